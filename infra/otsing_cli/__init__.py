@@ -1,0 +1,1 @@
+"""The `otsing` command."""

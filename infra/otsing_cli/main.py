@@ -1,0 +1,81 @@
+"""The entry point: finds the command, and turns every expected failure into one line."""
+
+import errno
+import os
+import sqlite3
+import sys
+from importlib import import_module
+
+import click
+
+from otsing.errors import OtsingError
+from otsing_cli.options import installation_options
+
+# Each command's module, imported only when it is used, so that `search` does not load the robot.
+_COMMANDS = {
+    "demo": "demo",
+    "up": "crawl",
+    "crawl": "crawl",
+    "serve": "serve",
+    "search": "search",
+    "status": "status",
+    "why": "status",
+    "seeds": "seeds",
+    "block": "block",
+    "unblock": "block",
+    "catalogue": "catalogue",
+    "rank": "rank",
+    "reindex": "upkeep",
+    "import": "warc",
+    "export": "warc",
+    "eval": "evaluate",
+    "settings": "settings",
+    "pause": "upkeep",
+    "resume": "upkeep",
+    "dead-letters": "dead_letters",
+    "stop": "serve",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        found = vars(import_module(f"otsing_cli.{_COMMANDS[cmd_name]}")).values()
+        return next(c for c in found if isinstance(c, click.Command) and c.name == cmd_name)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@installation_options
+@click.version_option(package_name="otsing")
+def otsing() -> None:
+    """A search engine for a bounded part of the web. Start with `otsing demo`."""
+
+
+def main() -> None:
+    try:
+        sys.exit(otsing(prog_name="otsing", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "otsing"
+        _fail(f"{error.format_message()} See `{command} --help`.", 2)
+    except click.Abort:
+        _fail("Interrupted. Nothing is lost: run the command again to go on.", 130)
+    except (OtsingError, click.ClickException) as error:
+        _fail(str(error))
+    except sqlite3.DatabaseError as error:
+        _fail(f"Cannot use the data folder: {error}. Mend that and run the command again.")
+    except OSError as error:
+        if error.errno == errno.EPIPE:
+            os._exit(1)  # the reader has gone, as with `| head`
+        where = f": {error.filename}" if error.filename else ""
+        _fail(f"{error.strerror or error}{where}. Mend that and run the command again.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    click.echo(f"otsing: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,58 @@
+"""The options that say which installation to work on. They may stand before or after a command."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from otsing_cli.installation import Installation
+
+_DEFAULT_DATA = "otsing-data"
+_DEFAULT_CONFIG = Path("otsing.toml")
+_OPTIONS = {
+    "data": ("DIR", f"Where the embedded default keeps everything [./{_DEFAULT_DATA}]."),
+    "config": ("FILE", f"Settings [./{_DEFAULT_CONFIG} if present]."),
+    "stack": ("NAME", "Work on a deployed stack instead."),
+}
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def installation_options(command: F) -> F:
+    def remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+        if value is not None:
+            context.meta[f"otsing.{option.name}"] = value
+
+    for name, (metavar, text) in reversed(_OPTIONS.items()):
+        click.option(
+            f"--{name}",
+            metavar=metavar,
+            help=f"{text} Also OTSING_{name.upper()}.",
+            expose_value=False,
+            callback=remember,
+        )(command)
+    return command
+
+
+def chosen(name: str) -> str | None:
+    """The value of --data, --config or --stack, or of its variable."""
+    given: str | None = click.get_current_context().meta.get(f"otsing.{name}")
+    return given or os.environ.get(f"OTSING_{name.upper()}") or None
+
+
+def installation() -> "Installation":
+    """The installation that the current command's options name."""
+    from otsing import settings
+
+    config = chosen("config") or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.exists() else None)
+    from_file = settings.load(Path(config).expanduser()) if config else None
+    if stack := chosen("stack"):
+        from otsing_cli.stack import StackInstallation
+
+        return StackInstallation(stack, from_file)
+    from otsing_cli.local import LocalInstallation
+
+    return LocalInstallation(Path(chosen("data") or _DEFAULT_DATA).expanduser(), from_file)

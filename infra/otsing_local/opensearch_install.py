@@ -1,0 +1,126 @@
+"""Installs OpenSearch and its JDK from conda-forge, once a machine, and configures a server."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from otsing.errors import OtsingError
+
+VERSION = "3.5.0"
+_DEFAULT_HEAP = "1g"
+
+
+@dataclass(frozen=True)
+class Installed:
+    prefix: Path
+
+    @property
+    def distribution(self) -> Path:
+        return self.prefix / "libexec" / "opensearch"
+
+    @property
+    def launcher(self) -> Path:
+        return self.distribution / "bin" / "opensearch"
+
+    def environment(self, home: Path) -> dict[str, str]:
+        return {
+            "PATH": os.defpath,
+            "LANG": "C.UTF-8",
+            "OPENSEARCH_JAVA_HOME": str(self.prefix / "lib" / "jvm"),
+            "OPENSEARCH_PATH_CONF": str(home / "config"),
+            "OPENSEARCH_TMPDIR": str(home / "tmp"),
+        }
+
+
+def ensure(say: Callable[[str], None]) -> Installed:
+    cache = _cache_folder()
+    make_reachable(cache)
+    installed = Installed(cache / f"opensearch-{VERSION}")
+    complete = installed.prefix / ".complete"
+    with FileLock(cache / "install.lock"):
+        if not complete.exists():
+            say(f"Installing OpenSearch {VERSION} and its JDK in {cache} (once; about 360 MB).")
+            shutil.rmtree(installed.prefix, ignore_errors=True)
+            umask = os.umask(0o022)  # another user may have to run it
+            try:
+                _install(installed.prefix, cache / "packages")
+                (installed.distribution / "plugins").mkdir(exist_ok=True)
+            finally:
+                os.umask(umask)
+            complete.touch()
+    return installed
+
+
+def configure(installed: Installed, home: Path, port: int) -> None:
+    """Write the configuration of a single node on loopback that keeps everything in `home`."""
+    for name in ("config", "data", "logs", "tmp"):
+        (home / name).mkdir(parents=True, exist_ok=True)
+    shipped, config = installed.distribution / "config", home / "config"
+    shutil.copyfile(shipped / "log4j2.properties", config / "log4j2.properties")
+
+    # The shipped options write logs and dumps into the installation, which is shared.
+    unwanted = re.compile(r"-Xm[sx]|logs/|HeapDump")
+    options = (shipped / "jvm.options").read_text().splitlines()
+    heap = os.environ.get("OTSING_OPENSEARCH_HEAP", _DEFAULT_HEAP)
+    options = [line for line in options if not unwanted.search(line)]
+    (config / "jvm.options").write_text("\n".join([*options, f"-Xms{heap}", f"-Xmx{heap}", ""]))
+
+    watermark = "cluster.routing.allocation.disk.watermark"
+    settings = {
+        "cluster.name": "otsing",
+        "discovery.type": "single-node",
+        "network.host": "127.0.0.1",
+        "http.port": port,
+        "transport.port": 0,
+        "path.data": str(home / "data"),
+        "path.logs": str(home / "logs"),
+        # In bytes: the default percentages lock the index on a large disk that has room.
+        f"{watermark}.low": "300mb",
+        f"{watermark}.high": "200mb",
+        f"{watermark}.flood_stage": "100mb",
+    }
+    (config / "opensearch.yml").write_text(json.dumps(settings, indent=2))  # JSON is YAML
+
+
+def make_reachable(folder: Path) -> None:
+    if not folder.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o755)
+
+
+def _cache_folder() -> Path:
+    if named := os.environ.get("OTSING_CACHE"):
+        return Path(named).resolve()
+    if os.geteuid() == 0:  # the server runs as another user, who cannot enter root's home
+        return Path("/var/cache/otsing")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "otsing"
+
+
+def _install(prefix: Path, packages: Path) -> None:
+    import rattler
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"],
+            [f"opensearch=={VERSION}"],
+            gateway=rattler.Gateway(cache_dir=packages / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
+
+    try:
+        asyncio.run(install())
+    except Exception as error:  # rattler's exceptions have no base of their own
+        cause = str(error).partition("\n")[0]
+        raise OtsingError(
+            f"Cannot install OpenSearch from conda-forge ({cause}); check the network,"
+            " or set OTSING_OPENSEARCH_URL to use a server of your own."
+        ) from error
+    shutil.rmtree(packages, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Otsing: a serverless search engine for a bounded part of the web."""

@@ -1,0 +1,1 @@
+"""The edited directory of sites."""

@@ -1,0 +1,1 @@
+"""The OpenSearch side: the connection, the index and its documents."""

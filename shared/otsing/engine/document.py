@@ -1,0 +1,18 @@
+"""Everything that is known of one page, as it is handed to the index."""
+
+from dataclasses import dataclass
+
+from otsing.catalogue.entry import Entry
+from otsing.links.signals import Signals
+from otsing.parsing.model import Content
+
+
+@dataclass(frozen=True)
+class Document:
+    url: str
+    content: Content
+    size: int = 0  # bytes, uncompressed
+    address: str = ""  # the IP address that served it
+    signals: Signals | None = None
+    entry: Entry | None = None
+    stamp: str = ""  # a digest of the state that it was made from, to spare an equal rewrite

@@ -1,0 +1,1 @@
+"""Polite requests, and what their answers mean for a URL."""

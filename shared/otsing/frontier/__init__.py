@@ -1,0 +1,1 @@
+"""What to fetch next: the rows of URLs and hosts, and the rules that move them."""

@@ -1,0 +1,1 @@
+"""From a stored page to new URLs, links and a document in the index."""

@@ -1,0 +1,1 @@
+"""What an operator asks of an installation, local or deployed."""

@@ -1,0 +1,93 @@
+"""The page store: each page's bytes as they were served, gzipped, behind one line of JSON."""
+
+import gzip
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from otsing import urls
+from otsing.errors import NewerFormat
+from otsing.stores import PAGES_PREFIX, Bucket
+
+FORMAT = 1
+MAX_BYTES = 20_000_000  # of a body, after decompression; a longer one is cut here
+KEPT_HEADERS = (
+    "content-type",
+    "content-language",
+    "last-modified",
+    "etag",
+    "link",
+    "refresh",
+    "x-robots-tag",
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    body: bytes  # with no Content-Encoding left on it
+    # Those of KEPT_HEADERS that were sent, in lower case. A repeated header is joined by "\n".
+    headers: Mapping[str, str] = field(default_factory=dict)
+    fetched_at: float = 0.0
+    address: str = ""  # the IP address that served it
+    cut: bool = False  # the body went on beyond MAX_BYTES
+
+    @property
+    def id(self) -> str:
+        return urls.page_id(self.url)
+
+    def digest(self) -> str:
+        """Equal for two visits that would give the same document."""
+        meaningful = [
+            self.headers.get(name) for name in ("content-type", "x-robots-tag", "refresh")
+        ]
+        return hashlib.sha256(repr(meaningful).encode() + self.body).hexdigest()[:16]
+
+
+class DamagedCopy(Exception):
+    """A stored copy cannot be read, as after a power cut in the middle of a write."""
+
+
+class PageStore:
+    def __init__(self, bucket: Bucket) -> None:
+        self._bucket = bucket
+
+    def put(self, page: Page) -> None:
+        head = {"format": FORMAT, **vars(page)}
+        del head["body"]
+        data = json.dumps(head).encode() + b"\n" + page.body
+        self._bucket.put(_key(page.id), gzip.compress(data, compresslevel=5, mtime=0))
+
+    def get(self, id: str) -> Page | None:
+        stored = self._bucket.get(_key(id))
+        if stored is None:
+            return None
+        try:
+            line, _, body = gzip.decompress(stored).partition(b"\n")
+            head = json.loads(line)
+        except (gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
+            raise DamagedCopy(id) from error
+        if (found := head.pop("format")) != FORMAT:
+            raise NewerFormat("A stored page", found)
+        return Page(body=body, **head)
+
+    def delete(self, id: str) -> None:
+        self._bucket.delete(_key(id))
+
+    def ids(self, *, starting: str = "", after: str = "", limit: int) -> list[str]:
+        """The first ids beyond `after` that begin with `starting`, in order."""
+        prefix = (
+            _key(starting).removesuffix(".gz") if len(starting) > 1 else PAGES_PREFIX + starting
+        )
+        keys = self._bucket.keys(prefix, after=after and _key(after), limit=limit)
+        return [id_in_key(key) for key in keys]
+
+
+def id_in_key(key: str) -> str:
+    return key.rpartition("/")[2].removesuffix(".gz")
+
+
+def _key(id: str) -> str:
+    return f"{PAGES_PREFIX}{id[:2]}/{id}.gz"

@@ -1,0 +1,74 @@
+"""Fixtures for every test: no way out to AWS, one real OpenSearch, and embedded stores."""
+
+import os
+import shutil
+import tempfile
+import urllib.request
+import uuid
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from otsing.services import embedded
+from otsing_local.opensearch import EmbeddedOpenSearch
+
+for name in [name for name in os.environ if name.startswith("OTSING_")]:
+    if not name.startswith("OTSING_TEST_") and name != "OTSING_CACHE":
+        del os.environ[name]
+os.environ.pop("AWS_PROFILE", None)
+os.environ.setdefault("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+os.environ.update(
+    AWS_ACCESS_KEY_ID="test",
+    AWS_SECRET_ACCESS_KEY="test",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def opensearch_url():
+    """A real OpenSearch: OTSING_TEST_OPENSEARCH_URL if set, or else one started for this run."""
+    if url := os.environ.get("OTSING_TEST_OPENSEARCH_URL"):
+        yield url
+        return
+    folder = Path(tempfile.mkdtemp(prefix="otsing-tests-"))
+    folder.chmod(0o755)
+    server = EmbeddedOpenSearch(folder)
+    try:
+        yield server.start()
+    finally:
+        server.stop()
+        shutil.rmtree(folder)
+
+
+def _prefix(opensearch_url):
+    prefix = f"test{uuid.uuid4().hex[:10]}"
+    yield prefix
+    request = urllib.request.Request(f"{opensearch_url}/{prefix}*", method="DELETE")
+    urllib.request.urlopen(request).close()
+
+
+@pytest.fixture
+def index_prefix(opensearch_url):
+    """A prefix of this test's own, whose indexes are deleted afterwards."""
+    yield from _prefix(opensearch_url)
+
+
+@pytest.fixture(scope="module")
+def module_index_prefix(opensearch_url):
+    yield from _prefix(opensearch_url)
+
+
+@pytest.fixture
+def services(tmp_path, opensearch_url, index_prefix):
+    return embedded(tmp_path / "data", opensearch_url, index_prefix)
