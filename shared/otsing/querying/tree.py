@@ -1,0 +1,123 @@
+"""What a query means, as a typed tree. Every text in it is lower case, composed and not syntax."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Where(StrEnum):
+    """The part of a page in which a term is looked for."""
+
+    ANYWHERE = "anywhere"  # title, visible text, incoming link text, host name, catalogue entry
+    TITLE = "title"
+    TEXT = "text"
+    ANCHOR = "anchor"
+    URL = "url"
+
+
+@dataclass(frozen=True)
+class Word:
+    """One word, in any of its inflected forms. Only this is optional under `match=any`."""
+
+    text: str
+    where: Where = Where.ANYWHERE
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One or more words, parted by single spaces, in this order and in the typed forms only."""
+
+    text: str
+    where: Where = Where.ANYWHERE
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """Any word that starts so."""
+
+    text: str
+    where: Where = Where.ANYWHERE
+
+
+@dataclass(frozen=True)
+class Site:
+    """A domain and its subdomains."""
+
+    domain: str  # ASCII, without a port
+    path: str = ""  # if given, a kept URL's path and query must start so, as in "/docs"
+    port: int | None = None  # if given, only this one
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str  # a primary subtag, such as "et"
+
+
+@dataclass(frozen=True)
+class FileType:
+    name: str  # as in Content.filetype
+
+
+@dataclass(frozen=True)
+class After:
+    day: date  # changed on this day (UTC) or later
+
+
+@dataclass(frozen=True)
+class Before:
+    day: date  # changed before this day began
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Node", ...]  # two or more, in the typed order
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Node", ...]  # two or more; any of them may be a Not or a filter
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Node"
+
+
+Term = Word | Phrase | Prefix
+Filter = Site | Language | FileType | After | Before
+Node = Term | Filter | And | Or | Not
+
+
+def all_of(*parts: Node) -> Node:
+    flat = [each for part in parts for each in (part.parts if isinstance(part, And) else [part])]
+    return _joined(And, flat)
+
+
+def any_of(*parts: Node) -> Node:
+    flat = [each for part in parts for each in (part.parts if isinstance(part, Or) else [part])]
+    return _joined(Or, flat)
+
+
+def negation(part: Node) -> Node:
+    return part.part if isinstance(part, Not) else Not(part)
+
+
+def _joined(kind: type[And] | type[Or], parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else kind(tuple(parts))
+
+
+def leaves(node: Node, wanted: bool = True) -> Iterator[tuple[Term | Filter, bool]]:
+    """Each term and filter in the typed order, and whether it is wanted rather than excluded."""
+    match node:
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from leaves(part, wanted)
+        case Not(part):
+            yield from leaves(part, not wanted)
+        case _:
+            yield node, wanted
+
+
+def wanted_terms(node: Node) -> list[Term]:
+    return [leaf for leaf, wanted in leaves(node) if wanted and isinstance(leaf, Term)]
