@@ -23,6 +23,7 @@ class Reason(_Part):
     """What one part of the ranking added to a score."""
 
     part: str
+    text: str = Field(description="In plain terms.")
     score: float
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from otsing.querying.limits import DEPTH, MAX_CHARACTERS, MAX_SIZE, BadQuery
+from otsing.querying.limits import DEPTH, MAX_CHARACTERS, MAX_SIZE, BadQuery, Fault
 from otsing.settings import SearchSettings, Settings
 
 __all__ = ["BadQuery", "Match", "Model", "Request", "read"]
@@ -56,4 +56,4 @@ def read(parameters: Mapping[str, str], settings: Settings) -> Request:
     except ValidationError as error:
         first = error.errors()[0]
         name, problem = first["loc"][0], first["msg"].removeprefix("Input ")
-        raise BadQuery("bad_parameter", f"The parameter {name} {problem}.") from None
+        raise BadQuery(Fault.BAD_PARAMETER, f"The parameter {name} {problem}.") from None

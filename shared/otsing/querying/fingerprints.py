@@ -1,0 +1,58 @@
+"""Fingerprints of texts, alike when the texts are: 128 one-bit minimum hashes of word triples.
+
+Two texts that share the part J of their triples differ in about 64 * (1 - J) bits. See Li and
+König, "b-bit minwise hashing", and Li, Owen and Zhang, "One permutation hashing".
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from hashlib import blake2b
+from typing import Generic, TypeVar
+from zlib import crc32
+
+_BITS = 128
+_ENOUGH = 2048  # of the least hashes, to leave no bin empty
+_COPY = 1  # bits in which copies may differ, whatever their titles
+_NEAR_COPY = 7  # and with the same title: about 90% of the text is the same
+_BANDS = _NEAR_COPY + 1  # so that near-copies are equal in one band at least
+
+T = TypeVar("T")
+
+
+def fingerprint(title: str, text: str) -> str:
+    """A page's fingerprint, or "" if it has no text to tell it by. This form is stored."""
+    words = text.lower().encode(errors="replace").split()
+    if not words:
+        return ""
+    triples = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
+    hashes = sorted(map(crc32, triples))[:_ENOUGH] or [crc32(b" ".join(words))]
+    least = {value % _BITS: value for value in reversed(hashes)}
+    filled = sorted(least)
+    bits = 0
+    for place in range(_BITS):
+        value = least[filled[bisect_left(filled, place) % len(filled)]]  # an empty bin borrows
+        bits = bits << 1 | blake2b(b"%d %d" % (place, value), digest_size=1).digest()[0] & 1
+    return f"{bits:032x}{crc32(title.lower().encode(errors='replace')):08x}"
+
+
+class Originals(Generic[T]):
+    """The pages seen so far, among which to find the one that another is a copy of."""
+
+    def __init__(self) -> None:
+        self._by_band: defaultdict[tuple[int, str], list[tuple[int, str, T]]] = defaultdict(list)
+
+    def first(self, fingerprint: str, page: T) -> T:
+        """The earlier page with much the same text, or else this one, which is then kept."""
+        if not fingerprint:
+            return page
+        text, title = fingerprint[: _BITS // 4], fingerprint[_BITS // 4 :]
+        bits, width = int(text, 16), len(text) // _BANDS
+        bands = [self._by_band[at, text[at : at + width]] for at in range(0, len(text), width)]
+        for band in bands:
+            for other_bits, other_title, other in band:
+                allowed = _NEAR_COPY if title == other_title else _COPY
+                if (bits ^ other_bits).bit_count() <= allowed:
+                    return other
+        for band in bands:
+            band.append((bits, title, page))
+        return page
