@@ -1,0 +1,83 @@
+"""The catalogue job, run daily and on import: from the imported entries to both indexes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from otsing import messages, urls
+from otsing.catalogue import listing, source
+from otsing.catalogue.entry import Entry
+from otsing.catalogue.listing import Listing
+from otsing.frontier import moves
+from otsing.operations import blocks
+from otsing.rows import Change, Row
+from otsing.services import Services
+
+_STEP = 500
+_ID = "main"
+
+
+@dataclass(frozen=True)
+class Relisting(Row):
+    """Pages that the indexer has yet to hear of. A job that is killed leaves them to the next."""
+
+    kind = "relisting"
+
+    pages: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    entries: int  # in the catalogue index
+    changed: int  # pages whose entry came, went or changed
+
+
+def run(services: Services) -> Outcome:
+    if left := services.rows.get(Relisting, _ID):
+        _announce(services, left.pages)
+    imported, changed = source.load(services.bucket), 0
+    while True:
+        moved = moves.destinations(services.rows, [entry.url for entry in imported])
+        blocked = blocks.blocked(services.rows, [*(each.url for each in imported), *moved.values()])
+        entries = by_page(imported, moved, blocked)
+        services.index.replace_catalogue(entries.values())
+        changed += _relist(services, entries)
+        # An import's own job may have run meanwhile, and this one must not undo it.
+        if (latest := source.load(services.bucket)) == imported:
+            return Outcome(len(entries), changed)
+        imported = latest
+
+
+def by_page(
+    entries: Sequence[Entry], moved: Mapping[str, str], blocked: Collection[str]
+) -> dict[str, Entry]:
+    """Each entry under the page that it leads to. One that names the page itself comes first."""
+    found: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.url in moved):
+        url = moved.get(entry.url, entry.url)
+        if entry.url not in blocked and url not in blocked:
+            found.setdefault(urls.page_id(url), replace(entry, url=url))
+    return found
+
+
+def _relist(services: Services, entries: Mapping[str, Entry]) -> int:
+    old = listing.all_entries(services.rows)
+    changed = sorted(id for id in {*old, *entries} if old.get(id) != entries.get(id))
+    for at in range(0, len(changed), _STEP):
+        pages = tuple(changed[at : at + _STEP])
+        _note(services, pages)
+        services.rows.change_many(Listing, {id: _listed_as(entries.get(id)) for id in pages})
+        _announce(services, pages)
+    return len(changed)
+
+
+def _listed_as(entry: Entry | None) -> Change[Listing]:
+    return lambda _: Listing(entry) if entry else None
+
+
+def _announce(services: Services, pages: tuple[str, ...]) -> None:
+    messages.send_pages(services.queues.chores, messages.Publish, pages)
+    _note(services, ())
+
+
+def _note(services: Services, pages: tuple[str, ...]) -> None:
+    services.rows.change(Relisting, _ID, lambda _: Relisting(pages) if pages else None)

@@ -1,0 +1,27 @@
+"""The catalogue as it was imported: one object, so that it is replaced whole or not at all."""
+
+import gzip
+import json
+from collections.abc import Iterable
+
+from otsing.catalogue.entry import Entry
+from otsing.errors import NewerFormat
+from otsing.stores import Bucket
+
+FORMAT = 1
+_KEY = "catalogue/entries.json.gz"
+
+
+def save(bucket: Bucket, entries: Iterable[Entry]) -> None:
+    text = json.dumps({"format": FORMAT, "entries": [vars(entry) for entry in entries]})
+    bucket.put(_KEY, gzip.compress(text.encode(), mtime=0))
+
+
+def load(bucket: Bucket) -> list[Entry]:
+    stored = bucket.get(_KEY)
+    if stored is None:
+        return []
+    content = json.loads(gzip.decompress(stored))
+    if content["format"] != FORMAT:
+        raise NewerFormat("The catalogue", content["format"])
+    return [Entry(**fields) for fields in content["entries"]]

@@ -1,0 +1,129 @@
+"""The catalogue as a CSV file: read as spreadsheets save it, and written safely for them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from itertools import islice
+from pathlib import Path
+
+from otsing.catalogue.cells import COLUMNS, BadRow, entry_from
+from otsing.catalogue.entry import Entry
+from otsing.errors import OtsingError
+from otsing.typed_files import read_text
+
+MAX_BYTES = 100_000_000
+MAX_ENTRIES = 100_000
+_MAX_FAULTS = 1000
+_HEADER_WITHIN = 50  # rows
+_SEPARATORS = ",;\t|"
+# A spreadsheet shows a cell as text if it begins with an apostrophe. Cells that already look
+# guarded get one more, so that taking one off gives back exactly what was there.
+_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
+
+
+class BadFile(OtsingError):
+    def __init__(self, path: Path, faults: Sequence[str]) -> None:
+        many = f"{len(faults):,}{' or more' * (len(faults) == _MAX_FAULTS)} bad rows"
+        super().__init__(
+            f"{path} has {many if faults[1:] else 'a bad row'}, so nothing was changed. "
+            "Mend the file and import it again."
+        )
+        self.faults = faults
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    row: int
+    names: list[str]
+
+
+def read(path: Path) -> list[Entry]:
+    """Every entry of the file, or an error that names every bad row."""
+    text = read_text(path, MAX_BYTES)
+    header = _find_header(text, path)
+    found: dict[str, tuple[int, Entry]] = {}
+    faults: list[str] = []
+    number = header.row
+    try:
+        for number, cells in islice(_rows(text, header.separator), header.row, None):
+            try:
+                _take(cells, number, header, found)
+            except BadRow as fault:
+                faults.append(f"row {number}: {fault}")
+            if len(found) > MAX_ENTRIES:
+                raise OtsingError(f"{path} has over {MAX_ENTRIES:,} entries; leave some out.")
+            if len(faults) == _MAX_FAULTS:
+                break
+    except csv.Error:
+        faults.append(f"row {number + 1}: a quote is not closed at the end of its cell")
+    if faults:
+        raise BadFile(path, faults)
+    return [entry for _, entry in found.values()]
+
+
+def write(entries: Iterable[Entry]) -> bytes:
+    """With a BOM, without which Excel would not read the file as UTF-8."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    writer.writerows(map(_guarded, astuple(entry)) for entry in entries)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _guarded(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Numbered as a spreadsheet numbers them."""
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    return enumerate(reader, start=1)
+
+
+def _names(cells: Iterable[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _find_header(text: str, path: Path) -> _Header:
+    """The row, and the separator, that give the most of the columns."""
+    headers = []
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            for number, cells in islice(_rows(text, separator, strict=False), _HEADER_WITHIN):
+                if "url" in (names := _names(cells)):
+                    headers.append(_Header(separator, number, names))
+    wanted = ", ".join(COLUMNS)
+    if not headers:
+        raise OtsingError(f"{path} has no header row; begin it with one that names {wanted}.")
+    header = max(headers, key=lambda each: len(set(COLUMNS) & set(each.names)))
+    for name in COLUMNS:
+        if (count := header.names.count(name)) != 1:
+            raise OtsingError(
+                f"{path}, row {header.row}: the header has {count or 'no'} {name} column"
+                f"{'s' * bool(count)}; it needs one each of {wanted}."
+            )
+    return header
+
+
+def _take(
+    cells: Sequence[str], number: int, header: _Header, found: dict[str, tuple[int, Entry]]
+) -> None:
+    if not "".join(cells).strip() or _names(cells) == header.names:
+        return
+    if any(cell.strip() for cell in cells[len(header.names) :]):
+        raise BadRow(f"more cells than the header; quote any cell that holds {header.separator!r}")
+    named = dict(zip(header.names, cells, strict=False))
+    entry = entry_from(*(_unguarded(named.get(name, "").strip()) for name in COLUMNS))
+    first, earlier = found.setdefault(entry.url, (number, entry))
+    if earlier != entry:
+        raise BadRow(f"{entry.url} is already in row {first}; a page can have one entry")
