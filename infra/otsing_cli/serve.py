@@ -1,0 +1,73 @@
+"""`otsing serve` and `otsing stop`."""
+
+import signal
+import threading
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from otsing.errors import OtsingError
+from otsing_cli import options
+from otsing_cli.options import F, installation_options
+
+if TYPE_CHECKING:
+    from otsing_cli.installation import Installation
+
+
+def address_options(command: F) -> F:
+    """--host and --port, for every command that serves."""
+    host = click.option(
+        "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
+    )
+    port = click.option(
+        "--port",
+        type=click.IntRange(0, 65_535),
+        default=8000,
+        show_default=True,
+        help="The port to listen on; 0 takes any that is free.",
+    )
+    return host(port(command))
+
+
+def site(installation: "Installation", host: str, port: int) -> AbstractContextManager[str]:
+    """Serve in the background and yield the address. Enter it first: a port in use fails fast."""
+    from otsing_local.gateway import fronting
+
+    return fronting(partial(installation.invoke, "search"), host, port)
+
+
+def announce(url: str) -> None:
+    click.echo(f"Search at {url}/ (Ctrl-C stops it)")
+
+
+def wait_for_interrupt() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        threading.Event().wait()
+
+
+@click.command()
+@installation_options
+@address_options
+def serve(host: str, port: int) -> None:
+    """Serve the search page and the API."""
+    installation = options.installation()
+    with site(installation, host, port) as url:
+        installation.services()
+        announce(url)
+        wait_for_interrupt()
+
+
+@click.command()
+@installation_options
+def stop() -> None:
+    """Stop the embedded OpenSearch."""
+    from otsing_local.opensearch import EmbeddedOpenSearch
+
+    if options.chosen("stack"):
+        raise OtsingError("A stack has no embedded OpenSearch; `otsing pause` stops its crawl.")
+    folder = options.data_folder()
+    stopped = EmbeddedOpenSearch(folder).stop()
+    click.echo("OpenSearch has stopped." if stopped else f"No OpenSearch is running for {folder}.")

@@ -1,0 +1,109 @@
+"""API Gateway's part on one machine: HTTP requests become events for the search function."""
+
+import errno
+import logging
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from waitress import wasyncore
+from waitress.server import TcpWSGIServer, create_server
+
+from otsing.errors import OtsingError
+from otsing.services import Services
+from otsing.settings import Settings
+from otsing.site import events
+from otsing.site.events import Event
+from otsing_local.invoke import invoke
+
+Function = Callable[[Event], Event]
+
+_THREADS = 8
+_MAX_CONNECTIONS = 500
+_MAX_BODY_BYTES = 1_000_000  # no route reads a body
+
+
+def serving(
+    services: Services, host: str, port: int, *, settings: Settings | None = None, stage: str = ""
+) -> AbstractContextManager[str]:
+    """Serve the site from these services until the block ends. Yields its address."""
+    search = partial(invoke, "search", services=services, settings=settings)
+    return fronting(search, host, port, stage=stage)
+
+
+@contextmanager
+def fronting(function: Function, host: str, port: int, *, stage: str = "") -> Iterator[str]:
+    """Pass requests to `function`, from background threads. Port 0 takes any free port."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short wait is no news
+    listener = _listen(host, port)
+    sockets: dict[int, Any] = {}
+    server = create_server(
+        partial(_relay, function, stage),
+        map=sockets,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_MAX_CONNECTIONS,
+        max_request_body_size=_MAX_BODY_BYTES,
+        asyncore_use_poll=True,
+        clear_untrusted_proxy_headers=False,  # X-Forwarded-Proto only shapes the sender's own links
+        ident="Otsing",
+    )
+    assert isinstance(server, TcpWSGIServer)
+    thread = threading.Thread(target=server.run, name="gateway", daemon=True)
+    thread.start()
+    name = f"[{host}]" if ":" in host else host
+    try:
+        yield f"http://{name}:{listener.getsockname()[1]}" + (f"/{stage}" if stage else "")
+    finally:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        thread.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            raise OtsingError(f"Port {port} is in use; choose another with --port.") from None
+        if code == errno.EACCES:
+            raise OtsingError(f"Port {port} needs root; choose one over 1023.") from None
+        raise OtsingError(
+            f"Cannot listen on {host!r}; give --host an address of this machine, such as 127.0.0.1."
+        ) from None
+
+
+def _relay(
+    function: Function, stage: str, environ: WSGIEnvironment, start_response: StartResponse
+) -> Iterable[bytes]:
+    path, prefix = _text(environ["PATH_INFO"]), f"/{stage}" if stage else ""
+    if not f"{path}/".startswith(f"{prefix}/"):
+        start_response("403 Forbidden", [])  # as API Gateway answers outside its stages
+        return []
+    parameters = dict(parse_qsl(_text(environ["QUERY_STRING"]), keep_blank_values=True))
+    headers = {
+        name.removeprefix("HTTP_").replace("_", "-").lower(): value
+        for name, value in environ.items()
+        if name.startswith("HTTP_")
+    }
+    event = events.get(path.removeprefix(prefix) or "/", parameters, headers, stage)
+    event["httpMethod"], event["requestContext"]["path"] = environ["REQUEST_METHOD"], path
+
+    answer = function(event)
+    status = HTTPStatus(answer["statusCode"])
+    sent = [(name, each) for name, values in answer["multiValueHeaders"].items() for each in values]
+    start_response(f"{status.value} {status.phrase}", sent)
+    return [answer["body"].encode()]
+
+
+def _text(wsgi_string: str) -> str:
+    """WSGI hands over bytes as Latin-1 (PEP 3333)."""
+    return wsgi_string.encode("latin-1").decode(errors="replace")

@@ -1,0 +1,45 @@
+"""The requests that get no answer, and what the API says instead."""
+
+from http import HTTPStatus
+
+from pydantic import BaseModel, Field
+
+
+class Problem(Exception):
+    """The API shows the message; a page shows its own language's text for the code."""
+
+    def __init__(self, status: HTTPStatus, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code = status, code
+
+
+class Cause(BaseModel):
+    code: str = Field(description="A name for the cause that programs can rely on.")
+    message: str = Field(description="The cause and the remedy, in English.")
+
+
+class Failure(BaseModel):
+    error: Cause
+
+
+def bad_parameter(message: str) -> Problem:
+    return Problem(HTTPStatus.BAD_REQUEST, "bad_parameter", message)
+
+
+def not_found() -> Problem:
+    return Problem(HTTPStatus.NOT_FOUND, "not_found", "There is nothing at this address.")
+
+
+def read_only() -> Problem:
+    return Problem(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", "This site only answers GET.")
+
+
+def index_down() -> Problem:
+    # The real cause names the cluster, which is for the log and not for the public.
+    message = "The index is not answering. Try again in a minute."
+    return Problem(HTTPStatus.SERVICE_UNAVAILABLE, "index_down", message)
+
+
+def internal() -> Problem:
+    message = "Something went wrong on our side. Try again later."
+    return Problem(HTTPStatus.INTERNAL_SERVER_ERROR, "internal", message)
