@@ -1,19 +1,64 @@
 """URLs in the one form that Otsing keeps: WHATWG, less fragments, session ids and tracking."""
 
 import hashlib
+import re
 
-from ada_url import URL
+from ada_url import join_url, normalize_url
+
+MAX_LENGTH = 2048  # of the kept form, which is ASCII
+
+# A name that some sites use for content (`sid=5`, `s=roof`) counts only with a random value.
+_NOISE_PARAMETER = re.compile(
+    r"""(?:amp;)?(?:
+        (?: utm_\w+ | mtm_\w+ | pk_(?:campaign|kwd|keyword|source|medium|content|cid|vid)
+          | [gd]clid | gclsrc | [gw]braid | gad_(?:source|campaignid) | srsltid | _ga | _gl
+          | fbclid | igshid | msclkid | twclid | ttclid | li_fat_id | ys?clid | _openstat
+          | mc_[ce]id | mkt_tok | _hs(?:enc|mi) | __hs(?:tc|sc|fp)
+          | phpsessid | jsessionid | aspsessionid\w* | cfid | cftoken | oscsid | zenid
+        )(?:=.*)?
+      | sess(?:ion)?[_-]?id=(?!\d{1,8}$).*
+      | (?:sid|session)=(?=.*\d)(?=.*[a-z])[a-z\d]{16,}
+      | s=[a-f\d]{32}
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Java's `;jsessionid=...`, and the `/(S(...))` of ASP.NET without cookies.
+_SESSION_IN_PATH = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE
+)
+# Leaves out a user name and password, which the robot never sends.
+_WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?(\[.*?\]|[^/:]*)(:\d+)?(/[^?]*)(\?.*)?")
 
 
 def normalise(text: str, base: str | None = None) -> str | None:
     """The kept form of a link, or None if it is no http(s) URL within the limits."""
+    text = text[: text.find("#") + 1 or None]  # the "#" keeps a space before it in the URL
+    if len(text) > 4 * MAX_LENGTH:
+        return None
     try:
-        url = URL(text, base)
+        url = normalize_url(text) if base is None else join_url(base, text)
     except ValueError:
         return None
-    if url.protocol not in ("http:", "https:"):
+    url = url.removesuffix("#")
+    parts = _WEB_URL.match(url)
+    if parts is None or not parts[2].strip("."):
         return None
-    return url.href.partition("#")[0]
+    scheme, name, port, path, query = parts.groups("")
+    if ";" in path or "(" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    kept = scheme + name.rstrip(".") + port + path + (query and _without_noise(query))
+    if kept != url:
+        return normalise(kept)  # what is left may need tidying again, as `/a/..;jsessionid=1` does
+    return url if len(url) <= MAX_LENGTH else None
+
+
+def _without_noise(query: str) -> str:
+    """The other parameters keep their order and spelling, which may matter to the server."""
+    parameters = query[1:].split("&")
+    kept = [each for each in parameters if not _NOISE_PARAMETER.fullmatch(each)]
+    if len(kept) == len(parameters):
+        return query
+    return "?" + "&".join(kept) if any(kept) else ""
 
 
 def page_id(url: str) -> str:

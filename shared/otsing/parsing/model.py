@@ -17,6 +17,17 @@ class Refusal(StrEnum):
     UNREADABLE = "unreadable content"
 
 
+class Cut(StrEnum):
+    """A limit that a page went past. What came before the limit is kept."""
+
+    SIZE = "too large"
+    TAGS = "too many tags"
+    TEXT = "too much text"
+    LINKS = "too many links"
+    PDF_PAGES = "too many PDF pages"
+    PDF_EFFORT = "PDF too costly to read"
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     url: str  # in its kept form
@@ -34,6 +45,7 @@ class Survey:
     refusal: Refusal | None = None
     redirect: str | None = None  # where a refresh leads
     text: str = ""  # the title and the visible text
+    cuts: tuple[Cut, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,16 @@
+"""How much of a page is read. Each limit is far above what real pages bring."""
+
+MAX_TAGS = 500_000
+MAX_TEXT = 2_000_000  # characters of visible text
+MAX_LINKS = 50_000  # of a page, and of a sitemap, where the protocol sets this limit
+MAX_SITEMAP_BYTES = 50 * 2**20  # after decompression; the protocol's limit again
+
+MAX_TITLE = 300  # characters, as are the next three
+MAX_DESCRIPTION = 1_000
+MAX_ANCHOR = 200
+MAX_WORD = 255
+MAX_HEADINGS = 1_000
+
+MAX_PDF_PAGES = 2_000
+MAX_PDF_SECONDS = 20
+MAX_PDF_MEMORY = 2**30
