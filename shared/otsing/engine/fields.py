@@ -1,0 +1,53 @@
+"""The names of the index's fields. Pages and catalogue entries have the same ones."""
+
+# Shown with a result. These alone are kept in `_source`.
+URL = "url"
+TITLE = "title"
+DESCRIPTION = "description"
+TEXT = "text"  # the main text, or all of it on a page that has none; absent under nosnippet
+OTHER_TEXT = "other_text"  # the start of the rest, for a snippet when the words are only there
+FORMS = "forms"  # the page's inflected words, for `languages.forms.matching`
+LANGUAGE = "language"
+FILETYPE = "filetype"
+MODIFIED = "modified"
+BYTES = "bytes"
+NOARCHIVE = "noarchive"
+NOSNIPPET = "nosnippet"
+ENTRY_TITLE = "entry_title"  # sortable, without regard to case
+ENTRY_DESCRIPTION = "entry_description"
+CATEGORY = "category"
+STAMP = "stamp"
+
+# To filter, sort, count and fold by. They are doc values, as are URL, LANGUAGE and CATEGORY.
+HOST = "host"  # with its port, if the URL names one
+SITE = "site"
+ADDRESS = "address"
+CANONICAL = "canonical"  # absent if the page names none, or itself
+FINGERPRINT = "fingerprint"
+
+# For `site:`.
+DOMAINS = "domains"  # the host's name and every domain above it
+PORT = "port"
+PATH = "path"  # with the query
+
+# Words as they are written, with their positions: for phrases, prefixes and proximity.
+TEXT_WORDS = "text_words"
+TITLE_WORDS = "title_words"
+HEADING_WORDS = "heading_words"
+ANCHOR_WORDS = "anchor_words"
+URL_WORDS = "url_words"
+LABEL_WORDS = "label_words"  # the host's name and the catalogue entry
+
+# Keys, which a word shares with its inflected forms.
+KEYS = "keys"  # of all that a plain word is looked for in, counted by the weight of their place
+PLAIN_KEYS = "plain_keys"  # the same, each word counted once: for bm25
+VECTOR_KEYS = f"{PLAIN_KEYS}.vector"  # and for vsm
+TEXT_KEYS = "text_keys"  # with their positions
+TITLE_KEYS = "title_keys"
+HEADING_KEYS = "heading_keys"
+ANCHOR_KEYS = "anchor_keys"
+
+# Signals that are not words.
+NAMES = "names"  # what a site is called; only its front page has them
+RANK = "rank"
+VECTOR_SCALE = "vector_scale"  # 1 / the length of the page's vector
