@@ -1,0 +1,29 @@
+"""`otsing rank`: link analysis now."""
+
+import click
+
+from otsing_cli import options
+
+_SECONDS_A_CALL = 20  # short enough to show progress, and for any HTTP time-out on the way
+
+
+@click.command()
+@options.installation_options
+def rank() -> None:
+    """Work out PageRank and incoming anchor text now, and put what changed in the index."""
+    from rich.console import Console
+
+    installation = options.installation()
+    installation.services()
+    with Console(stderr=True).status("Analysing links") as status:
+        installation.settle()  # pages that wait to be parsed have links too
+        outcome = installation.invoke("rank", {"seconds": _SECONDS_A_CALL})
+        while not outcome["done"]:
+            status.update(f"Analysing links: {outcome['step']}")
+            outcome = installation.invoke("rank", {"seconds": _SECONDS_A_CALL, "only_resume": True})
+        status.update("Indexing the pages whose signals changed")
+        installation.settle()
+    click.echo(
+        f"Pages: {outcome['pages']:,}. Links: {outcome['links']:,}."
+        f" Pages whose signals changed: {outcome['changed']:,}."
+    )

@@ -1,0 +1,98 @@
+"""Queries run by DuckDB in this process: on the bucket's own files, or on copies from S3."""
+
+import glob
+import shutil
+import tempfile
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+
+from otsing.errors import OtsingError
+from otsing.links import queries, tables
+from otsing.stores import Bucket
+
+_MEMORY = "1GB"  # beyond it, DuckDB spills to disk
+
+
+class DuckEngine:
+    def __init__(self, bucket: Bucket, turn: int) -> None:
+        self._bucket = bucket
+        # Drafts have this worker's mark, so that two workers never write to one folder.
+        self._mark = uuid.uuid4().hex[:8]
+        self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
+        self._spill = self._path(tables.folder(tables.name(turn, f"spill_{self._mark}")))
+        self._spill.parent.mkdir(parents=True, exist_ok=True)
+        self._viewed: set[str] = set()
+        self._database = duckdb.connect(
+            config={
+                "memory_limit": _MEMORY,
+                "temp_directory": str(self._spill),
+                "preserve_insertion_order": False,
+                "autoinstall_known_extensions": False,
+            }
+        )
+        self._database.execute("SET enable_progress_bar = false")
+        # The one function that the queries use and DuckDB knows by another name.
+        self._database.execute("CREATE MACRO array_join(a, glue) AS array_to_string(a, glue)")
+
+    def make(self, name: str, query: tables.Query) -> str:
+        table = f"{name}_{self._mark}"
+        folder = self._path(tables.folder(table))
+        size = "16MB" if query.spread_by else "128MB"
+        try:
+            for part, source in query.inputs.items():
+                self._view(part, source)
+            self._database.execute(
+                f"COPY ({query.sql}) TO {_literal(str(folder))}"
+                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
+            )
+        except duckdb.Error as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            cause = str(error).partition("\n")[0]
+            raise OtsingError(
+                f"Link analysis failed ({cause}); mend that and run `otsing rank` to go on."
+            ) from error
+        if self._copies:
+            for path in folder.iterdir():
+                self._bucket.put(tables.folder(table) + path.name, path.read_bytes())
+        return table
+
+    def drop(self, table: str) -> None:
+        if self._copies:
+            tables.delete(self._bucket, tables.files(self._bucket, table))
+        shutil.rmtree(self._path(tables.folder(table)), ignore_errors=True)
+
+    def close(self) -> None:
+        self._database.close()
+        shutil.rmtree(self._copies or self._spill, ignore_errors=True)
+
+    def _path(self, key: str) -> Path:
+        return self._copies / key if self._copies else Path(self._bucket.uri(key))
+
+    def _view(self, part: str, table: str) -> None:
+        if table in self._viewed and table != tables.LOG:  # only the log changes
+            return
+        keys = tables.files(self._bucket, table)
+        if self._copies:
+            with ThreadPoolExecutor(8) as pool:
+                list(pool.map(self._copy, keys))
+        if keys or part not in queries.LASTING:
+            pattern = _literal(glob.escape(str(self._path(tables.folder(table)))) + "/*")
+            rows = f"FROM read_parquet({pattern}, hive_partitioning = false)"
+        else:
+            columns = (f"NULL::{kind} AS {name}" for name, kind in queries.LASTING[part].items())
+            rows = f"SELECT {', '.join(columns)} WHERE false"
+        self._database.execute(f"CREATE OR REPLACE VIEW {table} AS {rows}")
+        self._viewed.add(table)
+
+    def _copy(self, key: str) -> None:
+        path = self._path(key)
+        if not path.exists() and (data := self._bucket.get(key)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
