@@ -1,0 +1,39 @@
+"""When a page last changed, and the spellings of a date that headers, feeds and markup use."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+
+_FIRST_WEB_PAGE = datetime(1991, 1, 1, tzinfo=UTC)  # earlier dates are unset clocks
+_CLOCK_SLACK = timedelta(days=1)
+_DAY = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?(?!\d)")
+
+
+def read(text: str) -> datetime | None:
+    """An ISO 8601 or RFC 822 date, in UTC; failing that, the year, month and day it starts with."""
+    for reader in (datetime.fromisoformat, parsedate_to_datetime, _day):
+        try:
+            moment = reader(text.strip()[:64])
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
+            continue
+    return None
+
+
+def _day(text: str) -> datetime:
+    found = _DAY.match(text)
+    if found is None:
+        raise ValueError(text)
+    year, month, day = map(int, found.groups("1"))
+    return datetime(year, month, day, tzinfo=UTC)
+
+
+def first_plausible(texts: Iterable[str], fetched_at: float) -> datetime | None:
+    """The first date that can be true of a page fetched then (0: at an unknown time)."""
+    for moment in map(read, texts):
+        if moment is None or moment < _FIRST_WEB_PAGE:
+            continue
+        if not fetched_at or (moment - _CLOCK_SLACK).timestamp() <= fetched_at:
+            return moment
+    return None

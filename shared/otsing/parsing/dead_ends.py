@@ -1,0 +1,95 @@
+"""Error pages sent as 200, and parked domains, in English, Estonian, Indonesian and Russian.
+
+A manual may well speak of "404 Not Found". So a page counts only if it has little else to say,
+and a whole title, heading or sentence of it is such a notice.
+"""
+
+import re
+from collections.abc import Iterable
+
+from otsing import urls
+from otsing.parsing.model import Refusal
+
+# Characters of the page's own prose, up to which each kind of evidence is believed.
+_FOR_A_SENTENCE = 300
+_FOR_A_HEADLINE = 700
+_FOR_PARKING = 1_500
+_FOR_A_SERVER_GREETING = 4_000
+
+_NOT_FOUND = r"""
+    (?:the\ |this\ |that\ )?(?:requested\ )?(?:web\ ?)?(?:page|file|url|document|article|content)
+      (?:\ (?:that\ )?you(?:\ are|\ were|\ re|\ have)?\ (?:requested|looking\ for)|\ requested)?
+      \ (?:(?:was\ |is\ )?not\ found|(?:can|could)\ ?(?:not|n?\ t)\ be\ found
+        |does\ ?n(?:o|\ )t\ exist|no\ longer\ exists|is\ no\ longer\ available)
+      (?:\ on\ this\ (?:server|site)|\ or\ (?:has|may|was)\ .{1,40})?
+  | we\ (?:can|could)\ ?(?:not|n?\ t)\ find\ (?:the|that|this)\ page(?:\ you\ .{1,30})?
+  | (?:(?:otsitud|soovitud|otsitavat|sellist|seda)\ )?(?:lehte|lehekülge|veebilehte)
+      (?:\ mida\ .{1,15})?\ ei\ (?:leitud|eksisteeri|ole\ olemas|õnnestunud\ leida)
+  | (?:halaman|laman)(?:\ ini|\ tersebut|\ yang\ .{1,20})?\ tidak\ (?:dapat\ )?(?:ditemukan|ada)
+  | (?:(?:запрашиваем|запрошенн|так|данн|эт)\w+\ )?(?:страниц[аы]|документ)
+      \ не\ (?:найдена?|существует)(?:\ или\ .{1,40})?
+"""
+_APOLOGY = (
+    "oops|whoops|sorry|we re sorry|vabandust|vabandame|kahjuks|mohon|maaf|извините|к сожалению"
+)
+_ERROR = "(?:http )?error|http|viga|kesalahan|galat|ошибка"
+_PREAMBLE = rf"(?:(?:{_APOLOGY}|{_ERROR}|but|404|410) )*"
+_NOTICE = re.compile(rf"{_PREAMBLE}(?x:{_NOT_FOUND})(?: (?:{_ERROR}|404))*")
+# Too terse to be believed anywhere but in a title or a first heading.
+_HEADLINE = re.compile(
+    rf"""(?:(?:{_ERROR}) )?404(?: (?:{_ERROR}))?|{_PREAMBLE}(?x:
+        not\ found | nothing\ found | ei\ leitud | tidak\ ditemukan | не\ найдено
+      | 403\ forbidden | 410\ gone | 500\ internal\ server\ error | 502\ bad\ gateway
+      | 503\ service\ (?:temporarily\ )?unavailable | error\ establishing\ a\ database\ connection
+    )"""
+)
+_PARKED = re.compile(
+    r"""(?:this\ |the\ )?domain(?:\ name)?\ (?:(?:is|may\ be|might\ be)\ )?
+          (?:for\ sale|available\ for\ (?:sale|purchase)|(?:currently\ )?parked(?:\ .{1,60})?)
+      | this\ (?:web\ ?)?(?:page|site)\ is\ (?:for\ sale|parked(?:\ .{1,60})?)
+      | buy\ this\ domain(?:\ name)? | this\ domain(?:\ name)?\ has\ expired
+      | (?:the\ )?(?:domain\ (?:name\ )?)?ourname\ (?:is|may\ be)\ (?:for\ sale|parked.{0,60})
+      | (?:see\ )?(?:domeen(?:inimi)?(?:\ ourname)?|ourname)
+          \ (?:on\ )?(?:müügi[ls]|müügiks|müüa|pargitud.{0,60})
+      | see\ domeen\ on\ (?:registreeritud|aegunud).{0,60} | osta\ see\ domeen
+      | (?:nama\ )?(?:domain(?:\ ini|\ ourname)?|ourname)
+          \ (?:sedang\ |telah\ )?(?:dijual|diparkir.{0,60})
+      | beli\ domain\ ini
+      | (?:этот\ |данный\ )?(?:домен(?:\ ourname)?|ourname)
+          \ (?:прода[её]тся|выставлен\ на\ продажу|припаркован.{0,60})
+      | купить\ этот\ домен | срок\ регистрации\ домена(?:\ ourname)?\ ист[её]к
+    """,
+    re.VERBOSE,
+)
+# The pages that a web server shows until someone gives it a site.
+_UNUSED_SERVER = re.compile(r"welcome to nginx|apache2 \w+ default page|iis windows server")
+_SENTENCE_END = re.compile(r"[.!?:] | [-–—|·»/] ")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def verdict(url: str, headlines: list[str], prose: list[str]) -> Refusal | None:
+    """`headlines` are the title and the first heading; `prose` is the text outside menus."""
+    site = urls.site(urls.host_name(urls.host(url)))
+    titles = list(_sentences(headlines, site))
+    size = sum(map(len, prose))
+    if size <= _FOR_A_SERVER_GREETING and titles and _UNUSED_SERVER.fullmatch(titles[0]):
+        return Refusal.PARKED
+    if size > _FOR_PARKING:
+        return None
+    sentences = titles + list(_sentences(prose, site))
+    if any(map(_PARKED.fullmatch, sentences)):
+        return Refusal.PARKED
+    if size <= _FOR_A_HEADLINE and any(map(_HEADLINE.fullmatch, titles)):
+        return Refusal.ERROR_PAGE
+    believed = sentences if size <= _FOR_A_SENTENCE else titles if size <= _FOR_A_HEADLINE else []
+    return Refusal.ERROR_PAGE if any(map(_NOTICE.fullmatch, believed)) else None
+
+
+def _sentences(lines: Iterable[str], site: str) -> Iterable[str]:
+    """In lower case, without punctuation, and with "ourname" for the name of the site."""
+    for line in lines:
+        named = line.lower()
+        if "." in site:
+            named = named.replace(f"www.{site}", site).replace(site, "ourname")
+        for sentence in _SENTENCE_END.split(named):
+            yield _NOT_LETTERS.sub(" ", sentence).strip()

@@ -1,0 +1,97 @@
+"""The survey and the content of an HTML page."""
+
+from functools import cached_property
+from itertools import chain, compress
+
+from turbohtml import Element
+
+from otsing.pages import Page
+from otsing.parsing import dates, dead_ends, directives, head, links, main_text, markup
+from otsing.parsing.formats import Source
+from otsing.parsing.layout import HEADINGS, lay_out
+from otsing.parsing.limits import (
+    MAX_DESCRIPTION,
+    MAX_HEADINGS,
+    MAX_TEXT,
+    MAX_TITLE,
+    links_within_limit,
+)
+from otsing.parsing.model import Content, Cut, Link, Refusal, Survey
+from otsing.parsing.text import label, language_code
+
+_AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page says
+_AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
+_NOTICE = 300
+_HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
+
+
+class HtmlPage:
+    def __init__(self, page: Page, source: Source) -> None:
+        self._page = page
+        self._encoding = source.encoding
+        text = markup.within_tag_limit(source.text)
+        self._cuts = (Cut.TAGS,) if len(text) < len(source.text) else ()
+        document = markup.tree(text)
+        # Both before the layout, which takes out scripts and hidden menus.
+        self._head = head.read(document, page.url)
+        self._link_elements = document.select(links.SELECTOR)
+        self._layout = lay_out(document.select_one("body") or Element("body"))
+        self.metas = self._head.metas
+
+    def survey(self) -> Survey:
+        text = "\n".join(filter(None, [self._title, *self._layout.blocks]))
+        header = directives.refresh(self._page.headers.get("refresh", ""), self._page.url)
+        refresh = header or directives.refresh(self._head.refresh, self._head.base)
+        patience = _AFTER_A_NOTICE if len(text) <= _NOTICE else _AT_ONCE
+        if refresh and refresh.url != self._page.url and refresh.seconds <= patience:
+            return Survey(refusal=Refusal.REFRESH, redirect=refresh.url)
+        headlines = [self._title, self._first_heading]
+        if refusal := dead_ends.verdict(self._page.url, headlines, main_text.prose(self._layout)):
+            return Survey(refusal=refusal)
+        later = [refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
+        found, cuts = links_within_limit(
+            chain(
+                links.found_in(self._link_elements, self._head.base, self._encoding),
+                (Link(each.url) for each in later if each),
+            )
+        )
+        cuts += self._cuts + ((Cut.TEXT,) if len(text) > MAX_TEXT else ())
+        return Survey(links=found, text=text[:MAX_TEXT], cuts=cuts)
+
+    def content(self) -> Content:
+        blocks = self._layout.blocks
+        is_main = main_text.judge(self._layout)
+        main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
+        other = "\n".join(compress(blocks, (not each for each in is_main)))
+        return Content(
+            title=self._title,
+            description=label(self._head.meta("description", "og:description"), MAX_DESCRIPTION),
+            headings=self._headings(is_main),
+            main_text=main,
+            other_text=other[: MAX_TEXT - len(main)],
+            declared_language=language_code(
+                self._head.language or self._head.meta("content-language", "dc.language")
+            ),
+            modified=dates.first_plausible(self._head.dates, self._page.fetched_at),
+            canonical=self._head.canonical,
+        )
+
+    @cached_property
+    def _title(self) -> str:
+        written = label(self._head.title, MAX_TITLE)
+        return written or label(self._head.meta("og:title"), MAX_TITLE) or self._first_heading
+
+    @cached_property
+    def _first_heading(self) -> str:
+        spans = self._layout.inside("h1") or self._layout.inside("h2")
+        return self._heading(spans[0]) if spans else ""
+
+    def _headings(self, is_main: list[bool]) -> tuple[str, ...]:
+        """Those of the main text, and the first: not "Navigation" or "Related posts"."""
+        spans = [span for span in self._layout.inside(", ".join(HEADINGS)) if is_main[span.start]]
+        texts = [self._first_heading, *map(self._heading, spans[:MAX_HEADINGS])]
+        return tuple(dict.fromkeys(filter(None, texts)))[:MAX_HEADINGS]
+
+    def _heading(self, span: range) -> str:
+        lines = (self._layout.blocks[at][: 2 * MAX_TITLE] for at in span[:_HEADING_LINES])
+        return label(" ".join(lines), MAX_TITLE)
