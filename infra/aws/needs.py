@@ -1,0 +1,48 @@
+"""What a function needs, read from its handler's imports, so that no list can go stale."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import packages_distributions
+
+import grimp
+
+OURS = ("otsing", "otsing_functions")
+
+# Imported only on a path that the function never takes.
+_NEVER_ON_AWS = ("otsing.stores.embedded",)
+_NEVER_IN = {"fetch": ("otsing.engine",), "rank": ("otsing.engine",)}
+
+
+@dataclass(frozen=True)
+class Needs:
+    modules: frozenset[str]  # ours
+    distributions: frozenset[str]  # those that they import directly
+
+
+def needs_of(function: str) -> Needs:
+    unused = tuple(f"{name}." for name in (*_NEVER_ON_AWS, *_NEVER_IN.get(function, ())))
+    modules: set[str] = set()
+    libraries: set[str] = set()
+    waiting = {f"otsing_functions.{function}"}
+    while waiting:
+        name = waiting.pop()
+        if name.partition(".")[0] not in OURS:
+            libraries.add(name)
+        elif name not in modules and not f"{name}.".startswith(unused):
+            modules.add(name)
+            waiting |= _graph().find_modules_directly_imported_by(name)
+            if package := name.rpartition(".")[0]:
+                waiting.add(package)
+    providers = packages_distributions()
+    distributions = (
+        each for name in libraries - sys.stdlib_module_names for each in providers[name]
+    )
+    return Needs(frozenset(modules), frozenset(distributions))
+
+
+@cache
+def _graph() -> grimp.ImportGraph:
+    return grimp.build_graph(
+        *OURS, include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )

@@ -1,0 +1,114 @@
+"""A deployed stack as an installation. Its outputs say where everything is."""
+
+import json
+import re
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import boto3
+import click
+from botocore.config import Config
+
+from otsing.errors import IndexDown, NewerFormat, OtsingError
+from otsing.services import Services
+from otsing.settings import Settings
+from otsing.stores.aws.clients import Clients
+from otsing.stores.aws.wiring import services_from
+from otsing_cli.aws_errors import explained
+from otsing_cli.installation import Event, Installation, Tick
+
+if TYPE_CHECKING:
+    from mypy_boto3_lambda import LambdaClient
+
+FORMAT = "1"  # of the outputs
+
+VARIABLES = {
+    "Table": "OTSING_TABLE",
+    "Bucket": "OTSING_BUCKET",
+    "FrontierQueue": "OTSING_FRONTIER_QUEUE",
+    "FrontierDeadQueue": "OTSING_FRONTIER_DEAD_QUEUE",
+    "PagesQueue": "OTSING_PAGES_QUEUE",
+    "PagesDeadQueue": "OTSING_PAGES_DEAD_QUEUE",
+    "ChoresQueue": "OTSING_CHORES_QUEUE",
+    "ChoresDeadQueue": "OTSING_CHORES_DEAD_QUEUE",
+    "OpenSearchUrl": "OTSING_OPENSEARCH_URL",
+    "IndexPrefix": "OTSING_INDEX",
+}
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,127}|arn:\S+")
+_LOOK_SECONDS = 1.0
+# SQS's counts are approximate, and an S3 event on its way is in no queue: one look proves little.
+_QUIET_LOOKS = 3
+# A function may run for 15 minutes, and a retry would start it a second time.
+_INVOKING = Config(read_timeout=910, tcp_keepalive=True, retries={"total_max_attempts": 1})
+
+
+class StackInstallation(Installation):
+    def __init__(self, name: str, from_file: Settings | None) -> None:
+        super().__init__(from_file)
+        if not _NAME.fullmatch(name):
+            raise OtsingError(f"{name!r} is not a stack's name; use the one given to `sam deploy`.")
+        self._name = name
+        if command := click.get_current_context(silent=True):
+            command.with_resource(explained(name))  # any call to a store may raise one of AWS's
+        self._session = boto3.Session()
+
+    def services(self, *, index: bool = True, create: bool = False) -> Services:
+        if index and not self._services.index.healthy():
+            raise IndexDown(
+                f"The OpenSearch of stack {self._name} does not answer; check the domain,"
+                " and that you have the stack's OperatorPolicy."
+            )
+        return self._services
+
+    def invoke(self, function: str, event: Event) -> Event:
+        reply = self._lambda.invoke(
+            FunctionName=self._outputs[f"{function.title()}Function"], Payload=json.dumps(event)
+        )
+        answer: Event = json.load(reply["Payload"])
+        if "FunctionError" in reply:
+            raise OtsingError(
+                f"The {function} function failed: {answer.get('errorMessage')}"
+                f" (see `sam logs --stack-name {self._name} --name {function.title()}Function`)."
+            )
+        return answer
+
+    def crawl(self, tick: Tick) -> None:
+        # The schedule would do it all, but only one step of links a minute.
+        _wait_for(lambda: self.invoke("dispatch", {"interval": 60})["idle"], tick)
+
+    def settle(self, tick: Tick = lambda: None) -> None:
+        queues = self._services.queues
+        _wait_for(lambda: not (queues.pages.backlog().size or queues.chores.backlog().size), tick)
+        self._services.index.refresh()
+
+    @cached_property
+    def _outputs(self) -> dict[str, str]:
+        found = self._session.client("cloudformation").describe_stacks(StackName=self._name)
+        stack = found["Stacks"][0]
+        outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
+        if "OtsingFormat" not in outputs:
+            raise OtsingError(
+                f"Stack {self._name} ({stack['StackStatus']}) is not a finished Otsing stack;"
+                " check the name, or let `sam deploy` finish."
+            )
+        if outputs["OtsingFormat"] != FORMAT:
+            raise NewerFormat(f"Stack {self._name}", outputs["OtsingFormat"])
+        return outputs
+
+    @cached_property
+    def _services(self) -> Services:
+        environ = {variable: self._outputs[output] for output, variable in VARIABLES.items()}
+        return services_from(environ, Clients(self._session))
+
+    @cached_property
+    def _lambda(self) -> "LambdaClient":
+        return self._session.client("lambda", config=_INVOKING)
+
+
+def _wait_for(is_quiet: Callable[[], bool], tick: Tick) -> None:
+    looks = 0
+    while (looks := looks + 1 if is_quiet() else 0) < _QUIET_LOOKS:
+        tick()
+        time.sleep(_LOOK_SECONDS)
