@@ -1,0 +1,127 @@
+"""Runs commands as a user would, and measures them."""
+
+import json
+import os
+import resource
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from otsing.services import Services, embedded
+
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float  # from start to exit, the interpreter's start included
+    cpu_seconds: float  # of the process and the children that it waited for
+    peak_bytes: int  # of the process and its children together; shared memory counts once
+    output: str
+
+
+def measure(command, *, env=None, cwd=None, interrupt_after=None) -> Measured:
+    """Run a command to its end, or for some seconds and then send it Ctrl-C."""
+    cpu, peak, interrupted = _children_cpu(), 0, False
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started = time.monotonic()
+        with _running(command, env=env, cwd=cwd, stdout=output, stderr=errors) as process:
+            while process.poll() is None:
+                peak = max(peak, _memory(process.pid))
+                if interrupt_after and time.monotonic() - started > interrupt_after:
+                    process.send_signal(signal.SIGINT)
+                    interrupt_after, interrupted = None, True
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SAMPLE_SECONDS)
+        seconds = time.monotonic() - started
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode and not interrupted:
+            raise RuntimeError(f"{' '.join(map(str, command[:4]))}: {errors.read()[-2000:]}")
+        return Measured(seconds, _children_cpu() - cpu, peak, output.read())
+
+
+class Otsing:
+    """One installation, driven through the command line."""
+
+    def __init__(self, folder: Path, opensearch_url: str, prefix: str, settings: str) -> None:
+        self.folder = folder
+        self.data = folder / "data"
+        self.prefix = prefix
+        self.opensearch_url = opensearch_url
+        (folder / "otsing.toml").write_text(settings)
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("OTSING_")} | {
+            "OTSING_DATA": str(self.data),
+            "OTSING_OPENSEARCH_URL": opensearch_url,
+            "OTSING_INDEX": prefix,
+        }
+
+    def run(self, *arguments, interrupt_after=None) -> Measured:
+        return measure(
+            _otsing(*arguments), env=self.env, cwd=self.folder, interrupt_after=interrupt_after
+        )
+
+    def status(self) -> dict:
+        return json.loads(self.run("status", "--json").output)
+
+    def services(self) -> Services:
+        return embedded(self.data, self.opensearch_url, self.prefix)
+
+    @contextmanager
+    def serving(self):
+        """`otsing serve`; yields its address, with no slash at the end."""
+        port = free_port()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        command = _otsing("serve", "--port", port)
+        with _running(command, env=self.env, cwd=self.folder, **quiet) as process:
+            wait_for_port(process, "127.0.0.1", port)
+            yield f"http://127.0.0.1:{port}"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for_port(process: subprocess.Popen, host: str, port: int) -> None:
+    while process.poll() is None:
+        with suppress(ConnectionRefusedError), socket.create_connection((host, port)):
+            return
+        time.sleep(0.05)
+    raise RuntimeError(f"{process.args} ended before it listened")
+
+
+def _otsing(*arguments) -> list[str]:
+    return [sys.executable, "-m", "otsing_cli", *map(str, arguments)]
+
+
+@contextmanager
+def _running(command, **options):
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _memory(pid: int) -> int:
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss
+    return total

@@ -1,0 +1,129 @@
+"""Real sites to crawl: Debian's manuals, each on a loopback address of its own under nginx."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.benchmarks.command import Measured, Otsing, free_port, wait_for_port
+from tests.benchmarks.frame import Bench, say
+
+# Each manual's package, and its folder under usr/share/doc.
+MANUALS = {
+    "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
+    "python": ("python3.11-doc", "python3.11/html"),
+    "handbook-id": ("debian-handbook", "debian-handbook/html/id-ID"),
+    "handbook-ru": ("debian-handbook", "debian-handbook/html/ru-RU"),
+    "apache": ("apache2-doc", "apache2-doc/manual"),
+    "openjdk": ("openjdk-17-doc", "openjdk-17-jre-headless/api"),
+    "rust": ("rust-doc", "rust-doc/html"),
+}
+STANDARD = ("postgresql", "python", "handbook-id", "handbook-ru")
+_QUICK = ("handbook-id",)
+
+_CONFIG = """
+daemon off; master_process off; pid nginx.pid; error_log stderr;
+events {{}}
+http {{
+    types {{ text/html html; text/plain txt; text/css css; image/png png; image/svg+xml svg; }}
+    default_type application/octet-stream;
+    log_format hits '$status $body_bytes_sent http://$http_host$request_uri';
+    access_log access.log hits; log_not_found off; sendfile on;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    {servers}
+}}
+"""
+
+
+class Hit(NamedTuple):
+    status: int
+    bytes: int
+    url: str
+
+
+@dataclass(frozen=True)
+class Served:
+    urls: list[str]  # the sites' front pages
+    log: Path
+
+    def hits(self) -> list[Hit]:
+        """Every request so far, in order."""
+        lines = (line.split(" ", 2) for line in self.log.read_text().splitlines())
+        return [Hit(int(status), int(size), url) for status, size, url in lines]
+
+
+@dataclass(frozen=True)
+class Crawl:
+    otsing: Otsing
+    served: Served
+    measured: Measured
+    pages: int  # searchable
+    bytes: int  # sent by the servers with status 200
+
+    @property
+    def pages_a_second(self) -> float:
+        return self.pages / self.measured.seconds
+
+    @property
+    def megabytes_a_second(self) -> float:
+        return self.bytes / 1e6 / self.measured.seconds
+
+
+def root(bench: Bench, name: str) -> Path:
+    """The manual's folder, downloaded if need be."""
+    package, folder = MANUALS[name]
+    return _unpacked(bench, package, f"usr/share/doc/{folder}")
+
+
+@contextmanager
+def serving(bench: Bench, roots: Sequence[Path], hidden: Sequence[str] = ()):
+    """Serve the folders. The `hidden` paths, such as /bookindex.html, answer 404."""
+    folder, port = bench.folder(), free_port()
+    hosts = [f"127.0.0.{number}" for number in range(1, len(roots) + 1)]
+    missing = "".join(f"location = {path} {{ return 404; }}" for path in hidden)
+    servers = (
+        f'server {{ listen {host}:{port}; root "{path}"; {missing} }}'
+        for host, path in zip(hosts, roots, strict=True)
+    )
+    (folder / "nginx.conf").write_text(_CONFIG.format(servers="\n".join(servers)))
+    path = f"{os.environ['PATH']}:/usr/sbin"
+    nginx = shutil.which("nginx", path=path) or _unpacked(bench, "nginx", "usr/sbin/nginx")
+    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+        try:
+            wait_for_port(process, hosts[-1], port)
+            yield Served([f"http://{host}:{port}/" for host in hosts], folder / "access.log")
+        finally:
+            process.terminate()
+
+
+def crawl(bench: Bench, served: Served, *flags) -> Crawl:
+    """`otsing crawl` with no delay, into a new installation."""
+    otsing, earlier = bench.otsing(), len(served.hits())
+    measured = otsing.run("crawl", "--delay", 0, *flags, *served.urls)
+    sent = sum(hit.bytes for hit in served.hits()[earlier:] if hit.status == 200)
+    return Crawl(otsing, served, measured, otsing.status()["indexed"], sent)
+
+
+def standard_crawl(bench: Bench) -> Crawl:
+    """The four manuals, crawled and still served. Share it through `bench.once`."""
+    if not bench.quick:  # so that OpenSearch's own compiler has warmed up
+        with serving(bench, [root(bench, "apache")]) as served:
+            crawl(bench, served, "--max-pages", 500)
+    roots = [root(bench, name) for name in (_QUICK if bench.quick else STANDARD)]
+    return crawl(bench, bench.cleanup.enter_context(serving(bench, roots)))
+
+
+def _unpacked(bench: Bench, package: str, inside: str) -> Path:
+    path = bench.sites / "root" / inside
+    if not path.exists():
+        say(f"Downloading Debian's {package}.")
+        folder = bench.folder()
+        subprocess.run(["apt-get", "-qq", "download", package], cwd=folder, check=True)
+        bench.sites.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["dpkg", "-x", *folder.glob("*.deb"), bench.sites / "root"], check=True)
+    return path
