@@ -12,6 +12,8 @@ from otsing import urls
 from otsing.settings import Settings
 from otsing_local.demo.web import Response, responses
 
+_CATALOGUE = Path(__file__).with_name("catalogue.csv")
+
 # What to type, and what it shows.
 TOUR = {
     "katus": "inflected forms and compounds; two results from each site",
@@ -36,7 +38,7 @@ TOUR = {
 class Demo:
     seeds: tuple[str, ...]
     settings: Settings
-    catalogue: Path = Path(__file__).with_name("catalogue.csv")
+    catalogue: Path
 
 
 @contextmanager
@@ -65,6 +67,6 @@ def serving() -> Iterator[Demo]:
         }
         seeds = tuple(dict.fromkeys(f"{urls.origin(url)}/" for url in web))
         try:
-            yield Demo(seeds, Settings.model_validate(settings))
+            yield Demo(seeds, Settings.model_validate(settings), _CATALOGUE)
         finally:
             server.shutdown()

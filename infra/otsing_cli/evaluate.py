@@ -1,0 +1,123 @@
+"""`otsing eval`: how well each ranking model answers queries whose right answers are known."""
+
+import json
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from otsing.errors import OtsingError
+from otsing.evaluation import DEFAULT_DEPTH, MAX_DEPTH
+from otsing.querying.request import Model
+from otsing_cli import options
+
+if TYPE_CHECKING:
+    from otsing.evaluation.collection import Collection
+    from otsing.evaluation.judging import Evaluation
+
+_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+def _language(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value is None:
+        return None
+    code = re.fullmatch(r"([a-z]{2})([-_]\w+)?", value.lower())
+    if not code:
+        raise click.BadParameter("give a two-letter code, such as et, id, en or ru.")
+    return code[1]
+
+
+@click.command("eval")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--model",
+    "models",
+    type=click.Choice([model.value for model in Model], case_sensitive=False),
+    multiple=True,
+    help="A model to judge; may be repeated. All by default.",
+)
+@click.option(
+    "--language",
+    metavar="CODE",
+    callback=_language,
+    help="Take every document to be in this language. By default each one's is detected.",
+)
+@click.option(
+    "--depth",
+    type=click.IntRange(1, MAX_DEPTH),
+    default=DEFAULT_DEPTH,
+    show_default=True,
+    help="How many results of each query count as found.",
+)
+@click.option("--run", type=_OUTPUT, help="Write TREC run files: this, and one a further model.")
+@click.option("--plot", type=_OUTPUT, help="Draw precision-recall curves: .png, .svg or .pdf.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@options.installation_options
+def evaluate(
+    folder: Path,
+    models: tuple[str, ...],
+    language: str | None,
+    depth: int,
+    run: Path | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Judge the ranking models on the test collection in DIR.
+
+    DIR holds queries.tsv and qrels.txt. With a docs.jsonl, and perhaps a links.tsv, those
+    documents are searched in a scratch index. Without it the live index is judged, by URL.
+    """
+    from otsing.evaluation import collection, reports
+    from otsing_cli.terminal import plain, say
+
+    for path in filter(None, (run, plot)):
+        if not path.parent.is_dir():
+            raise OtsingError(f"Cannot write {path}: there is no folder {path.parent}. Make it.")
+    if plot and plot.suffix.lower() not in reports.PLOT_ENDINGS:
+        raise OtsingError(f"Cannot draw {plot}; end its name in {', '.join(reports.PLOT_ENDINGS)}.")
+    chosen = [Model(name) for name in dict.fromkeys(models or Model)]
+    evaluation = _judge(collection.read(folder), chosen, language, depth)
+
+    for notice in evaluation.notices:
+        say(plain(notice))
+    if as_json:
+        click.echo(json.dumps(reports.as_json(evaluation), indent=2))
+    else:
+        click.echo(f"{reports.heading(evaluation)}\n\n{reports.table(evaluation.measures)}")
+    if run:
+        for model, path in reports.write_runs(evaluation.runs, run).items():
+            say(f"The run of {model} is in {path}.")
+    if plot:
+        reports.plot(evaluation.measures, plot, folder.resolve().name)
+        say(f"The plot is in {plot}.")
+
+
+def _judge(
+    collection: "Collection", models: list[Model], language: str | None, depth: int
+) -> "Evaluation":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from otsing.evaluation import judging
+    from otsing.evaluation.scratch import scratch_index
+
+    if language and not collection.docs:
+        raise OtsingError("--language is for a docs.jsonl; leave it out to judge the live index.")
+    services = options.installation().services(create=bool(collection.docs))
+    console = Console(stderr=True)
+    with ExitStack() as stack:
+        bars = Progress(console=console, transient=True, disable=not console.is_terminal)
+        stack.enter_context(bars)
+        if collection.docs:
+            loading = bars.add_task("Indexing", total=len(collection.docs))
+            url, prefix = services.opensearch_url, services.index_prefix
+            index = stack.enter_context(
+                scratch_index(collection, url, prefix, language, lambda n: bars.advance(loading, n))
+            )
+        else:
+            index = services.index
+            collection = judging.with_redirects_followed(collection, services.rows)
+        searching = bars.add_task("Searching", total=len(collection.queries) * len(models))
+        return judging.judge(collection, index, models, depth, lambda: bars.advance(searching))

@@ -1,0 +1,74 @@
+"""A collection's documents in an index of their own, made as a crawl would make them."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from otsing import urls
+from otsing.engine.document import Document
+from otsing.engine.index import PageIndex
+from otsing.errors import IndexDown, OtsingError
+from otsing.evaluation.collection import Collection
+from otsing.evaluation.docs import Doc
+from otsing.links import analysis, log
+from otsing.links.signals import Signals
+from otsing.parsing.model import Content, Link
+from otsing.services import Services, embedded
+
+_BATCH = 200
+
+
+@contextmanager
+def scratch_index(
+    collection: Collection,
+    opensearch_url: str,
+    prefix: str,
+    language: str | None = None,
+    tick: Callable[[int], None] = lambda documents: None,
+) -> Iterator[PageIndex]:
+    """The index is deleted afterwards. Without `language`, each document's own is detected."""
+    docs = collection.docs or []
+    with TemporaryDirectory(prefix="otsing-eval-") as folder:
+        services = embedded(Path(folder), opensearch_url, f"eval-{uuid.uuid4().hex[:8]}-{prefix}")
+        try:
+            services.index.ensure()
+            if collection.links:
+                _analyse_links(services, collection)
+            for start in range(0, len(docs), _BATCH):
+                batch = docs[start : start + _BATCH]
+                _write(services, batch, language)
+                tick(len(batch))
+            services.index.refresh()
+            yield services.index
+        finally:
+            with suppress(IndexDown):
+                services.index.drop()
+
+
+def _analyse_links(services: Services, collection: Collection) -> None:
+    url_of = {doc.id: doc.url for doc in collection.docs or ()}
+    links: dict[str, list[Link]] = {url: [] for url in url_of.values()}
+    for source, target, text in collection.links:
+        links[url_of[source]].append(Link(url_of[target], text))
+    pages = [log.PageLinks(url, tuple(each)) for url, each in links.items()]
+    log.record(services.bucket, pages, services.clock.now())
+    analysis.analyse(services)
+
+
+def _write(services: Services, docs: list[Doc], language: str | None) -> None:
+    by_id = {urls.page_id(doc.url): doc for doc in docs}
+    signals = services.rows.get_many(Signals, by_id)
+    documents = {
+        id: Document(
+            doc.url,
+            Content(title=doc.title, main_text=doc.text),
+            size=len(doc.text.encode()),
+            signals=signals.get(id),
+            language=language,
+        )
+        for id, doc in by_id.items()
+    }
+    for id, reason in services.index.write(documents, version=1).items():
+        raise OtsingError(f"The index refused {by_id[id].id}: {reason}. Mend it in docs.jsonl.")
