@@ -1,11 +1,12 @@
 """The row that tells running functions what the operator wants, so no change needs a deploy."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from otsing.rows import Row, Rows
-from otsing.settings import Settings
+from otsing.settings import WEEK, Settings
 
 _ID = "main"
 
@@ -21,6 +22,14 @@ class Control(Row):
     @property
     def settings(self) -> Settings:
         return self.saved.overridden(self.overrides) if self.overrides else self.saved
+
+    def rest(self, now: float) -> str | None:
+        """Why nothing may be fetched now, if so. Days are the machine's own: UTC on Lambda."""
+        if self.paused:
+            return "the crawl is paused; `otsing resume` goes on"
+        if WEEK[time.localtime(now).tm_wday] not in self.saved.crawl.days:
+            return "today is not one of crawl.days"
+        return None
 
 
 def read(rows: Rows) -> Control:

@@ -1,5 +1,9 @@
 """Failures that a person can act on."""
 
+import sqlite3
+
+STORE_FAILURES = (OSError, sqlite3.DatabaseError)  # as from a full disk
+
 
 class OtsingError(Exception):
     """A mistake or an outage. The message is one line that names the cause and the remedy."""

@@ -41,23 +41,16 @@ class Publish(_Body):
     pages: tuple[str, ...]
 
 
-class SweepHosts(_Body):
-    """Start a Sweep for every host listed after `after`."""
-
-    do: Literal["sweep-hosts"] = "sweep-hosts"
-    again: bool = False
-    harvest: bool = False
-    after: str = ""
-
-
 class Sweep(_Body):
-    """Hold a host's URLs to the current settings and blocks."""
+    """Wake a host, and hold its URLs to the current settings and blocks."""
 
     do: Literal["sweep"] = "sweep"
-    host: str
-    again: bool = False  # make them due now
-    harvest: bool = False  # take the stored ones' links again, since the scope has changed
-    after: str = ""
+    host: str | None = None  # None: every host
+    urls: bool = True  # False only wakes the host, as when a budget has grown
+    again_before: float = 0  # URLs last visited before this time become due
+    only_failed: bool = False  # ... but only those whose last visit failed
+    harvest: bool = False  # take the stored pages' links again, since the scope has changed
+    after: str = ""  # the place that the sweep has reached
 
 
 class Rebuild(_Body):
@@ -69,7 +62,7 @@ class Rebuild(_Body):
     after: str = ""
 
 
-Chore = Annotated[Harvest | Publish | SweepHosts | Sweep | Rebuild, Field(discriminator="do")]
+Chore = Annotated[Harvest | Publish | Sweep | Rebuild, Field(discriminator="do")]
 
 
 def read_chore(body: str) -> Chore:

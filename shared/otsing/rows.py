@@ -69,6 +69,14 @@ class Rows:
             rows, place = self.lane(kind, lane, after=place, before=before, limit=_PAGE)
             yield from rows
 
+    def put_missing(self, kind: type[R], rows: Mapping[str, R]) -> None:
+        self.table.put(
+            [
+                _write(_key(kind, id), 0, None, rows[id])
+                for id in rows.keys() - self.get_many(kind, rows.keys()).keys()
+            ]
+        )
+
     def change(self, kind: type[R], id: str, change: Change[R]) -> R | None:
         return self.change_many(kind, {id: change})[id]
 

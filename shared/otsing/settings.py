@@ -67,12 +67,23 @@ def _endpoint(text: str) -> str:
     return URL(f"http://{match[1]}").hostname + (f":{match[2]}" if match[2] else "")
 
 
+def _pattern(text: str) -> str:
+    if re.search(r"\\|^\^|(^|/)\.[*+]", text):
+        raise ValueError("it looks like a regular expression; only * and a final $ are special")
+    if not text.strip():
+        raise ValueError("an empty pattern would exclude everything")
+    return text.strip()
+
+
 _Endpoint = Annotated[str, AfterValidator(_endpoint)]
 _Networks = Annotated[
     tuple[Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)], ...],
     BeforeValidator(_listed),
 ]
 _Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_listed)]
+_Patterns = Annotated[
+    tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed)
+]
 _Domains = Annotated[tuple[Annotated[str, AfterValidator(_domain)], ...], BeforeValidator(_listed)]
 
 
@@ -114,7 +125,7 @@ class CrawlSettings(_Section):
 class ScopeSettings(_Section):
     domains: _Domains = ()
     networks: _Networks = ()
-    exclude: _Texts = ()
+    exclude: _Patterns = ()
     allow_private: _Networks = ()
 
 

@@ -1,0 +1,20 @@
+"""What commands print beside their results."""
+
+import re
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    """Text from a page or a server, with nothing left in it that a terminal would obey."""
+    return _CONTROLS.sub(" ", text)
+
+
+def say(line: str) -> None:
+    click.echo(plain(line), err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
