@@ -1,0 +1,1 @@
+"""WARC files (ISO 28500) in and out of the page store."""

@@ -1,0 +1,131 @@
+"""What a record says about a URL: a page, a move, a loss, no change, or nothing of use."""
+
+import base64
+import hashlib
+import io
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from ipaddress import ip_address
+
+from urllib3 import HTTPResponse
+from urllib3.exceptions import DecodeError
+from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
+
+from otsing import urls
+from otsing.pages import KEPT_HEADERS, MAX_BYTES, Page
+from otsing.parsing import media
+from otsing.warc.records import Record
+
+_REDIRECTS = ("301", "302", "303", "307", "308")
+_LOSSES = ("401", "403", "404", "410")
+
+
+class Skip(StrEnum):
+    """Why a response gave nothing."""
+
+    ERROR = "errors and partial answers"
+    NOT_TEXT = "not HTML, text or PDF"
+    UNDECODABLE = "bodies that cannot be unpacked"
+    MALFORMED = "without a usable URL or date"
+    NO_ORIGINAL = "revisits of a copy that is not stored"
+    REFUSED = "blocked, out of scope or no newer than the stored copy"
+
+
+@dataclass(frozen=True)
+class NoPage:
+    """The URL led elsewhere, or was gone."""
+
+    url: str
+    at: float
+    status: int
+    location: str | None = None
+
+
+@dataclass(frozen=True)
+class Revisit:
+    """The URL gave the same body as an earlier record, which alone holds it."""
+
+    page: Page  # without its body
+    original_url: str
+    original_at: float | None
+    digest: str
+
+    def repeats(self, stored: Page) -> bool:
+        """A body that came packed has another digest when stored, so its date may vouch too."""
+        if self.original_at is not None and abs(self.original_at - stored.fetched_at) < 1:
+            return True
+        algorithm, _, value = self.digest.lower().replace("-", "").partition(":")
+        if algorithm not in ("sha1", "sha256", "md5"):
+            return False
+        raw = hashlib.new(algorithm, stored.body).digest()
+        return value.rstrip("=") in (raw.hex(), base64.b32encode(raw).decode().lower().rstrip("="))
+
+
+def interpret(record: Record, now: float) -> Page | NoPage | Revisit | Skip | None:
+    """None for a record that is no answer from the web: a request, metadata, a DNS look-up."""
+    kind, target = record.fields.get("warc-type"), record.fields.get("warc-target-uri", "")
+    if kind not in ("response", "resource", "revisit") or not target.lower().startswith("http"):
+        return None
+    url, at = urls.normalise(target), _time(record.fields.get("warc-date", ""))
+    if url is None or at is None:
+        return Skip.MALFORMED
+    at = min(at, now)  # a date in the future would outrank every later visit
+    if record.status in _LOSSES:
+        return NoPage(url, at, int(record.status))
+    if record.status in _REDIRECTS:
+        location = urls.normalise(record.headers.get("location", ""), url)
+        return NoPage(url, at, int(record.status), location) if location != url else Skip.ERROR
+    if kind == "response" and record.status not in ("200", "203"):
+        return Skip.ERROR
+    return _with_body(record, url, at)
+
+
+def _with_body(record: Record, url: str, at: float) -> Page | Revisit | Skip:
+    fields = record.fields
+    headers = {name: value for name, value in record.headers.items() if name in KEPT_HEADERS}
+    address = _address(fields.get("warc-ip-address", ""))
+    if fields["warc-type"] == "resource" and "content-type" in fields:
+        headers = {"content-type": fields["content-type"]}
+    if not media.is_wanted(headers.get("content-type"), url):
+        return Skip.NOT_TEXT
+    if fields["warc-type"] == "revisit":
+        return Revisit(
+            Page(url, b"", headers, at, address),
+            urls.normalise(fields.get("warc-refers-to-target-uri", "").strip("<>")) or url,
+            _time(fields.get("warc-refers-to-date", "")),
+            fields.get("warc-payload-digest", ""),
+        )
+    body = _unpacked(record)
+    if body is None:
+        return Skip.UNDECODABLE
+    in_part = "warc-truncated" in fields or "warc-segment-number" in fields or not record.whole
+    return Page(url, body[:MAX_BYTES], headers, at, address, in_part or len(body) > MAX_BYTES)
+
+
+def _unpacked(record: Record) -> bytes | None:
+    """Some tools unpack a body and leave the headers that say it is packed."""
+    body = record.payload
+    if "chunked" in record.headers.get("transfer-encoding", "").lower():
+        body = ChunkedDataReader(io.BytesIO(body)).read()
+    packing = record.headers.get("content-encoding", "").replace("\n", ",")
+    response = HTTPResponse(io.BytesIO(body), {"content-encoding": packing}, preload_content=False)
+    try:
+        return response.read(MAX_BYTES + 1)
+    except DecodeError:
+        return body if body.lstrip().startswith((b"<", b"%PDF")) else None
+
+
+def _time(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _address(text: str) -> str:
+    try:
+        return str(ip_address(text))
+    except ValueError:
+        return ""
