@@ -47,18 +47,11 @@ Parameters:
     Type: String
     Default: athena
     AllowedValues: [athena, duckdb]
-  FetchConcurrency:
-    Description: The most fetch functions at work at once.
-    Type: Number
-    Default: 50
-    MinValue: 2
-    MaxValue: 1000
-  IndexConcurrency:
-    Description: The most index functions at work at once, on each of their two queues.
-    Type: Number
-    Default: 4
-    MinValue: 2
-    MaxValue: 1000
+  CrawlSize:
+    Description: Caps the fetch and index functions at work at once, as Mappings shows.
+    Type: String
+    Default: small
+    AllowedValues: [small, medium, large]
   SearchConcurrency:
     Description: Concurrency reserved for search, and its cap. 0 reserves none, as new accounts must.
     Type: Number
@@ -104,6 +97,12 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref RobotSecurityGroups, ""]]
         AssertDescription: Give RobotSecurityGroups with RobotSubnets.
+
+Mappings:
+  Concurrency: # the index function has this many on each of its two queues
+    small: { Fetch: 4, Index: 2 }
+    medium: { Fetch: 50, Index: 4 }
+    large: { Fetch: 300, Index: 16 }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -328,7 +327,7 @@ Resources:
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
             # Reserved concurrency would throttle instead, and that uses up a message's receives.
-            ScalingConfig: { MaximumConcurrency: !Ref FetchConcurrency }
+            ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Fetch] }
       Policies:
         - !Ref WriteTablePolicy
         - Statement:
@@ -362,14 +361,14 @@ Resources:
             BatchSize: 50
             MaximumBatchingWindowInSeconds: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: !Ref IndexConcurrency }
+            ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Index] }
         Chores:
           Type: SQS
           Properties:
             Queue: !GetAtt ChoresQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: !Ref IndexConcurrency }
+            ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Index] }
       Policies:
         - !Ref WriteTablePolicy
         - !If [HasAwsDomain, !Ref WriteIndexPolicy, !Ref AWS::NoValue]
@@ -495,20 +494,16 @@ Resources:
         openapi: 3.0.1
         info: { title: !Ref AWS::StackName, version: "1" }
         paths:
-          /:
-            x-amazon-apigateway-any-method:
+          /: &reading
+            get: &search
               security: !If [HasAuthorizer, [{ visitors: [] }], !Ref AWS::NoValue]
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${SearchFunction.Arn}/invocations
-          /{proxy+}:
-            x-amazon-apigateway-any-method:
-              security: !If [HasAuthorizer, [{ visitors: [] }], !Ref AWS::NoValue]
-              x-amazon-apigateway-integration:
-                type: aws_proxy
-                httpMethod: POST
-                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${SearchFunction.Arn}/invocations
+            head: *search
+            options: *search
+          /{proxy+}: *reading
         components:
           securitySchemes:
             visitors: !If
@@ -724,118 +719,33 @@ Resources:
     Properties:
       Subscription: !If [SendsEmail, [{ Protocol: email, Endpoint: !Ref AlarmEmail }], !Ref AWS::NoValue]
 
-  DeadLettersAlarm:
+  DispatchAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Messages have failed for good. See `otsing dead-letters`.
-      Metrics:
-        - { Id: watched, Expression: "SUM(METRICS())" }
-        - Id: frontier
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt FrontierDeadQueue.QueueName }]
-        - Id: pages
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt PagesDeadQueue.QueueName }]
-        - Id: chores
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt ChoresDeadQueue.QueueName }]
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref AlarmTopic]
-
-  JobsAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: Link analysis or the catalogue job has failed. See their logs.
-      Metrics:
-        - { Id: watched, Expression: "SUM(METRICS())" }
-        - Id: rank
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 3600
-            Metric:
-              Namespace: AWS/Lambda
-              MetricName: Errors
-              Dimensions: [{ Name: FunctionName, Value: !Ref RankFunction }]
-        - Id: catalogue
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 3600
-            Metric:
-              Namespace: AWS/Lambda
-              MetricName: Errors
-              Dimensions: [{ Name: FunctionName, Value: !Ref CatalogueFunction }]
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      TreatMissingData: notBreaching
+      AlarmDescription: The dispatcher has not finished a round in 15 minutes. See its log.
+      Namespace: Otsing
+      MetricName: UrlsDue
+      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      Statistic: SampleCount
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
       AlarmActions: [!Ref AlarmTopic]
 
   FetchingAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Nine fetches in ten fail. Check the robot's network, and `otsing status`.
-      Metrics:
-        - { Id: watched, Expression: "IF(errors > 100, errors / (errors + FILL(pages, 0)), 0)" }
-        - Id: errors
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 900
-            Metric:
-              Namespace: Otsing
-              MetricName: FetchErrors
-              Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
-        - Id: pages
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 900
-            Metric:
-              Namespace: Otsing
-              MetricName: PagesFetched
-              Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      AlarmDescription: Over 10,000 fetches an hour fail. `otsing status` gives the causes.
+      Namespace: Otsing
+      MetricName: FetchErrors
+      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      Statistic: Sum
+      Period: 3600
       EvaluationPeriods: 2
       ComparisonOperator: GreaterThanThreshold
-      Threshold: 0.9
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref AlarmTopic]
-
-  DispatchAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The dispatcher keeps failing, so nothing is crawled. See its log.
-      Namespace: AWS/Lambda
-      MetricName: Errors
-      Dimensions:
-        - { Name: FunctionName, Value: !Ref DispatchFunction }
-      Statistic: Sum
-      Period: 300
-      EvaluationPeriods: 3
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
+      Threshold: 10000
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
@@ -845,8 +755,7 @@ Resources:
       AlarmDescription: Stored pages have waited an hour for the index. Check OpenSearch.
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
-      Dimensions:
-        - { Name: QueueName, Value: !GetAtt PagesQueue.QueueName }
+      Dimensions: [{ Name: QueueName, Value: !GetAtt PagesQueue.QueueName }]
       Statistic: Maximum
       Period: 300
       EvaluationPeriods: 3
@@ -858,16 +767,90 @@ Resources:
   SearchAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: One request in twenty gets a server error. Check OpenSearch and the search log.
+      AlarmDescription: One request in twenty gets a server error. Check OpenSearch and the log.
       Namespace: AWS/ApiGateway
       MetricName: 5XXError
-      Dimensions:
-        - { Name: ApiName, Value: !Ref AWS::StackName }
+      Dimensions: [{ Name: ApiName, Value: !Ref AWS::StackName }]
       Statistic: Average
       Period: 300
       EvaluationPeriods: 2
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0.05
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  RankAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Link analysis has failed. See its log.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref RankFunction }]
+      Statistic: Sum
+      Period: 3600
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  CatalogueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The catalogue job has failed. See its log.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref CatalogueFunction }]
+      Statistic: Sum
+      Period: 3600
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  FrontierDeadAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages have failed for good. See `otsing dead-letters`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt FrontierDeadQueue.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  PagesDeadAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages have failed for good. See `otsing dead-letters`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt PagesDeadQueue.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ChoresDeadAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages have failed for good. See `otsing dead-letters`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt ChoresDeadQueue.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 

@@ -38,7 +38,7 @@ def needs_of(function: str) -> Needs:
     distributions = (
         each for name in libraries - sys.stdlib_module_names for each in providers[name]
     )
-    return Needs(frozenset(modules), frozenset(distributions))
+    return Needs(frozenset(modules), frozenset(each for name in others for each in providers[name]))
 
 
 @cache

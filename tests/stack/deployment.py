@@ -1,0 +1,94 @@
+"""A stack deployed with the SAM CLI, and the two ways in: the command line and the API."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import boto3
+import urllib3
+
+from tests.stack.tools import sam
+
+
+@dataclass
+class Stack:
+    name: str
+    aws: boto3.Session  # with an administrator's rights
+    endpoint: str
+    outputs: dict
+    operator: dict  # the variables of a user who has only the OperatorPolicy
+    folder: object
+
+    def attempt(self, *arguments, **variables):
+        """Run `otsing --stack NAME ...` as the operator. A variable given as None is unset."""
+        given = os.environ | self.operator | {"OTSING_STACK": self.name} | variables
+        return subprocess.run(
+            [sys.executable, "-m", "otsing_cli", *map(str, arguments)],
+            env={name: value for name, value in given.items() if value is not None},
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    def otsing(self, *arguments, **variables):
+        done = self.attempt(*arguments, **variables)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def get(self, path, headers=None, **parameters):
+        site = urllib3.util.parse_url(self.outputs["SiteUrl"])
+        api = site.host.partition(".")[0]
+        url = f"{self.endpoint}/_aws/execute-api/{api}{site.path}{path}"
+        return urllib3.request("GET", url, fields=parameters, headers=headers, timeout=60)
+
+    def search(self, query, **parameters):
+        reply = self.get("api/search", q=query, **parameters)
+        assert reply.status == 200, reply.data
+        return reply.json()
+
+    def found(self, query, **parameters):
+        return {result["url"] for result in self.search(query, per_site=0, **parameters)["results"]}
+
+    def status(self):
+        return json.loads(self.otsing("status", "--json"))
+
+    def client(self, service):
+        return self.aws.client(service, endpoint_url=self.endpoint)
+
+
+@contextmanager
+def deployed(template, endpoint, folder, **parameters):
+    name, aws = f"otsing-{uuid.uuid4().hex[:8]}", boto3.Session()
+    sam(
+        *("deploy", "--stack-name", name, "--template-file", template, "--resolve-s3"),
+        *("--capabilities", "CAPABILITY_IAM", "--no-confirm-changeset", "--no-progressbar"),
+        *("--parameter-overrides", *(f"{key}={value}" for key, value in parameters.items())),
+        AWS_ENDPOINT_URL=endpoint,
+        SAM_CLI_POLL_DELAY="1",
+    )
+    stacks = aws.client("cloudformation", endpoint_url=endpoint)
+    described = stacks.describe_stacks(StackName=name)["Stacks"][0]
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in described["Outputs"]}
+    operator = user(aws.client("iam", endpoint_url=endpoint), outputs["OperatorPolicy"])
+    try:
+        yield Stack(name, aws, endpoint, outputs, operator | {"AWS_ENDPOINT_URL": endpoint}, folder)
+    finally:
+        stacks.delete_stack(StackName=name)
+
+
+def user(iam, *policies):
+    """The variables of a new user who has only these policies."""
+    name = f"user-{uuid.uuid4().hex[:8]}"
+    iam.create_user(UserName=name)
+    for policy in policies:
+        iam.attach_user_policy(UserName=name, PolicyArn=policy)
+    key = iam.create_access_key(UserName=name)["AccessKey"]
+    return {
+        "AWS_ACCESS_KEY_ID": key["AccessKeyId"],
+        "AWS_SECRET_ACCESS_KEY": key["SecretAccessKey"],
+    }
