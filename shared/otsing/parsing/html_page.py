@@ -36,6 +36,7 @@ class HtmlPage:
         self._head = head.read(document, page.url)
         self._link_elements = document.select(links.SELECTOR)
         self._layout = lay_out(document.select_one("body") or Element("body"))
+        self._judgement = main_text.Judgement(self._layout)
         self.metas = self._head.metas
 
     def survey(self) -> Survey:
@@ -46,7 +47,7 @@ class HtmlPage:
         if refresh and refresh.url != self._page.url and refresh.seconds <= patience:
             return Survey(refusal=Refusal.REFRESH, redirect=refresh.url)
         headlines = [self._title, self._first_heading]
-        if refusal := dead_ends.verdict(self._page.url, headlines, main_text.prose(self._layout)):
+        if refusal := dead_ends.verdict(self._page.url, headlines, self._judgement.own_text()):
             return Survey(refusal=refusal)
         later = [refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
         found, cuts = links_within_limit(
@@ -60,7 +61,7 @@ class HtmlPage:
 
     def content(self) -> Content:
         blocks = self._layout.blocks
-        is_main = main_text.judge(self._layout)
+        is_main = self._judgement.main()
         main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
         other = "\n".join(compress(blocks, (not each for each in is_main)))
         return Content(

@@ -1,6 +1,8 @@
 """A page's visible text, as the blocks that a browser would put on separate lines."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from turbohtml import Element, Text
 
@@ -36,6 +38,14 @@ class Layout:
     def inside(self, selector: str) -> list[range]:
         """The blocks of each element that matches and holds any, in page order."""
         return [span for each in self.root.select(selector) if (span := self.spans.get(each))]
+
+    def covered(self, spans: Iterable[range]) -> list[bool]:
+        """For each block, whether any of the spans holds it."""
+        opened = [0] * (len(self.blocks) + 1)
+        for span in spans:
+            opened[span.start] += 1
+            opened[span.stop] -= 1
+        return [depth > 0 for depth in accumulate(opened[:-1])]
 
 
 def lay_out(body: Element) -> Layout:

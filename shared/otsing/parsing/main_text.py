@@ -1,20 +1,91 @@
-"""Which blocks of a page are its main text, and which are menus, asides and footers."""
+"""Which blocks of a page are its main text.
 
-from itertools import compress
+The markup and the share of link text settle it for most pages, in a fraction of a millisecond.
+trafilatura, which takes many times as long, is asked only where they leave much prose out.
+"""
 
-from otsing.parsing.layout import Layout
+from collections.abc import Callable, Iterable
+from itertools import accumulate, compress
 
-_FURNITURE = "nav, aside, footer, noscript, [role=navigation]"
+from otsing.parsing import furniture, second_opinion
+from otsing.parsing.layout import HEADINGS, Layout
+
+_SENTENCE = 60  # characters; a shorter block is more often a label, and counts for less
+_LABEL_WEIGHT = 0.2
+_CORE = 0.75  # the article is in the smallest element that holds this share of the prose
+_CLEAN = 0.9  # and takes in what lies around it, while this share of that is the page's own text
+_STRAY = 0.1  # more of the prose than this outside the article is cause for doubt,
+_MUCH = 500  # if it comes to this many characters
+
+Total = Callable[[range], float]
 
 
-def prose(layout: Layout) -> list[str]:
-    return list(compress(layout.blocks, judge(layout)))
+class Judgement:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._page = range(len(layout.blocks))
+        weights = list(map(_weight, layout.blocks, layout.linked))
+        self._all_prose = _totals(weights)
+        whole = self._all_prose(self._page) or 1
+        self._furniture = furniture.mask(layout, lambda span: self._all_prose(span) / whole)
+        self._own = [w > 0 and not f for w, f in zip(weights, self._furniture, strict=True)]
+        self._prose = _totals(w * own for w, own in zip(weights, self._own, strict=True))
+
+    def own_text(self) -> list[str]:
+        """The blocks that are neither furniture nor links."""
+        return list(compress(self._layout.blocks, self._own))
+
+    def main(self) -> list[bool]:
+        """For each block, whether it is main text."""
+        article = self._from_headline(self._grown())
+        main = [own and at in article for at, own in enumerate(self._own)]
+        if self._is_doubtful(article):
+            main = second_opinion.main(self._layout, main)
+        self._admit_links(main)
+        return main
+
+    def _grown(self) -> range:
+        enough = _CORE * self._prose(self._page)
+        holders = {span for span in self._layout.spans.values() if self._prose(span) > enough}
+        article, *ancestors = sorted(holders | {self._page}, key=len)
+        sizes = list(map(len, self._layout.blocks))
+        size, own = _totals(sizes), _totals(s * o for s, o in zip(sizes, self._own, strict=True))
+        for wider in ancestors:
+            if own(wider) - own(article) < _CLEAN * (size(wider) - size(article)):
+                break
+            article = wider
+        return article
+
+    def _from_headline(self, article: range) -> range:
+        """A headline and its lead often stand above the element with the body of the article."""
+        headlines = self._layout.inside("h1") or self._layout.inside("h2")[:1]
+        starts = [span.start for span in headlines if not self._furniture[span.start]]
+        nearest = max((at for at in starts if at < article.stop), default=article.start)
+        return range(min(nearest, article.start), article.stop)
+
+    def _is_doubtful(self, article: range) -> bool:
+        kept, own = self._prose(article), self._prose(self._page)
+        stray, in_furniture = own - kept, self._all_prose(self._page) - own
+        return stray > max(_STRAY * own, _MUCH) or in_furniture > max(kept, 4 * _MUCH)
+
+    def _admit_links(self, main: list[bool]) -> None:
+        """A link is main text as the heading of some, or as a cell in a row of some."""
+        kept = _totals(main)
+        headings = self._layout.inside(", ".join(HEADINGS))
+        wanted = [span for span in headings if span.stop < len(main) and main[span.stop]]
+        wanted += [row for row in self._layout.inside("tr") if 2 * kept(row) >= len(row)]
+        for at in compress(self._page, self._layout.covered(wanted)):
+            main[at] = main[at] or not self._furniture[at]
 
 
-def judge(layout: Layout) -> list[bool]:
-    main = [
-        2 * linked <= len(text) for text, linked in zip(layout.blocks, layout.linked, strict=True)
-    ]
-    for span in layout.inside(_FURNITURE):
-        main[span.start : span.stop] = [False] * len(span)
-    return main
+def _weight(block: str, linked: int) -> float:
+    unlinked = len(block) - linked
+    if unlinked < linked:
+        return 0
+    return unlinked if unlinked >= _SENTENCE else unlinked * _LABEL_WEIGHT
+
+
+def _totals(values: Iterable[float]) -> Total:
+    """The sum over any span in constant time, so that deep nesting costs nothing."""
+    sums = [0, *accumulate(values)]
+    return lambda span: sums[span.stop] - sums[span.start]

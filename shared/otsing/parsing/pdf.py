@@ -7,10 +7,11 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from otsing.parsing import pdf_reader
 from otsing.parsing.limits import MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
 from otsing.parsing.model import Cut
 
-_READER = (sys.executable, "-P", "-m", "otsing.parsing.pdf_reader")
+_READER = (sys.executable, "-P", "-m", pdf_reader.__name__)
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
     r"^(untitled|microsoft (word|powerpoint)|powerpoint presentation|(slide|document) ?\d+$)"

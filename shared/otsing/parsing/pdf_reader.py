@@ -11,15 +11,14 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-import pypdfium2  # type: ignore[import-untyped]
-from pypdfium2 import raw
-
 from otsing.parsing.limits import MAX_PDF_MEMORY, MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
 
 _MAX_URI_BYTES = 8192
 
 
 def main() -> None:
+    import pypdfium2  # type: ignore[import-untyped]  # here, so that only the child loads it
+
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_CPU, (MAX_PDF_SECONDS, MAX_PDF_SECONDS))
     with contextlib.suppress(ValueError):  # macOS has no such limit
@@ -29,22 +28,21 @@ def main() -> None:
     print(json.dumps({**facts, "pages": len(document)}), flush=True)
     room = MAX_TEXT
     for number in range(min(len(document), MAX_PDF_PAGES)):
-        text, links = _read(document, number)
+        text, links = "", []
+        # One damaged page does not spoil the others.
+        with (
+            contextlib.suppress(pypdfium2.PdfiumError),
+            contextlib.closing(document[number]) as page,
+        ):
+            text = page.get_textpage().get_text_range(errors="ignore")
+            links = list(_links(pypdfium2.raw, document, page))
         print(json.dumps({"text": text[:room], "links": links}), flush=True)
         room -= len(text)
         if room <= 0:
             break
 
 
-def _read(document: Any, number: int) -> tuple[str, list[str]]:
-    try:
-        with contextlib.closing(document[number]) as page:
-            return page.get_textpage().get_text_range(errors="ignore"), list(_links(document, page))
-    except pypdfium2.PdfiumError:  # one damaged page does not spoil the others
-        return "", []
-
-
-def _links(document: Any, page: Any) -> Iterator[str]:
+def _links(raw: Any, document: Any, page: Any) -> Iterator[str]:
     position, link = ctypes.c_int(0), raw.FPDF_LINK()
     uri = ctypes.create_string_buffer(_MAX_URI_BYTES)
     while raw.FPDFLink_Enumerate(page, ctypes.byref(position), ctypes.byref(link)):

@@ -1,0 +1,54 @@
+"""The furniture of a page: the menus, sidebars, footers and widgets that its markup names."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from turbohtml import Element
+
+from otsing.parsing.layout import HIDDEN, Layout
+
+_ALWAYS = ":is(nav, footer):not(:has(h1, main, article))"
+_BY_MEANING = f"""
+    nav, aside, footer, menu, search, dialog, noscript, button, select, textarea, svg, figcaption,
+    header:not(:is(main, article, section, [role=main]) *), [aria-hidden=true], {HIDDEN},
+    [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search],
+    [role=dialog], [role=alertdialog], [role=menu], [role=menubar], [role=toolbar]
+"""
+# Parts of class names and ids. Short words count only alone: "ad" is in "head" and "download".
+_BY_NAME = re.compile(
+    r"""menu|navbar|navigation|breadcrumb|side-?bar|footer|masthead|toolbar|pagination
+      | cookie|consent|popup|newsletter|subscri(?:be|ption)|signup|login|paywall|donat(?:e|ion)
+      | social|sharing|related|recommend|popular|trending|teaser|promo(?!ted)|advert|sponsor|banner
+      | byline|caption|credit|copyright|disclaimer|disqus
+      | (?<![a-z])(?:\w*nav|nav(?:i|header|links?)|share\w*|comments?|comment(?:list|form)|respond
+          |ads?|tags|meta|metadata|author|bio|widget|modal|pager|skip|cta|rating|more|search)(?![a-z])
+    """,
+    re.VERBOSE,
+)
+# A state or a subject, and not what the element is: "has-sidebar", "category-social-work".
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic|type|format)[-_]\S*")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# The id of a section or a definition is made from its subject, which may well be cookies.
+_NAMED_BY_ID = ("div", "ul", "table", "td", "form")
+
+
+def mask(layout: Layout, weigh: Callable[[range], float]) -> list[bool]:
+    """For each block, whether it is furniture. `weigh` gives a span's share of the page's prose."""
+    named = [span for element, span in layout.spans.items() if span and _is_named_so(element)]
+    # What holds most of the prose is a wrapper with a misleading name, or an article in an aside.
+    doubtful = [span for span in layout.inside(_BY_MEANING) + named if weigh(span) <= 0.5]
+    return layout.covered(doubtful + layout.inside(_ALWAYS))
+
+
+def _is_named_so(element: Element) -> bool:
+    if (classes := element.attr("class")) and _is_furniture_name(classes[:300]):
+        return True
+    name = element.attr("id")
+    return bool(name and element.tag in _NAMED_BY_ID and _is_furniture_name(name[:300]))
+
+
+@lru_cache(maxsize=4096)
+def _is_furniture_name(names: str) -> bool:
+    words = _CAMEL_HUMP.sub("-", names).lower()
+    return bool(_BY_NAME.search(_DESCRIPTIVE.sub("", words)))
