@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 
 class Problem(Exception):
@@ -22,7 +22,9 @@ class Failure(BaseModel):
     error: Cause
 
 
-def bad_parameter(message: str) -> Problem:
+def bad_parameter(error: ValidationError) -> Problem:
+    first = error.errors()[0]
+    message = f"The parameter {first['loc'][0]} is not right: {first['msg'].lower()}."
     return Problem(HTTPStatus.BAD_REQUEST, "bad_parameter", message)
 
 

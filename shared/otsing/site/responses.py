@@ -1,13 +1,15 @@
 """What views answer with, and the headers that every answer gets."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 
 from aws_lambda_powertools.event_handler import Response
-from pydantic import BaseModel
+from pydantic_core import to_json
 
 from otsing.site.visit import Visit
 
 Reply = Response[str]
+View = Callable[[Visit], Reply]
 METHODS = ("GET", "HEAD", "OPTIONS")
 _RETRY_SECONDS = 30
 
@@ -18,8 +20,12 @@ def text(body: str, media_type: str, *, status: int = HTTPStatus.OK, keep: int =
     return Response(int(status), f"{media_type}; charset=utf-8", body, {"Cache-Control": caching})
 
 
-def json(value: BaseModel, *, status: int = HTTPStatus.OK, keep: int = 0) -> Reply:
-    return text(value.model_dump_json(), "application/json", status=status, keep=keep)
+def json(value: object, *, status: int = HTTPStatus.OK, keep: int = 0) -> Reply:
+    return text(to_json(value).decode(), "application/json", status=status, keep=keep)
+
+
+def redirect(location: str) -> Reply:
+    return Response(HTTPStatus.SEE_OTHER.value, "text/plain", "", {"Location": location})
 
 
 def finished(reply: Reply, visit: Visit) -> Reply:

@@ -1,9 +1,9 @@
-"""Which view answers which path, and what becomes of a request that fails."""
+"""Brings a request to its view, and turns what goes wrong there into an answer."""
 
 import logging
 import threading
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from http import HTTPStatus
 
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
@@ -11,31 +11,42 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.errors import IndexDown
-from otsing.querying.request import BadQuery
-from otsing.site import api, problems, responses
+from otsing.querying.limits import BadQuery
+from otsing.site import endpoints, problems, responses
 from otsing.site.events import Event
-from otsing.site.problems import Cause, Failure, Problem
-from otsing.site.responses import Reply
+from otsing.site.problems import Problem
+from otsing.site.responses import Reply, View
 from otsing.site.visit import Visit
 
-View = Callable[[Visit], Reply]
-
-ROUTES: dict[str, View] = {
-    "/api/search": api.search,
-    "/health": api.health,
-}
-
 _log = logging.getLogger(__name__)
+
+
+def answer(visit: Visit, event: Event, context: LambdaContext) -> Event:
+    resolver = _api() if visit.is_api else _pages()
+    return resolver.answer(visit, event, context)
+
+
+@cache
+def _api() -> "_Resolver":
+    return _Resolver(endpoints.ROUTES, endpoints.problem)
+
+
+@cache
+def _pages() -> "_Resolver":
+    from otsing.site import pages  # the API's cold start does without templates and locales
+
+    return _Resolver(pages.ROUTES, pages.problem)
 
 
 class _Resolver(APIGatewayRestResolver, threading.local):
     """Powertools keeps the current event on its class. Here each thread has its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, routes: Mapping[str, View], show: Callable[[Visit, Problem], Reply]) -> None:
         super().__init__()
-        for route, view in ROUTES.items():
-            self.route(route, responses.METHODS)(partial(self._serve, view))
-        self.not_found(lambda error: self._serve(_refuse))
+        self._known, self._show = routes, show
+        for route, view in routes.items():
+            self.route(route, list(responses.METHODS))(partial(self._serve, view))
+        self.not_found(lambda error: self._serve(self._refuse))
 
     def answer(self, visit: Visit, event: Event, context: LambdaContext) -> Event:
         event = event | {"path": visit.route}
@@ -45,30 +56,25 @@ class _Resolver(APIGatewayRestResolver, threading.local):
 
     def _serve(self, view: View) -> Reply:
         visit: Visit = self.context["visit"]
-        return responses.finished(_attempt(view, visit), visit)
+        try:
+            is_preflight = visit.method == "OPTIONS" and visit.route in self._known
+            reply = Response(HTTPStatus.NO_CONTENT.value, body="") if is_preflight else view(visit)
+        except Exception as error:
+            reply = self._show(visit, _as_problem(error))
+        return responses.finished(reply, visit)
+
+    def _refuse(self, visit: Visit) -> Reply:
+        raise problems.read_only() if visit.route in self._known else problems.not_found()
 
 
-def _attempt(view: View, visit: Visit) -> Reply:
-    if visit.method == "OPTIONS":
-        return Response(HTTPStatus.NO_CONTENT.value, body="")
-    try:
-        return view(visit)
-    except Problem as raised:
-        problem = raised
-    except BadQuery as error:
-        problem = Problem(HTTPStatus.BAD_REQUEST, error.code, str(error))
-    except IndexDown as error:
-        _log.warning("%s", error)
-        problem = problems.index_down()
-    except Exception:
-        _log.exception("Cannot answer %r", visit.route)
-        problem = problems.internal()
-    failure = Failure(error=Cause(code=problem.code, message=str(problem)))
-    return responses.json(failure, status=problem.status)
-
-
-def _refuse(visit: Visit) -> Reply:
-    raise problems.read_only() if visit.route in ROUTES else problems.not_found()
-
-
-resolver = _Resolver()
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case BadQuery():
+            return Problem(HTTPStatus.BAD_REQUEST, error.code, str(error))
+        case IndexDown():
+            _log.warning("%s", error)
+            return problems.index_down()
+    _log.error("A request failed.", exc_info=error)
+    return problems.internal()

@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 from urllib.parse import urlencode
+
+from pydantic import BaseModel, ValidationError
 
 from otsing.services import Services
 from otsing.settings import Settings
 from otsing.site.events import Event
+from otsing.site.problems import bad_parameter
+
+Form = TypeVar("Form", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,13 @@ class Visit:
     def text(self, name: str) -> str:
         return self.parameters.get(name, "").strip()
 
+    def read(self, form: type[Form]) -> Form:
+        """The parameters as a model. Empty and unknown ones are passed over."""
+        try:
+            return form.model_validate({k: v for k, v in self.parameters.items() if v.strip()})
+        except ValidationError as error:
+            raise bad_parameter(error) from None
+
     def link(self, to: str = "", /, **parameters: object) -> str:
         """A relative link to a page of the site, so that it holds behind any stage or proxy."""
         given = {name: value for name, value in parameters.items() if value not in (None, "")}
@@ -55,10 +68,11 @@ class Visit:
     def home(self) -> str:
         """The site's absolute address, ending in a slash."""
         scheme = "https" if self.headers.get("x-forwarded-proto") == "https" else "http"
-        return f"{scheme}://{self.headers.get('host', 'localhost')}{self._prefix}/"
+        return f"{scheme}://{self.headers.get('host', 'localhost')}{self.prefix}/"
 
     @property
-    def _prefix(self) -> str:
+    def prefix(self) -> str:
+        """The stage or base path, as in /Prod, or nothing."""
         return self.path.rstrip("/").removesuffix(self.route.rstrip("/"))
 
     @cached_property

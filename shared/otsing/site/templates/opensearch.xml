@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
+  <ShortName>{{ name[:16] }}</ShortName>
+  <Description>{{ name }}</Description>
+  <InputEncoding>UTF-8</InputEncoding>
+  <Image type="image/svg+xml" width="32" height="32">{{ visit.home }}icon.svg</Image>
+  <Url type="text/html" template="{{ visit.home }}?q={searchTerms}"/>
+  <Url type="application/json" template="{{ visit.home }}api/search?q={searchTerms}"/>
+  <Url type="application/opensearchdescription+xml" rel="self" template="{{ visit.home }}opensearch.xml"/>
+</OpenSearchDescription>
