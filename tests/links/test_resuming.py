@@ -1,5 +1,4 @@
 import itertools
-import os
 import random
 import signal
 import subprocess
@@ -135,7 +134,7 @@ analysis.analyse(services)
     assert analyse(services).done
     assert state(services) == undisturbed
     assert tables.stored(services.bucket) == set(job.read(services.rows).parts.values())
-    assert len(os.listdir(services.bucket.uri("links/tables"))) == 2
+    assert len(list((tmp_path / "data/store/links/tables").iterdir())) == 2
 
 
 def test_jobs_at_once_lose_nothing(services, tmp_path, undisturbed, small_batches):
