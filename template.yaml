@@ -314,6 +314,7 @@ Resources:
       MemorySize: 512
       Timeout: 300
       LoggingConfig: { LogGroup: !Ref FetchLogs }
+      Role: !GetAtt FetchRole.Arn
       VpcConfig: !If
         - HasRobotSubnets
         - SubnetIds: !Split [",", !Ref RobotSubnets]
@@ -328,18 +329,39 @@ Resources:
             FunctionResponseTypes: [ReportBatchItemFailures]
             # Reserved concurrency would throttle instead, and that uses up a message's receives.
             ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Fetch] }
-      Policies:
+
+  # The role that SAM makes for a queue's function may read every queue in the account.
+  FetchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      ManagedPolicyArns:
+        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
         - !Ref WriteTablePolicy
-        - Statement:
-            - Effect: Allow
-              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
-              Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/robots/*"]
-            - Effect: Allow
-              Action: s3:ListBucket # without it, a missing object is a 403
-              Resource: !GetAtt Bucket.Arn
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt PagesQueue.Arn
+        - !If
+          - HasRobotSubnets
+          - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
+          - !Ref AWS::NoValue
+      Policies:
+        - PolicyName: fetch
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/robots/*"]
+              - Effect: Allow
+                Action: s3:ListBucket # without it, a missing object is a 403
+                Resource: !GetAtt Bucket.Arn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt PagesQueue.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt FrontierQueue.Arn
 
   IndexFunction:
     Type: AWS::Serverless::Function
@@ -353,6 +375,7 @@ Resources:
       # A long chore goes on in a message to itself, and Lambda would end that after 16 steps.
       RecursiveLoop: Allow
       LoggingConfig: { LogGroup: !Ref IndexLogs }
+      Role: !GetAtt IndexRole.Arn
       Events:
         Pages:
           Type: SQS
@@ -369,22 +392,38 @@ Resources:
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Index] }
-      Policies:
+
+  IndexRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      ManagedPolicyArns:
+        - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
         - !Ref WriteTablePolicy
         - !If [HasAwsDomain, !Ref WriteIndexPolicy, !Ref AWS::NoValue]
-        - Statement:
-            - Effect: Allow
-              Action: [s3:GetObject, s3:DeleteObject]
-              Resource: !Sub ${Bucket.Arn}/pages/*
-            - Effect: Allow
-              Action: s3:PutObject
-              Resource: !Sub ${Bucket.Arn}/links/log/*
-            - Effect: Allow
-              Action: s3:ListBucket
-              Resource: !GetAtt Bucket.Arn
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: [!GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
+      Policies:
+        - PolicyName: index
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [s3:GetObject, s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/pages/*
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub ${Bucket.Arn}/links/log/*
+              - Effect: Allow
+                Action: s3:ListBucket
+                Resource: !GetAtt Bucket.Arn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: [!GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: [!GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
 
   RankFunction:
     Type: AWS::Serverless::Function
@@ -722,16 +761,16 @@ Resources:
   DispatchAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: The dispatcher has not finished a round in 15 minutes. See its log.
-      Namespace: Otsing
-      MetricName: UrlsDue
-      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
-      Statistic: SampleCount
+      AlarmDescription: The dispatcher keeps failing, so nothing is crawled. See its log.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref DispatchFunction }]
+      Statistic: Sum
       Period: 300
       EvaluationPeriods: 3
-      ComparisonOperator: LessThanThreshold
-      Threshold: 1
-      TreatMissingData: breaching
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
   FetchingAlarm:

@@ -35,9 +35,7 @@ def needs_of(function: str) -> Needs:
             if package := name.rpartition(".")[0]:
                 waiting.add(package)
     providers = packages_distributions()
-    distributions = (
-        each for name in libraries - sys.stdlib_module_names for each in providers[name]
-    )
+    others = libraries - sys.stdlib_module_names
     return Needs(frozenset(modules), frozenset(each for name in others for each in providers[name]))
 
 

@@ -1,0 +1,79 @@
+"""Least privilege. That these rights are enough is for tests/stack, where IAM is enforced."""
+
+import pytest
+
+from tests.template.rendering import Template, grants_of
+
+LOGGING = "arn:AWS::Partition:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole"
+
+
+def holders(template, action, resource):
+    return {
+        name.removesuffix("Function").lower()
+        for name in template.functions
+        if template.allows(name, action, resource)
+    }
+
+
+def test_no_right_is_a_wildcard_or_reaches_outside_the_stack(template):
+    grants = {grant for name in template.functions for grant in template.grants(name)}
+    for action, resource in grants | grants_of(template["OperatorPolicy"]["PolicyDocument"]):
+        assert "*" not in action
+        ours = any(name in resource for name in [*template.resources, "AWS::StackId"])
+        assert ours or (action.startswith("glue:") and resource.endswith(":catalog"))
+
+
+def test_sam_adds_no_account_wide_right_for_a_queue_or_a_network(template):
+    for function in template.functions.values():
+        if any(event["Type"] == "SQS" for event in function.get("Events", {}).values()):
+            role = template[function["Role"].removesuffix(".Arn")]
+            assert set(role["ManagedPolicyArns"]) - template.resources.keys() == {LOGGING}
+
+
+def test_search_only_reads(template):
+    reading = {"dynamodb:BatchGetItem", "dynamodb:Query", "s3:GetObject", "s3:ListBucket"}
+    for action, resource in template.grants("SearchFunction"):
+        if action == "es:ESHttpPost":  # a search is a POST, and so is a write
+            assert "*" not in resource
+            assert resource.rpartition("/")[2] in {"_search", "_msearch", "_count", "_mget"}
+        else:
+            assert action in reading | {"es:ESHttpGet", "es:ESHttpHead"}
+
+
+def test_the_api_takes_no_method_that_writes(template):
+    for methods in template["Api"]["DefinitionBody"]["paths"].values():
+        assert methods.keys() == {"get", "head", "options"}
+
+
+def test_the_robot_cannot_reach_the_index(template):
+    assert not any(action.startswith("es:") for action, _ in template.grants("FetchFunction"))
+
+
+@pytest.mark.parametrize(
+    ("action", "resource", "expected"),
+    [
+        ("s3:PutObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch"}),
+        ("s3:DeleteObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch", "index"}),
+        ("s3:GetObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch", "index", "search"}),
+        ("s3:PutObject", "Bucket.Arn/links/log/1.parquet", {"index", "rank"}),
+        ("s3:DeleteObject", "Bucket.Arn/links/log/1.parquet", {"rank"}),
+        ("s3:PutObject", "Bucket.Arn/catalogue/entries", set()),
+        ("sqs:ReceiveMessage", "FrontierQueue.Arn", {"fetch"}),
+        ("sqs:ReceiveMessage", "PagesQueue.Arn", {"index"}),
+        ("sqs:ReceiveMessage", "PagesDeadQueue.Arn", set()),
+        ("dynamodb:Scan", "Table.Arn", set()),
+    ],
+)
+def test_who_may_do_what(template, action, resource, expected):
+    assert holders(template, action, resource) == expected
+
+
+def test_whoever_reads_objects_may_list_the_bucket_or_a_missing_one_would_be_forbidden(template):
+    for name in template.functions:
+        if any(action == "s3:GetObject" for action, _ in template.grants(name)):
+            assert template.allows(name, "s3:ListBucket", "Bucket.Arn")
+
+
+def test_network_rights_come_only_with_subnets():
+    role = Template(RobotSubnets="subnet-1", RobotSecurityGroups="sg-1")["FetchRole"]
+    assert role["ManagedPolicyArns"][-1].endswith("AWSLambdaVPCAccessExecutionRole")
