@@ -7,6 +7,7 @@ import sys
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import boto3
 import urllib3
@@ -17,11 +18,12 @@ from tests.stack.tools import sam
 @dataclass
 class Stack:
     name: str
+    template: Path
     aws: boto3.Session  # with an administrator's rights
     endpoint: str
     outputs: dict
     operator: dict  # the variables of a user who has only the OperatorPolicy
-    folder: object
+    folder: Path
 
     def attempt(self, *arguments, **variables):
         """Run `otsing --stack NAME ...` as the operator. A variable given as None is unset."""
@@ -75,10 +77,12 @@ def deployed(template, endpoint, folder, **parameters):
     described = stacks.describe_stacks(StackName=name)["Stacks"][0]
     outputs = {each["OutputKey"]: each["OutputValue"] for each in described["Outputs"]}
     operator = user(aws.client("iam", endpoint_url=endpoint), outputs["OperatorPolicy"])
+    operator["AWS_ENDPOINT_URL"] = endpoint
     try:
-        yield Stack(name, aws, endpoint, outputs, operator | {"AWS_ENDPOINT_URL": endpoint}, folder)
+        yield Stack(name, template, aws, endpoint, outputs, operator, folder)
     finally:
         stacks.delete_stack(StackName=name)
+        stacks.get_waiter("stack_delete_complete").wait(StackName=name, WaiterConfig={"Delay": 1})
 
 
 def user(iam, *policies):
