@@ -15,6 +15,7 @@ _FOR_A_SENTENCE = 300
 _FOR_A_HEADLINE = 700
 _FOR_PARKING = 1_500
 _FOR_A_SERVER_GREETING = 4_000
+MOST_TEXT = 6_000  # outside links, footer and all; a page with more need not be looked at
 
 _NOT_FOUND = r"""
     (?:the\ |this\ |that\ )?(?:requested\ )?(?:web\ ?)?(?:page|file|url|document|article|content)

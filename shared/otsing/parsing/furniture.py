@@ -31,6 +31,8 @@ _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic|type|for
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The id of a section or a definition is made from its subject, which may well be cookies.
 _NAMED_BY_ID = ("div", "ul", "table", "td", "form")
+_PART_OF_A_BOOK = re.compile("sect|chapter|appendix|refentry|table|example")
+_MAX_NAME = 300
 
 
 def mask(layout: Layout, weigh: Callable[[range], float]) -> list[bool]:
@@ -42,10 +44,12 @@ def mask(layout: Layout, weigh: Callable[[range], float]) -> list[bool]:
 
 
 def _is_named_so(element: Element) -> bool:
-    if (classes := element.attr("class")) and _is_furniture_name(classes[:300]):
+    classes, id = element.attr("class") or "", element.attr("id")
+    if classes and _is_furniture_name(classes[:_MAX_NAME]):
         return True
-    name = element.attr("id")
-    return bool(name and element.tag in _NAMED_BY_ID and _is_furniture_name(name[:300]))
+    if not id or element.tag not in _NAMED_BY_ID or _PART_OF_A_BOOK.search(classes):
+        return False
+    return _is_furniture_name(id[:_MAX_NAME])
 
 
 @lru_cache(maxsize=4096)

@@ -2,13 +2,14 @@
 
 from functools import cached_property
 from itertools import chain, compress
+from typing import cast
 
 from turbohtml import Element
 
 from otsing.pages import Page
 from otsing.parsing import dates, dead_ends, directives, head, links, main_text, markup
 from otsing.parsing.formats import Source
-from otsing.parsing.layout import HEADINGS, lay_out
+from otsing.parsing.layout import HEADINGS, Layout, lay_out, simplify
 from otsing.parsing.limits import (
     MAX_DESCRIPTION,
     MAX_HEADINGS,
@@ -32,32 +33,37 @@ class HtmlPage:
         text = markup.within_tag_limit(source.text)
         self._cuts = (Cut.TAGS,) if len(text) < len(source.text) else ()
         document = markup.tree(text)
-        # Both before the layout, which takes out scripts and hidden menus.
+        # Both come first, since simplifying takes out scripts and hidden menus.
         self._head = head.read(document, page.url)
         self._link_elements = document.select(links.SELECTOR)
-        self._layout = lay_out(document.select_one("body") or Element("body"))
-        self._judgement = main_text.Judgement(self._layout)
+        self._body = simplify(document.select_one("body") or Element("body"))
         self.metas = self._head.metas
 
-    def survey(self) -> Survey:
-        text = "\n".join(filter(None, [self._title, *self._layout.blocks]))
-        header = directives.refresh(self._page.headers.get("refresh", ""), self._page.url)
-        refresh = header or directives.refresh(self._head.refresh, self._head.base)
-        patience = _AFTER_A_NOTICE if len(text) <= _NOTICE else _AT_ONCE
-        if refresh and refresh.url != self._page.url and refresh.seconds <= patience:
-            return Survey(refusal=Refusal.REFRESH, redirect=refresh.url)
+    @cached_property
+    def refusal(self) -> Refusal | None:
+        patience = _AFTER_A_NOTICE if len(self._text) <= _NOTICE else _AT_ONCE
+        if self._refresh and self._refresh.seconds <= patience:
+            return Refusal.REFRESH
+        linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
+        if len(self._text) - linked > dead_ends.MOST_TEXT:
+            return None
         headlines = [self._title, self._first_heading]
-        if refusal := dead_ends.verdict(self._page.url, headlines, self._judgement.own_text()):
-            return Survey(refusal=refusal)
-        later = [refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
+        return dead_ends.verdict(self._page.url, headlines, self._judgement.own_text())
+
+    def survey(self) -> Survey:
+        if self._refresh and self.refusal is Refusal.REFRESH:
+            return Survey(refusal=self.refusal, redirect=self._refresh.url)
+        if self.refusal:
+            return Survey(refusal=self.refusal)
+        later = [self._refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
         found, cuts = links_within_limit(
             chain(
                 links.found_in(self._link_elements, self._head.base, self._encoding),
                 (Link(each.url) for each in later if each),
             )
         )
-        cuts += self._cuts + ((Cut.TEXT,) if len(text) > MAX_TEXT else ())
-        return Survey(links=found, text=text[:MAX_TEXT], cuts=cuts)
+        cuts += self._cuts + ((Cut.TEXT,) if len(self._text) > MAX_TEXT else ())
+        return Survey(links=found, text=self._text[:MAX_TEXT], cuts=cuts)
 
     def content(self) -> Content:
         blocks = self._layout.blocks
@@ -76,6 +82,25 @@ class HtmlPage:
             modified=dates.first_plausible(self._head.dates, self._page.fetched_at),
             canonical=self._head.canonical,
         )
+
+    @cached_property
+    def _refresh(self) -> directives.Refresh | None:
+        """One that leads to another page."""
+        header = directives.refresh(self._page.headers.get("refresh", ""), self._page.url)
+        found = header or directives.refresh(self._head.refresh, self._head.base)
+        return found if found and found.url != self._page.url else None
+
+    @cached_property
+    def _text(self) -> str:
+        return " ".join([self._title, *self._body.stripped_strings]).strip()
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self._body)
+
+    @cached_property
+    def _judgement(self) -> main_text.Judgement:
+        return main_text.Judgement(self._layout)
 
     @cached_property
     def _title(self) -> str:

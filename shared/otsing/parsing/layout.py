@@ -48,9 +48,14 @@ class Layout:
         return [depth > 0 for depth in accumulate(opened[:-1])]
 
 
-def lay_out(body: Element) -> Layout:
+def simplify(body: Element) -> Element:
     """Changes the tree: what is not shown goes, and so do inline tags other than links."""
     body.remove(_NEVER_SHOWN).remove(_HIDDEN_FOR_GOOD).strip_tags(_INLINE).normalize()
+    return body
+
+
+def lay_out(body: Element) -> Layout:
+    """Of a simplified body."""
     typesetter = _Typesetter(Layout(body))
     typesetter.write(body, in_link=False)
     typesetter.end_line()

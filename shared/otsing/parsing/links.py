@@ -23,16 +23,16 @@ _FEED = re.compile(r"\b(sitemap|rss|atom)\b", re.IGNORECASE)
 _MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
 
 
-def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[Link]:
+def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[Link | None]:
     resolve = cache(partial(_resolve, base=base, encoding=encoding))
     for element in elements:
         tag = element.tag
         written = element.attr("src" if tag in ("frame", "iframe") else "href") or ""
         target = written.partition("#")[0]
-        if not target.strip() or (url := resolve(target)) is None:
-            continue
         rel = element.attr("rel") or ""
-        if tag == "link":
+        if not target.strip() or (url := resolve(target)) is None:
+            yield None
+        elif tag == "link":
             yield Link(url, sitemap=bool(_FEED.search(f"{rel} {element.attr('type')}")))
         else:
             yield Link(url, _anchor(element), follow=not (rel and _NO_ENDORSEMENT.search(rel)))
@@ -48,7 +48,8 @@ def _resolve(target: str, base: str, encoding: str) -> str | None:
 
 def _anchor(element: Element) -> str:
     """The link's text; failing that, what a screen reader would say for it."""
-    if text := label(" ".join(islice(element.strings, _MAX_PIECES)), MAX_ANCHOR):
+    pieces = [piece[: 20 * MAX_ANCHOR] for piece in islice(element.stripped_strings, _MAX_PIECES)]
+    if text := label(" ".join(pieces), MAX_ANCHOR):
         return text
     inner = islice(element.iter_elements(include_self=True), _MAX_PIECES)
     names = (each.attr(name) for each in inner for name in ("aria-label", "alt", "title"))

@@ -42,7 +42,10 @@ class Judgement:
         if self._is_doubtful(article):
             main = second_opinion.main(self._layout, main)
         self._admit_links(main)
-        return main
+        if sum(map(len, compress(self._layout.blocks, main))) < _SENTENCE:
+            # A directory or a table of contents: its links are what it has to say.
+            main = [not each for each in self._furniture]
+        return main if any(main) else [True] * len(main)
 
     def _grown(self) -> range:
         enough = _CORE * self._prose(self._page)

@@ -44,7 +44,7 @@ class Survey:
     links: tuple[Link, ...] = ()  # in page order
     refusal: Refusal | None = None
     redirect: str | None = None  # where a refresh leads
-    text: str = ""  # the title and the visible text
+    text: str = ""  # the title and the visible text, untidied
     cuts: tuple[Cut, ...] = ()
 
 

@@ -1,8 +1,10 @@
 """The way in: a fetched page to its survey and its content. Nothing here raises on a page."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 from otsing.pages import Page
 from otsing.parsing import dates, readers
@@ -13,6 +15,7 @@ from otsing.parsing.model import Content, Cut, Refusal, Survey
 from otsing.parsing.text import language_code
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 def parse(page: Page, robot_name: str) -> "Parsed":
@@ -27,20 +30,28 @@ class Parsed:
         self._robot_name = robot_name
 
     @cached_property
+    def refusal(self) -> Refusal | None:
+        """The survey's refusal, without the cost of its links."""
+        return self._guarded(self._refusal, Refusal.UNREADABLE)
+
+    @cached_property
     def survey(self) -> Survey:
-        try:
-            return self._survey()
-        except Exception:  # a fault in a parser must cost one page, and not its whole batch
-            logger.exception("Cannot survey %s", self._page.url)
-            return Survey(refusal=Refusal.UNREADABLE)
+        return self._guarded(self._survey, Survey(refusal=Refusal.UNREADABLE))
 
     @cached_property
     def content(self) -> Content:
+        return self._guarded(self._content, Content())
+
+    def _guarded(self, work: Callable[[], T], otherwise: T) -> T:
+        """A fault in a parser must cost one page, and not its whole batch."""
         try:
-            return self._content()
+            return work()
         except Exception:
-            logger.exception("Cannot read %s", self._page.url)
-            return Content()
+            logger.exception("Cannot parse %s", self._page.url)
+            return otherwise
+
+    def _refusal(self) -> Refusal | None:
+        return self._reader.refusal or (Refusal.NOINDEX if self._directives.noindex else None)
 
     def _survey(self) -> Survey:
         survey = self._reader.survey()
@@ -50,7 +61,7 @@ class Parsed:
             return survey
         if self._directives.nofollow:
             survey = replace(survey, links=tuple(replace(x, follow=False) for x in survey.links))
-        return replace(survey, refusal=Refusal.NOINDEX) if self._directives.noindex else survey
+        return replace(survey, refusal=self._refusal())
 
     def _content(self) -> Content:
         content, headers = self._reader.content(), self._page.headers

@@ -23,6 +23,9 @@ class Reader(Protocol):
     @property
     def metas(self) -> Sequence[tuple[str, str]]: ...
 
+    @property
+    def refusal(self) -> Refusal | None: ...
+
     def survey(self) -> Survey: ...
 
     def content(self) -> Content: ...
@@ -35,6 +38,10 @@ class Finished:
     surveyed: Survey
     read: Content = field(default_factory=Content)
     metas: Sequence[tuple[str, str]] = ()
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return self.surveyed.refusal
 
     def survey(self) -> Survey:
         return self.surveyed
@@ -70,7 +77,7 @@ def portable_document(page: Page) -> Reader:
     text = _paragraphs(document.pages)
     title = label(document.title, MAX_TITLE) or _first_line(document.pages[0])
     targets = (urls.normalise(link, page.url) for link in document.links)
-    links, cuts = links_within_limit(Link(url) for url in targets if url)
+    links, cuts = links_within_limit(Link(url) if url else None for url in targets)
     return Finished(
         Survey(links=links, text=f"{title}\n{text}", cuts=document.cuts + cuts),
         Content(

@@ -14,8 +14,12 @@ _NOT_LETTERS = re.compile(r"\W+")
 
 def main(layout: Layout, first_opinion: list[bool]) -> list[bool]:
     """It only chooses among the page's blocks, so no word is lost or changed by it."""
-    markup = f"<html>{layout.root.html}</html>"
-    if len(markup) > _MAX_MARKUP or markup.count("<") > 2 * _MAX_ELEMENTS:
+    markup = "<html>"
+    for piece in layout.root.serialize_iter():
+        markup += piece
+        if len(markup) > _MAX_MARKUP:
+            return first_opinion
+    if markup.count("<") > 2 * _MAX_ELEMENTS:
         return first_opinion
     lines = [_letters(line) for line in _extract(markup).splitlines()]
     whole_lines, text = set(lines) - {""}, "".join(lines)

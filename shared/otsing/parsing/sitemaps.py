@@ -49,25 +49,29 @@ def is_sitemap(text: str) -> bool:
 
 def is_url_list(text: str) -> bool:
     """A sitemap in its text form: a URL on each line, and nothing else."""
-    first_lines = [line[0] for line in islice(_LINE.finditer(text), 100)]
-    return bool(first_lines) and all(map(_LISTED_URL.fullmatch, first_lines))
+    first_lines = (line[0] for line in islice(_LINE.finditer(text), 100))
+    return bool(_LINE.search(text)) and all(map(_LISTED_URL.fullmatch, first_lines))
 
 
-def links(text: str, base: str) -> Iterator[Link]:
-    if not is_sitemap(text):
-        lines = islice(_LINE.finditer(text), _MAX_TAGS)
-        yield from (Link(url) for line in lines if (url := urls.normalise(line[0])))
-        return
-    for kind, fields in _entries(text):
-        if url := _address(fields, base):
-            moments = (dates.read(fields[name]) for name in _DATES if name in fields)
-            moment = next(filter(None, moments), None)
-            yield Link(
-                url,
-                text=label(fields.get("title", ""), MAX_ANCHOR),
-                sitemap=kind == "sitemap",
-                modified=moment.timestamp() if moment else None,
-            )
+def links(text: str, base: str) -> Iterator[Link | None]:
+    """None for each entry without a usable address."""
+    if is_sitemap(text):
+        return (_link(kind, fields, base) for kind, fields in _entries(text))
+    listed = (urls.normalise(line[0]) for line in _LINE.finditer(text))
+    return (Link(url) if url else None for url in listed)
+
+
+def _link(kind: str, fields: dict[str, str], base: str) -> Link | None:
+    url = _address(fields, base)
+    if url is None:
+        return None
+    moment = next(filter(None, (dates.read(fields[x]) for x in _DATES if x in fields)), None)
+    return Link(
+        url,
+        text=label(fields.get("title", ""), MAX_ANCHOR),
+        sitemap=kind == "sitemap",
+        modified=moment.timestamp() if moment else None,
+    )
 
 
 def _entries(text: str) -> Iterator[tuple[str, dict[str, str]]]:

@@ -2,20 +2,20 @@
 
 import re
 
-from otsing.parsing.limits import MAX_WORD
+from otsing.parsing.limits import MAX_TEXT, MAX_WORD
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff]")  # and the soft hyphen
 # From U+0E00 on come the scripts that put no spaces between words. Punctuation ends a word too.
 _WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
 _LONG_WORD = re.compile(
-    rf"(?<!{_WORD_CHARACTER})({_WORD_CHARACTER}{{{MAX_WORD}}}){_WORD_CHARACTER}+"
+    rf"(?<!{_WORD_CHARACTER})({_WORD_CHARACTER}{{{MAX_WORD}}}){_WORD_CHARACTER}++"
 )
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 
 def tidy(text: str) -> str:
     """One line."""
-    words = text.split()
+    words = text[: 2 * MAX_TEXT].split()
     line = " ".join(words)
     if not line.isprintable():
         line = " ".join(_CONTROLS.sub("", line).split())
