@@ -62,19 +62,25 @@ def test_failed_batch_entries_alone_are_sent_again(stores):
 
 
 def test_a_message_that_can_never_be_sent_is_an_error(stores):
-    with faults.suffering(faults.failed_entries, chance=1):
-        with pytest.raises(OtsingError, match="SQS keeps turning work away"):
-            stores.queues.chores.send([Message("a")])
+    with (
+        faults.suffering(faults.failed_entries, chance=1),
+        pytest.raises(OtsingError, match="SQS keeps turning work away"),
+    ):
+        stores.queues.chores.send([Message("a")])
     failure = {"Id": "0", "SenderFault": True, "Code": "InvalidMessageContents"}
-    with only("SendMessageBatch", lambda *_: Response(json.dumps({"Failed": [failure]}))):
-        with pytest.raises(OtsingError, match="InvalidMessageContents"):
-            stores.queues.chores.send([Message("a")])
+    with (
+        only("SendMessageBatch", lambda *_: Response(json.dumps({"Failed": [failure]}))),
+        pytest.raises(OtsingError, match="InvalidMessageContents"),
+    ):
+        stores.queues.chores.send([Message("a")])
 
 
 def test_tallies_that_could_not_be_written_go_with_the_next(stores):
-    with only("UpdateItem", lambda *_: faults.refusal("AccessDeniedException")):
-        with pytest.raises(ClientError):
-            count(stores.table, "a", known=1)
+    with (
+        only("UpdateItem", lambda *_: faults.refusal("AccessDeniedException")),
+        pytest.raises(ClientError),
+    ):
+        count(stores.table, "a", known=1)
     count(stores.table, "b", known=1)
     assert stores.table.totals() == {"known": 2}
 

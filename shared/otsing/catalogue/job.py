@@ -7,8 +7,7 @@ from otsing import messages, urls
 from otsing.catalogue import listing, source
 from otsing.catalogue.entry import Entry
 from otsing.catalogue.listing import Listing
-from otsing.frontier import moves
-from otsing.operations import blocks
+from otsing.frontier import blocks, moves
 from otsing.rows import Change, Row
 from otsing.services import Services
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
@@ -10,12 +11,11 @@ from itertools import islice
 from pathlib import Path
 
 from otsing.catalogue.cells import COLUMNS, BadRow, entry_from
-from otsing.catalogue.entry import Entry
+from otsing.catalogue.entry import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
 from otsing.errors import OtsingError
 from otsing.typed_files import read_text
 
 MAX_BYTES = 100_000_000
-MAX_ENTRIES = 100_000
 _MAX_FAULTS = 1000
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
@@ -62,7 +62,9 @@ def read(path: Path) -> list[Entry]:
         faults.append(f"row {number + 1}: a quote is not closed at the end of its cell")
     if faults:
         raise BadFile(path, faults)
-    return [entry for _, entry in found.values()]
+    entries = [entry for _, entry in found.values()]
+    _check_categories(entries, path)
+    return entries
 
 
 def write(entries: Iterable[Entry]) -> bytes:
@@ -113,6 +115,18 @@ def _find_header(text: str, path: Path) -> _Header:
                 f"{'s' * bool(count)}; it needs one each of {wanted}."
             )
     return header
+
+
+def _check_categories(entries: Iterable[Entry], path: Path) -> None:
+    counts = Counter(entry.category for entry in entries)
+    if len(counts) > MAX_CATEGORIES:
+        raise OtsingError(f"{path} has over {MAX_CATEGORIES:,} categories; merge some.")
+    for name, count in counts.items():
+        if count > MAX_IN_CATEGORY:
+            raise OtsingError(
+                f"{path} has over {MAX_IN_CATEGORY:,} entries directly in "
+                f"{name or 'no category'}; divide them among subcategories."
+            )
 
 
 def _take(
