@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
 
 from otsing import urls
 from otsing.catalogue.entry import Entry
@@ -9,7 +11,15 @@ from otsing.catalogue.entry import Entry
 COLUMNS = ("url", "title", "description", "category")
 _MAX_LENGTHS = {"title": 300, "description": 2000, "category": 300}
 _MAX_DEPTH = 10
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # but not host:port
+# What is an address without a scheme, unlike a lone word or number, a path or an e-mail address.
+_BARE = re.compile(
+    r"""(//)? ( [^\s/:@]+ \. [^\W\d][\w-]* \.?  # a domain name
+              | \d+ (\.\d+){3}                   # an IP address
+              | [^\s/:@]+ : \d+                  # any host with a port
+              ) ([/?\#] | $)""",
+    re.VERBOSE,
+)
+_SECOND = re.compile(r"\s(https?://|www\.)", re.IGNORECASE)
 _HOST = re.compile(r"\[[0-9a-f:.]+\]|[\w-]+(\.[\w-]+)*\.?")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SHOWN = 60
@@ -32,6 +42,20 @@ def entry_from(url: str, title: str, description: str, category: str) -> Entry:
     return entry
 
 
+def spelt_alike(entries: Iterable[Entry]) -> list[Entry]:
+    """Categories that differ only in letter case are one, spelt as it first was."""
+    spellings: dict[str, str] = {}
+
+    def respelt(category: str) -> str:
+        path = ""
+        for level in category.split("/"):
+            typed = f"{path}/{level}" if path else level
+            path = spellings.setdefault(typed.casefold(), typed)
+        return path
+
+    return [replace(entry, category=respelt(entry.category)) for entry in entries]
+
+
 def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub(" ", text).split()))
 
@@ -39,12 +63,8 @@ def _tidy(text: str) -> str:
 def _address(text: str) -> str:
     if not text:
         raise BadRow("the url is empty")
-    whole = bool(_SCHEME.match(text))
-    url = urls.normalise(text if whole else "http://" + text.removeprefix("//"))
-    host = urls.host_name(urls.host(url)) if url else ""
-    # Without a scheme, a lone word or number, a path or an e-mail address is a slip.
-    typed_host = text.removeprefix("//").partition("/")[0]
-    plausible = whole or ("." in typed_host and "@" not in typed_host)
-    if not url or not plausible or not _HOST.fullmatch(host):
+    whole = "http://" + text.removeprefix("//") if _BARE.match(text) else text
+    url = urls.normalise(whole)
+    if not url or _SECOND.search(text) or not _HOST.fullmatch(urls.host_name(urls.host(url))):
         raise BadRow(f"{text[:_SHOWN]!r} is not a web address, such as https://example.ee/")
     return url

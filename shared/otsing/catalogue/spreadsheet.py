@@ -5,12 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import astuple, dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
-from otsing.catalogue.cells import COLUMNS, BadRow, entry_from
+from otsing.catalogue.cells import COLUMNS, BadRow, entry_from, spelt_alike
 from otsing.catalogue.entry import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
 from otsing.errors import OtsingError
 from otsing.typed_files import read_text
@@ -19,9 +18,11 @@ MAX_BYTES = 100_000_000
 _MAX_FAULTS = 1000
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
-# A spreadsheet shows a cell as text if it begins with an apostrophe. Cells that already look
-# guarded get one more, so that taking one off gives back exactly what was there.
-_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
+# Where a formula could begin: at the start of a cell, or after a ";", at which a spreadsheet
+# set to another country would cut the cell. An apostrophe there makes it text. What looks guarded
+# already gets one more, so that taking one off gives back exactly what was there.
+_START = r"(?:^|(?<=;))"
+_FORMULA = r"""(?=['" ]*[=+\-@＝＋－＠])"""
 
 
 class BadFile(OtsingError):
@@ -40,6 +41,11 @@ class _Header:
     row: int
     names: list[str]
 
+    @property
+    def width(self) -> int:
+        """Without the empty cells that a spreadsheet may save after the last heading."""
+        return max(at for at, name in enumerate(self.names, start=1) if name)
+
 
 def read(path: Path) -> list[Entry]:
     """Every entry of the file, or an error that names every bad row."""
@@ -47,22 +53,18 @@ def read(path: Path) -> list[Entry]:
     header = _find_header(text, path)
     found: dict[str, tuple[int, Entry]] = {}
     faults: list[str] = []
-    number = header.row
-    try:
-        for number, cells in islice(_rows(text, header.separator), header.row, None):
-            try:
-                _take(cells, number, header, found)
-            except BadRow as fault:
-                faults.append(f"row {number}: {fault}")
-            if len(found) > MAX_ENTRIES:
-                raise OtsingError(f"{path} has over {MAX_ENTRIES:,} entries; leave some out.")
-            if len(faults) == _MAX_FAULTS:
-                break
-    except csv.Error:
-        faults.append(f"row {number + 1}: a quote is not closed at the end of its cell")
+    for number, cells in islice(_rows(text, header.separator), header.row, None):
+        try:
+            _take(cells, number, header, found)
+        except BadRow as fault:
+            faults.append(f"row {number}: {fault}")
+        if len(found) > MAX_ENTRIES:
+            raise OtsingError(f"{path} has over {MAX_ENTRIES:,} entries; leave some out.")
+        if len(faults) == _MAX_FAULTS:
+            break
     if faults:
         raise BadFile(path, faults)
-    entries = [entry for _, entry in found.values()]
+    entries = spelt_alike(entry for _, entry in found.values())
     _check_categories(entries, path)
     return entries
 
@@ -77,19 +79,23 @@ def write(entries: Iterable[Entry]) -> bytes:
 
 
 def _guarded(cell: str) -> str:
-    return "'" + cell if _FORMULA.match(cell) else cell
+    return re.sub(_START + _FORMULA, "'", cell)
 
 
 def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return re.sub(f"{_START}'{_FORMULA}", "", cell)
 
 
-def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Numbered as a spreadsheet numbers them."""
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    return enumerate(reader, start=1)
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Numbered as a spreadsheet numbers them. None is a row that cannot be cut into cells."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    for number in count(1):
+        try:
+            yield number, next(reader)
+        except csv.Error:
+            yield number, None
+        except StopIteration:
+            return
 
 
 def _names(cells: Iterable[str]) -> list[str]:
@@ -98,21 +104,23 @@ def _names(cells: Iterable[str]) -> list[str]:
 
 def _find_header(text: str, path: Path) -> _Header:
     """The row, and the separator, that give the most of the columns."""
-    headers = []
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):
-            for number, cells in islice(_rows(text, separator, strict=False), _HEADER_WITHIN):
-                if "url" in (names := _names(cells)):
-                    headers.append(_Header(separator, number, names))
+    headers = [
+        _Header(separator, number, names)
+        for separator in _SEPARATORS
+        for number, cells in islice(_rows(text, separator), _HEADER_WITHIN)
+        if "url" in (names := _names(cells or ()))
+    ]
     wanted = ", ".join(COLUMNS)
     if not headers:
         raise OtsingError(f"{path} has no header row; begin it with one that names {wanted}.")
     header = max(headers, key=lambda each: len(set(COLUMNS) & set(each.names)))
+    unknown = set(header.names) - {*COLUMNS, ""}  # one of these may be a column misspelt
     for name in COLUMNS:
-        if (count := header.names.count(name)) != 1:
+        times = header.names.count(name)
+        if times > 1 or (not times and (unknown or name == "title")):
             raise OtsingError(
-                f"{path}, row {header.row}: the header has {count or 'no'} {name} column"
-                f"{'s' * bool(count)}; it needs one each of {wanted}."
+                f"{path}, row {header.row}: the header has {times or 'no'} {name} column"
+                f"{'s' * bool(times)}; give it one each of {wanted}."
             )
     return header
 
@@ -121,8 +129,8 @@ def _check_categories(entries: Iterable[Entry], path: Path) -> None:
     counts = Counter(entry.category for entry in entries)
     if len(counts) > MAX_CATEGORIES:
         raise OtsingError(f"{path} has over {MAX_CATEGORIES:,} categories; merge some.")
-    for name, count in counts.items():
-        if count > MAX_IN_CATEGORY:
+    for name, size in counts.items():
+        if size > MAX_IN_CATEGORY:
             raise OtsingError(
                 f"{path} has over {MAX_IN_CATEGORY:,} entries directly in "
                 f"{name or 'no category'}; divide them among subcategories."
@@ -130,11 +138,13 @@ def _check_categories(entries: Iterable[Entry], path: Path) -> None:
 
 
 def _take(
-    cells: Sequence[str], number: int, header: _Header, found: dict[str, tuple[int, Entry]]
+    cells: Sequence[str] | None, number: int, header: _Header, found: dict[str, tuple[int, Entry]]
 ) -> None:
+    if cells is None:
+        raise BadRow("a quote is not closed at the end of its cell, or the cell is far too long")
     if not "".join(cells).strip() or _names(cells) == header.names:
         return
-    if any(cell.strip() for cell in cells[len(header.names) :]):
+    if any(cell.strip() for cell in cells[header.width :]):
         raise BadRow(f"more cells than the header; quote any cell that holds {header.separator!r}")
     named = dict(zip(header.names, cells, strict=False))
     entry = entry_from(*(_unguarded(named.get(name, "").strip()) for name in COLUMNS))

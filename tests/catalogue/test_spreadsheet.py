@@ -1,0 +1,195 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from otsing.catalogue import spreadsheet
+from otsing.catalogue.cells import entry_from
+from otsing.catalogue.entry import Entry
+from otsing.errors import OtsingError
+
+HEADER = "url,title,description,category\n"
+ROOF = "http://katus.test/,Katusemeister,Plekk ja räästad,Ehitus/Katused\n"
+APPLE = "https://õun.test/aed,Õunaaed,Õunad ja šokolaad,Aed\n"
+CLEAN = HEADER + ROOF + APPLE
+ENTRIES = [
+    Entry("http://katus.test/", "Katusemeister", "Plekk ja räästad", "Ehitus/Katused"),
+    Entry("https://xn--un-bka.test/aed", "Õunaaed", "Õunad ja šokolaad", "Aed"),
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "sites.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return spreadsheet.read(path)
+
+    return read
+
+
+def faults(read, text):
+    with pytest.raises(spreadsheet.BadFile, match="nothing was changed") as caught:
+        read(text)
+    return caught.value.faults
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "Excel's separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "a BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "header case": " URL ,Title,DESCRIPTION,Category\n" + ROOF + APPLE,
+    "a title row": '"Best" sites; 2026,,,\n\n' + CLEAN,
+    "a title that says URL": "URL\n" + CLEAN,
+    "empty rows": HEADER + "\n" + ROOF + ",,,\n  \n" + APPLE + "\n\n",
+    "an empty first column": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "more columns": "".join(f"{line},note\n" for line in CLEAN.splitlines()),
+    "columns reordered": "\n".join(",".join(row.split(",")[::-1]) for row in CLEAN.splitlines()),
+    "two files pasted together": HEADER + ROOF + CLEAN,
+    "no scheme": CLEAN.replace("http://katus.test/", "Katus.TEST"),
+    "loose category": CLEAN.replace("Ehitus/Katused", "/Ehitus / Katused/"),
+    "a line break in a cell": CLEAN.replace("Plekk ja räästad", '"Plekk\r\n ja räästad"'),
+    "decomposed letters": CLEAN.replace("ä", "a\u0308"),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_a_file_gives_the_same_entries_however_it_was_saved(read, content):
+    assert read(content) == ENTRIES
+
+
+def test_commas_in_a_file_of_semicolons_are_text(read):
+    [entry] = read(HEADER.replace(",", ";") + "a.test;A, B, C;1,5 m, 2,5 m;Puit, metall")
+    assert entry == Entry("http://a.test/", "A, B, C", "1,5 m, 2,5 m", "Puit, metall")
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("www.a.test/b?c=d#e", "http://www.a.test/b?c=d"),
+        ("a.test:8080", "http://a.test:8080/"),
+        ("localhost:8080/b", "http://localhost:8080/b"),
+        ("//a.test/@b", "http://a.test/@b"),
+        ("HTTPS://A.TEST", "https://a.test/"),
+        ("http://intranet", "http://intranet/"),
+    ],
+)
+def test_urls_are_kept_as_the_robot_keeps_them(read, typed, kept):
+    assert read(f"{HEADER}{typed},A") == [Entry(kept, "A")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("javascript:alert(1)", "ftp://a.test/", "mailto:a@b.test", "info@a.test", "/a.html"),
+        *("Katus", "two words.test", "1.5", "#N/A", "http://[broken", "http//a.test", "a..test"),
+        *("http://a.test/ http://b.test/", "a.test;b.test"),
+    ],
+)
+def test_what_is_no_web_address_is_named(read, typed):
+    assert faults(read, f"{HEADER}{typed},A") == [
+        f"row 2: {typed!r} is not a web address, such as https://example.ee/"
+    ]
+
+
+def test_every_bad_row_is_named_by_its_number_in_the_spreadsheet(read):
+    rows = [
+        'a.test,A,"two\nlines",X',
+        ",No address,,X",
+        "",
+        "b.test,,No title,X",
+        "c.test,C,one, two,X",
+        "http://A.test/#top,A again,,Y",
+        f"d.test,{'D' * 301},,X",
+        f"e.test,E,,{'x/' * 11}",
+        'f.test,"Best" roofs,,X',
+        'f.test,"Unclosed,,X',
+        "g.test,G,,X",
+    ]
+    assert faults(read, "Sites\n" + HEADER + "\n".join(rows)) == [
+        "row 4: the url is empty",
+        "row 6: the title is empty",
+        "row 7: more cells than the header; quote any cell that holds ','",
+        "row 8: http://a.test/ is already in row 3; a page can have one entry",
+        "row 9: the title is over 300 characters",
+        "row 10: the category is over 10 levels deep",
+        "row 11: a quote is not closed at the end of its cell, or the cell is far too long",
+        "row 12: a quote is not closed at the end of its cell, or the cell is far too long",
+    ]
+
+
+def test_a_cell_under_no_heading_is_not_quietly_dropped(read):
+    [fault] = faults(read, "url,title,description,category,,\na.test,A,one, two,X,\n")
+    assert "more cells than the header" in fault
+
+
+def test_one_category_in_two_spellings_is_one_category(read):
+    entries = read(f"{HEADER}a.test,A,,Ehitus/Katused\nb.test,B,,ehitus/Aknad\nc.test,C,,EHITUS")
+    assert [entry.category for entry in entries] == ["Ehitus/Katused", "Ehitus/Aknad", "Ehitus"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no header row"),
+        (ROOF, "no header row"),
+        ("url,titel,description,category\n" + ROOF, "row 1: the header has no title column"),
+        ("url,title,title,description,category\n", "the header has 2 title columns"),
+    ],
+)
+def test_a_file_without_a_proper_header_is_refused(read, content, cause):
+    with pytest.raises(OtsingError, match=cause):
+        read(content)
+
+
+def test_the_description_and_category_columns_may_be_left_out_but_not_misspelt(read):
+    assert read("url,title\na.test,A") == [Entry("http://a.test/", "A")]
+    with pytest.raises(OtsingError, match="no description column"):
+        read("url,title,descr\na.test,A,B")
+
+
+def test_a_header_alone_is_an_empty_catalogue(read):
+    assert read(HEADER) == []
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("MAX_ENTRIES", "over 1 entries;"),
+        ("MAX_CATEGORIES", "over 1 categories"),
+        ("MAX_IN_CATEGORY", "over 1 entries directly in Aed"),
+    ],
+)
+def test_a_catalogue_past_a_limit_is_refused(read, monkeypatch, limit, cause):
+    monkeypatch.setattr(spreadsheet, limit, 1)
+    with pytest.raises(OtsingError, match=cause):
+        read(CLEAN + "b.test,B,,Aed")
+
+
+cells = st.text("=+-@'\",;|\t\r\n /aõ1(", max_size=8) | st.text(max_size=8)
+
+
+@given(st.lists(st.tuples(cells, cells, cells), max_size=4))
+def test_an_export_holds_no_formula_and_imports_back_unchanged(read, texts):
+    entries = [
+        entry_from(f"a.test/{at};=1", f"{title}.", description, f"{category}{at}")
+        for at, (title, description, category) in enumerate(texts)
+    ]
+    exported = spreadsheet.write(entries)
+    # A spreadsheet splits at its own country's separator, whichever the file has.
+    for separator in ",;\t":
+        rows = csv.reader(io.StringIO(exported.decode("utf-8-sig")), delimiter=separator)
+        assert not [c for row in rows for c in row if c.lstrip().startswith(tuple("=+-@"))]
+    assert read(exported) == entries
+
+
+@given(st.text('a.:/,;"\n\t\0 ', max_size=40))
+def test_any_rows_are_either_read_or_refused_in_words(read, rows):
+    try:
+        assert all(entry.url.startswith("http") for entry in read(HEADER + rows))
+    except OtsingError as error:
+        assert "sites.csv" in str(error)
