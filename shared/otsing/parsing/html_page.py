@@ -30,9 +30,7 @@ class HtmlPage:
     def __init__(self, page: Page, source: Source) -> None:
         self._page = page
         self._encoding = source.encoding
-        text = markup.within_tag_limit(source.text)
-        self._cuts = (Cut.TAGS,) if len(text) < len(source.text) else ()
-        document = markup.tree(text)
+        document, self._cuts = markup.tree_and_cuts(source.text)
         # Both come first, since simplifying takes out scripts and hidden menus.
         self._head = head.read(document, page.url)
         self._link_elements = document.select(links.SELECTOR)

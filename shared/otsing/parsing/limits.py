@@ -6,6 +6,7 @@ from time import thread_time
 from otsing.parsing.model import Cut, Link
 
 MAX_TAGS = 250_000
+MAX_TREE_SECONDS = 5  # of CPU; MAX_TAGS of ordinary tags take a twentieth of it
 MAX_TEXT = 2_000_000  # characters of visible text
 MAX_LINKS = 50_000  # of a page, and of a sitemap, where the protocol sets this limit
 MAX_LINK_SECONDS = 5  # of CPU; MAX_LINKS of ordinary links take a tenth of it

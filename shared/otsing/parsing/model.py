@@ -22,6 +22,7 @@ class Cut(StrEnum):
 
     SIZE = "too large"
     TAGS = "too many tags"
+    TANGLE = "markup too tangled"
     TEXT = "too much text"
     LINKS = "too many links"
     PDF_PAGES = "too many PDF pages"

@@ -22,7 +22,6 @@ def readable(page: Page, robot_name: str) -> Readable:
     filetype, text, base = source.format, source.text, page.url
     metas: list[tuple[str, str]] = []
     if filetype is Format.HTML:
-        text = markup.within_tag_limit(text)
         found = head.read(markup.tree(text), page.url)
         metas, base = found.metas, found.base
     elif filetype is Format.PDF:
