@@ -16,3 +16,9 @@ class Document:
     signals: Signals | None = None
     entry: Entry | None = None
     stamp: str = ""  # a digest of the state that it was made from, to spare an equal rewrite
+    language: str | None = None  # if given, it is taken on trust and not detected
+
+    @classmethod
+    def of_entry(cls, entry: Entry) -> "Document":
+        """A catalogue entry standing in for its page."""
+        return cls(entry.url, Content(title=entry.title, noarchive=True), entry=entry)

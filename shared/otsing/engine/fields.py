@@ -1,6 +1,6 @@
 """The names of the index's fields. Pages and catalogue entries have the same ones."""
 
-# Shown with a result. These alone are kept in `_source`.
+# Shown with a result. `_source` holds these and the next group alone.
 URL = "url"
 TITLE = "title"
 DESCRIPTION = "description"
@@ -50,4 +50,5 @@ ANCHOR_KEYS = "anchor_keys"
 # Signals that are not words.
 NAMES = "names"  # what a site is called; only its front page has them
 RANK = "rank"
+LINKING_SITES = "linking_sites"
 VECTOR_SCALE = "vector_scale"  # 1 / the length of the page's vector

@@ -1,0 +1,139 @@
+"""From a document's texts to the words, keys and counts that are searched."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from otsing.engine import fields, names
+from otsing.engine.document import Document
+from otsing.engine.mapping import ONCE
+from otsing.languages import forms, vocabulary
+from otsing.languages.vocabulary import Vocabulary
+from otsing.languages.words import words
+from otsing.links.signals import Anchor
+
+START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
+
+# What one word counts for by its place, where a word of the main text counts for 1.
+_IN_TITLE = 2
+_IN_ENTRY = 2
+_IN_OTHER_TEXT = 0.4
+_IN_HOST = 0.4
+_LESSER = 0.4  # of that, for a compound's part or a less likely reading
+_MOST_LESSER = 0.9  # however often it comes, so that it stays below the word itself
+
+# A word is stuffed in if it is this much of a text, or comes this many times in a row.
+_STUFFED_SHARE = 0.15
+_STUFFED_RUN = 10
+
+Weights = Mapping[str, float]
+
+
+def analyse(document: Document, language: str | None) -> dict[str, Any]:
+    content, entry = document.content, document.entry
+    known = vocabulary.of(language)
+    title, main, other = words(content.title), words(content.main_text), words(content.other_text)
+    headings = list(map(words, dict.fromkeys(content.headings)))
+    entry_texts = (entry.title, entry.description, entry.category) if entry else ()
+    listed = list(map(words, entry_texts))
+    host = names.host_words(document.url)
+    links = document.signals.anchors if document.signals else ()
+    anchors = [words(link.text) for link in links]
+
+    in_main, in_other = Counter(main), Counter(other)
+    stuffed = _stuffed(main, in_main) | _stuffed(other, in_other)
+    in_title = _once(title, 1, stuffed)
+    in_headings = _once(chain(*headings, *listed[:1]), 1, stuffed)
+    in_anchors = _anchor_weights(zip(anchors, links, strict=True))
+
+    weights: dict[str, float] = dict(in_main)
+    _add(weights, in_other, _IN_OTHER_TEXT)
+    _add(weights, in_title, _IN_TITLE)
+    _add(weights, _once(chain(*listed), 1, stuffed), _IN_ENTRY)
+    _add(weights, _once(host, 1, stuffed), _IN_HOST)
+    weights |= dict.fromkeys(stuffed, 1 / ONCE)
+    _add(weights, in_anchors, 1)
+
+    main_keys, other_keys = ([known[word][0] for word in each] for each in (main, other))
+    plain = Counter(main_keys)
+    plain.update(other_keys)
+    plain.update(known[word].main for word in chain(title, *listed))
+    lesser = {key for word in chain(in_main, in_other) for key in known[word][1]}
+
+    return {
+        fields.FORMS: forms.listing(weights, known),
+        fields.TEXT_WORDS: [" ".join(main), " ".join(other)],
+        fields.TITLE_WORDS: _whole([title]),
+        fields.HEADING_WORDS: _whole(headings),
+        fields.ANCHOR_WORDS: _whole(anchors),
+        fields.URL_WORDS: " ".join(names.url_words(document.url)),
+        fields.LABEL_WORDS: [" ".join(each) for each in (host, *listed)],
+        fields.KEYS: _counted(weights, known),
+        fields.PLAIN_KEYS: " ".join([f"{key}|{count}" for key, count in plain.items()]),
+        # The lesser keys stand apart, so that `allintext:` finds them and proximity does not.
+        fields.TEXT_KEYS: [
+            " ".join(main_keys),
+            " ".join(other_keys),
+            " ".join(sorted(lesser - plain.keys())),
+        ],
+        fields.TITLE_KEYS: _counted(in_title, known),
+        fields.HEADING_KEYS: _counted(in_headings, known),
+        fields.ANCHOR_KEYS: _counted(in_anchors, known),
+        fields.VECTOR_SCALE: 1 / (math.hypot(*[1 + math.log(n) for n in plain.values()]) or 1),
+    }
+
+
+def _stuffed(text: Sequence[str], counts: Counter[str]) -> set[str]:
+    """The words that a text repeats beyond all reason. They count for next to nothing."""
+    frequent = [(word, count) for word, count in counts.most_common(6) if count >= _STUFFED_RUN]
+    joined = " ".join(text) + " "
+    return {
+        word
+        for word, count in frequent
+        if count > _STUFFED_SHARE * len(text) or f"{word} " * _STUFFED_RUN in joined
+    }
+
+
+def _once(found: Iterable[str], weight: float, stuffed: set[str]) -> Weights:
+    return {word: 1 / ONCE if word in stuffed else weight for word in found}
+
+
+def _anchor_weights(anchors: Iterable[tuple[list[str], Anchor]]) -> Weights:
+    """Each other site is a vote for a word. All of the page's own site is one vote at most."""
+    sites: Counter[str] = Counter()
+    wordings: Counter[str] = Counter()
+    inside: Counter[str] = Counter()
+    for said, link in anchors:
+        for word in dict.fromkeys(said):
+            sites[word] = max(sites[word], link.sites)
+            wordings[word] += link.sites > 0
+            inside[word] += link.inside
+    # Two wordings may be one site's, so further ones add less and less.
+    return {
+        word: sites[word] + math.log10(wordings[word] or 1) + inside[word] / (inside[word] + 1)
+        for word in sites
+    }
+
+
+def _add(total: dict[str, float], weights: Weights, factor: float) -> None:
+    for word, weight in weights.items():
+        total[word] = total.get(word, 0) + weight * factor
+
+
+def _counted(weights: Weights, known: Vocabulary) -> str:
+    """Words as their keys, each with its whole count: `katus@et|30 plekk@et|10`."""
+    counts: dict[str, float] = {}
+    lesser: dict[str, float] = {}
+    for word, weight in weights.items():
+        main, others = known[word]
+        counts[main] = counts.get(main, 0) + weight
+        for key in others:
+            lesser[key] = min(lesser.get(key, 0) + weight * _LESSER, _MOST_LESSER)
+    _add(counts, lesser, 1)
+    return " ".join([f"{key}|{int(count * ONCE) or 1}" for key, count in counts.items()])
+
+
+def _whole(texts: Iterable[list[str]]) -> list[str]:
+    return [" ".join((START, *text, END)) for text in texts if text]

@@ -1,0 +1,124 @@
+"""The definition of an index. It needs no plugin and no file on the server.
+
+Words arrive already cut, folded and keyed (see `analysis`), parted by spaces.
+"""
+
+from typing import Any
+
+from otsing.engine import fields
+
+FORMAT = 1  # raise it when documents must be written anew: the index is then rebuilt
+ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
+
+_VALUE = {"type": "keyword"}
+_FILTER = {"type": "keyword", "doc_values": False}
+_SHOWN = {"type": "keyword", "index": False, "doc_values": False}
+
+_ANALYSIS = {
+    "filter": {
+        # A query's "a,b c" has a and b in one position: they are scored as one word.
+        "stack": {"type": "pattern_capture", "patterns": ["([^,]+)"], "preserve_original": False},
+    },
+    "tokenizer": {"spaces": {"type": "whitespace", "max_token_length": 4096}},
+    "analyzer": {
+        "counted": {"tokenizer": "whitespace", "filter": ["delimited_term_freq"]},  # as katus|3
+        "stacked": {"tokenizer": "spaces", "filter": ["stack"]},
+    },
+    "normalizer": {"any_case": {"filter": ["lowercase"]}},
+}
+
+_SIMILARITIES = {
+    "weighted": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0.75},
+    "title": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.75},
+    "headings": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.3},
+    "anchors": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0},  # more links must never count for less
+    "presence": {"type": "BM25", "k1": 0.6, "b": 0.5},  # repeating adds little
+    "lnc_ltc": {
+        "type": "scripted",
+        "weight_script": {
+            "source": "return query.boost * Math.log((double) field.docCount / term.docFreq);"
+        },
+        "script": {"source": "return weight * (1 + Math.log(doc.freq));"},
+    },
+}
+
+
+def _sequence() -> dict[str, Any]:
+    return {"type": "text", "analyzer": "whitespace", "similarity": "presence"}
+
+
+def _counts(similarity: str) -> dict[str, Any]:
+    return {
+        "type": "text",
+        "index_options": "freqs",
+        "analyzer": "counted",
+        "search_analyzer": "stacked",
+        "similarity": similarity,
+    }
+
+
+_IN_SOURCE: dict[str, dict[str, Any]] = {
+    fields.URL: _VALUE,
+    fields.TITLE: _SHOWN,
+    fields.DESCRIPTION: _SHOWN,
+    fields.TEXT: _SHOWN,
+    fields.OTHER_TEXT: _SHOWN,
+    fields.FORMS: _SHOWN,
+    fields.LANGUAGE: _VALUE,
+    fields.FILETYPE: _FILTER,
+    fields.MODIFIED: {"type": "date"},
+    fields.BYTES: {"type": "long", "index": False},
+    fields.NOARCHIVE: {"type": "boolean"},
+    fields.NOSNIPPET: {"type": "boolean"},
+    fields.ENTRY_TITLE: {"type": "keyword", "normalizer": "any_case"},
+    fields.ENTRY_DESCRIPTION: _SHOWN,
+    fields.CATEGORY: _VALUE,
+    fields.STAMP: _SHOWN,
+    fields.HOST: _VALUE,
+    fields.SITE: _VALUE,
+    fields.ADDRESS: _VALUE,
+    fields.CANONICAL: _VALUE,
+    fields.FINGERPRINT: _VALUE,
+}
+
+_SEARCHED: dict[str, dict[str, Any]] = {
+    fields.DOMAINS: _FILTER,
+    fields.PORT: _FILTER,
+    fields.PATH: _FILTER,
+    fields.TEXT_WORDS: _sequence(),
+    fields.TITLE_WORDS: _sequence(),
+    fields.HEADING_WORDS: _sequence(),
+    fields.ANCHOR_WORDS: _sequence(),
+    fields.URL_WORDS: _sequence(),
+    fields.LABEL_WORDS: _sequence(),
+    fields.KEYS: _counts("weighted"),
+    fields.PLAIN_KEYS: _counts("BM25") | {"fields": {"vector": _counts("lnc_ltc")}},
+    fields.TEXT_KEYS: _sequence() | {"search_analyzer": "stacked"},
+    fields.TITLE_KEYS: _counts("title"),
+    fields.HEADING_KEYS: _counts("headings"),
+    fields.ANCHOR_KEYS: _counts("anchors"),
+    fields.NAMES: _FILTER,
+    fields.RANK: {"type": "integer", "index": False},
+    fields.LINKING_SITES: {"type": "integer", "index": False},
+    fields.VECTOR_SCALE: {"type": "float", "index": False},
+}
+
+
+def definition(shards: int) -> dict[str, Any]:
+    return {
+        "settings": {
+            "number_of_shards": shards,
+            "auto_expand_replicas": "0-1",
+            "refresh_interval": "5s",
+            # A deleted page's version is remembered for as long as an older write can turn up.
+            "gc_deletes": "6h",
+            "analysis": _ANALYSIS,
+            "similarity": _SIMILARITIES,
+        },
+        "mappings": {
+            "_meta": {"format": FORMAT},
+            "dynamic": "strict",
+            "_source": {"excludes": list(_SEARCHED)},
+            "properties": _IN_SOURCE | _SEARCHED,
+        },
+    }

@@ -1,0 +1,1 @@
+"""Words, their languages and their inflected forms."""

@@ -1,0 +1,34 @@
+"""A query's tree as an OpenSearch query: what matches, and how each model scores it."""
+
+from otsing.querying.request import Match, Model
+from otsing.querying.tree import Node, wanted_terms
+from otsing.ranking.classic import bm25, vsm
+from otsing.ranking.clauses import Clause
+from otsing.ranking.matching import matching
+from otsing.ranking.scoring import Scoring
+from otsing.ranking.web import web
+
+_MODELS = {Model.WEB: web, Model.BM25: bm25, Model.VSM: vsm}
+
+
+def to_dsl(tree: Node, model: Model, match: Match) -> Clause:
+    return scored(matching(tree, match), scoring_of(tree, model))
+
+
+def scoring_of(tree: Node, model: Model) -> Scoring:
+    return Scoring() if model is Model.BOOLEAN else _MODELS[model](wanted_terms(tree))
+
+
+def scored(pages: Clause, scoring: Scoring) -> Clause:
+    query = {"bool": {"filter": pages, "should": [each.clause for each in scoring.addends]}}
+    if scoring.factor is None:
+        return query
+    return {
+        "function_score": {
+            "query": query,
+            "functions": scoring.factor[1],
+            "score_mode": "sum",
+            # With no words to score, as for a `site:` alone, the factor gives the order.
+            "boost_mode": "multiply" if scoring.addends else "replace",
+        }
+    }
