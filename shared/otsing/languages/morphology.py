@@ -6,7 +6,7 @@ import Stemmer  # type: ignore[import-not-found]
 from simplemma.strategies import DefaultStrategy
 
 from otsing.languages.dictionaries import dictionary
-from otsing.languages.table import Language
+from otsing.languages.table import Language, Rules
 from otsing.languages.words import fold
 
 _MIN_BASE = 3  # letters left when an ending is taken off, and in each part of a compound
@@ -32,9 +32,12 @@ def bases(word: str, language: Language) -> list[str]:
     There can be several, since a dictionary gives one reading of a form that has two.
     """
     lemma = _lemma(word, language.code)
-    found = [lemma, *_without_endings(word, language)]
     if language.stemmer:
-        found = _stemmer(language.stemmer).stemWords([*found, word])
+        found = _stemmer(language.stemmer).stemWords([lemma, word])
+    else:
+        # A form that is no longer than its lemma may well be a lemma of its own.
+        itself = [word] if len(word) <= len(lemma) else []
+        found = [lemma, *itself, *_by_endings(word, language)]
     return list(dict.fromkeys(base or word for base in found))
 
 
@@ -42,14 +45,18 @@ def parts(lemma: str, language: Language) -> list[str]:
     """The lemmas of a compound's parts, or none if it is a simple word."""
     if not language.compounds:
         return []
-    code = language.code
-    for cut in sorted(
-        range(_MIN_BASE, len(lemma) - _MIN_BASE + 1), key=lambda at: abs(2 * at - len(lemma))
-    ):
+    cuts = range(_MIN_BASE, len(lemma) - _MIN_BASE + 1)
+    # The most even cut is the likeliest: short words turn up inside long ones by chance.
+    for cut in sorted(cuts, key=lambda at: abs(2 * at - len(lemma))):
         first, last = lemma[:cut], lemma[cut:]
-        if listed(last, code) == last and (head := listed(first, code)):
-            return [head, last, *parts(head, language), *parts(last, language)]
+        if _is_part(last, language) and (head := listed(first, language.code)):
+            return [head, last, *parts(first, language), *parts(last, language)]
     return []
+
+
+def _is_part(last: str, language: Language) -> bool:
+    lemma = listed(last, language.code)
+    return lemma is not None and len(lemma) >= len(last) and last not in language.suffixes
 
 
 def _lemma(word: str, code: str) -> str:
@@ -60,12 +67,25 @@ def _one_word(lemma: str) -> str | None:
     return fold(lemma) if lemma.isalpha() else None
 
 
-def _without_endings(word: str, language: Language) -> list[str]:
-    found = []
-    for ending, instead in language.endings:
-        if word.endswith(ending) and len(word) - len(ending) >= _MIN_BASE:
-            found.append(listed(word.removesuffix(ending) + instead, language.code))
-    return [each for each in found if each]
+def _by_endings(word: str, language: Language) -> list[str]:
+    """Other readings, found by taking an ending off and then asking the dictionary."""
+    lemma = listed(word, language.code)
+    if lemma == word:
+        return []
+    shorter = _rewritten(word, language.endings)
+    found = [each for form in shorter if (each := listed(form, language.code))]
+    if lemma is None and not found:  # a name or a new word
+        stems = [word, *shorter]
+        found = stems + [each for stem in stems for each in _rewritten(stem, language.stem_endings)]
+    return found
+
+
+def _rewritten(word: str, rules: Rules) -> list[str]:
+    return [
+        word.removesuffix(ending) + instead
+        for ending, instead in rules
+        if word.endswith(ending) and len(word) - len(ending) >= _MIN_BASE
+    ]
 
 
 @cache

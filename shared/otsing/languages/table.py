@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+Rules = tuple[tuple[str, str], ...]  # an ending, and what to put in its place
+
 
 @dataclass(frozen=True)
 class Language:
@@ -9,12 +11,14 @@ class Language:
     name: str
     script: str  # the first word of its letters' Unicode names
     stemmer: str | None = None  # Snowball's name for it
-    endings: tuple[tuple[str, str], ...] = ()  # (ending, what to put instead), to get a base form
+    endings: Rules = ()  # without a stemmer: from a form to one that the dictionary may have
+    stem_endings: Rules = ()  # and from that to a guess at the lemma, if it has not
     compounds: bool = False  # whether its compounds are written as one word
+    suffixes: tuple[str, ...] = ()  # that look like the last part of a compound, and are not
     common: str = ""  # words that say little of a subject: they are matched, but weigh less
 
 
-_ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te".split()  # noqa: SIM905
+_ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te id gi ki".split()  # noqa: SIM905
 
 # The first language of each script also takes the words of pages in languages that are not here.
 _TABLE = (
@@ -35,13 +39,13 @@ _TABLE = (
         # Snowball's stemmer joins too many unrelated words; cases are added to the genitive.
         endings=(
             *((ending, "") for ending in _ESTONIAN_CASES),
-            ("se", "ne"),
-            ("use", "us"),
             ("nud", "ma"),
             ("tud", "takse"),
             ("dud", "dakse"),
         ),
+        stem_endings=(("se", "ne"), ("a", ""), ("e", ""), ("i", ""), ("u", "")),
         compounds=True,
+        suffixes=("mine", "line", "lane", "lik", "tama", "dama", "tus", "nud", "mata", "kas"),
         common="""aga ega ehk ei et ja ka kas kes kuhu kui kuidas kus ma miks millal milline mis
         mida nad nagu nii ning oli olla oma on sa see seda selle siis ta või""",
     ),
