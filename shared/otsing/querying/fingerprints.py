@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from zlib import crc32
 
 _BITS = 128
-_ENOUGH = 2048  # of the least hashes, to leave no bin empty
+_ENOUGH = 6 * _BITS  # of the least hashes, to leave hardly a bin empty
 _COPY = 1  # bits in which copies may differ, whatever their titles
 _NEAR_COPY = 7  # and with the same title: about 90% of the text is the same
 _BANDS = _NEAR_COPY + 1  # so that near-copies are equal in one band at least
@@ -25,7 +25,9 @@ def fingerprint(title: str, text: str) -> str:
     if not words:
         return ""
     triples = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
-    hashes = sorted(map(crc32, triples))[:_ENOUGH] or [crc32(b" ".join(words))]
+    ceiling = 2**32 * _ENOUGH // len(words)  # spares sorting the rest
+    hashes = [value for value in map(crc32, triples) if value < ceiling]
+    hashes = sorted(hashes) or [crc32(b" ".join(words))]
     least = {value % _BITS: value for value in reversed(hashes)}
     filled = sorted(least)
     bits = 0

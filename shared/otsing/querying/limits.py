@@ -23,6 +23,7 @@ class Fault(StrEnum):
     SHORT_PREFIX = "short_prefix"
     BAD_SITE = "bad_site"
     BAD_LANGUAGE = "bad_language"
+    BAD_FILE_TYPE = "bad_file_type"
     BAD_DATE = "bad_date"
     BAD_PARAMETER = "bad_parameter"
 
@@ -36,6 +37,7 @@ _MESSAGES = {
     Fault.SHORT_PREFIX: f"A * needs at least {MIN_PREFIX} letters before it, as in kat*.",
     Fault.BAD_SITE: "site: needs a domain or an address, as in site:example.ee.",
     Fault.BAD_LANGUAGE: "lang: needs a language's code, as in lang:et.",
+    Fault.BAD_FILE_TYPE: "filetype: needs a kind of file, as in filetype:pdf.",
     Fault.BAD_DATE: "after: and before: need a date, as in after:2026-03-01 or after:2026.",
 }
 

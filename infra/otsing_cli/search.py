@@ -1,0 +1,82 @@
+"""`otsing search`: the API's answer, from the search function itself, for a terminal."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from otsing.errors import OtsingError
+from otsing_cli import options
+from otsing_cli.terminal import plain, say
+
+if TYPE_CHECKING:
+    from otsing.querying.answer import Answer, Result
+
+
+# With no short options, a word that starts with "-" is part of the query: `katus -hind`.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option("--page", metavar="N", help="The page of results, from 1.")
+@click.option("--size", metavar="N", help="Results on a page.")
+@click.option("--model", metavar="web|bm25|vsm|boolean", help="How results are ranked.")
+@click.option("--match", metavar="all|any", help="Whether plain words are all needed.")
+@click.option("--per-site", metavar="N", help="Most results from one site; 0 is no limit.")
+@click.option("--explain", is_flag=True, help="Say what made up each score.")
+@click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
+@options.installation_options
+def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) -> None:
+    """Search the index.
+
+    Quote a phrase twice, so that the shell leaves one pair: '"plekk katus"'.
+    """
+    from otsing.querying.answer import Answer
+    from otsing.site import events
+
+    if unknown := next((word for word in query if word.startswith("--")), None):
+        raise click.NoSuchOption(unknown, ctx=click.get_current_context())
+    parameters = {name: str(value) for name, value in flags.items() if value}
+    event = events.get("/api/search", {"q": " ".join(query), **parameters})
+    response = options.installation().invoke("search", event)
+    body = json.loads(response["body"])
+    if response["statusCode"] != 200:
+        raise OtsingError(body["error"]["message"])
+    if as_json:
+        click.echo(json.dumps(body, indent=2))
+    else:
+        _show(Answer.model_validate(body))
+
+
+def _show(answer: "Answer") -> None:
+    for notice in answer.notices:
+        say(notice)
+    if answer.suggestion:
+        say(f"Did you mean: {plain(answer.suggestion)}")
+    for result in answer.results:
+        click.echo("\n  ".join(filter(None, _lines(result))) + "\n")
+    matches = f"{answer.total:,} {'match' if answer.total == 1 else 'matches'}"
+    where = f"; page {answer.page} of {answer.pages}" if answer.pages else ""
+    click.echo(f"{matches} for {plain(answer.parsed)}{where} ({answer.took_ms} ms).")
+
+
+def _lines(result: "Result") -> list[str]:
+    listed = result.catalogue
+    facts = [
+        result.url,
+        f"{result.modified:%Y-%m-%d}" if result.modified else "",
+        f"{result.bytes / 1000:,.1f} kB" if result.bytes else "",
+    ]
+    return [
+        click.style(plain(result.title), bold=True),
+        plain(f"[{listed.category}] {listed.title}: {listed.description}") if listed else "",
+        _marked(result),
+        click.style(plain("  ".join(filter(None, facts))), fg="green"),
+        *(f"{reason.score:8.3f}  {plain(reason.text)}" for reason in result.explanation or ()),
+    ]
+
+
+def _marked(result: "Result") -> str:
+    text, done = "", 0
+    for start, end in result.highlights:
+        word = click.style(plain(result.snippet[start:end]), bold=True)
+        text, done = text + plain(result.snippet[done:start]) + word, end
+    return text + plain(result.snippet[done:])

@@ -1,0 +1,83 @@
+"""Finding a query's words in a text, in the forms that made the page match."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from otsing.languages import forms, words
+from otsing.querying.limits import BadQuery
+from otsing.querying.parser import parse
+from otsing.querying.tree import Prefix, Term, Word, wanted_terms
+
+Span = tuple[int, int]
+_Found = Sequence[tuple[int, int, str]]
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    term: int  # which of the query's terms it belongs to
+
+
+class Marker:
+    """A query's terms, as one page writes them."""
+
+    def __init__(self, terms: Sequence[Term], page_forms: str) -> None:
+        self._prefixes = list({term.text for term in terms if isinstance(term, Prefix)})
+        whole = dict.fromkeys(term for term in terms if not isinstance(term, Prefix))
+        self._runs = [_run(term, page_forms) for term in whole]
+        self.terms = len(self._runs) + len(self._prefixes)
+
+    def marks(self, text: str) -> list[Mark]:
+        runs = self._runs + [[set(starting_with(prefix, text))] for prefix in self._prefixes]
+        found = words.find(text, {word for run in runs for choice in run for word in choice})
+        return sorted(
+            Mark(start, end, term)
+            for term, run in enumerate(runs)
+            for start, end, _ in _occurrences(run, found, text)
+        )
+
+
+def find(query: str, text: str) -> list[Span]:
+    """Where the query's words are in any text. A query that cannot be read marks nothing."""
+    try:
+        terms = wanted_terms(parse(query))
+    except BadQuery:
+        return []
+    return spans(Marker(terms, forms.of_text(text)).marks(text))
+
+
+def spans(marks: Iterable[Mark]) -> list[Span]:
+    """The marked stretches, in order; those that overlap or touch become one."""
+    joined: list[Span] = []
+    for start, end, _ in marks:
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
+
+
+def starting_with(prefix: str, text: str) -> list[str]:
+    """Each of the text's words that starts so, as often as it occurs."""
+    candidates = re.findall(rf"(?<![^\W_]){re.escape(prefix)}\S{{0,100}}", text.lower())
+    return [word for word in words.words(" ".join(candidates)) if word.startswith(prefix)]
+
+
+def _run(term: Term, page_forms: str) -> list[set[str]]:
+    """For each word of a term, the words that may stand for it."""
+    typed = words.words(term.text)
+    if isinstance(term, Word) and len(typed) == 1:
+        return [forms.matching(typed[0], page_forms)]
+    return [{word} for word in typed]
+
+
+def _occurrences(run: list[set[str]], found: _Found, text: str) -> Iterator[tuple[int, int, str]]:
+    for at in range(len(found) - len(run) + 1):
+        if found[at][2] in run[0]:
+            row = found[at : at + len(run)]
+            if all(
+                after[2] in choice and not words.WORD.search(text, before[1], after[0])
+                for (before, after), choice in zip(pairwise(row), run[1:], strict=True)
+            ):
+                yield from row

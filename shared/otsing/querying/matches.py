@@ -1,0 +1,85 @@
+"""Asking the index which pages match. Only what folding needs is read, and never a page's text."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from otsing import urls
+from otsing.engine import fields
+from otsing.engine.index import PageIndex
+from otsing.querying.folding import Hit, in_order
+from otsing.querying.limits import DEPTH
+
+Json = dict[str, Any]
+
+BRIEF: Json = {
+    "stored_fields": "_none_",
+    "docvalue_fields": [fields.FINGERPRINT, fields.CANONICAL, fields.RANK],
+    "sort": ["_score", fields.URL],
+}
+
+
+@dataclass(frozen=True)
+class Matches:
+    hits: list[Hit]  # the best, in order
+    total: int
+
+    @property
+    def complete(self) -> bool:
+        return len(self.hits) >= self.total
+
+
+def best(index: PageIndex, query: Json) -> Matches:
+    """The best matches among the pages, and among the catalogue's entries that have no page."""
+    body = {"query": query, "size": DEPTH, "track_total_hits": True, **BRIEF}
+    pages, catalogue = index.msearch([(index.pages, body), (index.catalogue, body)])
+    hits = hits_in(pages)
+    entries = {hit.url: hit for hit in hits_in(catalogue, fetched=False)}
+    for url in [hit.url for hit in hits if hit.url in entries]:
+        del entries[url]
+    # A page carries its entry's words, so it alone decides whether the two match.
+    for url in indexed(index, entries):
+        del entries[url]
+    total = pages["hits"]["total"]["value"] + len(entries)
+    return Matches(in_order([*hits, *entries.values()]), total)
+
+
+def best_by_site(index: PageIndex, query: Json, each: int, but: Collection[str]) -> list[Hit]:
+    """The best few matches of each site, however far down they are, for the best sites."""
+    sites = {
+        "terms": {"field": fields.SITE, "size": DEPTH, "order": {"score": "desc"}},
+        "aggs": {
+            "score": {"max": {"script": "_score"}},
+            "best": {"top_hits": {"size": each, **BRIEF}},
+        },
+    }
+    elsewhere = {"bool": {"must": query, "must_not": {"terms": {fields.SITE: sorted(but)}}}}
+    answer = index.search({"query": elsewhere, "size": 0, "aggs": {"sites": sites}})
+    return [
+        hit for site in answer["aggregations"]["sites"]["buckets"] for hit in hits_in(site["best"])
+    ]
+
+
+def indexed(index: PageIndex, addresses: Collection[str]) -> set[str]:
+    """Those of the URLs whose pages are in the index."""
+    if not addresses:
+        return set()
+    query = {"ids": {"values": [urls.page_id(url) for url in addresses]}}
+    answer = index.search({"query": query, "size": len(addresses), **BRIEF})
+    return {hit.url for hit in hits_in(answer)}
+
+
+def hits_in(answer: Json, *, fetched: bool = True) -> list[Hit]:
+    return [_hit(found, fetched) for found in answer["hits"].get("hits", ())]
+
+
+def _hit(found: Json, fetched: bool) -> Hit:
+    (score, url), values = found["sort"], found.get("fields", {})
+    return Hit(
+        url,
+        score,
+        values.get(fields.FINGERPRINT, ("",))[0],
+        values.get(fields.CANONICAL, ("",))[0],
+        values.get(fields.RANK, (0,))[0],
+        fetched,
+    )

@@ -1,0 +1,75 @@
+"""What is shown of each hit on one page of results."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from otsing import urls
+from otsing.engine import fields
+from otsing.engine.index import PageIndex
+from otsing.querying import snippets
+from otsing.querying.answer import Listing, Reason, Result
+from otsing.querying.folding import Hit
+from otsing.querying.marks import Marker
+from otsing.querying.matches import Json
+from otsing.querying.snippets import Snippet
+from otsing.querying.tree import Term
+
+
+def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
+    """The stored fields of the hits, by URL. A page that has just been removed is missing."""
+    searches = []
+    for name, fetched in ((index.catalogue, False), (index.pages, True)):
+        if ids := [urls.page_id(hit.url) for hit in hits if hit.fetched is fetched]:
+            searches.append((name, {"query": {"ids": {"values": ids}}, "size": len(ids)}))
+    answers = index.msearch(searches) if searches else []
+    found = (hit["_source"] for answer in answers for hit in answer["hits"]["hits"])
+    return {source[fields.URL]: source for source in found}
+
+
+def result(
+    hit: Hit,
+    source: Json,
+    terms: Sequence[Term],
+    more_from_site: str | None,
+    explanation: list[Reason] | None,
+) -> Result:
+    snippet, listing = _snippet(source, terms), _listing(source)
+    copied = hit.fetched and not source.get(fields.NOARCHIVE)
+    return Result(
+        url=hit.url,
+        site=hit.site,
+        title=source.get(fields.TITLE) or (listing and listing.title) or hit.url,
+        score=hit.score,
+        snippet=snippet.text,
+        highlights=list(snippet.highlights),
+        language=source.get(fields.LANGUAGE) or None,
+        modified=source.get(fields.MODIFIED),
+        bytes=source.get(fields.BYTES) if hit.fetched else None,
+        cached=f"cache?{urlencode({'url': hit.url})}" if copied else None,
+        catalogue=listing,
+        more_from_site=more_from_site,
+        explanation=explanation,
+    )
+
+
+def _snippet(source: Json, terms: Sequence[Term]) -> Snippet:
+    if source.get(fields.NOSNIPPET):
+        return Snippet()
+    marker = Marker(terms, source.get(fields.FORMS, ""))
+    text = source.get(fields.TEXT, "")
+    description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
+    marked = snippets.around_marks(text, marker) or snippets.around_marks(description, marker)
+    # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
+    if not marked and not marker.marks(source.get(fields.TITLE, "")):
+        marked = snippets.around_marks(source.get(fields.OTHER_TEXT, ""), marker)
+    return marked or snippets.opening(text or description)
+
+
+def _listing(source: Json) -> Listing | None:
+    if fields.CATEGORY not in source:
+        return None
+    return Listing(
+        title=source.get(fields.ENTRY_TITLE, ""),
+        description=source.get(fields.ENTRY_DESCRIPTION, ""),
+        category=source[fields.CATEGORY],
+    )

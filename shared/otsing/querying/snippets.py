@@ -1,0 +1,90 @@
+"""Choosing the few lines of a text that best show why it matched."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from otsing.querying.marks import Mark, Marker, spans
+
+LENGTH = 240
+_LEAD = 70  # characters that may come before the first marked word
+_PIECE = 6000  # a text is read piece by piece, since the first piece mostly has all the words
+_BEGINNING = re.compile(r"[.!?。]\s|\n")
+
+
+@dataclass(frozen=True)
+class Snippet:
+    text: str = ""
+    highlights: tuple[tuple[int, int], ...] = ()
+
+
+def around_marks(text: str, marker: Marker) -> Snippet | None:
+    """The first passage that has the most of the query's terms, or None if the text has none."""
+    best, most = None, 0
+    for start, end in _pieces(text):
+        marks = marker.marks(text[start:end])
+        terms, first, last = _densest(marks)
+        if terms > most:
+            moved = [Mark(start + mark.start, start + mark.end, mark.term) for mark in marks]
+            best, most = (moved, start + first, start + last), terms
+        if most == marker.terms:
+            break
+    if not best:
+        return None
+    marks, first, last = best
+    return _cut(text, _start(text, first, last), last, marks)
+
+
+def opening(text: str) -> Snippet:
+    return _cut(text, 0, 0, [])
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int]]:
+    """Parts that end between words, and overlap so that no passage is only seen in halves."""
+    start = 0
+    while len(text) - start > _PIECE:
+        end = _gap_before(text, start + _PIECE, start + _PIECE - LENGTH)
+        yield start, end
+        start = _gap_before(text, end - LENGTH, end - 2 * LENGTH)
+    yield start, len(text)
+
+
+def _densest(marks: list[Mark]) -> tuple[int, int, int]:
+    """The most terms that fit in one snippet, and where the first such stretch starts and ends."""
+    best, left = (0, 0, 0), 0
+    inside: Counter[int] = Counter()
+    for right, mark in enumerate(marks):
+        inside[mark.term] += 1
+        while left < right and mark.end - marks[left].start > LENGTH:
+            inside[marks[left].term] -= 1
+            if not inside[marks[left].term]:
+                del inside[marks[left].term]
+            left += 1
+        if len(inside) > best[0]:
+            best = len(inside), marks[left].start, mark.end
+    return best
+
+
+def _start(text: str, first: int, last: int) -> int:
+    """Where the sentence begins, if that is near enough, or else a few words before `first`."""
+    earliest = min(first, max(first - _LEAD, last - LENGTH, 0))
+    if beginnings := [found.end() for found in _BEGINNING.finditer(text, earliest, first)]:
+        return beginnings[-1] if earliest else 0
+    return earliest and (text.find(" ", earliest, first) + 1 or first)
+
+
+def _cut(text: str, start: int, last: int, marks: list[Mark]) -> Snippet:
+    end = start + LENGTH
+    end = len(text) if end >= len(text) else _gap_before(text, end, max(last, end - _LEAD))
+    before = "… " if start and not _BEGINNING.search(text, max(start - 2, 0), start) else ""
+    shown = before + text[start:end].replace("\n", " ") + (" …" if end < len(text) else "")
+    shift = len(before) - start
+    inside = (mark for mark in marks if start <= mark.start and mark.end <= end)
+    return Snippet(shown, tuple((left + shift, right + shift) for left, right in spans(inside)))
+
+
+def _gap_before(text: str, place: int, earliest: int) -> int:
+    """The last space or line break up to `place`, or `place` in a script that has no spaces."""
+    gap = max(text.rfind(" ", earliest, place + 1), text.rfind("\n", earliest, place + 1))
+    return gap if gap >= 0 else place
