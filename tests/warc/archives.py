@@ -4,7 +4,6 @@ from otsing.warc import records, visits
 
 HTML = b"<title>Katus</title><p>Plekk katus peab vett ja kestab kaua."
 DATE = "2026-03-01T10:00:00Z"
-NOW = 2e9
 
 
 def record(kind, url, block, date=DATE, **fields):
@@ -24,4 +23,4 @@ def response(url, body=HTML, status="200 OK", headers=(), kind="response", **fie
 def visits_in(path):
     with path.open("rb") as file:
         for each in records.read(file):
-            yield visits.interpret(each, NOW)
+            yield visits.interpret(each)

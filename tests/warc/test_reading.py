@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.operations.intake import Absence
 from otsing.pages import MAX_BYTES, Page
 from otsing.warc.records import BadArchive
-from otsing.warc.visits import NoPage, Skip
-from tests.warc.archives import HTML, NOW, record, response, visits_in
+from otsing.warc.visits import Skip
+from tests.warc.archives import HTML, record, response, visits_in
 
 URL = "http://katus.test/"
 AT = 1772359200.0
@@ -85,8 +86,8 @@ def test_a_body_past_the_limit_is_cut_there_and_the_next_is_read(read, packed):
 @pytest.mark.parametrize(
     ("data", "meaning"),
     [
-        (response(URL, b"", "301 Moved", ["Location: /uus"]), NoPage(URL, AT, 301, f"{URL}uus")),
-        (response(URL, status="404 Not Found"), NoPage(URL, AT, 404)),
+        (response(URL, b"", "301 Moved", ["Location: /uus"]), Absence(URL, AT, 301, f"{URL}uus")),
+        (response(URL, status="404 Not Found"), Absence(URL, AT, 404)),
         (response(URL, b"", "302 Found"), Skip.ERROR),
         (response(URL, status="503 Busy"), Skip.ERROR),
         (response(URL, status="206 Partial Content"), Skip.ERROR),
@@ -97,6 +98,8 @@ def test_a_body_past_the_limit_is_cut_there_and_the_next_is_read(read, packed):
         (record("response", URL, b""), Skip.ERROR),
         (record("resource", URL, HTML), Page(URL, HTML, {"content-type": "text/html"}, AT)),
         (record("request", URL, b"GET / HTTP/1.1\r\n\r\n"), None),
+        (response(f"{URL}robots.txt"), None),
+        (response(f"{URL}logo.png", status="404 Not Found"), Skip.NOT_TEXT),
         (record("metadata", URL, b"via: x\r\n"), None),
         (record("response", "dns:katus.test", b"192.0.2.1"), None),
     ],
@@ -104,11 +107,6 @@ def test_a_body_past_the_limit_is_cut_there_and_the_next_is_read(read, packed):
 )
 def test_what_each_kind_of_record_means(read, data, meaning):
     assert list(read(data)) == [meaning]
-
-
-def test_a_date_in_the_future_is_taken_as_now(read):
-    [page] = read(response(URL, date="2999-01-01T00:00:00Z"))
-    assert page.fetched_at == NOW
 
 
 @pytest.mark.parametrize("packing", PACKINGS)

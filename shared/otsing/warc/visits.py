@@ -13,12 +13,13 @@ from urllib3.exceptions import DecodeError
 from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
 
 from otsing import urls
+from otsing.frontier.freshness import GONE_STATUSES
+from otsing.operations.intake import Absence
 from otsing.pages import KEPT_HEADERS, MAX_BYTES, Page
 from otsing.parsing import media
 from otsing.warc.records import Record
 
 _REDIRECTS = ("301", "302", "303", "307", "308")
-_LOSSES = ("401", "403", "404", "410")
 
 
 class Skip(StrEnum):
@@ -30,16 +31,6 @@ class Skip(StrEnum):
     MALFORMED = "without a usable URL or date"
     NO_ORIGINAL = "revisits of a copy that is not stored"
     REFUSED = "blocked, out of scope or no newer than the stored copy"
-
-
-@dataclass(frozen=True)
-class NoPage:
-    """The URL led elsewhere, or was gone."""
-
-    url: str
-    at: float
-    status: int
-    location: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,20 +53,23 @@ class Revisit:
         return value.rstrip("=") in (raw.hex(), base64.b32encode(raw).decode().lower().rstrip("="))
 
 
-def interpret(record: Record, now: float) -> Page | NoPage | Revisit | Skip | None:
-    """None for a record that is no answer from the web: a request, metadata, a DNS look-up."""
+def interpret(record: Record) -> Page | Absence | Revisit | Skip | None:
+    """None for a record that is about no page: a request, metadata, DNS, robots.txt."""
     kind, target = record.fields.get("warc-type"), record.fields.get("warc-target-uri", "")
     if kind not in ("response", "resource", "revisit") or not target.lower().startswith("http"):
         return None
     url, at = urls.normalise(target), _time(record.fields.get("warc-date", ""))
     if url is None or at is None:
         return Skip.MALFORMED
-    at = min(at, now)  # a date in the future would outrank every later visit
-    if record.status in _LOSSES:
-        return NoPage(url, at, int(record.status))
+    if url == f"{urls.origin(url)}/robots.txt":
+        return None
+    if record.status != "200" and not media.is_worth_fetching(url):
+        return Skip.NOT_TEXT
+    if record.status in map(str, GONE_STATUSES):
+        return Absence(url, at, int(record.status))
     if record.status in _REDIRECTS:
         location = urls.normalise(record.headers.get("location", ""), url)
-        return NoPage(url, at, int(record.status), location) if location != url else Skip.ERROR
+        return Absence(url, at, int(record.status), location) if location != url else Skip.ERROR
     if kind == "response" and record.status not in ("200", "203"):
         return Skip.ERROR
     return _with_body(record, url, at)

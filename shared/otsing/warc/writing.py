@@ -1,13 +1,15 @@
-"""Pages and redirects as the records of a WARC 1.1 file."""
+"""Pages, redirects and losses as the records of a WARC 1.1 file."""
 
 import io
 from datetime import UTC, datetime
+from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any, BinaryIO
 
 from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
 from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
+from otsing.operations.intake import Absence
 from otsing.pages import Page
 
 
@@ -36,8 +38,10 @@ class Writer:
         fields = {"WARC-IP-Address": page.address, "WARC-Truncated": "length" * page.cut}
         self._response(page.url, page.fetched_at, "200 OK", headers, page.body, fields)
 
-    def redirect(self, url: str, location: str, at: float) -> None:
-        self._response(url, at, "301 Moved Permanently", [("Location", location)], b"", {})
+    def absence(self, absence: Absence) -> None:
+        status = f"{absence.status} {HTTPStatus(absence.status).phrase}"
+        headers = [("Location", absence.moved_to)] if absence.moved_to else []
+        self._response(absence.url, absence.fetched_at, status, headers, b"", {})
 
     def _response(
         self,

@@ -1,0 +1,56 @@
+"""Writes all that an installation has fetched as one WARC file."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+
+from otsing.operations import blocks, intake
+from otsing.pages import DamagedCopy, Page
+from otsing.services import Services
+from otsing.warc.writing import Writer
+
+_LISTED = 1000
+_AT_ONCE = 16  # copies in memory, and requests to S3
+
+
+@dataclass
+class Exported:
+    pages: int = 0
+    absences: int = 0  # redirects, and pages that were gone
+    damaged: int = 0  # stored copies that could not be read
+
+
+def export(services: Services, writer: Writer, tick: Callable[[], None] = lambda: None) -> Exported:
+    """`tick` is called after each page."""
+    outcome = Exported()
+
+    def read(id: str) -> Page | DamagedCopy | None:
+        try:
+            return services.pages.get(id)
+        except DamagedCopy as damage:
+            return damage
+
+    ids = _stored_ids(services)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        while copies := list(pool.map(read, islice(ids, _AT_ONCE))):
+            outcome.damaged += sum(isinstance(copy, DamagedCopy) for copy in copies)
+            pages = [copy for copy in copies if isinstance(copy, Page)]
+            # A block holds at once, though its copies take a while to be swept away.
+            blocked = blocks.blocked(services.rows, [page.url for page in pages])
+            for page in pages:
+                if page.url not in blocked:
+                    writer.page(page)
+                    outcome.pages += 1
+                tick()
+    for absence in intake.absences(services):
+        writer.absence(absence)
+        outcome.absences += 1
+    return outcome
+
+
+def _stored_ids(services: Services) -> Iterator[str]:
+    after = ""
+    while ids := services.pages.ids(after=after, limit=_LISTED):
+        yield from ids
+        after = ids[-1]
