@@ -11,17 +11,19 @@ from uv import find_uv_bin
 
 from infra.aws.interpreter import VERSION
 from infra.aws.needs import needs_of
+from otsing.languages.table import LANGUAGES
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
 AWS_SERVICES = ("athena", "dynamodb", "glue", "s3", "sqs", "sts")  # of the 400 that botocore knows
 
 _HERE = Path(__file__).parent
 _GLIBC = "manylinux_2_34"  # Amazon Linux 2023
+_DICTIONARIES = "otsing.languages.dictionaries"
 
 
 def build(function: str, folder: Path, python: str, architecture: str = "arm64") -> None:
     needs = needs_of(function)
-    _install(needs.distributions, folder, python, architecture.replace("arm64", "aarch64"))
+    _install(needs.distributions(), folder, python, architecture.replace("arm64", "aarch64"))
     _prune(folder)
     for module in needs.modules:
         root = Path(str(files(module.partition(".")[0]))).parent
@@ -29,6 +31,8 @@ def build(function: str, folder: Path, python: str, architecture: str = "arm64")
             target = folder / source.relative_to(root)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
+    if _DICTIONARIES in needs.modules:
+        _add_dictionaries(folder)
     _compile(folder, python)
     if (size := size_of(folder)) > MAX_BYTES:
         sys.exit(f"The {function} bundle has {size:,} bytes, more than Lambda takes; import less.")
@@ -68,6 +72,18 @@ def _files_of(module: Path) -> Iterator[Path]:
             yield path
         elif path.is_dir() and path.name != "__pycache__" and not (path / "__init__.py").exists():
             yield from _files_of(path)
+
+
+def _add_dictionaries(folder: Path) -> None:
+    """Ship our languages' dictionaries opened, which saves a cold start seconds, and no others."""
+    subprocess.run([sys.executable, "-m", _DICTIONARIES], check=True)
+    cache = Path("languages", "__pycache__")
+    (folder / "otsing" / cache).mkdir(exist_ok=True)
+    for opened in (Path(str(files("otsing"))) / cache).glob("*.pickle"):
+        shutil.copy(opened, folder / "otsing" / cache)
+    for packed in (folder / "simplemma").rglob("*.plzma"):
+        if packed.stem not in LANGUAGES:
+            packed.unlink()
 
 
 def _compile(folder: Path, python: str) -> None:

@@ -11,13 +11,23 @@ OURS = ("otsing", "otsing_functions")
 
 # Imported only on a path that the function never takes.
 _NEVER_ON_AWS = ("otsing.stores.embedded",)
-_NEVER_IN = {"fetch": ("otsing.engine",), "rank": ("otsing.engine",)}
+_NEVER_IN = {
+    "fetch": ("otsing.engine",),
+    "rank": ("otsing.engine",),
+    "dispatch": ("otsing.engine.source",),  # these two write no documents
+    "search": ("otsing.engine.source",),
+}
 
 
 @dataclass(frozen=True)
 class Needs:
     modules: frozenset[str]  # ours
-    distributions: frozenset[str]  # those that they import directly
+    libraries: frozenset[str]  # the top-level names that they import
+
+    def distributions(self) -> set[str]:
+        providers = packages_distributions()
+        others = self.libraries - sys.stdlib_module_names
+        return {distribution for name in others for distribution in providers[name]}
 
 
 def needs_of(function: str) -> Needs:
@@ -34,9 +44,7 @@ def needs_of(function: str) -> Needs:
             waiting |= _graph().find_modules_directly_imported_by(name)
             if package := name.rpartition(".")[0]:
                 waiting.add(package)
-    providers = packages_distributions()
-    others = libraries - sys.stdlib_module_names
-    return Needs(frozenset(modules), frozenset(each for name in others for each in providers[name]))
+    return Needs(frozenset(modules), frozenset(libraries))
 
 
 @cache

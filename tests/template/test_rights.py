@@ -31,13 +31,14 @@ def test_sam_adds_no_account_wide_right_for_a_queue_or_a_network(template):
 
 
 def test_search_only_reads(template):
-    reading = {"dynamodb:BatchGetItem", "dynamodb:Query", "s3:GetObject", "s3:ListBucket"}
-    for action, resource in template.grants("SearchFunction"):
-        if action == "es:ESHttpPost":  # a search is a POST, and so is a write
-            assert "*" not in resource
-            assert resource.rpartition("/")[2] in {"_search", "_msearch", "_count", "_mget"}
-        else:
-            assert action in reading | {"es:ESHttpGet", "es:ESHttpHead"}
+    assert {action for action, _ in template.grants("SearchFunction")} == {
+        "dynamodb:BatchGetItem",
+        "dynamodb:Query",
+        "s3:GetObject",
+        "s3:ListBucket",
+        "es:ESHttpGet",
+        "es:ESHttpHead",
+    }
 
 
 def test_the_api_takes_no_method_that_writes(template):
