@@ -36,12 +36,14 @@ def run(services: Services) -> Outcome:
     imported, changed = source.load(services.bucket), 0
     while True:
         moved = moves.destinations(services.rows, [entry.url for entry in imported])
-        blocked = blocks.blocked(services.rows, [*(each.url for each in imported), *moved.values()])
+        named = [*(entry.url for entry in imported), *moved.values()]
+        blocked = blocks.blocked(services.rows, named)
         entries = by_page(imported, moved, blocked)
         services.index.replace_catalogue(entries.values())
         changed += _relist(services, entries)
-        # An import's own job may have run meanwhile, and this one must not undo it.
-        if (latest := source.load(services.bucket)) == imported:
+        # An import or a block may have come meanwhile, and this job must not undo it.
+        latest = source.load(services.bucket)
+        if latest == imported and blocks.blocked(services.rows, named) == blocked:
             return Outcome(len(entries), changed)
         imported = latest
 
