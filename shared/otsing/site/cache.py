@@ -8,7 +8,7 @@ from http import HTTPStatus
 from pydantic import BaseModel, PositiveInt
 
 from otsing import urls
-from otsing.operations.blocks import blocked
+from otsing.frontier.blocks import blocked
 from otsing.pages import DamagedCopy, Page
 from otsing.parsing.readable import readable
 from otsing.querying import marks, tree
@@ -46,12 +46,10 @@ def show(visit: Visit) -> Reply:
     source = readable(page, visit.settings.robot.name)
     if source.noarchive or not source.text.strip():
         raise _no_copy()
-    words = _words(asked.q)
-    find = partial(marks.find, asked.q) if words else lambda text: []
     reply = render(
         visit,
         "copy.html",
-        copy=copy_of(source, find, words, asked.page),
+        copy=copy_of(source, partial(marks.find, asked.q), _words(asked.q), asked.page),
         plain=source.filetype != "html",
         url=page.url,
         saved=datetime.fromtimestamp(page.fetched_at, UTC),

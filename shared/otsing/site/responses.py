@@ -17,7 +17,8 @@ _RETRY_SECONDS = 30
 def text(body: str, media_type: str, *, status: int = HTTPStatus.OK, keep: int = 0) -> Reply:
     """An answer that a browser may reuse for `keep` seconds."""
     caching = f"max-age={keep}" if keep else "no-cache"
-    return Response(int(status), f"{media_type}; charset=utf-8", body, {"Cache-Control": caching})
+    charset = "; charset=utf-8" if media_type.startswith("text/") else ""
+    return Response(int(status), media_type + charset, body, {"Cache-Control": caching})
 
 
 def json(value: object, *, status: int = HTTPStatus.OK, keep: int = 0) -> Reply:

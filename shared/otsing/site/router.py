@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from http import HTTPStatus
 
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
@@ -45,7 +45,7 @@ class _Resolver(APIGatewayRestResolver, threading.local):
         super().__init__()
         self._known, self._show = routes, show
         for route, view in routes.items():
-            self.route(route, list(responses.METHODS))(partial(self._serve, view))
+            self.route(route, list(responses.METHODS))(lambda view=view: self._serve(view))
         self.not_found(lambda error: self._serve(self._refuse))
 
     def answer(self, visit: Visit, event: Event, context: LambdaContext) -> Event:

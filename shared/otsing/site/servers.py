@@ -3,16 +3,16 @@
 import re
 from contextlib import suppress
 from ipaddress import ip_address
-from typing import Any
 
 from ada_url import idna_to_ascii
 from pydantic import BaseModel, Field
 
 from otsing.engine import fields
-from otsing.engine.index import PageIndex
+from otsing.engine.index import Json, PageIndex
 
 MAX_ADDRESSES = 5  # named for one host
 _EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
+_COUNTED = {"hosts": fields.HOST, "addresses": fields.ADDRESS}
 _HOST_LENGTH = 260  # with a port
 
 
@@ -52,11 +52,11 @@ def listed(index: PageIndex, choice: Choice) -> Servers:
             (index.pages, _page(query, choice.size + 1, cursor, backwards)),
         ]
     )
-    buckets = page["aggregations"]["servers"]["buckets"]
+    buckets = _aggregated(page, "servers").get("buckets", [])
     more = len(buckets) > choice.size
     servers = sorted(map(_server, buckets[: choice.size]), key=lambda server: server.host)
     has_previous, has_next = (more, True) if backwards else (bool(cursor), more)
-    hosts, addresses = (totals["aggregations"][name]["value"] for name in ("hosts", "addresses"))
+    hosts, addresses = (_aggregated(totals, name).get("value", 0) for name in _COUNTED)
     return Servers(
         hosts=hosts,
         addresses=addresses,
@@ -68,7 +68,7 @@ def listed(index: PageIndex, choice: Choice) -> Servers:
     )
 
 
-def _matching(text: str) -> dict[str, Any]:
+def _matching(text: str) -> Json:
     text = text.strip().lower()
     with suppress(ValueError):
         return {"term": {fields.ADDRESS: str(ip_address(text))}}
@@ -79,17 +79,17 @@ def _matching(text: str) -> dict[str, Any]:
     return {"wildcard": {fields.HOST: f"*{literal}*"}}
 
 
-def _totals(query: dict[str, Any]) -> dict[str, Any]:
+def _totals(query: Json) -> Json:
     counts = {
         name: {"cardinality": {"field": field, "precision_threshold": 40_000}}
-        for name, field in (("hosts", fields.HOST), ("addresses", fields.ADDRESS))
+        for name, field in _COUNTED.items()
     }
     return {"size": 0, "track_total_hits": True, "query": query, "aggs": counts}
 
 
-def _page(query: dict[str, Any], size: int, cursor: str, backwards: bool) -> dict[str, Any]:
+def _page(query: Json, size: int, cursor: str, backwards: bool) -> Json:
     by_host = {"terms": {"field": fields.HOST, "order": "desc" if backwards else "asc"}}
-    composite: dict[str, Any] = {"size": size, "sources": [{"host": by_host}]}
+    composite: Json = {"size": size, "sources": [{"host": by_host}]}
     if cursor:
         composite["after"] = {"host": cursor}
     addresses = {"terms": {"field": fields.ADDRESS, "size": MAX_ADDRESSES, "execution_hint": "map"}}
@@ -97,6 +97,11 @@ def _page(query: dict[str, Any], size: int, cursor: str, backwards: bool) -> dic
     return {"size": 0, "track_total_hits": False, "query": query, "aggs": {"servers": servers}}
 
 
-def _server(bucket: dict[str, Any]) -> Server:
+def _aggregated(answer: Json, name: str) -> Json:
+    """Nothing while there is no index yet."""
+    return dict(answer.get("aggregations", {}).get(name, {}))
+
+
+def _server(bucket: Json) -> Server:
     addresses = [each["key"] for each in bucket["addresses"]["buckets"] if each["key"]]
     return Server(host=bucket["key"]["host"], pages=bucket["doc_count"], addresses=addresses)
