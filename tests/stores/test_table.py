@@ -120,7 +120,7 @@ def test_an_item_is_listed_only_where_its_last_write_put_it(table):
 
 
 def test_totals_sum_the_tallies_and_leave_out_zeros(table):
-    table.put([Write("a", 0, "", tallies={"known": 1, "version": 2, "bytes": 2**40})])
+    table.put([Write("a", 0, "", tallies={"known": True, "version": 2, "bytes": 2**40})])
     table.put([Write("b", 0, "", tallies={"known": 1, "version": -2, "owed ä": -3})])
     assert table.totals() == {"known": 2, "bytes": 2**40, "owed ä": -3}
 

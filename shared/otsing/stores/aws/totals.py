@@ -67,7 +67,7 @@ class Totals:
     def _add_to_stripe(self, names: Sequence[str]) -> Sequence[str]:
         dynamodb = self._clients.dynamodb
         attributes = {f"#n{at}": _TALLY + name for at, name in enumerate(names)}
-        amounts = {f":n{at}": {"N": str(self._held[name])} for at, name in enumerate(names)}
+        amounts = {f":n{at}": {"N": f"{self._held[name]:d}"} for at, name in enumerate(names)}
         additions = ", ".join(f"#n{at} :n{at}" for at in range(len(names)))
         stripe: Attributes = {}
         try:
