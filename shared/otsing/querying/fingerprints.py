@@ -12,7 +12,9 @@ from zlib import crc32
 
 _BITS = 128
 _ENOUGH = 6 * _BITS  # of the least hashes, to leave hardly a bin empty
-_COPY = 1  # bits in which copies may differ, whatever their titles
+_SHORT = 40  # words; a shorter text is a copy only word for word
+_LONG = 150  # words; a shorter text may be a site's standard notice, so the title must agree
+_COPY = 2  # bits in which long copies may differ, whatever their titles
 _NEAR_COPY = 7  # and with the same title: about 90% of the text is the same
 _BANDS = _NEAR_COPY + 1  # so that near-copies are equal in one band at least
 
@@ -24,17 +26,30 @@ def fingerprint(title: str, text: str) -> str:
     words = text.lower().encode(errors="replace").split()
     if not words:
         return ""
+    name = crc32(title.lower().encode(errors="replace"))
+    if len(words) < _SHORT:
+        digest = blake2b(b"%d %s" % (name, b" ".join(words)), digest_size=_BITS // 8).hexdigest()
+    else:
+        digest = _minimum_hashes(words, salt=name if len(words) < _LONG else 0)
+    return f"{digest}{name:08x}"
+
+
+def of_text(fingerprint: str) -> str:
+    """The start of a fingerprint, which copies share even under different titles."""
+    return fingerprint[: _BITS // 4]
+
+
+def _minimum_hashes(words: list[bytes], salt: int) -> str:
     triples = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
     ceiling = 2**32 * _ENOUGH // len(words)  # spares sorting the rest
-    hashes = [value for value in map(crc32, triples) if value < ceiling]
-    hashes = sorted(hashes) or [crc32(b" ".join(words))]
-    least = {value % _BITS: value for value in reversed(hashes)}
-    filled = sorted(least)
-    bits = 0
+    hashes = sorted([value for value in map(crc32, triples) if value < ceiling])
+    least = {value % _BITS: value for value in reversed(hashes or [crc32(b" ".join(words))])}
+    filled, bits = sorted(least), 0
     for place in range(_BITS):
         value = least[filled[bisect_left(filled, place) % len(filled)]]  # an empty bin borrows
-        bits = bits << 1 | blake2b(b"%d %d" % (place, value), digest_size=1).digest()[0] & 1
-    return f"{bits:032x}{crc32(title.lower().encode(errors='replace')):08x}"
+        bit = blake2b(b"%d %d %d" % (salt, place, value), digest_size=1).digest()[0] & 1
+        bits = bits << 1 | bit
+    return f"{bits:032x}"
 
 
 class Originals(Generic[T]):
@@ -47,7 +62,8 @@ class Originals(Generic[T]):
         """The earlier page with much the same text, or else this one, which is then kept."""
         if not fingerprint:
             return page
-        text, title = fingerprint[: _BITS // 4], fingerprint[_BITS // 4 :]
+        text = of_text(fingerprint)
+        title = fingerprint.removeprefix(text)
         bits, width = int(text, 16), len(text) // _BANDS
         bands = [self._by_band[at, text[at : at + width]] for at in range(0, len(text), width)]
         for band in bands:

@@ -24,7 +24,7 @@ class Marker:
     """A query's terms, as one page writes them."""
 
     def __init__(self, terms: Sequence[Term], page_forms: str) -> None:
-        self._prefixes = list({term.text for term in terms if isinstance(term, Prefix)})
+        self._prefixes = list({words.fold(term.text) for term in terms if isinstance(term, Prefix)})
         whole = dict.fromkeys(term for term in terms if not isinstance(term, Prefix))
         self._runs = [_run(term, page_forms) for term in whole]
         self.terms = len(self._runs) + len(self._prefixes)

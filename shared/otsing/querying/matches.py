@@ -12,11 +12,11 @@ from otsing.querying.limits import DEPTH
 
 Json = dict[str, Any]
 
-BRIEF: Json = {
-    "stored_fields": "_none_",
+HIT: Json = {
     "docvalue_fields": [fields.FINGERPRINT, fields.CANONICAL, fields.RANK],
     "sort": ["_score", fields.URL],
 }
+BRIEF = HIT | {"stored_fields": "_none_"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,13 @@ def indexed(index: PageIndex, addresses: Collection[str]) -> set[str]:
     """Those of the URLs whose pages are in the index."""
     if not addresses:
         return set()
-    query = {"ids": {"values": [urls.page_id(url) for url in addresses]}}
-    answer = index.search({"query": query, "size": len(addresses), **BRIEF})
+    answer = index.search({"query": at(addresses), "size": len(addresses), **BRIEF})
     return {hit.url for hit in hits_in(answer)}
+
+
+def at(addresses: Collection[str]) -> Json:
+    """The query for the documents with these URLs."""
+    return {"ids": {"values": [urls.page_id(url) for url in addresses]}}
 
 
 def hits_in(answer: Json, *, fetched: bool = True) -> list[Hit]:

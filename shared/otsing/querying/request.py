@@ -50,7 +50,8 @@ class Request(BaseModel):
 def read(parameters: Mapping[str, str], settings: Settings) -> Request:
     """A request from a query string's values. Empty and unknown parameters are passed over."""
     given = {name: value.strip().lower() for name, value in parameters.items() if value.strip()}
-    values = {"per_site": settings.search.per_site, **given, "q": parameters.get("q", "")}
+    query = parameters.get("q", "").encode(errors="replace").decode()  # JSON needs whole characters
+    values = {"per_site": settings.search.per_site, **given, "q": query}
     try:
         return Request.model_validate(values)
     except ValidationError as error:
