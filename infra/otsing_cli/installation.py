@@ -1,5 +1,6 @@
 """What a command may ask of an installation, whether embedded or a deployed stack."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,11 +11,20 @@ from otsing.settings import Settings
 
 Event = dict[str, Any]
 Tick = Callable[[], None]
+_SECONDS_A_CALL = 20  # short enough to show progress, and for any HTTP time-out on the way
 
 
 class Installation(ABC):
     def __init__(self, from_file: Settings | None) -> None:
         self.from_file = from_file
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    @property
+    def is_demo(self) -> bool:
+        return False
 
     @abstractmethod
     def services(self, *, index: bool = True, create: bool = False) -> Services:
@@ -29,7 +39,26 @@ class Installation(ABC):
 
     @abstractmethod
     def crawl(self, tick: Tick) -> None:
-        """Return once nothing is due, queued or leased. `tick` is called as the work goes on."""
+        """Return once nothing is due, queued or leased, links are analysed and all is searchable.
+
+        `tick` is called as the work goes on.
+        """
+
+    def keep_crawling(self, tick: Tick) -> None:
+        """Never return. A stack crawls by its own schedules, so this only watches."""
+        while True:
+            tick()
+            time.sleep(1)
+
+    def finish_crawl(self, tick: Tick) -> None:
+        """Analyse links and list the catalogue, where another process has done the crawling."""
+        event: Event = {"seconds": _SECONDS_A_CALL}
+        while not self.invoke("rank", event)["done"]:
+            event["only_resume"] = True
+            tick()
+            time.sleep(0.2)
+        self.invoke("catalogue", {})
+        self.settle(tick)
 
     @abstractmethod
     def settle(self, tick: Tick = lambda: None) -> None:

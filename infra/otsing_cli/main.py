@@ -10,6 +10,7 @@ import click
 
 from otsing.errors import OtsingError
 from otsing_cli.options import installation_options
+from otsing_cli.terminal import leave, say
 
 # Each command's module, imported only when it is used, so that `search` does not load the robot.
 _COMMANDS = {
@@ -77,5 +78,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int = 1) -> None:
-    click.echo(f"otsing: {' '.join(message.splitlines())}", err=True)
-    sys.exit(status)
+    say(f"otsing: {message}")
+    leave(status)

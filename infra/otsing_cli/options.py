@@ -43,6 +43,10 @@ def chosen(name: str) -> str | None:
     return given or os.environ.get(f"OTSING_{name.upper()}") or None
 
 
+def data_folder() -> Path:
+    return Path(chosen("data") or _DEFAULT_DATA).expanduser()
+
+
 def installation() -> "Installation":
     """The installation that the current command's options name."""
     from otsing import settings
@@ -55,4 +59,4 @@ def installation() -> "Installation":
         return StackInstallation(stack, from_file)
     from otsing_cli.local import LocalInstallation
 
-    return LocalInstallation(Path(chosen("data") or _DEFAULT_DATA).expanduser(), from_file)
+    return LocalInstallation(data_folder(), from_file)

@@ -1,6 +1,10 @@
 """What commands print beside their results."""
 
+import os
 import re
+import sys
+import threading
+from typing import NoReturn
 
 import click
 
@@ -14,6 +18,14 @@ def plain(text: str) -> str:
 
 def say(line: str) -> None:
     click.echo(plain(line), err=True)
+
+
+def leave(status: int) -> NoReturn:
+    """Exit without waiting for fetchers. What they were doing is still due, as after a kill."""
+    if threading.active_count() > 1:
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def counted(number: int, noun: str) -> str:

@@ -69,6 +69,9 @@ class Rows:
             rows, place = self.lane(kind, lane, after=place, before=before, limit=_PAGE)
             yield from rows
 
+    def put(self, id: str, row: Row) -> None:
+        self.change(type(row), id, lambda _: row)
+
     def put_missing(self, kind: type[R], rows: Mapping[str, R]) -> None:
         self.table.put(
             [
@@ -97,7 +100,7 @@ class Rows:
                 if new != old:
                     writes.append(_write(key, item.version if item else 0, old, new))
             waiting = self.table.put(writes)
-        raise TimeoutError(f"Too many writers at once on {min(waiting, default=kind.kind)}.")
+        raise RuntimeError(f"Too many writers at once on {min(waiting, default=kind.kind)}.")
 
 
 def _key(kind: type[Row], id: str) -> str:

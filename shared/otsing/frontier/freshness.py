@@ -7,6 +7,7 @@ from otsing.pages import Page
 from otsing.settings import CrawlSettings
 
 ATTEMPTS = 3  # in one visit, when the server is busy or the connection breaks
+GONE_STATUSES = (204, 401, 403, 404, 410)
 _MAX_VALIDATOR = 200
 _FIRST_SHARE = 1 / 4  # of the longest interval, for a page whose habits are not known yet
 _LEAST_SHARE = 1 / 64
@@ -17,6 +18,8 @@ _LONGEST_RETRY = 2 * DAY  # while there is a copy whose fate hangs on it
 
 def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) -> UrlRecord:
     """The server sent a page, which is in the store unless it was refused before."""
+    if record.visited_at >= page.fetched_at and digest in (record.digest, record.refused):
+        return record  # the indexer and the fetcher may both report one visit
     etag, last_modified = (page.headers.get(name, "") for name in ("etag", "last-modified"))
     record = replace(record, etag=_validator(etag), last_modified=_validator(last_modified))
     if digest in (record.digest, record.refused):
@@ -65,6 +68,11 @@ def refused(record: UrlRecord, digest: str, cause: str, moved_to: str = "") -> U
 
 def hastened(record: UrlRecord) -> UrlRecord:
     return replace(record, shelf=Shelf.AGAIN) if record.shelf is Shelf.TIMED else record
+
+
+def postponed(record: UrlRecord, now: float, crawl: CrawlSettings) -> UrlRecord:
+    """Its next visit counted from now, as for an old copy that has just been imported."""
+    return _due_in(record, record.interval, now, crawl) if record.due_at < now else record
 
 
 def in_doubt(record: UrlRecord) -> UrlRecord:

@@ -62,11 +62,15 @@ class HostRecord(Row):
     answer_seconds: float = 0  # a moving average
     cookies: tuple[str, ...] = ()
 
-    last_run_at: float = 0
-    last_run_new: int = 0
+    answered_at: float = 0  # when the last request ended
+    last_run_new: int = 0  # the pages that the last run added
 
     def delay(self, crawl: CrawlSettings) -> float:
         return max(crawl.delay, self.crawl_delay)
+
+    def ready_at(self, crawl: CrawlSettings) -> float:
+        """When the next request may start, also under a delay that has just been raised."""
+        return max(self.next_at, self.answered_at + self.delay(crawl))
 
     def is_leased(self, now: float) -> bool:
         return self.leased_until > now

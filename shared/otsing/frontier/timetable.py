@@ -42,7 +42,7 @@ class Timetable:
         """When the host can take a request that is not booked yet."""
         booked = [booking.ends_at for booking in host.bookings]
         leased = host.is_leased(self.now) and booked  # then next_at is only a worst case
-        return max(self.now, self.not_before, *booked, 0 if leased else host.next_at)
+        return max(self.now, self.not_before, *booked, 0 if leased else host.ready_at(self.crawl))
 
     def room(self, host: HostRecord) -> int:
         """How many more URLs can start before the horizon."""

@@ -54,6 +54,7 @@ class UrlRecord(Row):
     cause: str = ""  # why it gave no page; empty if it did
     detail: str = ""
     moved_to: str = ""
+    unannounced: bool = False  # the link log has yet to hear of a change to moved_to
     interval: float = 0  # seconds between visits, learnt from how often it changes
     attempts: int = 0  # of a visit that is not over
     failures: int = 0  # visits in a row

@@ -68,11 +68,11 @@ class SqliteQueue:
 
     # SQS has neither of the following: they serve the local runtime, which is the only consumer.
 
-    def put_back(self, receipts: Sequence[str], pause: float, *, blameless: bool) -> None:
-        """Show messages again after `pause`. A blameless delivery is not held against them."""
+    def put_back(self, receipts: Sequence[str], pause: float) -> None:
+        """Show messages again after `pause`."""
         self._each(
-            "UPDATE messages SET visible_at = ?, receives = receives - ? WHERE id = ?",
-            [(self._clock() + pause, blameless, receipt) for receipt in receipts],
+            "UPDATE messages SET visible_at = ? WHERE id = ?",
+            [(self._clock() + pause, receipt) for receipt in receipts],
         )
 
     def show_all(self) -> None:

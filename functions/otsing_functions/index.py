@@ -1,0 +1,43 @@
+"""Follows the page store's events, and does the chores that other functions and commands send."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from aws_lambda_powertools.utilities.data_classes import S3Event
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from otsing import control
+from otsing.indexing.indexer import Indexer
+from otsing.messages import Chore, Harvest, read_chore
+from otsing.pages import id_in_key
+from otsing.services import for_invocation
+from otsing_functions import batches
+from otsing_functions.telemetry import count
+
+
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    services = for_invocation(context)
+    settings = control.read(services.rows).settings
+    indexer = Indexer(services, settings, getattr(context, "publish_delay", 0))
+
+    def work(bodies: Sequence[str]) -> list[Exception | None]:
+        read = [_chore(body) for body in bodies]
+        with services.table.pooled_tallies():
+            failures = iter(indexer.work([x for x in read if not isinstance(x, Exception)]))
+        count("PagesIndexed", indexer.written)
+        return [x if isinstance(x, Exception) else next(failures) for x in read]
+
+    return batches.process(event, work)
+
+
+def _chore(body: str) -> Chore | Exception:
+    try:
+        message = json.loads(body)
+        if "do" in message:
+            return read_chore(body)
+        is_test = message.get("Event") == "s3:TestEvent"
+        records = [] if is_test else S3Event(message).records
+        return Harvest(pages=tuple(id_in_key(record.s3.get_object.key) for record in records))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        return error

@@ -1,0 +1,44 @@
+"""`otsing settings`."""
+
+import click
+import tomli_w
+
+from otsing import control
+from otsing.errors import OtsingError
+from otsing.operations import upkeep
+from otsing.settings import Settings
+from otsing_cli import options
+
+
+@click.group(invoke_without_command=True)
+@options.installation_options
+@click.pass_context
+def settings(context: click.Context) -> None:
+    """Show the settings in force, or apply the settings file."""
+    if not context.invoked_subcommand:
+        context.invoke(show)
+
+
+@settings.command()
+@options.installation_options
+def show() -> None:
+    """Print the installation's settings, as TOML."""
+    installation = options.installation()
+    shown = installation.from_file or Settings()
+    if installation.exists:
+        shown = control.read(installation.services(index=False).rows).settings
+    click.echo(tomli_w.dumps(shown.model_dump(mode="json")), nl=False)
+
+
+@settings.command()
+@options.installation_options
+def apply() -> None:
+    """Put the settings file in force, also for a crawl that is running."""
+    installation = options.installation()
+    if not installation.from_file:
+        raise OtsingError(
+            "There is no settings file; write otsing.toml, or name one with --config."
+        )
+    installation.apply_settings({})
+    upkeep.follow_settings(installation.services(index=False))
+    click.echo("The settings are in force.")

@@ -1,0 +1,65 @@
+"""Feeds queues' messages to a function, as Lambda's event source mappings do."""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from otsing.errors import STORE_FAILURES
+from otsing.stores import Delivery, Queue
+from otsing.stores.embedded.queue import SqliteQueue
+from otsing_local.invoke import Event, sqs_event
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 0.5
+
+
+class Consumer:
+    def __init__(
+        self,
+        function: Callable[[Event], Event],
+        sources: Sequence[tuple[Queue, int]],
+        capacity: int,
+        visibility: float,
+    ) -> None:
+        """`sources` are queues with their batch sizes; `capacity` is the calls at once."""
+        self._function, self._sources = function, list(sources)
+        self._capacity, self._visibility = capacity, visibility
+        self._pool = ThreadPoolExecutor(capacity)
+        self.calls: dict[Future[Event], tuple[Queue, list[Delivery]]] = {}
+
+    def feed(self) -> None:
+        empty = 0
+        while len(self.calls) < self._capacity and empty < len(self._sources):
+            queue, size = self._sources[0]
+            self._sources.append(self._sources.pop(0))  # they take turns
+            deliveries = queue.receive(size, self._visibility)
+            empty = 0 if deliveries else empty + 1
+            # A message that has failed before goes alone, in case it brings a worker down.
+            alone = [[each] for each in deliveries if each.receives > 1]
+            for batch in filter(
+                None, [[each for each in deliveries if each.receives == 1], *alone]
+            ):
+                self.calls[self._pool.submit(self._function, sqs_event(batch))] = queue, batch
+
+    def reap(self) -> None:
+        for call in [call for call in self.calls if call.done()]:
+            queue, batch = self.calls.pop(call)
+            failed = self._failed(call, batch)
+            queue.delete([each.receipt for each in batch if each.id not in failed])
+            if isinstance(queue, SqliteQueue):  # on SQS they return when their time is up
+                receipts = [each.receipt for each in batch if each.id in failed]
+                queue.put_back(receipts, _RETRY_SECONDS)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    @staticmethod
+    def _failed(call: Future[Event], batch: Sequence[Delivery]) -> set[str]:
+        try:
+            return {failure["itemIdentifier"] for failure in call.result()["batchItemFailures"]}
+        except STORE_FAILURES:
+            raise
+        except Exception as error:
+            logger.warning("%s Its work will be done again.", error)
+            return {each.id for each in batch}

@@ -1,0 +1,56 @@
+"""The jobs that EventBridge would start, run in the background while a local crawl goes on."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from otsing import control
+from otsing.errors import IndexDown
+from otsing.frontier.url_record import DAY, HOUR
+from otsing.services import Services
+from otsing.settings import Order
+from otsing_local.invoke import invoke
+
+_LEAST_GROWTH = 10  # pages
+
+
+class Schedules:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._pool = ThreadPoolExecutor(1)
+        self._job: Future[None] | None = None
+        self._ran_at = services.clock.now()
+        self._pages = self._stored()
+        self._was_busy = True
+
+    def keep(self, *, busy: bool, serving: bool) -> None:
+        """Start the jobs if they are due: as the crawl grows, when it comes to rest, and daily.
+
+        A crawl that nobody is searching needs them only to feed the pagerank order.
+        """
+        if self._job and not self._job.done():
+            return
+        self.wait()
+        ordering = control.read(self._services.rows).settings.crawl.order is Order.PAGERANK
+        since = self._services.clock.now() - self._ran_at
+        grown = self._stored() >= self._pages * (1.25 if ordering else 2) + _LEAST_GROWTH
+        rested = self._was_busy and not busy and (since > HOUR or self._stored() != self._pages)
+        self._was_busy = busy
+        if (serving and (grown or rested or since > DAY)) or (ordering and grown):
+            self._ran_at, self._pages = self._services.clock.now(), self._stored()
+            self._job = self._pool.submit(self._run)
+
+    def wait(self) -> None:
+        job, self._job = self._job, None
+        if job:
+            job.result()
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _run(self) -> None:
+        invoke("rank", {}, self._services)
+        with suppress(IndexDown):  # the runtime says so, and a later round makes up for it
+            invoke("catalogue", {}, self._services)
+
+    def _stored(self) -> int:
+        return self._services.table.totals().get("stored", 0)

@@ -1,0 +1,63 @@
+"""Sweeps: passes over the hosts' URLs, a stretch a message, after the operator changed something."""
+
+from dataclasses import replace
+
+from otsing.frontier import freshness, host_record, order, robots_record, scope
+from otsing.frontier.host_record import HostName
+from otsing.frontier.ledger import Ledger
+from otsing.frontier.url_record import Shelf, UrlRecord, lane
+from otsing.messages import Harvest, Sweep, send_pages
+from otsing.services import Services
+from otsing.settings import Settings
+
+_HOSTS_A_MESSAGE = 500
+_URLS_A_MESSAGE = 1000
+
+
+def step(services: Services, settings: Settings, sweep: Sweep) -> None:
+    if sweep.host is None:
+        after = _fan_out(services, sweep)
+    else:
+        after = _sweep_urls(services, settings, sweep, sweep.host)
+    if after:
+        services.queues.chores.send([sweep.model_copy(update={"after": after}).message()])
+
+
+def _fan_out(services: Services, sweep: Sweep) -> str | None:
+    rows = services.rows
+    hosts, after = rows.lane(HostName, HostName.LANE, after=sweep.after, limit=_HOSTS_A_MESSAGE)
+    if sweep.urls:
+        each = (sweep.model_copy(update={"host": host.name, "after": ""}) for host in hosts)
+        services.queues.chores.send([chore.message() for chore in each])
+    else:
+        host_record.wake(rows, [host.name for host in hosts], services.clock.now())
+    return after
+
+
+def _sweep_urls(services: Services, settings: Settings, sweep: Sweep, host: str) -> str | None:
+    rows = services.rows
+    if sweep.again_before and not sweep.after:
+        robots_record.expire(rows, [host], only_failed=sweep.only_failed)
+    records, after = rows.lane(UrlRecord, lane(host), after=sweep.after, limit=_URLS_A_MESSAGE)
+    refused = scope.refusals(rows, settings, [record.url for record in records])
+
+    def swept(record: UrlRecord) -> UrlRecord:
+        if cause := refused.get(record.url):
+            return freshness.parked(record, cause)
+        record = freshness.rescheduled(freshness.unparked(record), settings.crawl)
+        if record.visited_at < sweep.again_before and (record.failures or not sweep.only_failed):
+            record = freshness.hastened(record)
+        if sweep.harvest and (record.refused or record.moved_to):
+            # No copy is left to take these links from, so the server is asked again.
+            record = replace(freshness.hastened(record), refused="", etag="", last_modified="")
+        return record if record.shelf is Shelf.TIMED else order.placed(record, settings.crawl)
+
+    ledger = Ledger(services)
+    ledger.change_many([record for record in records if swept(record) != record], swept)
+    ledger.close()
+    if sweep.harvest:
+        stored = [record.id for record in records if record.stored and record.url not in refused]
+        send_pages(services.queues.pages, Harvest, stored)
+    if records:
+        host_record.wake(rows, [host], services.clock.now())
+    return after

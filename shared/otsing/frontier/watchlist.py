@@ -1,0 +1,54 @@
+"""The few hosts that `status` names, kept as the crawl goes so that it need not read them all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from otsing.frontier.host_record import HostRecord
+from otsing.frontier.url_record import DAY
+from otsing.rows import Row, Rows
+from otsing.settings import CrawlSettings
+
+_ID = "main"
+_LENGTH = 20
+_NOTABLE = 1.5  # a figure is rewritten when it has changed by this factor
+_QUICK_SECONDS = 0.005  # below this, differences are noise
+
+
+@dataclass(frozen=True)
+class Watchlist(Row):
+    kind = "watchlist"
+
+    slowest: Mapping[str, float] = field(default_factory=dict)  # seconds an answer
+    largest: Mapping[str, float] = field(default_factory=dict)  # days to visit every page
+
+
+def days_to_visit(host: HostRecord, crawl: CrawlSettings) -> float:
+    seconds = host.pages * (host.delay(crawl) + host.answer_seconds)
+    return seconds / DAY * 7 / len(set(crawl.days))
+
+
+def note(rows: Rows, host: HostRecord, crawl: CrawlSettings) -> None:
+    def change(old: Watchlist | None) -> Watchlist:
+        seen = old or Watchlist()
+        return Watchlist(
+            _with(seen.slowest, host.name, max(host.answer_seconds, _QUICK_SECONDS)),
+            _with(seen.largest, host.name, days_to_visit(host, crawl)),
+        )
+
+    if host.answer_seconds:
+        rows.change(Watchlist, _ID, change)
+
+
+def hosts(rows: Rows) -> list[HostRecord]:
+    watched = rows.get(Watchlist, _ID) or Watchlist()
+    return list(rows.get_many(HostRecord, {*watched.slowest, *watched.largest}).values())
+
+
+def _with(top: Mapping[str, float], name: str, figure: float) -> Mapping[str, float]:
+    if name in top:
+        notable = not top[name] / _NOTABLE <= figure <= top[name] * _NOTABLE
+    else:
+        notable = len(top) < _LENGTH or figure > min(top.values()) * _NOTABLE
+    if not notable:
+        return top
+    return dict(sorted({**top, name: figure}.items(), key=lambda pair: -pair[1])[:_LENGTH])

@@ -1,0 +1,46 @@
+"""How far the robot got with each seed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from otsing import urls
+from otsing.frontier import moves
+from otsing.frontier.causes import Cause
+from otsing.frontier.seeds import Seed
+from otsing.frontier.url_record import UrlRecord
+from otsing.operations.why import outcome
+from otsing.parsing.model import Refusal
+from otsing.rows import Rows
+
+
+@dataclass(frozen=True)
+class Reach:
+    name: str  # as the operator wrote it
+    reached: bool
+    problem: str = ""  # why it gave no page, which a seed that was reached may also have
+
+
+def of_seeds(rows: Rows, seeds: Sequence[Seed]) -> list[Reach]:
+    """One for each seed, or for all the guesses at one domain name."""
+    ends = moves.destinations(rows, [seed.url for seed in seeds])
+    ids = {seed.url: urls.page_id(ends.get(seed.url, seed.url)) for seed in seeds}
+    records = rows.get_many(UrlRecord, ids.values())
+    tries = defaultdict(list)
+    for seed in seeds:
+        name = seed.via or seed.url
+        tries[name].append(_reach(name, records.get(ids[seed.url]), ends.get(seed.url)))
+    return [max(each, key=lambda x: (x.reached, not x.problem)) for each in tries.values()]
+
+
+def _reach(name: str, record: UrlRecord | None, end: str | None) -> Reach:
+    way = f"it redirects to {end}: " if end else ""
+    if not record:
+        return Reach(name, False, f"{way}{Cause.OUT_OF_SCOPE}")
+    if record.moved_to:
+        return Reach(name, False, Cause.TOO_MANY_REDIRECTS)
+    if not record.cause:  # a seed that still waits has not failed
+        return Reach(name, True, "" if record.stored else "it has not been fetched yet")
+    if record.cause == Refusal.SITEMAP:
+        return Reach(name, True)
+    return Reach(name, record.cause in (Cause.ROBOTS, *Refusal), way + outcome(record))
