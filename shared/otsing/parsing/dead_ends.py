@@ -15,7 +15,6 @@ _FOR_A_SENTENCE = 300
 _FOR_A_HEADLINE = 700
 _FOR_PARKING = 1_500
 _FOR_A_SERVER_GREETING = 4_000
-MOST_TEXT = 6_000  # outside links, footer and all; a page with more need not be looked at
 
 _NOT_FOUND = r"""
     (?:the\ |this\ |that\ )?(?:requested\ )?(?:web\ ?)?(?:page|file|url|document|article|content)
@@ -69,7 +68,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def verdict(url: str, headlines: list[str], prose: list[str]) -> Refusal | None:
-    """`headlines` are the title and the first heading; `prose` is the text outside menus."""
+    """`headlines` are the title and the first headings; `prose` is the text outside menus."""
     site = urls.site(urls.host_name(urls.host(url)))
     titles = list(_sentences(headlines, site))
     size = sum(map(len, prose))

@@ -23,6 +23,7 @@ from otsing.parsing.text import label, language_code
 _AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page says
 _AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
 _NOTICE = 300
+_SHORT = 2_000  # characters outside links; a longer page is a dead end only if a headline says so
 _HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
 
 
@@ -42,10 +43,14 @@ class HtmlPage:
         patience = _AFTER_A_NOTICE if len(self._text) <= _NOTICE else _AT_ONCE
         if self._refresh and self._refresh.seconds <= patience:
             return Refusal.REFRESH
-        linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
-        if len(self._text) - linked > dead_ends.MOST_TEXT:
+        if self._body.select_one("pre"):  # a manual, which may well quote an error
             return None
-        headlines = [self._title, self._first_heading]
+        tops = [self._body.select_one("h1"), self._body.select_one("h2")]
+        headlines = [self._title, *(label(each.text, MAX_TITLE) for each in tops if each)]
+        linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
+        is_long = len(self._text) - linked > _SHORT
+        if is_long and not dead_ends.verdict(self._page.url, headlines, prose=[]):
+            return None  # which spares most pages the layout
         return dead_ends.verdict(self._page.url, headlines, self._judgement.own_text())
 
     def survey(self) -> Survey:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from turbohtml import Element, Text
+from turbohtml import DocumentFragment, Element, Text
 
 from otsing.parsing.text import tidy
 
@@ -70,7 +70,7 @@ class _Typesetter:
         self._pieces: list[str] = []
         self._linked = 0
 
-    def write(self, element: Element, in_link: bool) -> None:
+    def write(self, element: Element | DocumentFragment, in_link: bool) -> None:
         after_link = False
         for child in element:
             if type(child) is Text:
@@ -91,6 +91,8 @@ class _Typesetter:
                     self.write(child, in_link)
                     self.layout.spans[child] = range(start, self.end_line())
                 after_link = tag == "a"
+            elif type(child) is DocumentFragment:  # what a shown template held
+                self.write(child, in_link)
 
     def _add(self, text: str, in_link: bool) -> None:
         if in_link:

@@ -16,6 +16,7 @@ _CORE = 0.75  # the article is in the smallest element that holds this share of 
 _CLEAN = 0.9  # and takes in what lies around it, while this share of that is the page's own text
 _STRAY = 0.1  # more of the prose than this outside the article is cause for doubt,
 _MUCH = 500  # if it comes to this many characters
+_MOST_CELLS = 12
 
 Total = Callable[[range], float]
 
@@ -29,6 +30,7 @@ class Judgement:
         whole = self._all_prose(self._page) or 1
         self._furniture = furniture.mask(layout, lambda span: self._all_prose(span) / whole)
         self._own = [w > 0 and not f for w, f in zip(weights, self._furniture, strict=True)]
+        self._admit_links()
         self._prose = _totals(w * own for w, own in zip(weights, self._own, strict=True))
 
     def own_text(self) -> list[str]:
@@ -41,7 +43,6 @@ class Judgement:
         main = [own and at in article for at, own in enumerate(self._own)]
         if self._is_doubtful(article):
             main = second_opinion.main(self._layout, main)
-        self._admit_links(main)
         if sum(map(len, compress(self._layout.blocks, main))) < _SENTENCE:
             # A directory or a table of contents: its links are what it has to say.
             main = [not each for each in self._furniture]
@@ -71,14 +72,19 @@ class Judgement:
         stray, in_furniture = own - kept, self._all_prose(self._page) - own
         return stray > max(_STRAY * own, _MUCH) or in_furniture > max(kept, 4 * _MUCH)
 
-    def _admit_links(self, main: list[bool]) -> None:
-        """A link is main text as the heading of some, or as a cell in a row of some."""
-        kept = _totals(main)
+    def _admit_links(self) -> None:
+        """A link is the page's own text as the heading of some, or as a cell in a row of some."""
+        own, count = self._own, _totals(self._own)
         headings = self._layout.inside(", ".join(HEADINGS))
-        wanted = [span for span in headings if span.stop < len(main) and main[span.stop]]
-        wanted += [row for row in self._layout.inside("tr") if 2 * kept(row) >= len(row)]
+        wanted = [span for span in headings if span.stop < len(own) and own[span.stop]]
+        wanted += [row for row in self._layout.inside("tr") if _is_row_of_text(row, count)]
         for at in compress(self._page, self._layout.covered(wanted)):
-            main[at] = main[at] or not self._furniture[at]
+            own[at] = not self._furniture[at]
+
+
+def _is_row_of_text(row: range, own_blocks: Total) -> bool:
+    """Not the one row of a table that lays out a whole page, with its menu in a cell."""
+    return len(row) <= min(2 * own_blocks(row), _MOST_CELLS)
 
 
 def _weight(block: str, linked: int) -> float:

@@ -1,0 +1,56 @@
+"""Scores the main text against pages labelled with strings that it must and must not hold."""
+
+import gzip
+import json
+from dataclasses import dataclass
+
+from otsing.pages import Page
+from otsing.parsing.page import parse
+from otsing.parsing.text import tidy
+
+LEAST_F1 = 0.90
+LEAST_SEARCHABLE = 0.99
+
+
+@dataclass
+class Score:
+    wanted: int = 0
+    hits: int = 0
+    noise: int = 0
+    searchable: int = 0  # of the wanted strings, in the main text or the rest
+
+    @property
+    def f1(self):
+        return 2 * self.hits / (self.wanted + self.hits + self.noise)
+
+    def shortfalls(self):
+        if self.f1 < LEAST_F1:
+            yield f"The main text's F1 is under {LEAST_F1}"
+        if self.searchable < LEAST_SEARCHABLE * self.wanted:
+            yield f"Under {LEAST_SEARCHABLE:.0%} of the wanted strings can be found"
+
+    def __str__(self):
+        return (
+            f"F1 {self.f1:.3f}, precision {self.hits / (self.hits + self.noise):.3f}, "
+            f"recall {self.hits / self.wanted:.3f}; "
+            f"{self.searchable} of {self.wanted} wanted strings can be found"
+        )
+
+
+def labelled_pages(folder):
+    for label in json.loads((folder / "labels.json").read_bytes()):
+        body = gzip.decompress((folder / label["file"]).read_bytes())
+        yield label, Page("http://a.test/", body, {"content-type": "text/html"})
+
+
+def score(folder):
+    total = Score()
+    for label, page in labelled_pages(folder):
+        content = parse(page, "OtsingBot").content
+        main = tidy(content.main_text)
+        everything = tidy(f"{content.title} {main} {content.other_text}")
+        total.wanted += len(label["with"])
+        total.hits += sum(tidy(each) in main for each in label["with"])
+        total.noise += sum(tidy(each) in main for each in label["without"])
+        total.searchable += sum(tidy(each) in everything for each in label["with"])
+    return total
