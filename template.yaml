@@ -535,7 +535,7 @@ Resources:
         paths:
           /: &reading
             get: &search
-              security: !If [HasAuthorizer, [{ visitors: [] }], !Ref AWS::NoValue]
+              security: !If [HasAuthorizer, [{ visitors: [] }], []]
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -544,10 +544,10 @@ Resources:
             options: *search
           /{proxy+}: *reading
         components:
-          securitySchemes:
-            visitors: !If
-              - HasAuthorizer
-              - type: apiKey
+          securitySchemes: !If
+            - HasAuthorizer
+            - visitors:
+                type: apiKey
                 name: Unused
                 in: header
                 x-amazon-apigateway-authtype: custom
@@ -556,7 +556,7 @@ Resources:
                   # Uncached, so that it may judge by anything: a cookie, a header, an address.
                   authorizerResultTtlInSeconds: 0
                   authorizerUri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${AuthorizerArn}/invocations
-              - !Ref AWS::NoValue
+            - {}
 
   SearchPermission:
     Type: AWS::Lambda::Permission

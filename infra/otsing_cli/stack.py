@@ -11,7 +11,7 @@ import boto3
 import click
 from botocore.config import Config
 
-from otsing.errors import IndexDown, NewerFormat, OtsingError
+from otsing.errors import NewerFormat, OtsingError
 from otsing.services import Services
 from otsing.settings import Settings
 from otsing.stores.aws.clients import Clients
@@ -55,12 +55,7 @@ class StackInstallation(Installation):
         self._session = boto3.Session()
 
     def services(self, *, index: bool = True, create: bool = False) -> Services:
-        if index and not self._services.index.healthy():
-            raise IndexDown(
-                f"The OpenSearch of stack {self._name} does not answer; check the domain,"
-                " and that you have the stack's OperatorPolicy."
-            )
-        return self._services
+        return self._ready if index else self._services
 
     def invoke(self, function: str, event: Event) -> Event:
         reply = self._lambda.invoke(
@@ -77,6 +72,7 @@ class StackInstallation(Installation):
     def crawl(self, tick: Tick) -> None:
         # The schedule would do it all, but only one step of links a minute.
         _wait_for(lambda: self.invoke("dispatch", {"interval": 60})["idle"], tick)
+        self.finish_crawl(tick)
 
     def settle(self, tick: Tick = lambda: None) -> None:
         queues = self._services.queues
@@ -101,6 +97,13 @@ class StackInstallation(Installation):
     def _services(self) -> Services:
         environ = {variable: self._outputs[output] for output, variable in VARIABLES.items()}
         return services_from(environ, Clients(self._session))
+
+    @cached_property
+    def _ready(self) -> Services:
+        from otsing.indexing.rebuild import ensure_index
+
+        ensure_index(self._services)  # a new stack's dispatcher may not have run yet
+        return self._services
 
     @cached_property
     def _lambda(self) -> "LambdaClient":

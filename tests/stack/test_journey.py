@@ -4,6 +4,7 @@ import json
 import time
 from itertools import pairwise
 
+from otsing.engine.index import PageIndex
 from otsing.pages import id_in_key
 from otsing.urls import page_id
 from tests.stack import sites
@@ -95,8 +96,6 @@ def test_a_catalogue_is_imported_searched_browsed_and_exported(stack, folder):
 
 
 def test_a_reindex_restores_lost_documents_with_no_fetch(stack, web, opensearch_url, prefix):
-    from otsing.engine.index import PageIndex
-
     index = PageIndex.connect(opensearch_url, prefix)
     index.remove(url="http://katus.test/plekk")
     assert stack.found("garantii") == set()
@@ -124,7 +123,19 @@ def test_settings_change_with_no_deploy(stack, settings):
     eventually(lambda: "192.0.2.7" in stack.get("robot").data.decode())
 
 
-def test_a_dead_letter_is_listed_and_retried(stack, opensearch_url, prefix):
+def test_a_paused_crawl_fetches_nothing_until_the_schedule_takes_it_up_again(stack, web):
+    web["http://hiline.test/"] = page("Hiline", "Parem hilja kui mitte kunagi.")
+    stack.otsing("pause")
+    assert "paused" in stack.attempt("crawl", "http://hiline.test/").stderr
+    assert not any(request.host == "hiline.test" for request in web.log)
+
+    stack.otsing("resume")
+    eventually(lambda: any(request.host == "hiline.test" for request in web.log), seconds=150)
+    stack.otsing("crawl")
+    assert stack.found("hilja") == {"http://hiline.test/"}
+
+
+def test_a_dead_letter_is_listed_and_retried(stack):
     body = json.dumps({"format": 1, "do": "publish", "pages": [page_id("http://katus.test/kivi")]})
     stack.client("sqs").send_message(QueueUrl=stack.outputs["ChoresDeadQueue"], MessageBody=body)
 

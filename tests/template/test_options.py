@@ -18,7 +18,7 @@ def index_rights(template):
 
 
 def test_by_default_the_site_is_open_and_nothing_is_in_a_network(template):
-    assert not any("security" in operation for operation in operations(template))
+    assert not any(operation["security"] for operation in operations(template))
     assert not any("VpcConfig" in function for function in template.functions.values())
 
 
