@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _SAMPLES = 4
 _SAMPLE_CHARACTERS = 150
-_SURE = 0.7  # the model's own probability
+_CANDIDATES = 3
+_SURE, _FAIR = 0.5, 0.05  # the model's own probabilities
 _ENOUGH_WORDS = 12  # for the model to overrule the dictionaries
 _VOTERS = 40  # words
 _MAJORITY = 0.6
@@ -22,14 +23,27 @@ _MAJORITY = 0.6
 def language_of(text: str, declared: str | None = None) -> str | None:
     """An ISO 639 code, or None if nothing tells."""
     sample = _sample(text)
-    guess, probability = _model().classify(sample)
-    sure = probability >= _SURE and len(guess) == 2
+    likely = dict(_model().rank(sample)[:_CANDIDATES])
+    # Near relatives, as Indonesian and Malay, are hard to tell apart. The markup and the table
+    # say which is more to be expected.
+    guess = max(likely, key=lambda code: likely[code] * _expected(code, declared))
     if guess == declared:
         return declared
     found = words(sample)
-    if sure and len(found) >= _ENOUGH_WORDS:
-        return str(guess)
-    return by_dictionary(found, declared) or (guess if sure else declared)
+    if likely[guess] >= _SURE and len(found) >= _ENOUGH_WORDS:
+        return _known(guess)
+    fair_guess = _known(guess) if likely[guess] >= _FAIR else None
+    if likely[guess] >= _SURE and not any(word.isascii() for word in found):
+        return by_dictionary(found, declared) or fair_guess  # the script tells
+    return by_dictionary(found, declared) or declared or fair_guess
+
+
+def _expected(code: str, declared: str | None) -> int:
+    return 1 + 3 * (code in LANGUAGES) + 6 * (code == declared)
+
+
+def _known(code: str) -> str | None:
+    return code if len(code) == 2 else None  # the model has dialects too, and "no language"
 
 
 def by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:

@@ -10,6 +10,7 @@ from otsing.languages.table import Language, Rules
 from otsing.languages.words import fold
 
 _MIN_BASE = 3  # letters left when an ending is taken off, and in each part of a compound
+_SURE_PART = 5  # letters
 
 
 class _Dictionaries:
@@ -45,18 +46,27 @@ def parts(lemma: str, language: Language) -> list[str]:
     """The lemmas of a compound's parts, or none if it is a simple word."""
     if not language.compounds:
         return []
-    cuts = range(_MIN_BASE, len(lemma) - _MIN_BASE + 1)
+    cuts = range(2, len(lemma) - _MIN_BASE + 1)
+    unexplained = []
     # The most even cut is the likeliest: short words turn up inside long ones by chance.
     for cut in sorted(cuts, key=lambda at: abs(2 * at - len(lemma))):
         first, last = lemma[:cut], lemma[cut:]
-        if _is_part(last, language) and (head := listed(first, language.code)):
-            return [head, last, *parts(first, language), *parts(last, language)]
-    return []
+        if not (tail := _last_part(last, language)):
+            continue
+        head = listed(first, language.code)
+        if head and len(first) >= _MIN_BASE and (head == first or len(lemma) >= _SURE_PART + 3):
+            return [head, tail, *parts(first, language), *parts(last, language)]
+        if len(last) >= _SURE_PART and tail == last:
+            unexplained.append(last)
+    return [max(unexplained, key=len)] if unexplained else []
 
 
-def _is_part(last: str, language: Language) -> bool:
+def _last_part(last: str, language: Language) -> str | None:
+    """A short ending of a word is taken for a part only if it is a lemma and no suffix."""
     lemma = listed(last, language.code)
-    return lemma is not None and len(lemma) >= len(last) and last not in language.suffixes
+    if last in language.suffixes or (len(last) < _SURE_PART and lemma != last):
+        return None
+    return lemma
 
 
 def _lemma(word: str, code: str) -> str:

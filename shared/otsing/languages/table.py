@@ -14,11 +14,13 @@ class Language:
     endings: Rules = ()  # without a stemmer: from a form to one that the dictionary may have
     stem_endings: Rules = ()  # and from that to a guess at the lemma, if it has not
     compounds: bool = False  # whether its compounds are written as one word
-    suffixes: tuple[str, ...] = ()  # that look like the last part of a compound, and are not
+    suffixes: frozenset[str] = frozenset()  # that look like a compound's last part, and are not
     common: str = ""  # words that say little of a subject: they are matched, but weigh less
 
 
-_ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te id gi ki".split()  # noqa: SIM905
+_ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te id gi ki"
+_ESTONIAN_SUFFIXES = """ama ema ima uma dama kama lema sima tama tuma stama ustama eerima mine mis
+    line lane lik kas kus tus ism ist ike atu itu utu tud nud mata tav und ndus andus"""
 
 # The first language of each script also takes the words of pages in languages that are not here.
 _TABLE = (
@@ -38,14 +40,14 @@ _TABLE = (
         "LATIN",
         # Snowball's stemmer joins too many unrelated words; cases are added to the genitive.
         endings=(
-            *((ending, "") for ending in _ESTONIAN_CASES),
+            *((ending, "") for ending in _ESTONIAN_CASES.split()),
             ("nud", "ma"),
             ("tud", "takse"),
             ("dud", "dakse"),
         ),
         stem_endings=(("se", "ne"), ("a", ""), ("e", ""), ("i", ""), ("u", "")),
         compounds=True,
-        suffixes=("mine", "line", "lane", "lik", "tama", "dama", "tus", "nud", "mata", "kas"),
+        suffixes=frozenset(_ESTONIAN_SUFFIXES.split()),
         common="""aga ega ehk ei et ja ka kas kes kuhu kui kuidas kus ma miks millal milline mis
         mida nad nagu nii ning oli olla oma on sa see seda selle siis ta või""",
     ),

@@ -18,14 +18,14 @@ Weights = Mapping[Signal, float]
 
 WEIGHTS: Weights = {
     Signal.WORDS: 1.0,
-    Signal.TITLE: 0.3,
+    Signal.TITLE: 0.25,
     Signal.HEADINGS: 0.15,
-    Signal.ANCHORS: 0.3,
+    Signal.ANCHORS: 0.5,
     Signal.URL: 0.1,
     Signal.EXACT: 0.15,
-    Signal.PROXIMITY: 0.15,
+    Signal.PROXIMITY: 0.08,
     Signal.WHOLE: 0.3,
-    Signal.COMPOUNDS: 0.3,
+    Signal.COMPOUNDS: 0.5,
     Signal.NAME: 30.0,
     Signal.LINKS: 0.1,
 }
