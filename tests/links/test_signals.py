@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from otsing.errors import NewerFormat, OtsingError
-from otsing.links import job, log, queries, tables
+from otsing.links import duck, job, log, queries, tables
 from otsing.links.analysis import Outcome, analyse
 from otsing.links.signals import Anchor
 from otsing.parsing.model import Link
@@ -149,4 +149,12 @@ def test_a_damaged_object_is_named_and_the_job_goes_on_without_it(services):
     with pytest.raises(OtsingError, match=r"1-damaged\.parquet.*otsing rank"):
         analysed(services, page("a/", "b/"), page("b/"))
     services.bucket.delete(log.PREFIX + "1-damaged.parquet")
+    assert analyse(services) == Outcome(True, 2, 1, 1)
+
+
+def test_a_query_that_runs_out_of_memory_is_given_more(services, monkeypatch):
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB",))
+    with pytest.raises(OtsingError, match="Out of Memory"):
+        analysed(services, page("a/", "b/"), page("b/"))
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
     assert analyse(services) == Outcome(True, 2, 1, 1)

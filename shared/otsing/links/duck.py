@@ -4,6 +4,7 @@ import glob
 import shutil
 import tempfile
 import uuid
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from otsing.errors import OtsingError
 from otsing.links import queries, tables
 from otsing.stores import Bucket
 
-_MEMORY = "1GB"  # beyond it, DuckDB spills to disk
+# DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
+_MEMORY_LIMITS = ("400MB", "1500MB", "3GB", "9GB")
+_LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only make it slow
 
 
 class DuckEngine:
@@ -24,10 +27,10 @@ class DuckEngine:
         self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
         self._spill = self._path(tables.folder(tables.name(turn, f"spill_{self._mark}")))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
+        self._limits: Sequence[str] = _MEMORY_LIMITS
         self._viewed: set[str] = set()
         self._database = duckdb.connect(
             config={
-                "memory_limit": _MEMORY,
                 "temp_directory": str(self._spill),
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
@@ -44,9 +47,9 @@ class DuckEngine:
         try:
             for part, source in query.inputs.items():
                 self._view(part, source)
-            self._database.execute(
+            self._execute(
                 f"COPY ({query.sql}) TO {_literal(str(folder))}"
-                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
+                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}', OVERWRITE)"
             )
         except duckdb.Error as error:
             shutil.rmtree(folder, ignore_errors=True)
@@ -68,6 +71,17 @@ class DuckEngine:
         self._database.close()
         shutil.rmtree(self._copies or self._spill, ignore_errors=True)
 
+    def _execute(self, sql: str) -> None:
+        for limit in self._limits:
+            try:
+                self._database.execute(f"SET memory_limit = '{limit}'")
+                self._database.execute(sql)
+            except duckdb.OutOfMemoryException:
+                if limit == _MEMORY_LIMITS[-1]:
+                    raise
+            else:
+                return
+
     def _path(self, key: str) -> Path:
         return self._copies / key if self._copies else Path(self._bucket.uri(key))
 
@@ -78,6 +92,8 @@ class DuckEngine:
         if self._copies:
             with ThreadPoolExecutor(8) as pool:
                 list(pool.map(self._copy, keys))
+        if sum(self._path(key).stat().st_size for key in keys) > _LARGE_BYTES:
+            self._limits = _MEMORY_LIMITS[1:]
         if keys or part not in queries.LASTING:
             pattern = _literal(glob.escape(str(self._path(tables.folder(table)))) + "/*")
             rows = f"FROM read_parquet({pattern}, hive_partitioning = false)"
@@ -89,7 +105,7 @@ class DuckEngine:
 
     def _copy(self, key: str) -> None:
         path = self._path(key)
-        if not path.exists() and (data := self._bucket.get(key)):
+        if not path.exists() and (data := self._bucket.get(key)) is not None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
 

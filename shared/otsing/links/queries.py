@@ -37,7 +37,7 @@ _RECORDS = "(SELECT * FROM {log} UNION ALL SELECT * FROM {links})"
 
 # The links that pass something: followed, led through redirects, and not back to their own page.
 _VOTES = """
-SELECT source, target, anchor, nullif(source_site, target_site) AS other_site
+SELECT source, target, target_site, anchor, nullif(source_site, target_site) AS other_site
 FROM (
     SELECT l.source, l.source_site, l.anchor,
            coalesce(m.target, l.target) AS target,
@@ -94,10 +94,11 @@ FROM moved h0
 
 MOVES = _moves()
 
-PAIRS = f"SELECT DISTINCT source, target, other_site FROM ({_VOTES}) votes"
+PAIRS = f"SELECT DISTINCT source, target, target_site, other_site FROM ({_VOTES}) votes"
 
 # A link carries one part of its page's PageRank. When many pages of another site link to the
 # same page, each part is divided again by their number, so that together they count once.
+# The order keeps a site's pages in the processor's cache during a round; Athena ignores it.
 EDGES = """
 WITH degrees AS (SELECT source, count(*) AS links FROM {pairs} GROUP BY source),
 crowds AS (
@@ -108,6 +109,7 @@ SELECT p.source, p.target, d.links * coalesce(c.pages, 1) AS parts
 FROM {pairs} p
 JOIN degrees d ON d.source = p.source
 LEFT JOIN crowds c ON c.other_site = p.other_site AND c.target = p.target
+ORDER BY p.target_site, p.target
 """
 
 START = """
@@ -133,35 +135,37 @@ ERROR = f"""
 SELECT coalesce(sum(moved), 0) * {DAMPING}e0 / (1 - {DAMPING}e0) / {WHOLE} AS bound FROM {{ranks}}
 """
 
-# For each page, a line "sites inside text" for each wording of the links to it.
-ANCHORS = f"""
+# A line "sites inside text" for each wording of the links to a page.
+WORDINGS = f"""
 WITH by_site AS (
-    SELECT target, anchor, other_site, count(DISTINCT source) AS pages
+    SELECT target, anchor, other_site, count(*) AS links
     FROM ({_VOTES}) votes
     WHERE anchor <> '' AND target IN (SELECT source FROM {{pages}})
     GROUP BY target, anchor, other_site
 ),
 wordings AS (
     SELECT target, anchor, {_coarse("count(other_site)")} AS sites,
-           {_coarse("sum(CASE WHEN other_site IS NULL THEN pages ELSE 0 END)")} AS inside
+           {_coarse("sum(CASE WHEN other_site IS NULL THEN links ELSE 0 END)")} AS inside
     FROM (
-        SELECT *, row_number() OVER (PARTITION BY target, other_site ORDER BY pages DESC, anchor)
+        SELECT *, row_number() OVER (PARTITION BY target, other_site ORDER BY links DESC, anchor)
             AS place
         FROM by_site
     ) placed
     WHERE other_site IS NULL OR place <= {MAX_WORDINGS_A_SITE}
     GROUP BY target, anchor
 )
-SELECT target AS page, array_join(array_sort(array_agg(
-    CAST(sites AS varchar) || ' ' || CAST(inside AS varchar) || ' ' || anchor
-)), chr(10)) AS anchors
+SELECT target, CAST(sites AS varchar) || ' ' || CAST(inside AS varchar) || ' ' || anchor AS line
 FROM (
     SELECT *, row_number() OVER (PARTITION BY target ORDER BY sites DESC, inside DESC, anchor)
         AS place
     FROM wordings
 ) placed
 WHERE place <= {MAX_WORDINGS}
-GROUP BY target
+"""
+
+ANCHORS = """
+SELECT target AS page, array_join(array_sort(array_agg(line)), chr(10)) AS anchors
+FROM {wordings} GROUP BY target
 """
 
 # The step is two for each doubling over a page that nothing links to. That measure does not move

@@ -10,8 +10,8 @@ class Anchor:
     """One wording of the links to a page."""
 
     text: str
-    sites: int = 0  # other sites that use it; each counts once, however many links it has
-    inside: int = 0  # pages of the same site that use it, in coarse steps
+    sites: int = 0  # other sites that use it, each once, in coarse steps
+    inside: int = 0  # links within the same site that use it, in coarse steps
 
 
 @dataclass(frozen=True)

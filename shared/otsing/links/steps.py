@@ -119,6 +119,7 @@ STEPS: dict[str, Step] = {
     "listing pages": _table("ranks", queries.START),
     "PageRank": _round,
     "checking PageRank": _check,
+    "counting anchor text": _table("wordings", queries.WORDINGS),
     "gathering anchor text": _table("anchors", queries.ANCHORS),
     "rounding signals": _table("signals", queries.SIGNALS),
     "finding changes": _table("changes", queries.CHANGES, "url"),
