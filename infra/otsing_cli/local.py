@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from otsing_local.runtime import Runtime
 
 DEMO_MARK = "DEMO"  # a file that tells the demo's data folder from a real one
-_PREFIX = re.compile(r"[a-z0-9][a-z0-9_.-]{0,99}")
 _WAIT_SECONDS = 0.25
 
 
@@ -85,10 +84,6 @@ class LocalInstallation(Installation):
                 " or name the folder with --data."
             )
         prefix = os.environ.get("OTSING_INDEX") or DEFAULT_INDEX_PREFIX
-        if not _PREFIX.fullmatch(prefix):
-            raise OtsingError(
-                f"OTSING_INDEX cannot be {prefix!r}; use lower-case letters, digits, _ . and -."
-            )
         prefix += "-demo" if self.is_demo else ""
         return embedded(self.folder, self._external or self._server.url() or "", prefix)
 

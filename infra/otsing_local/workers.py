@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from queue import LifoQueue
 
@@ -68,7 +69,7 @@ class Workers:
 def _serve(folder: str, opensearch_url: str, index_prefix: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
     services = embedded(Path(folder), opensearch_url, index_prefix)
-    invoke("index", {"Records": []}, services)  # loads it while the first pages are fetched
+    import_module("otsing_functions.index")  # now, while the first pages are fetched
     for line in sys.stdin:
         event, publish_delay = json.loads(line)
         try:

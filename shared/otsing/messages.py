@@ -1,7 +1,7 @@
 """What travels on the queues. A message only says where to look: the stores hold the truth."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -41,7 +41,16 @@ class Publish(_Body):
     pages: tuple[str, ...]
 
 
-class Sweep(_Body):
+class _Pass(_Body):
+    """Work on a long list, which goes on in another message."""
+
+    after: str = ""  # the place that it has reached
+
+    def continued(self, after: str) -> Self:
+        return self.model_copy(update={"after": after})
+
+
+class Sweep(_Pass):
     """Wake a host, and hold its URLs to the current settings and blocks."""
 
     do: Literal["sweep"] = "sweep"
@@ -50,16 +59,14 @@ class Sweep(_Body):
     again_before: float = 0  # URLs last visited before this time become due
     only_failed: bool = False  # ... but only those whose last visit failed
     harvest: bool = False  # take the stored pages' links again, since the scope has changed
-    after: str = ""  # the place that the sweep has reached
 
 
-class Rebuild(_Body):
+class Rebuild(_Pass):
     """Write the stored pages whose ids begin with `starting` into the index being built."""
 
     do: Literal["rebuild"] = "rebuild"
     index: str
     starting: str
-    after: str = ""
 
 
 Chore = Annotated[Harvest | Publish | Sweep | Rebuild, Field(discriminator="do")]

@@ -4,7 +4,6 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import TypeAdapter
@@ -16,6 +15,7 @@ FORMAT = 1
 _MARK = f"{FORMAT}:"
 _ATTEMPTS = 50
 _PAGE = 500
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {}
 
 
 class Row:
@@ -111,7 +111,10 @@ def _id(key: str) -> str:
     return key.partition(":")[2]
 
 
-_adapter: Callable[[type[Row]], TypeAdapter[Any]] = cache(TypeAdapter)
+def _adapter(kind: type[R]) -> TypeAdapter[R]:
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
 
 
 def _decode(kind: type[R], item: Item) -> R:

@@ -91,7 +91,7 @@ class Client:
             curl.perform()
         except pycurl.error as error:
             if not reader.cut:
-                return Failure(_cause(error.args[0]), str(error.args[1])[:200])
+                return Failure(_cause(int(error.args[0])), curl.errstr()[:200])
         finally:
             self.downloaded += int(curl.getinfo(pycurl.SIZE_DOWNLOAD_T))
             self.downloaded += curl.getinfo(pycurl.HEADER_SIZE)

@@ -5,7 +5,6 @@ A redirect to another host becomes an errand of that host, whose own delay then 
 
 import hashlib
 from dataclasses import replace
-from functools import lru_cache
 
 from otsing import urls
 from otsing.fetching.http import Answer, Failure, Request
@@ -23,6 +22,8 @@ from otsing.stores import Bucket
 
 MAX_REDIRECTS = 5
 _FIRST_PAUSE = 1.0
+_REMEMBERED_FILES = 4096
+_parsed: dict[tuple[str, str], robots.Rules] = {}  # by the file's digest and the robot's name
 
 
 class LostFile(Exception):
@@ -98,7 +99,7 @@ class Permissions:
             return replace(record, next_url=target, hops=record.hops + 1)
         if result.status >= 300:
             return done  # "unavailable": there are no rules
-        done = replace(done, digest=hashlib.sha256(result.body).hexdigest()[:16])
+        done = replace(done, digest=_digest(result.body))
         if self._services.bucket.get(done.key) != result.body:  # a read costs a twelfth of a write
             self._services.bucket.put(done.key, result.body)
         self._admit_sitemaps(done)
@@ -122,12 +123,17 @@ class Permissions:
 
 
 def stored_rules(bucket: Bucket, record: RobotsRecord, name: str) -> robots.Rules:
-    return _parsed(bucket, record.key, record.digest, name)
+    if not (rules := _parsed.get((record.digest, name))):
+        body = bucket.get(record.key) if record.digest else b""
+        if body is None:
+            raise LostFile(record.key)
+        if len(_parsed) >= _REMEMBERED_FILES:
+            _parsed.clear()
+        rules = robots.parse(body, name)
+        if _digest(body) == record.digest:  # else it has just been replaced
+            _parsed[record.digest, name] = rules
+    return rules
 
 
-@lru_cache(maxsize=4096)
-def _parsed(bucket: Bucket, key: str, digest: str, name: str) -> robots.Rules:
-    body = bucket.get(key) if digest else b""
-    if body is None:
-        raise LostFile(key)
-    return robots.parse(body, name)
+def _digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()[:16] if body else ""

@@ -46,7 +46,8 @@ def failed(
 ) -> UrlRecord:
     """The server could not say. The copy stays until that has gone on for too long."""
     failures, since = record.failures + 1, record.failing_since or now
-    if failures >= crawl.remove_after_failures and now - since >= crawl.remove_after_days * DAY:
+    lasting = now - since >= crawl.remove_after_days * DAY
+    if not record.stored or (lasting and failures >= crawl.remove_after_failures):
         record = without_copy(record)
     longest = min(_longest(crawl), _LONGEST_RETRY) if record.stored else _longest(crawl)
     pause = min(_FIRST_RETRY * 3.0 ** min(failures - 1, 20), longest)
@@ -57,7 +58,6 @@ def failed(
         detail=detail,
         failures=failures,
         failing_since=since,
-        **({} if record.stored else {"refused": "", "etag": "", "last_modified": ""}),
     )
 
 

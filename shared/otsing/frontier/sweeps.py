@@ -1,4 +1,4 @@
-"""Sweeps: passes over the hosts' URLs, a stretch a message, after the operator changed something."""
+"""Passes over the hosts' URLs, a stretch a message, after the operator has changed something."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ def step(services: Services, settings: Settings, sweep: Sweep) -> None:
     else:
         after = _sweep_urls(services, settings, sweep, sweep.host)
     if after:
-        services.queues.chores.send([sweep.model_copy(update={"after": after}).message()])
+        services.queues.chores.send([sweep.continued(after).message()])
 
 
 def _fan_out(services: Services, sweep: Sweep) -> str | None:

@@ -15,6 +15,7 @@ from otsing.settings import Settings
 
 # While the index is down, work is sent again rather than failed, so that it makes no dead letters.
 _OUTAGE_PAUSE = 10
+_REBUILD_STEP = 200  # pages a message
 
 
 class Indexer:
@@ -73,7 +74,16 @@ class Indexer:
             send_pages(self._services.queues.chores, Publish, batch.copies, _OUTAGE_PAUSE)
 
     def _rebuild(self, chore: Rebuild) -> None:
+        services = self._services
+        if not rebuild.is_wanted(services.rows, chore):
+            return
+        ids = services.pages.ids(starting=chore.starting, after=chore.after, limit=_REBUILD_STEP)
         try:
-            self.written += rebuild.step(self._services, chore, self._settings.robot.name)
+            for batch in copies.read(services.pages, ids, self._settings.robot.name):
+                self.written += publish(services, batch, only=chore.index)
+            if len(ids) < _REBUILD_STEP:
+                rebuild.finish_part(services, chore)
+            else:
+                services.queues.chores.send([chore.continued(ids[-1]).message()])
         except IndexDown:
-            self._services.queues.chores.send([chore.message(_OUTAGE_PAUSE)])
+            services.queues.chores.send([chore.message(_OUTAGE_PAUSE)])

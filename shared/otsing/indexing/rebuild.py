@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from otsing.indexing import copies
-from otsing.indexing.publish import publish
 from otsing.messages import Rebuild
 from otsing.rows import Row, Rows
 from otsing.services import Services
 
 _ID = "main"
-_PAGES_A_MESSAGE = 200
 _MANY_PAGES = 50_000  # from here on the work is split 256 ways, not 16
 
 
@@ -51,16 +48,13 @@ def resume(services: Services) -> None:
         _finish(services, job)
 
 
-def step(services: Services, chore: Rebuild, robot_name: str) -> int:
-    job = under_way(services.rows)
-    if not job or job.index != chore.index or chore.starting not in job.parts:
-        return 0
-    ids = services.pages.ids(starting=chore.starting, after=chore.after, limit=_PAGES_A_MESSAGE)
-    batches = copies.read(services.pages, ids, robot_name)
-    written = sum(publish(services, batch, only=chore.index) for batch in batches)
-    if len(ids) == _PAGES_A_MESSAGE:
-        services.queues.chores.send([chore.model_copy(update={"after": ids[-1]}).message()])
-        return written
+def is_wanted(rows: Rows, chore: Rebuild) -> bool:
+    job = under_way(rows)
+    return job is not None and job.index == chore.index and chore.starting in job.parts
+
+
+def finish_part(services: Services, chore: Rebuild) -> None:
+    """The last part to finish puts the new index in the old one's place."""
 
     def done(old: Rebuilding | None) -> Rebuilding | None:
         if not old or old.index != chore.index:
@@ -69,7 +63,6 @@ def step(services: Services, chore: Rebuild, robot_name: str) -> int:
 
     if (job := services.rows.change(Rebuilding, _ID, done)) and not job.parts:
         _finish(services, job)
-    return written
 
 
 def _finish(services: Services, job: Rebuilding) -> None:

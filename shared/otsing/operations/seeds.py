@@ -29,7 +29,8 @@ def listed(services: Services) -> list[Seed]:
 
 def drop(services: Services, targets: Collection[str]) -> list[Seed]:
     """Drop the seeds with these URLs or on these sites, and those that they redirect to."""
-    known, dropped = listed(services), {}
+    known = listed(services)
+    dropped: dict[str, Seed] = {}
     names = {urls.site(target) for target in targets}
     while found := {
         seed.url: seed

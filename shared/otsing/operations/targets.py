@@ -39,7 +39,8 @@ def spellings(text: str) -> list[str]:
     kept = url(text)
     if _SCHEME.match(text.strip()):
         return [kept]
-    return [url(f"{scheme}://{text.strip()}") for scheme in ("https", "http")]
+    both = [url(f"https://{text.strip()}"), kept]
+    return both[::-1] if _is_local(urls.host(kept)) else both
 
 
 def seeds(text: str, *, vouched: bool = True) -> list[Seed]:
@@ -63,7 +64,7 @@ def seeds(text: str, *, vouched: bool = True) -> list[Seed]:
 
 
 def read_seeds(path: Path) -> list[Seed]:
-    """One address a line. Comments, a title, a header and a spreadsheet's other columns are skipped."""
+    """One address a line. Comments, a title, a header and other columns are skipped."""
     from otsing.typed_files import read_text
 
     found: list[Seed] = []
