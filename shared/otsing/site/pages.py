@@ -21,8 +21,6 @@ from otsing.site.servers import Choice, listed
 from otsing.site.visit import Visit
 from otsing.site.ways_on import ways_on
 
-_KEPT_FOR_THE_NEXT_SEARCH = ("model", "size")
-
 
 def front_or_results(visit: Visit) -> Reply:
     return _results(visit) if visit.text("q") else _front(visit)
@@ -32,7 +30,7 @@ def _front(visit: Visit) -> Reply:
     indexed, top = None, None
     with suppress(IndexDown):  # the box is what matters here
         indexed, top = visit.services.index.count(), browse.category(visit.services.index, size=1)
-    return render(visit, "front.html", indexed=indexed, top=top, kept={})
+    return render(visit, "front.html", indexed=indexed, top=top)
 
 
 def _results(visit: Visit) -> Reply:
@@ -48,7 +46,6 @@ def _results(visit: Visit) -> Reply:
         shows_reading=_says_more(answer.parsed, answer.query),
         folded=_is_folded(asked, answer),
         ways=[] if answer.results else ways_on(asked),
-        kept={name: visit.text(name) for name in _KEPT_FOR_THE_NEXT_SEARCH if visit.text(name)},
     )
     reply.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
     return reply
