@@ -1,0 +1,84 @@
+"""The whole pipeline in this process, on a test web, with a clock that can be moved."""
+
+import time
+from itertools import groupby, pairwise
+
+from otsing import control, urls
+from otsing.engine import fields
+from otsing.frontier.url_record import DAY, UrlRecord
+from otsing.operations import again, seeds, status, why
+from otsing.querying import request, searcher
+from otsing.services import Clock
+from otsing.settings import validate
+from otsing_local.runtime import Runtime
+
+
+class MovedClock:
+    def __init__(self):
+        self.offset = 0.0
+        self.clock = Clock(self.now)
+
+    def now(self):
+        return time.time() + self.offset
+
+    def pass_days(self, days):
+        self.offset += days * DAY
+
+
+class Robot:
+    def __init__(self, services, web):
+        self.services, self.web = services, web
+        self.configure()
+
+    def configure(self, **sections):
+        """Put settings in force. Unless they say otherwise, there is no delay."""
+        values = {"connect_to": self.web.connect_to, **sections}
+        values["crawl"] = {"delay": 0, **sections.get("crawl", {})}
+        self.settings = validate(values, "The test")
+        control.change(self.services.rows, saved=self.settings)
+
+    def crawl(self, *given):
+        seeds.add(self.services, given)
+        runtime = Runtime(self.services)
+        runtime.recover()
+        runtime.crawl()
+        runtime.close()
+        assert not status.status(self.services).dead_letters
+
+    def again(self):
+        again.everything(self.services)
+        self.crawl()
+
+    def settle(self):
+        Runtime(self.services).settle()
+
+    def record(self, url):
+        return self.services.rows.get(UrlRecord, urls.page_id(url))
+
+    def why(self, url):
+        return " ".join(why.explain(self.services, [url]))
+
+    def stored(self):
+        pages = self.services.pages
+        return {pages.get(id).url for id in pages.ids(limit=10_000)}
+
+    def indexed(self):
+        return set(documents(self.services))
+
+    def search(self, query, **parameters):
+        wanted = request.read({"q": query, "per_site": "0", **parameters}, self.settings)
+        return searcher.search(self.services.index, wanted).results
+
+    def found(self, query):
+        return [result.url for result in self.search(query)]
+
+
+def documents(services):
+    hits = services.index.search({"size": 10_000})["hits"]["hits"]
+    return {hit["_source"][fields.URL]: hit["_source"] for hit in hits}
+
+
+def gaps(log):
+    """For each host, the seconds from each answer to the next request, as the server saw them."""
+    by_host = groupby(sorted(log, key=lambda r: (r.host, r.started)), lambda r: r.host)
+    return {host: [b.started - a.ended for a, b in pairwise(each)] for host, each in by_host}
