@@ -28,7 +28,7 @@ TOUR = {
     "torm": "one story on two sites, shown once",
     "sõda": "not soda; the museum forbids a cached copy",
     "pottsepp": "a catalogue entry whose site is gone",
-    "tulis": "Indonesian: also finds menulis and ditulis",
+    "menulis": "Indonesian: also finds tulis and ditulis",
     "os.path.join OR C++": "names from code",
     "katsu": "did you mean",
 }

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
-from otsing.operations import blocks, intake
+from otsing.frontier import blocks
+from otsing.operations import intake
 from otsing.pages import DamagedCopy, Page
 from otsing.services import Services
 from otsing.warc.writing import Writer
@@ -21,9 +22,10 @@ class Exported:
     damaged: int = 0  # stored copies that could not be read
 
 
-def export(services: Services, writer: Writer, tick: Callable[[], None] = lambda: None) -> Exported:
-    """`tick` is called after each page."""
-    outcome = Exported()
+def export_to(
+    writer: Writer, services: Services, outcome: Exported, tick: Callable[[], None] = lambda: None
+) -> None:
+    """Adds to `outcome` as it goes."""
 
     def read(id: str) -> Page | DamagedCopy | None:
         try:
@@ -46,7 +48,6 @@ def export(services: Services, writer: Writer, tick: Callable[[], None] = lambda
     for absence in intake.absences(services):
         writer.absence(absence)
         outcome.absences += 1
-    return outcome
 
 
 def _stored_ids(services: Services) -> Iterator[str]:

@@ -21,30 +21,32 @@ class Imported:
     pages: int = 0
     absences: int = 0  # redirects, and pages that were gone
     skipped: Counter[Skip] = field(default_factory=Counter)
-    damage: records.BadArchive | None = None  # what ended the reading; all before it was taken
+    damage: list[records.BadArchive] = field(default_factory=list)  # all before it was taken
 
 
 def import_file(
-    services: Services, file: BufferedReader, tick: Callable[[], None] = lambda: None
-) -> Imported:
-    """The latest visit of each URL wins, so files may come in any order, and twice."""
-    batch = _Batch(services)
+    services: Services,
+    file: BufferedReader,
+    outcome: Imported,
+    tick: Callable[[], None] = lambda: None,
+) -> None:
+    """Adds to `outcome` as it goes. A URL's latest visit wins, whatever the order of the files."""
+    batch = _Batch(services, outcome)
     try:
         for record in records.read(file):
             batch.add(interpret(record))
             tick()
     except records.BadArchive as damage:
-        batch.outcome.damage = damage
+        outcome.damage.append(damage)
     batch.flush()
-    return batch.outcome
 
 
 class _Batch:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, outcome: Imported) -> None:
         self._services = services
         self._pages: list[Page] = []
         self._absences: list[intake.Absence] = []
-        self.outcome = Imported()
+        self._outcome = outcome
 
     def add(self, visit: Page | intake.Absence | Revisit | Skip | None) -> None:
         match visit:
@@ -55,7 +57,7 @@ class _Batch:
             case Revisit():
                 self.add(self._restored(visit))
             case Skip():
-                self.outcome.skipped[visit] += 1
+                self._outcome.skipped[visit] += 1
         waiting = len(self._pages) + len(self._absences)
         if waiting >= _BATCH or sum(len(page.body) for page in self._pages) > MAX_BYTES:
             self.flush()
@@ -64,10 +66,10 @@ class _Batch:
         # Pages first: where a URL redirects and then answers within one second, the page stays.
         pages = intake.take(self._services, self._pages)
         absences = intake.take(self._services, self._absences)
-        self.outcome.pages += pages
-        self.outcome.absences += absences
+        self._outcome.pages += pages
+        self._outcome.absences += absences
         if refused := len(self._pages) + len(self._absences) - pages - absences:
-            self.outcome.skipped[Skip.REFUSED] += refused
+            self._outcome.skipped[Skip.REFUSED] += refused
         self._pages, self._absences = [], []
 
     def _restored(self, revisit: Revisit) -> Page | Skip:

@@ -1,0 +1,77 @@
+"""`otsing demo`: the whole engine at work on a small bundled web."""
+
+import shlex
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from otsing.errors import OtsingError
+from otsing_cli import options, serve
+from otsing_cli.terminal import say
+
+_DEFAULT_FOLDER = Path("otsing-demo")
+
+
+@click.command()
+@serve.address_options
+@options.installation_options
+def demo(host: str, port: int) -> None:
+    """Crawl a small bundled web on loopback, then serve the search page.
+
+    The demo has its own settings and its own folder: ./otsing-demo, or a new one named by --data.
+    """
+    from otsing.catalogue import importing, spreadsheet
+    from otsing.operations import again
+    from otsing_cli.crawl import run_crawl
+    from otsing_cli.local import DEMO_MARK, LocalInstallation
+    from otsing_local import demo as web
+    from otsing_local.opensearch import EmbeddedOpenSearch
+
+    if options.chosen("stack"):
+        say("The demo runs on this machine, and leaves the stack alone.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    folder = _folder(DEMO_MARK)
+    with ExitStack() as stack:
+        bundled = stack.enter_context(web.serving())
+        installation = LocalInstallation(folder, bundled.settings)
+        url = stack.enter_context(serve.site(installation, host, port))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / DEMO_MARK).write_text("This folder is `otsing demo`'s, and may be deleted.\n")
+        server = EmbeddedOpenSearch(folder)
+        if not server.url():
+            stack.callback(server.stop)  # a plain `otsing stop` would not look in this folder
+
+        installation.apply_settings({})
+        services = installation.services()
+        say(f"Crawling {len(bundled.seeds)} made-up sites.")
+        importing.replace(services, spreadsheet.read(bundled.catalogue))
+        again.everything(services)  # an earlier run may have been cut off, or had other pages
+        run_crawl(installation, bundled.seeds)
+        click.echo(_tour(web.TOUR, folder))
+        serve.announce(url)
+        serve.wait_for_interrupt()
+
+
+def _folder(mark: str) -> Path:
+    def is_free(folder: Path) -> bool:
+        return not folder.exists() or (folder / mark).exists() or not any(folder.iterdir())
+
+    if options.chosen("data"):
+        if is_free(named := options.data_folder()):
+            return named
+        say(f"{named} holds other data, so the demo works in {_DEFAULT_FOLDER}.")
+    if not is_free(_DEFAULT_FOLDER):
+        raise OtsingError(f"{_DEFAULT_FOLDER} holds other data; name a new folder with --data.")
+    return _DEFAULT_FOLDER
+
+
+def _tour(queries: dict[str, str], folder: Path) -> str:
+    width = max(map(len, queries))
+    lines = "\n".join(f"  {query:{width}}  {shows}" for query, shows in queries.items())
+    return (
+        f"\nQueries to try:\n{lines}\n\n"
+        "The sites exist only for the robot, so open a result by its cached copy.\n"
+        f"Other commands work on the demo too: otsing --data {shlex.quote(str(folder))} status\n"
+    )
