@@ -28,17 +28,17 @@ class Measured:
     output: str
 
 
-def measure(command, *, env=None, cwd=None, interrupt_after=None) -> Measured:
-    """Run a command to its end, or for some seconds and then send it Ctrl-C."""
+def measure(command, *, env=None, cwd=None, interrupt_when=None) -> Measured:
+    """Run a command to its end, or until `interrupt_when()` says to send it Ctrl-C."""
     cpu, peak, interrupted = _children_cpu(), 0, False
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
         with _running(command, env=env, cwd=cwd, stdout=output, stderr=errors) as process:
             while process.poll() is None:
                 peak = max(peak, _memory(process.pid))
-                if interrupt_after and time.monotonic() - started > interrupt_after:
+                if interrupt_when and not interrupted and interrupt_when():
                     process.send_signal(signal.SIGINT)
-                    interrupt_after, interrupted = None, True
+                    interrupted = True
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SAMPLE_SECONDS)
         seconds = time.monotonic() - started
@@ -64,9 +64,9 @@ class Otsing:
             "OTSING_INDEX": prefix,
         }
 
-    def run(self, *arguments, interrupt_after=None) -> Measured:
+    def run(self, *arguments, interrupt_when=None) -> Measured:
         return measure(
-            _otsing(*arguments), env=self.env, cwd=self.folder, interrupt_after=interrupt_after
+            _otsing(*arguments), env=self.env, cwd=self.folder, interrupt_when=interrupt_when
         )
 
     def status(self) -> dict:

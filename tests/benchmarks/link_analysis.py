@@ -1,0 +1,97 @@
+"""One whole job of link analysis on a made-up web, and on one of ten times the size."""
+
+import json
+import shutil
+import sys
+
+import duckdb
+
+from otsing.links import log
+from otsing.services import embedded
+from tests.benchmarks.command import Measured, measure
+from tests.benchmarks.frame import Bench, Row
+
+_LINKS_A_PAGE = 42  # as at the design size: 502 million links on 12 million pages
+_PAGES_A_SITE = 6000
+_PAGES_AN_OBJECT = 1000
+_MEMORY_TARGET = 4e9
+_LINEAR = 1.25  # the most that the time for a link may grow
+
+# Not `otsing rank`, which would go on to look for these pages in the page store.
+_JOB = """
+import json, pathlib, sys
+from otsing.links import analysis, job
+from otsing.services import embedded
+services = embedded(pathlib.Path(sys.argv[1]), "")
+analysis.analyse(services)
+print(json.dumps(vars(job.read(services.rows))))
+"""
+
+# A third of the links are the site's menu, one in twenty leads to another site, and the rest favour
+# a site's first pages. One page in fifty is a redirect, and one link in fifty is nofollow.
+_RECORDS = """
+WITH slots AS (
+    SELECT page, slot, page % 50 = 49 AS moved, hash(page * 100 + slot) AS dice,
+           CASE WHEN slot = 0 THEN page - 1
+                WHEN slot <= {links} / 3 THEN page - page % {site} + slot - 1
+                WHEN dice % 13 = 0 THEN (dice >> 8) % ({pages} // {site}) * {site} + dice % 97
+                ELSE page - page % {site} + floor(pow((dice >> 8) % 9973 / 9973, 2) * {site})
+           END::bigint AS other
+    FROM range({first}, {last}) pages(page), range({links} + 1) slots(slot)
+    WHERE slot = 0 OR page % 50 <> 49
+)
+SELECT '{batch}' AS batch, number(page) AS source, number(page // {site}) AS source_site,
+       address(page, {site}) AS source_url, if(slot = 0, '1', NULL) AS version,
+       CASE WHEN moved THEN 'redirect' WHEN slot = 0 THEN 'page'
+            WHEN dice % 50 = 0 THEN 'nofollow' ELSE 'follow' END AS kind,
+       if(kind = 'page', NULL, number(other)) AS target,
+       if(kind = 'page', NULL, number(other // {site})) AS target_site,
+       if(kind = 'page', NULL, address(other, {site})) AS target_url,
+       if(slot = 0, NULL, 'About topic ' || other || repeat(' again', (dice % 3)::int)) AS anchor
+FROM slots ORDER BY page, slot
+"""
+
+
+def run(bench: Bench) -> list[Row]:
+    sites = 2 if bench.quick else 21
+    (small, small_job), (large, large_job) = _job(bench, sites), _job(bench, sites * 10)
+    growth = (large.seconds / large_job["links"]) / (small.seconds / small_job["links"])
+
+    def figures(measured, job):
+        return (
+            f"{measured.seconds:.0f} s, {measured.peak_bytes / 1e9:.1f} GB, {job['rounds']} rounds"
+        )
+
+    return [
+        Row(
+            f"Link analysis, {large_job['links'] / 1e6:.1f} million links",
+            f"{figures(large, large_job)}; {growth:.2f} times as long a link",
+            f"{small_job['links'] / 1e6:.1f} million: {figures(small, small_job)}",
+            f"under 4 GB; linear (at most {_LINEAR} times)",
+            large.peak_bytes < _MEMORY_TARGET and growth <= _LINEAR,
+        )
+    ]
+
+
+def _job(bench: Bench, sites: int) -> tuple[Measured, dict]:
+    folder = bench.folder()
+    _write_log(embedded(folder, "").bucket, sites * _PAGES_A_SITE, bench.folder() / "draft")
+    measured = measure([sys.executable, "-c", _JOB, folder])
+    shutil.rmtree(folder)
+    return measured, json.loads(measured.output)
+
+
+def _write_log(bucket, pages: int, draft) -> None:
+    """By SQL, since `log.record` would take longer over it than the job does."""
+    with duckdb.connect() as database:
+        database.execute("CREATE MACRO number(n) AS (hash(n) >> 1)::bigint")
+        database.execute(
+            "CREATE MACRO address(n, site) AS"
+            " 'https://www.site' || n // site || '.test/articles/topic-' || n || '.html'"
+        )
+        for first in range(0, pages, _PAGES_AN_OBJECT):
+            batch = f"{log.FORMAT}-{first}.parquet"
+            sizes = {"pages": pages, "site": _PAGES_A_SITE, "links": _LINKS_A_PAGE}
+            rows = _RECORDS.format(batch=batch, first=first, last=first + _PAGES_AN_OBJECT, **sizes)
+            database.execute(f"COPY ({rows}) TO '{draft}' (FORMAT parquet, COMPRESSION zstd)")
+            bucket.put(log.PREFIX + batch, draft.read_bytes())
