@@ -27,6 +27,7 @@ def words(html):
         ("a<script>b</script><style>c</style><template>d</template><iframe>e</iframe>", "a"),
         ("a<p hidden>b</p><span style='DISPLAY: none'>c</span>", "a"),
         ("a<div hidden id=answer>b</div><details>c</details><noscript>d</noscript>", "a b c d"),
+        ("<div style=display:none><main>a</main></div>", "a"),
         ("<div><template shadowrootmode=open><p>a</p></template></div>", "a"),
     ],
 )
@@ -57,9 +58,15 @@ def test_a_long_footer_does_not_outweigh_a_short_page():
     assert parsed(f"<p>Closed today.<footer>{ARTICLE}").content.main_text == "Closed today."
 
 
+def test_a_long_cookie_notice_does_not_outweigh_the_main_element():
+    content = parsed(f"<main>{PROSE}</main><div id=cookies>{ARTICLE}</div>").content
+    assert content.main_text == PROSE.strip()
+
+
 def test_a_manual_keeps_its_sections_linked_headings_and_table_cells():
-    html = f"""<h1>HTTP</h1><section id=cookies><h2><a href=#c>Cookies</a></h2>{ARTICLE * 9}</section>
-        <div class=sect2 id=TEXT-SEARCH><table><tr><td><a href=/f>find</a><td>Finds.</table></div>"""
+    html = f"""<h1>HTTP</h1><section id=cookies><h2><a href=#c>Cookies</a></h2>
+        {ARTICLE * 9}</section><div class=sect2 id=TEXT-SEARCH>
+        <table><tr><td><a href=/f>find</a><td>Finds.</table></div>"""
     content = parsed(html).content
     assert (content.other_text, content.headings) == ("", ("HTTP", "Cookies"))
 
@@ -137,6 +144,8 @@ OLD = "<meta property=article:published_time content=2020-01-01>"
         (OLD + '<script type="application/ld+json">{"dateModified": "2026-03-01"}</script>', ""),
         ("<meta name=DC.date content=2026/3/1>", "Thu, 01 Jan 1970 00:00:00 GMT"),
         ("<span itemprop=datePublished>2026-03-01</span>", "Fri, 01 Jan 2100 00:00:00 GMT"),
+        ("<meta name=date content=1.03.2026>", ""),
+        ("<p>Changed <time datetime=2026-03-01>today</time>", ""),
         ("<meta name=date content=2026-13-45><article><time datetime=2026-03-01>", "never"),
     ],
 )

@@ -7,7 +7,8 @@ from otsing.parsing import limits
 from otsing.parsing import pdf as pdf_module
 from otsing.parsing.model import Cut, Link, Refusal
 from otsing.parsing.readable import readable
-from tests.support.parsing import fetched, parsed, pdf
+from tests.support.parsing import fetched, parsed
+from tests.support.pdf import pdf
 
 
 def test_a_pdf_gives_its_text_title_date_and_links():

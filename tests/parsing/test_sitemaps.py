@@ -70,7 +70,8 @@ def test_an_index_leads_to_sitemaps_even_when_sent_with_nofollow():
 @pytest.mark.parametrize(
     "xml",
     [
-        f"""<rss><channel><link>{B}</link><image><url>{B}</url></image><item><title>R &amp; W</title>
+        f"""<rss><channel><link>{B}</link><image><url>{B}</url></image>
+            <item><title>R &amp; W</title>
             <description><![CDATA[<link>{B}</link>]]></description><link>{A}</link>
             <pubDate>Sun, 01 Mar 2026 02:00:00 +0200</pubDate></item></channel></rss>""",
         f"""<feed><link href="{B}"/><entry><title>R &amp; W</title><link rel="edit" href="{B}"/>

@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 
 _FIRST_WEB_PAGE = datetime(1991, 1, 1, tzinfo=UTC)  # earlier dates are unset clocks
 _CLOCK_SLACK = timedelta(days=1)
+_DAY_FIRST = re.compile(r"^(\d\d?)\.(\d\d?)\.(\d{4})")  # with slashes, the order is anyone's guess
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?(?!\d)")
 
 
@@ -22,7 +23,7 @@ def read(text: str) -> datetime | None:
 
 
 def _day(text: str) -> datetime:
-    found = _DAY.match(text)
+    found = _DAY.match(_DAY_FIRST.sub(r"\3-\2-\1", text))
     if found is None:
         raise ValueError(text)
     year, month, day = map(int, found.groups("1"))

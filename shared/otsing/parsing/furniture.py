@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import filterfalse
 
 from turbohtml import Element
 
@@ -33,14 +34,22 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMED_BY_ID = ("div", "ul", "table", "td", "form")
 _PART_OF_A_BOOK = re.compile("sect|chapter|appendix|refentry|table|example")
 _MAX_NAME = 300
+_LEAST_MAIN = 10  # a main element with less prose is a shell
 
 
-def mask(layout: Layout, weigh: Callable[[range], float]) -> list[bool]:
-    """For each block, whether it is furniture. `weigh` gives a span's share of the page's prose."""
+def mask(layout: Layout, prose: Callable[[range], float]) -> list[bool]:
+    """For each block, whether it is furniture. `prose` counts the characters of it in a span."""
+    half = prose(range(len(layout.blocks))) / 2
+    main = max(layout.inside("main, [role=main]"), key=prose, default=range(0))
+
+    def holds_the_article(span: range) -> bool:
+        """As a wrapper with a misleading name does, or an aside on a page with no main part."""
+        is_beside_main = span.stop <= main.start or span.start >= main.stop
+        return prose(span) > half and not (is_beside_main and prose(main) >= _LEAST_MAIN)
+
     named = [span for element, span in layout.spans.items() if span and _is_named_so(element)]
-    # What holds most of the prose is a wrapper with a misleading name, or an article in an aside.
-    doubtful = [span for span in layout.inside(_BY_MEANING) + named if weigh(span) <= 0.5]
-    return layout.covered(doubtful + layout.inside(_ALWAYS))
+    likely = filterfalse(holds_the_article, layout.inside(_BY_MEANING) + named)
+    return layout.covered([*likely, *layout.inside(_ALWAYS)])
 
 
 def _is_named_so(element: Element) -> bool:

@@ -65,5 +65,7 @@ def _dates(document: Document, metas: dict[str, str]) -> Iterator[str]:
         yield from [date for kind, date in in_json if kind == event][:_MAX_DATES]
         if marked := document.select_one(f"[itemprop~=date{event}]"):
             yield marked.attr("content") or marked.attr("datetime") or marked.text
-    if time := document.select_one(":is(article, main) time[datetime]"):
+    times = document.select("time[datetime]")
+    only = times[0] if len(times) == 1 else None
+    if time := only or document.select_one(":is(article, main) time[datetime]"):
         yield time.attr("datetime") or ""

@@ -22,8 +22,9 @@ _NEVER_SHOWN = (
     "annotation, annotation-xml"
 )
 HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
-# What has an id is a tab or a folded answer, which some control on the page opens.
-_HIDDEN_FOR_GOOD = f'{HIDDEN}:not([id], [role=tabpanel], [hidden="until-found"])'
+# What has an id is a tab or a folded answer, which some control on the page opens. What has the
+# main part in it is hidden only until the page has loaded.
+_HIDDEN_FOR_GOOD = f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
 _INLINE = f":not({', '.join(sorted(_BLOCKS | _WORD_BREAKS))}, a[href], [role=main])"
 _PERMALINK_SIGNS = ("¶", "#", "🔗")
 

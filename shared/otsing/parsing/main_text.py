@@ -27,8 +27,7 @@ class Judgement:
         self._page = range(len(layout.blocks))
         weights = list(map(_weight, layout.blocks, layout.linked))
         self._all_prose = _totals(weights)
-        whole = self._all_prose(self._page) or 1
-        self._furniture = furniture.mask(layout, lambda span: self._all_prose(span) / whole)
+        self._furniture = furniture.mask(layout, self._all_prose)
         self._own = [w > 0 and not f for w, f in zip(weights, self._furniture, strict=True)]
         self._admit_links()
         self._prose = _totals(w * own for w, own in zip(weights, self._own, strict=True))

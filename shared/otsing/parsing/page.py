@@ -16,6 +16,7 @@ from otsing.parsing.text import language_code
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 def parse(page: Page, robot_name: str) -> "Parsed":
@@ -42,7 +43,7 @@ class Parsed:
     def content(self) -> Content:
         return self._guarded(self._content, Content())
 
-    def _guarded(self, work: Callable[[], T], otherwise: T) -> T:
+    def _guarded(self, work: Callable[[], T], otherwise: U) -> T | U:
         """A fault in a parser must cost one page, and not its whole batch."""
         try:
             return work()

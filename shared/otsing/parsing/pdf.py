@@ -69,6 +69,7 @@ def _run_reader(body: bytes) -> bytes:
             stderr=subprocess.DEVNULL,
             # Lambda adds its layers to sys.path, not to the environment.
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # or Ctrl-C would make a sound file look damaged
             timeout=3 * MAX_PDF_SECONDS,  # the limit is on CPU time, and the machine may be busy
         ).stdout
     except subprocess.TimeoutExpired as late:

@@ -34,7 +34,7 @@ def _extract(markup: str) -> str:
     with warnings.catch_warnings(action="ignore"):  # its downloader, unused here, asks for SOCKS
         import trafilatura  # takes a third of a second, and many sites never need it
 
-    return trafilatura.extract(markup, include_comments=False) or ""
+    return trafilatura.extract(markup, fast=True, include_comments=False) or ""
 
 
 def _letters(text: str) -> str:

@@ -98,8 +98,8 @@ def _value(token: re.Match[str]) -> str:
     attributes = {name: value[1:-1] for name, value in _ATTRIBUTE.findall(token["attributes"])}
     if attributes.get("rel", "alternate") != "alternate":
         return ""
-    value = attributes.get("href", token["text"]).strip()[: 4 * urls.MAX_LENGTH]
-    return _ESCAPE.sub(_unescaped, value).strip()
+    value: str = attributes.get("href") or token["text"]
+    return _ESCAPE.sub(_unescaped, value.strip()[: 4 * urls.MAX_LENGTH]).strip()
 
 
 def _unescaped(escape: re.Match[str]) -> str:
