@@ -5,7 +5,7 @@ import random
 import pytest
 
 from otsing.querying.duplicates import shown_for
-from otsing.querying.fingerprints import Originals, fingerprint
+from otsing.querying.fingerprints import alike, fingerprint
 from tests.querying.shelf import page
 
 
@@ -97,8 +97,6 @@ def test_an_operator_can_ask_what_is_shown_in_a_pages_place(shelf, url, shown):
 def test_fingerprints_tell_small_changes_from_large(changed, least, most):
     folded = 0
     for seed in range(100):
-        originals = Originals()
-        originals.first(fingerprint("Title", prose(seed)), "original")
         edited = f"{prose(seed, 400 - changed)} {prose(-seed - 1000, changed)}"
-        folded += originals.first(fingerprint("Title", edited), "edited") == "original"
+        folded += any(alike([fingerprint("Title", prose(seed)), fingerprint("Title", edited)]))
     assert least <= folded <= most

@@ -50,7 +50,7 @@ def test_a_passage_is_cut_between_words_and_shows_that_it_is():
     assert snippet[0] == snippet[-1] == "…"
 
 
-@given(st.integers(5900, 6100))
+@given(st.integers(1900, 2100))
 def test_a_phrase_is_found_wherever_it_lies(place):
     assert "[tin] [roof]" in shown('"tin roof"', "x " * (place // 2) + "tin roof" + " x" * 200)
 

@@ -5,20 +5,19 @@ König, "b-bit minwise hashing", and Li, Owen and Zhang, "One permutation hashin
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
-from typing import Generic, TypeVar
 from zlib import crc32
 
 _BITS = 128
+_DIGITS = _BITS // 4
 _ENOUGH = 6 * _BITS  # of the least hashes, to leave hardly a bin empty
 _SHORT = 40  # words; a shorter text is a copy only word for word
 _LONG = 150  # words; a shorter text may be a site's standard notice, so the title must agree
 _COPY = 2  # bits in which long copies may differ, whatever their titles
 _NEAR_COPY = 7  # and with the same title: about 90% of the text is the same
-_BANDS = _NEAR_COPY + 1  # so that near-copies are equal in one band at least
-
-T = TypeVar("T")
+# Of eight parts, near-copies are equal in one at least. Only pages that share one are compared.
+_BANDS = [slice(_DIGITS), *(slice(at, at + _DIGITS // 8) for at in range(0, _DIGITS, _DIGITS // 8))]
 
 
 def fingerprint(title: str, text: str) -> str:
@@ -36,7 +35,7 @@ def fingerprint(title: str, text: str) -> str:
 
 def of_text(fingerprint: str) -> str:
     """The start of a fingerprint, which copies share even under different titles."""
-    return fingerprint[: _BITS // 4]
+    return fingerprint[:_DIGITS]
 
 
 def _minimum_hashes(words: list[bytes], salt: int) -> str:
@@ -52,25 +51,18 @@ def _minimum_hashes(words: list[bytes], salt: int) -> str:
     return f"{bits:032x}"
 
 
-class Originals(Generic[T]):
-    """The pages seen so far, among which to find the one that another is a copy of."""
+def alike(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The places of pairs of copies, in linear time: enough pairs to join each set of them."""
+    for band in _BANDS:
+        latest: dict[str, int] = {}
+        for place, each in enumerate(fingerprints):
+            if (key := each[band]) in latest and _are_copies(each, fingerprints[latest[key]]):
+                yield latest[key], place
+            latest[key] = place
 
-    def __init__(self) -> None:
-        self._by_band: defaultdict[tuple[int, str], list[tuple[int, str, T]]] = defaultdict(list)
 
-    def first(self, fingerprint: str, page: T) -> T:
-        """The earlier page with much the same text, or else this one, which is then kept."""
-        if not fingerprint:
-            return page
-        text = of_text(fingerprint)
-        title = fingerprint.removeprefix(text)
-        bits, width = int(text, 16), len(text) // _BANDS
-        bands = [self._by_band[at, text[at : at + width]] for at in range(0, len(text), width)]
-        for band in bands:
-            for other_bits, other_title, other in band:
-                allowed = _NEAR_COPY if title == other_title else _COPY
-                if (bits ^ other_bits).bit_count() <= allowed:
-                    return other
-        for band in bands:
-            band.append((bits, title, page))
-        return page
+def _are_copies(one: str, other: str) -> bool:
+    if not one:
+        return False
+    allowed = _NEAR_COPY if one[_DIGITS:] == other[_DIGITS:] else _COPY
+    return (int(of_text(one), 16) ^ int(of_text(other), 16)).bit_count() <= allowed

@@ -6,7 +6,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 
 from otsing import urls
-from otsing.querying.fingerprints import Originals
+from otsing.querying.fingerprints import alike
 
 
 @dataclass(slots=True)
@@ -47,9 +47,10 @@ def without_copies(hits: Sequence[Hit], also_indexed: AbstractSet[str]) -> list[
 def copies(hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset()) -> list[list[Hit]]:
     """The hits in sets of copies, each with its best address first."""
     indexed = {hit.url for hit in hits} | also_indexed
-    sets, originals = _Sets(), Originals[str]()
+    sets = _Sets()
+    for one, other in alike([hit.fingerprint for hit in hits]):
+        sets.join(hits[one].url, hits[other].url)
     for hit in hits:
-        sets.join(hit.url, originals.first(hit.fingerprint, hit.url))
         if hit.canonical in indexed:
             sets.join(hit.url, hit.canonical)
     by_set = defaultdict(list)

@@ -29,6 +29,12 @@ class Marker:
         self._runs = [_run(term, page_forms) for term in whole]
         self.terms = len(self._runs) + len(self._prefixes)
 
+    def hinted(self, text: str) -> int:
+        """A quick guess, seldom too low, at how many of the terms a text has."""
+        has = text.lower().__contains__
+        runs = sum(all(any(map(has, choice)) for choice in run) for run in self._runs)
+        return runs + sum(map(has, self._prefixes))
+
     def marks(self, text: str) -> list[Mark]:
         runs = self._runs + [[set(starting_with(prefix, text))] for prefix in self._prefixes]
         found = words.find(text, {word for run in runs for choice in run for word in choice})
@@ -76,7 +82,7 @@ def _occurrences(run: list[set[str]], found: _Found, text: str) -> Iterator[tupl
     for at in range(len(found) - len(run) + 1):
         if found[at][2] in run[0]:
             row = found[at : at + len(run)]
-            if all(
+            if len(run) == 1 or all(
                 after[2] in choice and not words.WORD.search(text, before[1], after[0])
                 for (before, after), choice in zip(pairwise(row), run[1:], strict=True)
             ):

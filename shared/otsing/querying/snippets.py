@@ -9,7 +9,8 @@ from otsing.querying.marks import Mark, Marker, spans
 
 LENGTH = 240
 _LEAD = 70  # characters that may come before the first marked word
-_PIECE = 6000  # a text is read piece by piece, since the first piece mostly has all the words
+_PIECE = 2000  # a text is read piece by piece, since the first piece mostly has all the words
+_TRIES = 8  # pieces that are searched for a better passage, once there is one
 _BEGINNING = re.compile(r"[.!?。]\s|\n")
 
 
@@ -21,14 +22,18 @@ class Snippet:
 
 def around_marks(text: str, marker: Marker) -> Snippet | None:
     """The first passage that has the most of the query's terms, or None if the text has none."""
-    best, most = None, 0
+    best, most, tries = None, 0, 0
     for start, end in _pieces(text):
-        marks = marker.marks(text[start:end])
+        piece = text[start:end]
+        if best and marker.hinted(piece) <= most:
+            continue
+        marks = marker.marks(piece)
+        tries += bool(best)
         terms, first, last = _densest(marks)
         if terms > most:
             moved = [Mark(start + mark.start, start + mark.end, mark.term) for mark in marks]
             best, most = (moved, start + first, start + last), terms
-        if most == marker.terms:
+        if most == marker.terms or tries == _TRIES:
             break
     if not best:
         return None
