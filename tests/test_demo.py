@@ -59,10 +59,9 @@ def found(site, query):
     return [each["url"].removeprefix("http://") for each in search(site, query)["results"]]
 
 
-@pytest.mark.parametrize("query", demo.TOUR)
-def test_every_query_of_the_tour_leads_somewhere(site, query):
-    answer = search(site, query)
-    assert answer["results"] or search(site, answer["suggestion"])["results"]
+def test_every_query_of_the_tour_finds_pages_but_for_the_misspelt_one(site):
+    answers = [search(site, query) for query in demo.TOUR]
+    assert [each["suggestion"] for each in answers if not each["results"]] == ["šokolaad"]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +77,7 @@ def test_every_query_of_the_tour_leads_somewhere(site, query):
         ("sõda", {"hot.test/male/", "muuseum.test/naitus"}),
         ("pottsepp", {"pottsepp.test/"}),
         ("menulis", {"sekolah.test/surat", "sekolah.test/batik"}),
-        ("os.path.join", {"code.test/paths"}),
+        ("os.path.join OR C++", {"code.test/paths", "code.test/cpp"}),
         pytest.param("ämbritäiest", {"oun.test/mahl"}, id="only in a sitemap"),
         pytest.param("koristame", set(), id="disallowed by robots.txt"),
         pytest.param("pinhole", set(), id="noindex"),

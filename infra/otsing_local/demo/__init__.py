@@ -30,7 +30,7 @@ TOUR = {
     "pottsepp": "a catalogue entry whose site is gone",
     "menulis": "Indonesian: also finds tulis and ditulis",
     "os.path.join OR C++": "names from code",
-    "katsu": "did you mean",
+    "sokolaad": "did you mean",
 }
 
 
