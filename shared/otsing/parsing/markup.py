@@ -3,11 +3,12 @@
 import re
 from time import thread_time
 
-from turbohtml import Document, IncrementalParser
+from turbohtml import Document, IncrementalParser, parse
 
 from otsing.parsing.limits import MAX_TAGS, MAX_TREE_SECONDS
 from otsing.parsing.model import Cut
 
+_FEW_TAGS = 10_000  # however tangled, so few are parsed in under a second
 _CHUNK = 32_768
 # A template that a browser shows at once. The parser would put its text out of our reach.
 _SHADOW_ROOT = re.compile(r"(<template\s[^<>]{0,200}?)shadowrootmode")
@@ -20,15 +21,22 @@ def tree(source: str) -> Document:
 
 def tree_and_cuts(source: str) -> tuple[Document, tuple[Cut, ...]]:
     source = _SHADOW_ROOT.sub(r"\1data-shown", source)
+    is_small = source.count("<") <= _FEW_TAGS
+    document, cuts = (parse(source, positions=False), ()) if is_small else _in_steps(source)
+    return document.remove("template:not([data-shown])"), cuts
+
+
+def _in_steps(source: str) -> tuple[Document, tuple[Cut, ...]]:
+    """Half as fast as parsing at once, but it can be stopped."""
     parser = IncrementalParser(positions=False)
     deadline = thread_time() + MAX_TREE_SECONDS
-    read = tags = 0
-    while read < len(source) and tags <= MAX_TAGS and thread_time() < deadline:
-        chunk = source[read : read + _CHUNK]
+    tags = 0
+    for start in range(0, len(source), _CHUNK):
+        if tags > MAX_TAGS:
+            return parser.close(), (Cut.TAGS,)
+        if thread_time() > deadline:
+            return parser.close(), (Cut.TANGLE,)
+        chunk = source[start : start + _CHUNK]
         parser.feed(chunk)
-        read += len(chunk)
         tags += chunk.count("<")
-    document = parser.close().remove("template:not([data-shown])")
-    if read == len(source):
-        return document, ()
-    return document, (Cut.TAGS if tags > MAX_TAGS else Cut.TANGLE,)
+    return parser.close(), ()
