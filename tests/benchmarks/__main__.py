@@ -29,6 +29,8 @@ _NAMES = sorted(
 def main(names, data, sites, out, quick):
     """Run the named benchmarks, or all. Exits with 1 if one could not be run."""
     rows, broken = [], False
+    # Otherwise every command would compile its libraries anew, which an installed one does not.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="otsing-bench-")))
