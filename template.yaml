@@ -199,7 +199,9 @@ Resources:
             Principal: "*"
             Action: s3:*
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
-            Condition: { Bool: { aws:SecureTransport: "false" } }
+            Condition:
+              Bool: { aws:SecureTransport: "false" }
+              NotIpAddress: { aws:SourceIp: 127.0.0.1/32 } # only an emulator is called from there
 
   # With no access policy of its own, it takes only signed requests that IAM allows.
   Domain:
@@ -277,6 +279,7 @@ Resources:
             Condition: { StringEquals: { aws:SourceAccount: !Ref AWS::AccountId } }
 
   # ---- Functions. infra/aws/targets.mk builds each from what its handler imports.
+  # The * after an SQS action is for its batch form, which ministack counts as another action.
 
   DispatchFunction:
     Type: AWS::Serverless::Function
@@ -301,7 +304,7 @@ Resources:
               Action: sqs:GetQueueAttributes
               Resource: [!GetAtt FrontierQueue.Arn, !GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
             - Effect: Allow
-              Action: sqs:SendMessage
+              Action: sqs:SendMessage*
               Resource: [!GetAtt FrontierQueue.Arn, !GetAtt ChoresQueue.Arn]
 
   FetchFunction:
@@ -357,7 +360,7 @@ Resources:
                 Action: s3:ListBucket # without it, a missing object is a 403
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
-                Action: sqs:SendMessage
+                Action: sqs:SendMessage*
                 Resource: !GetAtt PagesQueue.Arn
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
@@ -419,7 +422,7 @@ Resources:
                 Action: s3:ListBucket
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
-                Action: sqs:SendMessage
+                Action: sqs:SendMessage*
                 Resource: [!GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
@@ -459,7 +462,7 @@ Resources:
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
             - Effect: Allow
-              Action: sqs:SendMessage
+              Action: sqs:SendMessage*
               Resource: !GetAtt ChoresQueue.Arn
 
   CatalogueFunction:
@@ -487,7 +490,7 @@ Resources:
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
             - Effect: Allow
-              Action: sqs:SendMessage
+              Action: sqs:SendMessage*
               Resource: !GetAtt ChoresQueue.Arn
 
   SearchFunction:
@@ -686,7 +689,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: cloudformation:DescribeStacks
-            Resource: !Ref AWS::StackId
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Effect: Allow
             Action: lambda:InvokeFunction
             Resource:
@@ -706,14 +709,14 @@ Resources:
             Action: [s3:ListBucket, s3:GetObject, s3:PutObject, s3:DeleteObject]
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
           - Effect: Allow
-            Action: [sqs:GetQueueAttributes, sqs:SendMessage]
+            Action: [sqs:GetQueueAttributes, sqs:SendMessage*]
             Resource: [!GetAtt FrontierQueue.Arn, !GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
           - Effect: Allow
             Action:
               - sqs:GetQueueAttributes
               - sqs:ReceiveMessage
-              - sqs:ChangeMessageVisibility
-              - sqs:DeleteMessage
+              - sqs:ChangeMessageVisibility*
+              - sqs:DeleteMessage*
             Resource:
               - !GetAtt FrontierDeadQueue.Arn
               - !GetAtt PagesDeadQueue.Arn

@@ -29,7 +29,10 @@ def _refusal(error: boto.ClientError, stack: str) -> str:
     if _BAD_CREDENTIALS.search(code):
         return f"AWS refused your credentials ({code}); {_SIGN_IN}"
     if _NO_RIGHT.search(code):
-        return f"AWS does not let you call {call}; ask for the OperatorPolicy of stack {stack}."
+        return (
+            f"AWS does not let you call {call} for stack {stack}; check the name and the region,"
+            " or ask for the stack's OperatorPolicy."
+        )
     if (call, code) == ("DescribeStacks", "ValidationError"):
         return (
             f"There is no stack {stack} in this account and region; check the name,"

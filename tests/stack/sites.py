@@ -1,6 +1,6 @@
 """The web that the stack crawls. A test that changes pages has a host of its own."""
 
-from tests.support.parsing import pdf
+from tests.support.pdf import pdf
 from tests.support.web import Reply, page, redirect
 
 DELAY = 0.2

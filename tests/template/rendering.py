@@ -56,7 +56,9 @@ class Template:
         return {grant for document in documents for grant in grants_of(document)}
 
     def allows(self, function, action, resource):
-        return any(a == action and fnmatchcase(resource, r) for a, r in self.grants(function))
+        return any(
+            fnmatchcase(action, a) and fnmatchcase(resource, r) for a, r in self.grants(function)
+        )
 
     def _holds(self, condition):
         return self._render(source()["Conditions"][condition])

@@ -50,7 +50,7 @@ def test_the_bucket_is_private_and_encrypted(template):
     assert template["Bucket"]["BucketEncryption"]["ServerSideEncryptionConfiguration"]
     [statement] = template["BucketPolicy"]["PolicyDocument"]["Statement"]
     assert statement["Effect"] == "Deny"
-    assert statement["Condition"] == {"Bool": {"aws:SecureTransport": "false"}}
+    assert statement["Condition"]["Bool"] == {"aws:SecureTransport": "false"}
 
 
 def test_only_query_results_expire(template):
