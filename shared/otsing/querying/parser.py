@@ -5,7 +5,6 @@ either  = operand { OR operand }
 operand = { NOT | - | intitle: } ( word | phrase | filter | "(" group ")" | allintitle: group )
 """
 
-import re
 from collections import deque
 from collections.abc import Iterable
 
@@ -14,8 +13,6 @@ from otsing.querying import tree
 from otsing.querying.limits import MAX_NESTING, MAX_WORDS, MIN_PREFIX, BadQuery, Fault
 from otsing.querying.tokens import Mark, Place, Text, Token, tokens
 from otsing.querying.tree import Node, Phrase, Prefix, Where, Word
-
-_TYPED_WORD = re.compile(f"(?:{WORD.pattern})+")  # in a script without spaces, a whole run
 
 
 def parse(query: str, *, unquote: bool = False) -> Node:
@@ -88,7 +85,7 @@ def _without_stray_brackets(tokens: Iterable[Token]) -> Iterable[Token]:
 
 
 def _terms(token: Text, where: Where) -> Node | None:
-    found = _TYPED_WORD.findall(token.text.lower())
+    found = _words(token.text.lower())
     if not found:
         return None
     if not token.quoted and token.text.rstrip(",.;?!").endswith("*"):
@@ -96,6 +93,16 @@ def _terms(token: Text, where: Where) -> Node | None:
     if token.quoted or len(found) > 1:
         return Phrase(" ".join(found), where)
     return Word(found[0], where)
+
+
+def _words(text: str) -> list[str]:
+    """The words as typed. In a script without spaces, that is each whole run."""
+    found: list[str] = []
+    end = None
+    for word in WORD.finditer(text):
+        found.append(found.pop() + word[0] if word.start() == end else word[0])
+        end = word.end()
+    return found
 
 
 def _starting(found: list[str], where: Where) -> Node:

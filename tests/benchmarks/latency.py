@@ -1,0 +1,119 @@
+"""/api/search over HTTP against a stock multi_match with highlighting, sent straight to OpenSearch.
+
+The stock index holds the same titles and main texts under the default mapping. Each query goes to
+both in turn, on kept connections, after a warm-up with other queries.
+"""
+
+import json
+import random
+import re
+import statistics
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+from opensearchpy import OpenSearch, helpers
+
+from otsing.engine import fields
+from tests.benchmarks import manuals
+from tests.benchmarks.frame import Row
+
+CASES = {
+    "as the page asks": {},
+    "no limit per site": {"per_site": 0},
+    "no limit per site, any word": {"per_site": 0, "match": "any"},
+}
+
+
+def run(bench):
+    return compare(bench, bench.once(manuals.standard_crawl).otsing)
+
+
+def compare(bench, otsing):
+    """The rows for any crawled installation."""
+    stock, titles = _stock_index(bench, otsing)
+    queries = _queries(titles, 100 if bench.quick else 600)
+    warm_up, timed = queries[: len(queries) // 2], queries[len(queries) // 2 :]
+    with (
+        otsing.serving() as url,
+        closing(HTTPConnection(urlsplit(url).netloc)) as ours,
+        closing(HTTPConnection(urlsplit(bench.opensearch_url).netloc)) as theirs,
+    ):
+
+        def race(query, parameters):
+            path = f"/api/search?{urlencode({'q': query, **parameters})}"
+            return _timed(ours, path), _timed(theirs, f"/{stock}/_search", _stock_query(query))
+
+        for parameters in CASES.values():
+            for query in warm_up:
+                race(query, parameters)
+        return [
+            _row(f"{len(titles):,} pages, {name}", [race(query, parameters) for query in timed])
+            for name, parameters in CASES.items()
+        ]
+
+
+def _stock_index(bench, otsing):
+    client, name, titles = OpenSearch(bench.opensearch_url, timeout=120), bench.prefix(), []
+    pages = otsing.services().index.pages
+
+    def documents():
+        for hit in helpers.scan(client, index=pages, size=100):
+            page = {key: hit["_source"].get(key, "") for key in (fields.TITLE, fields.TEXT)}
+            titles.append(page[fields.TITLE])
+            yield page | {fields.URL: hit["_source"][fields.URL]}
+
+    client.indices.create(index=name, body={"settings": {"number_of_replicas": 0}})
+    helpers.bulk(client, documents(), index=name, chunk_size=100)
+    client.indices.refresh(index=name)
+    return name, sorted(titles)
+
+
+def _queries(titles, count):
+    """One to three words that follow each other in a title, rare and common alike."""
+    chance, queries = random.Random(1), []
+    worded = [words for title in titles if (words := re.findall(r"[^\W\d_]{2,}", title.lower()))]
+    for words in chance.choices(worded, k=count):
+        start = chance.randrange(len(words))
+        queries.append(" ".join(words[start : start + chance.randint(1, 3)]))
+    return queries
+
+
+def _stock_query(query):
+    return {
+        "query": {"multi_match": {"query": query, "fields": [fields.TITLE, fields.TEXT]}},
+        "highlight": {"fields": {fields.TEXT: {}}, "max_analyzer_offset": 999_999},
+        "_source": [fields.URL, fields.TITLE],
+        "size": 20,
+    }
+
+
+def _timed(connection, path, body=None):
+    """Milliseconds to the last byte, and the number of results."""
+    started = time.perf_counter()
+    connection.request("GET", path, body and json.dumps(body), {"Content-Type": "application/json"})
+    response = connection.getresponse()
+    text = response.read()
+    milliseconds = (time.perf_counter() - started) * 1000
+    if response.status != 200:
+        raise RuntimeError(f"{path}: {response.status} {text[:300]}")
+    answer = json.loads(text)
+    return milliseconds, len(answer["hits"]["hits"] if body else answer["results"])
+
+
+def _row(name, races):
+    ours, stock = (_figures(side) for side in zip(*races, strict=True))
+    shown = "median {:.1f} ms, p95 {:.1f} ms ({:.0f} results a query)"
+    return Row(
+        f"`/api/search`, {name}",
+        shown.format(*ours),
+        f"stock OpenSearch: {shown.format(*stock)}",
+        "no slower",
+        ours[0] <= stock[0] and ours[1] <= stock[1],
+    )
+
+
+def _figures(side):
+    times, results = zip(*side, strict=True)
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1], statistics.mean(results)
