@@ -19,7 +19,8 @@ def fill(web, third_party):
     web["http://lively.test/"] = f"""
         <head><title>Lively</title><base href="http://lively.test/deep/">
         <meta http-equiv="refresh" content="300">
-        <link rel="stylesheet" href="{third_party}/style"><link rel="prefetch" href="{third_party}/">
+        <link rel="stylesheet" href="{third_party}/style">
+        <link rel="prefetch" href="{third_party}/">
         <style>@import "{third_party}/import"; header {{ display: none }}</style>
         <script src="{third_party}/script"></script></head>
         <body onload="alert(1)" background="{third_party}/background">

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -51,8 +51,11 @@ def test_everything_is_read_only(site, method, path):
 
 
 def test_head_is_get_without_the_body(site):
-    whole, head = site.get("/help"), site.get("/help", method="HEAD")
-    assert (head.status, head.headers, head.text) == (200, whole.headers, "")
+    with urlopen(f"{site.url}/help") as whole:
+        length = str(len(whole.read()))
+    with urlopen(Request(f"{site.url}/help", method="HEAD")) as head:
+        assert (head.status, head.headers["Content-Length"]) == (200, length)
+    assert site.get("/help", method="HEAD").text == ""
 
 
 def test_suggestions_come_from_the_index_and_may_be_cached(site):

@@ -1,13 +1,13 @@
 """The API's routes and their OpenAPI document, made from the models that the views really use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
 from otsing.catalogue.browse import Category
+from otsing.engine.index import Json
 from otsing.querying.answer import Answer
 from otsing.querying.request import Request
 from otsing.settings import Settings
@@ -17,6 +17,7 @@ from otsing.site.responses import Reply, View
 from otsing.site.visit import Visit
 
 VERSION = "1"  # of the interface; it changes only when a client could break
+_PROSE = ("title", "description")
 _FAILURES = {
     HTTPStatus.BAD_REQUEST: "A parameter is wrong, or the query has nothing to look for.",
     HTTPStatus.NOT_FOUND: "There is no such category.",
@@ -68,44 +69,39 @@ def problem(visit: Visit, problem: Problem) -> Reply:
 ROUTES = {route: each.view for route, each in _ENDPOINTS.items()} | {"/openapi.json": openapi}
 
 
-def _operation(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:
+def _operation(endpoint: Endpoint, settings: Settings) -> Json:
     failures = (*endpoint.failures, HTTPStatus.SERVICE_UNAVAILABLE)
     live_defaults = {"per_site": settings.search.per_site}
     return {
         "operationId": endpoint.view.__name__,
         "summary": endpoint.view.__doc__,
-        "parameters": _parameters(endpoint.parameters, live_defaults),
+        "parameters": [*_parameters(endpoint.parameters, live_defaults)]
+        if endpoint.parameters
+        else [],
         "responses": {"200": _response("The answer.", endpoint.answer)}
         | {str(status.value): _response(_FAILURES[status], Failure) for status in failures},
     }
 
 
-def _parameters(model: type[BaseModel] | None, defaults: Mapping[str, int]) -> list[dict[str, Any]]:
-    if not model:
-        return []
-    whole, parameters = model.model_json_schema(), []
-    for name, schema in whole["properties"].items():
-        # A query string has no null, so "X or None" is an X that may be left out.
-        schema |= schema.pop("anyOf", [{}])[0]
-        schema |= whole["$defs"][schema.pop("$ref").rpartition("/")[2]] if "$ref" in schema else {}
+def _parameters(model: type[BaseModel], defaults: Mapping[str, int]) -> Iterator[Json]:
+    whole = model.model_json_schema()
+    for name, field in model.model_fields.items():
+        schema = whole["properties"][name]
+        schema |= schema.pop("anyOf", [{}])[0]  # a query string has no null
+        if "$ref" in schema:
+            schema |= whole["$defs"][schema.pop("$ref").rpartition("/")[2]]
         schema["default"] = defaults.get(name, schema.get("default"))
-        parameters.append(
-            {
-                "name": name,
-                "in": "query",
-                "required": name in whole.get("required", ()),
-                "description": model.model_fields[name].description,
-                "schema": {
-                    key: value
-                    for key, value in schema.items()
-                    if key not in ("title", "description") and value is not None
-                },
-            }
-        )
-    return parameters
+        yield {
+            "name": name,
+            "in": "query",
+            "description": field.description,
+            "required": field.is_required(),
+            "allowEmptyValue": not field.is_required(),
+            "schema": {k: v for k, v in schema.items() if k not in _PROSE and v is not None},
+        }
 
 
-def _response(description: str, kind: type) -> dict[str, Any]:
+def _response(description: str, kind: type) -> Json:
     schema = {"$ref": _reference(kind.__name__)}
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 

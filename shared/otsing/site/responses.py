@@ -38,6 +38,7 @@ def finished(reply: Reply, visit: Visit) -> Reply:
     if reply.status_code == HTTPStatus.SERVICE_UNAVAILABLE:
         reply.headers["Retry-After"] = str(_RETRY_SECONDS)
     if visit.method == "HEAD":
+        reply.headers["Content-Length"] = str(len((reply.body or "").encode()))
         reply.body = ""
     return reply
 
