@@ -47,6 +47,7 @@ def test_the_encoding_does_not_matter(read, encoding):
     [
         ("queries.tsv", "1\tplekk katus\r\n\r\n\t\r\n2\tõun ja käsi"),
         ("queries.tsv", "# topics\n 1 \t plekk katus \t\n2\tõun ja käsi\n"),
+        ("queries.tsv", "Our queries\t\n\t\n1\tplekk katus\n2\tõun ja käsi\n"),
         ("queries.tsv", "1 plekk katus\n2   õun ja käsi\n"),
         ("queries.tsv", "1\tplekk katus\n2 õun ja käsi\n"),
         ("queries.tsv", '"1","plekk katus"\n"2","õun ja käsi"\n'),
@@ -85,7 +86,9 @@ def test_a_query_keeps_all_its_words(read, separator, text):
         ("queries.tsv", "1\tkatus\n\n2\n", "queries.tsv, line 3: expected a query's id"),
         ("queries.tsv", "1\tkatus\n1\tõun\n", "line 2: the id 1 is taken"),
         ("queries.tsv", "1\tet\tkatus\n", "line 1: too many columns"),
-        ("queries.tsv", "7\tkatus\n", "No query of .* is in qrels.txt"),
+        ("queries.tsv", "7\tkatus\n", "has the ids 7, but qrels.txt has 1, 2;"),
+        ("queries.tsv", "id\tquery\n", "has no queries"),
+        ("qrels.txt", "", "calls no document relevant"),
         ("queries.tsv", None, "has no queries.tsv"),
         ("qrels.txt", "1 0 d1 1\n2 0 17\n", "qrels.txt, line 2: expected a query's id, 0, a doc"),
         ("qrels.txt", "1 0 d1 yes\n", "line 1: the grade yes is not a whole number"),

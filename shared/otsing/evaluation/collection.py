@@ -59,7 +59,10 @@ def read(folder: Path) -> Collection:
     qrels = _qrels(read_table(files["qrels.txt"], _QRELS_COLUMNS), str if docs else urls.normalise)
     judged = {id: text for id, text in queries.items() if id in qrels}
     if not judged:
-        raise OtsingError(f"No query of {files['queries.tsv']} is in qrels.txt; check their ids.")
+        raise OtsingError(
+            f"{files['queries.tsv']} has the ids {some([*queries])}, but qrels.txt has"
+            f" {some([*qrels])}; give them the same."
+        )
     left_out = {
         "queries that qrels.txt does not judge": [id for id in queries if id not in qrels],
         "judged queries that are not in queries.tsv": [id for id in qrels if id not in queries],
@@ -86,6 +89,8 @@ def _queries(table: Table) -> dict[str, str]:
             raise fault(table.path, line.number, "expected a query's id, a tab and its text")
         if queries.setdefault(id, text) != text:
             raise fault(table.path, line.number, f"the id {id} is taken; give each query its own")
+    if not queries:
+        raise OtsingError(f"{table.path} has no queries; give each a line.")
     return queries
 
 
@@ -124,6 +129,8 @@ def _qrels(table: Table, name_of: Callable[[str], str | None]) -> Qrels:
             raise fault(table.path, number, problem)
         if qrels.setdefault(query, {}).setdefault(doc, int(grade[1])) != int(grade[1]):
             raise fault(table.path, number, f"{doc} has two grades for query {query}; keep one")
+    if not any(grade > 0 for grades in qrels.values() for grade in grades.values()):
+        raise OtsingError(f"{table.path} calls no document relevant; give some a grade above 0.")
     return qrels
 
 
@@ -137,8 +144,10 @@ def _judgement(table: Table, line: Line) -> list[str]:
 def _links(table: Table, ids: Container[str]) -> tuple[list[DocLink], list[str]]:
     links, strays = [], []
     for line in table.lines:
-        named = [table.cell(line, column) for column in _LINK_COLUMNS]
-        link = DocLink(*named) if table.header else DocLink(*[*line.cells, ""][:2], "")
+        if table.header:
+            link = DocLink(*(table.cell(line, column) for column in _LINK_COLUMNS))
+        else:
+            link = DocLink(line.cells[0], "".join(line.cells[1:2]), "")
         if not link.source or not link.target:
             raise fault(table.path, line.number, "expected two documents' ids, parted by a tab")
         if link.source in ids and link.target in ids:

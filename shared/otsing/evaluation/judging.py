@@ -73,14 +73,12 @@ def with_redirects_followed(collection: Collection, rows: Rows) -> Collection:
 
 def _absent(collection: Collection, index: PageIndex) -> list[str]:
     relevant = {doc for each in collection.qrels.values() for doc in each if each[doc] > 0}
-    if not relevant:
-        raise OtsingError("qrels.txt calls no document relevant; give some a grade of 1 or more.")
     if collection.docs:
         absent = relevant - {doc.id for doc in collection.docs}
     else:
         held = index.stamps([urls.page_id(url) for url in relevant])
         absent = {url for url in relevant if urls.page_id(url) not in held}
-    if absent == relevant:
+    if absent and absent == relevant:
         where = "docs.jsonl" if collection.docs else "the index"
         raise OtsingError(
             f"No relevant document of qrels.txt, such as {min(absent)}, is in {where}; "

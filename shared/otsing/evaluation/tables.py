@@ -72,6 +72,8 @@ def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> Table:
             rows = [row for row in lines[at + 1 :] if row.cells != line.cells]
             return Table(path, rows, header, len(names), separator)
     rows = [Line(number, [*filter(None, cells)]) for number, cells in lines]
+    if rows[1:] and len(rows[0].cells) == 1 and rows[1].number > rows[0].number + 1:
+        del rows[0]  # a title, set off by an empty row
     return Table(path, rows, {}, 0, separator)
 
 
