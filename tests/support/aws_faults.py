@@ -22,6 +22,13 @@ def throttling(call, forward):
     return refusal("ProvisionedThroughputExceededException" if dynamodb else "RequestThrottled")
 
 
+def past_retrying(call, forward):
+    """Stands for the last of boto3's attempts: an error that it hands on to the caller."""
+    if call.service == "s3":
+        return Response("<Error><Code>GivenUp</Code></Error>", 400)
+    return refusal("GivenUp")
+
+
 def lost_answer(call, forward):
     """The call takes effect, and the caller cannot know."""
     if call.operation in ("PutItem", "UpdateItem", "SendMessageBatch", "PUT", "DELETE"):

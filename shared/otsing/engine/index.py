@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 from otsing import urls
 from otsing.engine import bulk, fields
@@ -46,13 +47,7 @@ class PageIndex:
 
     def healthy(self) -> bool:
         try:
-            answer = self._call(
-                "GET",
-                f"{self.pages}/_count",
-                seconds=SEARCH_SECONDS,
-                terminate_after=1,
-                **_IF_THERE,
-            )
+            answer = self._read(f"{self.pages}/_count", terminate_after=1, **_IF_THERE)
         except (IndexDown, Refused):
             return False
         return not answer["_shards"]["failed"]
@@ -136,16 +131,13 @@ class PageIndex:
     def search_both(self, body: Json, **params: Any) -> Json:
         return self._search(self.both, body, params)
 
-    def msearch(self, searches: Sequence[tuple[str, Json]], **params: Any) -> list[Json]:
+    def msearch(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
         """Several searches at once, each in `pages`, `catalogue` or `both`."""
-        lines = [line for name, body in searches for line in ({"index": name} | _IF_THERE, body)]
-        body = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
-        if "filter_path" in params:
-            params["filter_path"] += ",responses.status,responses.error,responses._shards.failed"
-        # The path names the indexes too, for a role that may read no others.
-        answer = self._call(
-            "POST", f"{self.pages}/_msearch", body, seconds=SEARCH_SECONDS, **params
-        )
+        lines = []
+        for name, body in searches:
+            text = json.dumps(body)
+            lines += [json.dumps({"index": name, **_options(text)}), text]
+        answer = self._read(f"{self.pages}/_msearch", "\n".join([*lines, ""]).encode())
         return [self._complete(each) for each in answer["responses"]]
 
     def drop(self) -> None:
@@ -153,12 +145,12 @@ class PageIndex:
         self._catalogue.drop()
 
     def _search(self, name: str, body: Json, params: Json) -> Json:
-        if "filter_path" in params:
-            params["filter_path"] += ",_shards.failed"
-        path = f"{name}/_search"
-        return self._complete(
-            self._call("POST", path, body, seconds=SEARCH_SECONDS, **_IF_THERE, **params)
-        )
+        text = json.dumps(body)
+        return self._complete(self._read(f"{name}/_search", text, **_options(text) | params))
+
+    def _read(self, path: str, body: str | bytes | None = None, **params: Any) -> Any:
+        # GET, so that the search function's role needs no method that can write.
+        return self._call("GET", path, body, seconds=SEARCH_SECONDS, **params)
 
     def _complete(self, answer: Json) -> Json:
         """An answer from every shard: a part of the results must not pass for all of them."""
@@ -172,11 +164,16 @@ class PageIndex:
         if not (wanted := list(ids)):
             return {}
         path = f"{self.pages}/_mget"
-        answer = self._call("POST", path, {"ids": wanted}, _source_includes=",".join(names))
+        answer = self._call("GET", path, {"ids": wanted}, _source_includes=",".join(names))
         for each in answer["docs"]:
             if "error" in each and each["error"]["type"] != "index_not_found_exception":
                 raise self._connection.down(f"cannot read the index ({cause(each)[:200]})")
         return {each["_id"]: each["_source"] for each in answer["docs"] if each.get("found")}
+
+
+def _options(search: str) -> Json:
+    """Replicas score a little differently, so each page of a search must come from the same."""
+    return {"preference": str(crc32(search.encode())), **_IF_THERE}
 
 
 def _sources(

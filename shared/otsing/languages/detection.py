@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _SAMPLES = 4
 _SAMPLE_CHARACTERS = 150
 _CANDIDATES = 3
-_SURE, _FAIR = 0.5, 0.05  # the model's own probabilities
+_SURE, _FAIR = 0.5, 0.25  # the model's own probabilities
 _ENOUGH_WORDS = 12  # for the model to overrule the dictionaries
 _VOTERS = 40  # words
 _MAJORITY = 0.6
@@ -23,7 +23,7 @@ _MAJORITY = 0.6
 def language_of(text: str, declared: str | None = None) -> str | None:
     """An ISO 639 code, or None if nothing tells."""
     sample = _sample(text)
-    likely = dict(_model().rank(sample)[:_CANDIDATES])
+    likely = _likeliest(sample)
     # Near relatives, as Indonesian and Malay, are hard to tell apart. The markup and the table
     # say which is more to be expected.
     guess = max(likely, key=lambda code: likely[code] * _expected(code, declared))
@@ -31,10 +31,12 @@ def language_of(text: str, declared: str | None = None) -> str | None:
         return declared
     found = words(sample)
     if likely[guess] >= _SURE and len(found) >= _ENOUGH_WORDS:
-        return _known(guess)
-    fair_guess = _known(guess) if likely[guess] >= _FAIR else None
+        return guess
+    fair_guess = guess if likely[guess] * _expected(guess, None) >= _FAIR else None
+    if declared and declared not in LANGUAGES and len(found) < _ENOUGH_WORDS:
+        return declared  # there is no dictionary to speak for it
     if likely[guess] >= _SURE and not any(word.isascii() for word in found):
-        return by_dictionary(found, declared) or fair_guess  # the script tells
+        declared = None  # the script tells
     return by_dictionary(found, declared) or declared or fair_guess
 
 
@@ -42,8 +44,11 @@ def _expected(code: str, declared: str | None) -> int:
     return 1 + 3 * (code in LANGUAGES) + 6 * (code == declared)
 
 
-def _known(code: str) -> str | None:
-    return code if len(code) == 2 else None  # the model has dialects too, and "no language"
+def _likeliest(sample: str) -> dict[str, float]:
+    """A few languages and their probabilities. The model's dialects have longer codes."""
+    ranked = [(code, float(chance)) for code, chance in _model().rank(sample) if len(code) == 2]
+    total = sum(chance for _, chance in ranked) or 1
+    return {code: chance / total for code, chance in ranked[:_CANDIDATES]}
 
 
 def by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:

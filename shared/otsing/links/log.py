@@ -51,12 +51,11 @@ def record(bucket: Bucket, pages: Sequence[PageLinks], now: float) -> None:
     batch = f"{FORMAT}-{uuid.uuid4().hex}.parquet"
     latest = {page.url: page for page in pages}.values()
     rows = [row for page in latest for row in _rows(page, batch, now)]
-    columns = {
-        name: Array(values, _TYPES[kind])
-        for (name, kind), values in zip(COLUMNS.items(), zip(*rows, strict=True), strict=True)
-    }
+    columns = zip(zip(*rows, strict=True), COLUMNS.values(), strict=True)
+    arrays = [Array(values, _TYPES[kind]) for values, kind in columns]
+    table = Table.from_arrays(arrays, names=list(COLUMNS))
     data = io.BytesIO()
-    write_parquet(Table.from_pydict(columns), data, compression="zstd(1)", skip_arrow_metadata=True)
+    write_parquet(table, data, compression="zstd(1)", skip_arrow_metadata=True)
     bucket.put(PREFIX + batch, data.getvalue())
 
 

@@ -92,7 +92,7 @@ def read(
             raise FileNotFoundError(key)
         batches = enumerate(read_parquet(io.BytesIO(data), batch_size=_BATCH) if data else (), 1)
         for done, batch in islice(batches, start.batch if key == start.key else 0, None):
-            yield batch.to_struct_array().to_pylist(), Cursor(key, done)
+            yield list(batch.to_struct_array().to_pylist()), Cursor(key, done)
 
 
 def _keys(bucket: Bucket, prefix: str) -> Iterator[str]:

@@ -23,11 +23,12 @@ _NOT_FOUND = r"""
         |does\ ?n(?:o|\ )t\ exist|no\ longer\ exists|is\ no\ longer\ available)
       (?:\ on\ this\ (?:server|site)|\ or\ (?:has|may|was)\ .{1,40})?
   | we\ (?:can|could)\ ?(?:not|n?\ t)\ find\ (?:the|that|this)\ page(?:\ you\ .{1,30})?
-  | (?:(?:otsitud|soovitud|otsitavat|sellist|seda)\ )?(?:lehte|lehekülge|veebilehte)
-      (?:\ mida\ .{1,15})?\ ei\ (?:leitud|eksisteeri|ole\ olemas|õnnestunud\ leida)
+  | (?:(?:otsitud|soovitud|otsitavat|sellist|seda)\ )?(?:lehte?|lehekülge|veebilehte)
+      (?:\ mida\ .{1,15})?
+      \ (?:ei\ (?:leitud|eksisteeri|õnnestunud\ leida)|(?:ei\ |p)ole\ olemas)
   | (?:halaman|laman)(?:\ ini|\ tersebut|\ yang\ .{1,20})?\ tidak\ (?:dapat\ )?(?:ditemukan|ada)
   | (?:(?:запрашиваем|запрошенн|так|данн|эт)\w+\ )?(?:страниц[аы]|документ)
-      \ не\ (?:найдена?|существует)(?:\ или\ .{1,40})?
+      \ (?:не\ (?:найдена?|существует)|нет)(?:\ или\ .{1,40})?
 """
 _APOLOGY = (
     "oops|whoops|sorry|we re sorry|vabandust|vabandame|kahjuks|mohon|maaf|извините|к сожалению"
@@ -44,26 +45,27 @@ _HEADLINE = re.compile(
     )"""
 )
 _PARKED = re.compile(
-    r"""(?:this\ |the\ )?domain(?:\ name)?\ (?:(?:is|may\ be|might\ be)\ )?
-          (?:for\ sale|available\ for\ (?:sale|purchase)|(?:currently\ )?parked(?:\ .{1,60})?)
-      | this\ (?:web\ ?)?(?:page|site)\ is\ (?:for\ sale|parked(?:\ .{1,60})?)
-      | buy\ this\ domain(?:\ name)? | this\ domain(?:\ name)?\ has\ expired
-      | (?:the\ )?(?:domain\ (?:name\ )?)?ourname\ (?:is|may\ be)\ (?:for\ sale|parked.{0,60})
-      | (?:see\ )?(?:domeen(?:inimi)?(?:\ ourname)?|ourname)
-          \ (?:on\ )?(?:müügi[ls]|müügiks|müüa|pargitud.{0,60})
+    r"""(?:(?:this\ |the\ )?domain(?:\ name)?|ourname)
+          \ (?:(?:is|may\ be|might\ be)\ )?(?:for\ sale|available\ for\ (?:sale|purchase))
+      | (?:(?:this\ |the\ )?domain(?:\ name)?|ourname|this\ (?:web\ ?)?(?:page|site))
+          \ (?:(?:.{1,30}\ and\ )?is\ (?:currently\ )?parked(?:\ .{1,60})?|parked)
+      | this\ domain(?:\ name)?\ (?:(?:is|may\ be)\ for\ sale\ .{1,60}|has\ expired)
+      | parked\ domain | buy\ this\ domain(?:\ name)?
+      | (?:see\ )?(?:domeen(?:inimi)?|ourname)\ (?:on\ )?(?:müügi[ls]|müügiks|müüa|pargitud.{0,60})
       | see\ domeen\ on\ (?:registreeritud|aegunud).{0,60} | osta\ see\ domeen
-      | (?:nama\ )?(?:domain(?:\ ini|\ ourname)?|ourname)
-          \ (?:sedang\ |telah\ )?(?:dijual|diparkir.{0,60})
+      | (?:nama\ )?(?:domain(?:\ ini)?|ourname)\ (?:sedang\ |telah\ )?(?:dijual|diparkir.{0,60})
       | beli\ domain\ ini
-      | (?:этот\ |данный\ )?(?:домен(?:\ ourname)?|ourname)
-          \ (?:прода[её]тся|выставлен\ на\ продажу|припаркован.{0,60})
-      | купить\ этот\ домен | срок\ регистрации\ домена(?:\ ourname)?\ ист[её]к
+      | (?:этот\ |данный\ )?(?:домен|ourname)
+          \ (?:прода[её]тся|выставлен\ на\ продажу|можно\ купить|припаркован.{0,60})
+      | купить\ этот\ домен | срок\ регистрации\ домена\ ист[её]к
     """,
     re.VERBOSE,
 )
 # The pages that a web server shows until someone gives it a site.
 _UNUSED_SERVER = re.compile(r"welcome to nginx|apache2 \w+ default page|iis windows server")
-_SENTENCE_END = re.compile(r"[.!?:] | [-–—|·»/] ")
+# The name in "the domain example.ee is for sale", the path in "the URL /a/b was not found".
+_PARTICULARS = re.compile(r"\b(domain|name|domeen|домена?|url|page) (?:[\w-]+\.\w|/)\S*")
+_SENTENCE_END = re.compile(r"[.!?:] |!| [-–—|·»/] ")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -88,7 +90,7 @@ def verdict(url: str, headlines: list[str], prose: list[str]) -> Refusal | None:
 def _sentences(lines: Iterable[str], site: str) -> Iterable[str]:
     """In lower case, without punctuation, and with "ourname" for the name of the site."""
     for line in lines:
-        named = line.lower()
+        named = _PARTICULARS.sub(r"\1", line.lower())
         if "." in site:
             named = named.replace(f"www.{site}", site).replace(site, "ourname")
         for sentence in _SENTENCE_END.split(named):

@@ -22,7 +22,7 @@ def vsm(terms: Sequence[Term]) -> Scoring:
     """SMART lnc.ltc. The query's own length is the same for every page, and is left out."""
     scale = {"field_value_factor": {"field": fields.VECTOR_SCALE}}
     addends = _bag(terms, fields.VECTOR_KEYS, lambda count: 1 + math.log(count))
-    return Scoring(addends, (Signal.LENGTH, [scale]))
+    return Scoring(addends, (Signal.LENGTH, [scale]) if addends else None)
 
 
 def prefixes(terms: Sequence[Term]) -> list[Addend]:

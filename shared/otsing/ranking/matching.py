@@ -10,7 +10,7 @@ from otsing.querying.request import Match
 from otsing.querying.tree import Node, Term, Where
 from otsing.ranking.clauses import Clause, any_form, as_typed, either, starting
 
-_MAX_PAIRS = 8  # for each run; OpenSearch takes 1,024 clauses in all
+_MAX_PAIRS = 100  # of characters; OpenSearch takes 1,024 clauses in all
 
 _KEYS = {
     Where.ANYWHERE: fields.KEYS,
@@ -38,9 +38,10 @@ def matching(node: Node, match: Match) -> Clause:
     parts = node.parts if isinstance(node, tree.And) else (node,)
     binding = [part for part in parts if not _is_plain(part)]
     clauses = [_strictly(part) for part in binding]
-    optional = [
-        _loosely(leaf) for part in parts if _is_plain(part) for leaf in tree.wanted_terms(part)
-    ]
+    plain = dict.fromkeys(
+        leaf for part in parts if _is_plain(part) for leaf in tree.wanted_terms(part)
+    )
+    optional = [_loosely(leaf, _MAX_PAIRS // len(plain)) for leaf in plain]
     # Filters and exclusions only narrow: without a phrase, one of the words must be there.
     if optional and not any(map(tree.wanted_terms, binding)):
         clauses.append(either(optional))
@@ -66,12 +67,12 @@ def _is_plain(node: Node) -> bool:
     )
 
 
-def _loosely(leaf: Term) -> Clause:
+def _loosely(leaf: Term, most: int) -> Clause:
     """A long run of Chinese is several words, and any two characters may be one of them."""
     said = words(leaf.text)
     if len(said) <= 2 or leaf.where is not Where.ANYWHERE or not any(map(is_unspaced, said)):
         return term(leaf)
-    pairs = list(pairwise(said))[:_MAX_PAIRS]
+    pairs = list(pairwise(said))[:most]
     return either([term(leaf), *(as_typed(fields.TEXT_WORDS, pair) for pair in pairs)])
 
 

@@ -1,0 +1,179 @@
+"""Result quality: the four models beside stock OpenSearch, and what each signal of `web` adds.
+
+The full tables go to quality.md in the output folder.
+"""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import ir_measures
+
+from otsing.engine import bulk, fields
+from otsing.engine.connection import Connection
+from otsing.engine.index import PageIndex
+from otsing.evaluation import collection, scratch
+from otsing.evaluation.measures import untied
+from otsing.languages.words import words
+from otsing.pages import Page
+from otsing.parsing.page import parse as parse_page
+from otsing.querying import tree
+from otsing.querying.limits import BadQuery
+from otsing.querying.matches import BRIEF, hits_in
+from otsing.querying.parser import parse
+from otsing.querying.request import Match, Model
+from otsing.ranking import web
+from otsing.ranking.matching import matching
+from otsing.ranking.query import scored, to_dsl
+from otsing.ranking.scoring import Addend, Signal
+from tests.benchmarks import manuals, word_forms
+from tests.benchmarks.frame import Row, say
+
+MANUAL = "PostgreSQL manual"
+# The stock analyzer for each, and the target for `web`.
+COLLECTIONS = {
+    MANUAL: ("english", 0.78),
+    "lohelp-et": ("estonian", 0.66),
+    "lohelp-ru": ("russian", 0.67),
+    "tydiqa-id": ("indonesian", 0.75),
+    "cranfield": ("english", 0.40),
+    "cacm": ("english", 0.55),
+}
+_RERANKED = 50  # results that are put in order again without a signal
+_SIGNALS = [signal for signal in web.WEIGHTS if signal is not Signal.WORDS]
+
+
+@dataclass(frozen=True)
+class Task:
+    index: PageIndex
+    texts: dict[str, str]  # for the stock index, by URL
+    queries: dict[str, str]
+    trees: dict[str, tree.Node]  # a query that is refused has none, and finds nothing
+    qrels: dict[str, dict[str, int]]
+    match: Match
+    measure: ir_measures.Measure
+
+    def judge(self, run) -> float:
+        scores = {query: dict(untied(ranking[:10])) for query, ranking in run.items() if ranking}
+        each = ir_measures.iter_calc([self.measure], self.qrels, scores)
+        return sum(found.value for found in each) / len(self.qrels)
+
+
+def run(bench) -> list[Row]:
+    rows, models, signals = [], {}, {}
+    for name in ["cacm"] if bench.quick else COLLECTIONS:
+        say(f"Judging {name}.")
+        analyzer, target = COLLECTIONS[name]
+        task = _manual(bench) if name == MANUAL else _collection(bench, name)
+        figures = {"stock": task.judge(_stock(bench, task, analyzer))}
+        figures |= {model: task.judge(_otsing(task, model)) for model in Model}
+        models[name] = {what: f"{figure:.3f}" for what, figure in figures.items()}
+        signals[name] = {what: f"{gain:+.3f}" for what, gain in _gains(task).items()}
+        shown, met = models[name], figures[Model.WEB] >= target
+        what = f"{name}, {task.measure}"
+        rows.append(Row(what, shown[Model.WEB], f"stock {shown['stock']}", f"{target:.2f}", met))
+    (bench.out / "quality.md").write_text(f"{_table(models)}\n\n{_table(signals)}\n")
+    return rows + word_forms.rows(bench)
+
+
+def _collection(bench, name) -> Task:
+    read = collection.read(bench.data / "ir" / name)
+    index = scratch.scratch_index(read, bench.opensearch_url, bench.prefix())
+    url = {doc.id: doc.url for doc in read.docs}
+    return Task(
+        bench.cleanup.enter_context(index),
+        {doc.url: f"{doc.title}\n{doc.text}" for doc in read.docs},
+        read.queries,
+        {id: tree.all_of(*map(tree.Word, words(text))) for id, text in read.queries.items()},
+        {id: {url.get(doc, doc): each[doc] for doc in each} for id, each in read.qrels.items()},
+        Match.ANY,
+        ir_measures.nDCG @ 10,
+    )
+
+
+def _manual(bench) -> Task:
+    """The manual's own index as the queries, typed into the search box."""
+    root = manuals.root(bench, "postgresql")
+    with manuals.serving(bench, [root], hidden=["/bookindex.html"]) as served:
+        crawled = manuals.crawl(bench, served)
+    (front,) = served.urls
+    texts, queries, trees, qrels = {}, {}, {}, {}
+    for path in set(root.glob("*.html")) - {root / "bookindex.html"}:
+        page = Page(front + path.name, path.read_bytes(), {"content-type": "text/html"})
+        texts[page.url] = parse_page(page, "").survey.text
+    lines = (bench.data / "known-item" / "postgresql.tsv").read_text().splitlines()
+    for number, line in enumerate(lines):
+        id, (text, pages) = str(number), line.split("\t")
+        queries[id], qrels[id] = text, {front + page: 1 for page in pages.split()}
+        with suppress(BadQuery):
+            trees[id] = parse(text)
+    index = crawled.otsing.services().index
+    return Task(index, texts, queries, trees, qrels, Match.ALL, ir_measures.RR @ 10)
+
+
+def _stock(bench, task, analyzer):
+    """The language's analyzer and BM25, with title and text in one field."""
+    connection, name = Connection(bench.opensearch_url), bench.prefix()
+    text = {"type": "text", "analyzer": analyzer}
+    connection.call("PUT", name, {"mappings": {"properties": {"text": text}}})
+    sources = ((url, json.dumps({"text": text}).encode()) for url, text in task.texts.items())
+    bulk.send(connection, (bulk.action(name, source, _id=url) for url, source in sources))
+    connection.call("POST", f"{name}/_refresh")
+    operator = "and" if task.match is Match.ALL else "or"
+    found = {}
+    for id, text in task.queries.items():
+        query = {"match": {"text": {"query": text, "operator": operator}}}
+        answer = connection.call("GET", f"{name}/_search", {"query": query, "_source": False})
+        found[id] = [(hit["_id"], hit["_score"]) for hit in answer["hits"]["hits"]]
+    return found
+
+
+def _otsing(task, model):
+    match = Match.ALL if model is Model.BOOLEAN else task.match
+    found = {}
+    for id, node in task.trees.items():
+        answer = task.index.search({"query": to_dsl(node, model, match), **BRIEF})
+        found[id] = [(hit.url, hit.score) for hit in hits_in(answer)]
+    return found
+
+
+def _gains(task) -> dict[str, float]:
+    """What the measure loses when one signal is taken out of the scores."""
+    hits = {id: _parts(task, node) for id, node in task.trees.items()}
+
+    def without(signal):
+        def score(parts, links):
+            total = sum(part for name, part in parts.items() if name != signal)
+            return total if signal is Signal.LINKS else total * links
+
+        scores = {id: [(url, score(*hit)) for url, *hit in each] for id, each in hits.items()}
+        return task.judge({id: sorted(scores[id], key=lambda hit: -hit[1]) for id in scores})
+
+    whole = without(None)
+    return {signal: whole - without(signal) for signal in _SIGNALS}
+
+
+def _parts(task, node):
+    """The best pages, each with the score of every signal and its factor for links."""
+    scoring, clauses = web.web(tree.wanted_terms(node)), defaultdict(list)
+    for addend in scoring.addends:
+        clauses[addend.signal].append(addend.clause)
+    named = [
+        Addend(signal, "", {"bool": {"should": each, "_name": signal}})
+        for signal, each in clauses.items()
+    ]
+    query = scored(matching(node, task.match), replace(scoring, addends=named))
+    body = {"query": query, "size": _RERANKED, "_source": False, "sort": ["_score", fields.URL]}
+    found = []
+    for hit in task.index.search(body, include_named_queries_score=True)["hits"]["hits"]:
+        (score, url), parts = hit["sort"], hit.get("matched_queries", {})
+        found.append((url, parts, score / (sum(parts.values()) or 1)))
+    return found
+
+
+def _table(columns) -> str:
+    names = next(iter(columns.values()))
+    lines = [["", *columns], ["---"] * (len(columns) + 1)]
+    lines += [[name, *(column[name] for column in columns.values())] for name in names]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,84 @@
+import pytest
+
+from otsing.languages import dictionaries, forms, keys, table
+from otsing.languages.words import find
+
+
+def finds(query, word, language):
+    main, lesser = keys.of_page(word, language)
+    return bool({main, *lesser} & set(keys.of_query(query)))
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("et", "katus", "katusele"),
+        ("et", "katuste", "katusele"),
+        ("et", "sõda", "sõja"),
+        ("et", "uks", "ukse"),
+        ("et", "film", "filmides"),  # the dictionary has only the verb's reading
+        ("et", "tallinn", "tallinnas"),  # and no such name
+        ("en", "study", "studies"),
+        ("en", "mouse", "mice"),
+        ("id", "tulis", "menulis"),
+        ("ru", "крыша", "крышами"),
+        ("ru", "человек", "людей"),
+        ("ru", "server", "servers"),  # English on a Russian page
+        ("et", "network", "networks"),
+    ],
+)
+def test_forms_of_a_word_find_each_other(language, one, other):
+    assert finds(one, other, language)
+    assert finds(other, one, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "query", "word"),
+    [
+        ("et", "soda", "sõda"),
+        ("et", "kass", "kassas"),
+        ("et", "katus", "katt"),
+        ("et", "plekkkatus", "katus"),
+        ("en", "cares", "car"),
+        ("en", "cards", "car"),  # an Estonian ending means nothing on an English page
+        ("en", "c", "c++"),
+    ],
+)
+def test_other_words_stay_apart(language, query, word):
+    assert not finds(query, word, language)
+
+
+@pytest.mark.parametrize(
+    ("part", "compound"),
+    [("katus", "plekkkatus"), ("plekk", "plekkkatusele"), ("jaam", "raudteejaamas")],
+)
+def test_a_part_finds_an_estonian_compound(part, compound):
+    assert finds(part, compound, "et")
+
+
+def test_a_language_is_added_by_one_entry(monkeypatch):
+    assert not finds("cheval", "chevaux", "fr")
+    monkeypatch.setitem(table.LANGUAGES, "fr", table.Language("fr", "French", "LATIN", "french"))
+    try:
+        keys.of_query.cache_clear()
+        assert finds("cheval", "chevaux", "fr")
+    finally:
+        keys.of_query.cache_clear()
+
+
+def test_the_forms_to_mark_are_those_that_match():
+    text = "Katusele pandi plekkkatus, sest vana katus ja katel olid katki."
+    places = find(text, forms.matching("katuse", forms.of_text(text)))
+    assert [text[start:end] for start, end, _ in places] == ["Katusele", "plekkkatus", "katus"]
+
+
+@pytest.mark.parametrize("cache", ["empty", "cut short", "unwritable"])
+def test_a_dictionary_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
+    load = dictionaries.dictionary.__wrapped__
+    folder = tmp_path / "missing" / "cache" if cache == "unwritable" else tmp_path
+    monkeypatch.setattr(dictionaries, "_CACHE", folder)
+    assert load("id")["menulis"] == "tulis"
+    if cache == "cut short":
+        (path,) = folder.iterdir()
+        path.write_bytes(path.read_bytes()[:1000])
+    assert load("id")["menulis"] == "tulis"
