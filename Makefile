@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+DATA ?= ../shared/data
 
-.PHONY: demo install test test-stack lint pins
+.PHONY: demo install test test-stack lint faults conformance bench pins
 
 demo: install
 	$(BIN)/otsing demo
@@ -12,7 +13,8 @@ install: $(VENV)/.installed
 $(VENV)/.installed: pyproject.toml infra/pins.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
-	$(BIN)/uv pip install --quiet --python $(VENV) --constraints infra/pins.txt --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) \
+		--constraints infra/pins.txt --editable '.[dev]'
 	touch $@
 
 test: install
@@ -22,7 +24,20 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --explicit-package-bases --config-file= --strict infra/aws infra/trino
 	$(BIN)/lint-imports
+
+# The fault tests at full size.
+faults: install
+	OTSING_TEST_KILLS=50 OTSING_TEST_OUTAGE_SECONDS=180 OTSING_TEST_FAULT_SEEDS=5 \
+		$(BIN)/pytest tests/commands/test_faults.py tests/whole
+
+conformance: install
+	$(BIN)/python -m tests.conformance $(DATA)
+
+# All benchmarks, or with ONLY="crawl latency" those named.
+bench: install
+	$(BIN)/python -m tests.benchmarks --data $(DATA) $(ONLY)
 
 # Run after changing a dependency in pyproject.toml.
 pins:

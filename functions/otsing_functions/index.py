@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote_plus
 
 from aws_lambda_powertools.utilities.data_classes import S3Event
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -38,6 +39,7 @@ def _chore(body: str) -> Chore | Exception:
             return read_chore(body)
         is_test = message.get("Event") == "s3:TestEvent"
         records = [] if is_test else S3Event(message).records
-        return Harvest(pages=tuple(id_in_key(record.s3.get_object.key) for record in records))
+        keys = (unquote_plus(record.s3.get_object.key) for record in records)
+        return Harvest(pages=tuple(map(id_in_key, keys)))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         return error

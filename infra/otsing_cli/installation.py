@@ -52,13 +52,17 @@ class Installation(ABC):
 
     def finish_crawl(self, tick: Tick) -> None:
         """Analyse links and list the catalogue, where another process has done the crawling."""
-        event: Event = {"seconds": _SECONDS_A_CALL}
-        while not self.invoke("rank", event)["done"]:
-            event["only_resume"] = True
-            tick()
-            time.sleep(0.2)
+        self.analyse_links(lambda step: tick())
         self.invoke("catalogue", {})
         self.settle(tick)
+
+    def analyse_links(self, on_step: Callable[[str], None]) -> Event:
+        """Call the rank function until its job is done, and return its last answer."""
+        event: Event = {"seconds": _SECONDS_A_CALL}
+        while not (outcome := self.invoke("rank", event))["done"]:
+            event["only_resume"] = True
+            on_step(outcome["step"])
+        return outcome
 
     @abstractmethod
     def settle(self, tick: Tick = lambda: None) -> None:

@@ -4,8 +4,6 @@ import click
 
 from otsing_cli import options
 
-_SECONDS_A_CALL = 20  # short enough to show progress, and for any HTTP time-out on the way
-
 
 @click.command()
 @options.installation_options
@@ -17,10 +15,7 @@ def rank() -> None:
     installation.services()
     with Console(stderr=True).status("Analysing links") as status:
         installation.settle()  # pages that wait to be parsed have links too
-        outcome = installation.invoke("rank", {"seconds": _SECONDS_A_CALL})
-        while not outcome["done"]:
-            status.update(f"Analysing links: {outcome['step']}")
-            outcome = installation.invoke("rank", {"seconds": _SECONDS_A_CALL, "only_resume": True})
+        outcome = installation.analyse_links(lambda step: status.update(f"Analysing links: {step}"))
         status.update("Indexing the pages whose signals changed")
         installation.settle()
     click.echo(

@@ -55,7 +55,7 @@ def serve(host: str, port: int) -> None:
     """Serve the search page and the API."""
     installation = options.installation()
     with site(installation, host, port) as url:
-        installation.services()
+        installation.services(create=True)
         announce(url)
         wait_for_interrupt()
 

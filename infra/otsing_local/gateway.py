@@ -62,7 +62,8 @@ def fronting(function: Function, host: str, port: int, *, stage: str = "") -> It
         yield f"http://{name}:{listener.getsockname()[1]}" + (f"/{stage}" if stage else "")
     finally:
         server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        trigger: Any = server.trigger
+        trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
         thread.join()
 
 

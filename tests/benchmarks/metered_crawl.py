@@ -1,4 +1,4 @@
-"""A crawl, a recrawl and an idle spell of the simulated stack, each with what it would be billed."""
+"""A crawl, a recrawl and an idle spell of the simulated stack, each with its bill."""
 
 import math
 import re

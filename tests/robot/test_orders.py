@@ -37,7 +37,7 @@ def test_backlinks_takes_the_most_linked_first(robot, web):
 
 def test_forward_links_goes_by_the_linking_page_and_then_by_the_page_itself(robot, web):
     graph = {"r": "ab", "a": "xyz", "b": "", "x": "", "y": "rabx", "z": ""}
-    assert "".join(crawled(robot, web, graph, order="forward-links")) == "raxyzb"
+    assert "".join(crawled(robot, web, graph, order="forward-links")) == "raxybz"
     web.log.clear()
     robot.again()
     assert [url[-1] for url in web.fetched()][:3] == ["y", "a", "r"]

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from otsing.engine.index import PageIndex
 
+from otsing.engine.index import PageIndex
 from tests.stack import sites
 from tests.stack.deployment import deployed
 from tests.stack.emulator import ministack

@@ -40,7 +40,7 @@ def test_a_bundle_fits_lambda_and_is_pinned_compiled_and_for_arm(released, funct
     assert size_of(folder) <= MAX_BYTES
     pins = {line.split()[0] for line in (ROOT / "infra" / "pins.txt").read_text().splitlines()}
     assert {f"{name}=={version}" for name, version in libraries(folder).items()} <= pins
-    compiled = [path for path in folder.rglob("*.cpython-*.pyc")]
+    compiled = list(folder.rglob("*.cpython-*.pyc"))
     assert len(compiled) == len(list(folder.rglob("*.py")))
     assert {path.read_bytes()[4] for path in compiled} == {1}  # PEP 552: never checked
     assert {path.read_bytes()[18] for path in folder.rglob("*.so")} == {ELF_AARCH64}

@@ -20,7 +20,7 @@ from tests.template.rendering import Template
 
 _CONSUMERS = {"frontier": "fetch", "pages": "index", "chores": "index"}
 _LONGEST_SECONDS = 12 * 3600
-_TRIES = 10
+_TRIES = 300  # a job goes on from its last step, and has thousands of calls that may fail
 _TICK = 0.01
 
 

@@ -51,6 +51,7 @@ def release(rows: Rows, held: HostRecord, gained: int, now: float) -> HostRecord
             host.without(held.lease, now),
             lease="",
             leased_until=0,
+            last_run_ended=now,
             **{name: getattr(held, name) for name in _LEARNT},
         )
 

@@ -56,7 +56,7 @@ def of_host(
 
     under_way = sum(booking.new for booking in host.bookings)
     allowed = (crawl.max_pages_per_host or math.inf) - host.pages - under_way
-    unparsed = host.last_run_new if host.answered_at >= parsed_until else 0
+    unparsed = host.last_run_new if host.last_run_ended >= parsed_until else 0
     stride = order.stride(crawl.order, host.pages) - under_way - unparsed
     candidates = first(Shelf.NEW, int(max(1, min(count, allowed, stride)))) if allowed > 0 else []
     new: list[UrlRecord] = []

@@ -64,6 +64,7 @@ class HostRecord(Row):
 
     answered_at: float = 0  # when the last request ended
     last_run_new: int = 0  # the pages that the last run added
+    last_run_ended: float = 0  # by when they were all on their way to the indexer
 
     def delay(self, crawl: CrawlSettings) -> float:
         return max(crawl.delay, self.crawl_delay)

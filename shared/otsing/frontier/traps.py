@@ -55,8 +55,8 @@ def hand_down(parent: UrlRecord, text: str, links: Collection[str]) -> dict[str,
         cost = _STEP if url in alike else 0
         if year is not None and (other := _year(url)) is not None:
             cost = _DATE + (_YEAR * min(abs(other - year), 5) if url in alike else 0)
-        if url in echoes:  # shared out, so that pages that branch end too
-            return (parent.allowance - max(cost, _ECHO)) / len(echoes)
+        if url in echoes:  # the more such pages branch, the sooner they end
+            return (parent.allowance - max(cost, _ECHO)) / len(echoes) ** 2
         return parent.allowance - cost if cost else FULL_ALLOWANCE
 
     return {url: (round(allowance(url), 1), gist if url in queries else "") for url in links}

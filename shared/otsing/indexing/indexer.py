@@ -81,6 +81,8 @@ class Indexer:
         try:
             for batch in copies.read(services.pages, ids, self._settings.robot.name):
                 self.written += publish(services, batch, only=chore.index)
+                damaged = [id for id, copy in batch.copies.items() if not copy]
+                send_pages(services.queues.pages, Harvest, damaged)  # to be fetched again
             if len(ids) < _REBUILD_STEP:
                 rebuild.finish_part(services, chore)
             else:

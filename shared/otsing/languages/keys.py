@@ -23,13 +23,13 @@ class Keys(NamedTuple):
 
 def of_page(word: str, code: str | None) -> Keys:
     """The keys of a folded word on a page in that language."""
-    own, *others = sorted(_written_in(word), key=lambda each: each.code != code) or [None]
-    if own is None:
+    if not (possible := _written_in(word)):
         return Keys(word)
+    own, *others = sorted(possible, key=lambda each: each.code != code)
     readers = [own]
     if len(word) >= _MIN_FOREIGN and not morphology.listed(word, own.code):
         # Pages mix languages, so a word that only another one knows is read as that first.
-        readers[:0] = [each for each in others if each and morphology.listed(word, each.code)][:1]
+        readers[:0] = [each for each in others if morphology.listed(word, each.code)][:1]
     found = []
     for language in readers:
         bases = morphology.bases(word, language)

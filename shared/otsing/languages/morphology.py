@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-import Stemmer  # type: ignore[import-not-found]
+import Stemmer
 from simplemma.strategies import DefaultStrategy
 
 from otsing.languages.dictionaries import dictionary
@@ -17,7 +17,7 @@ class _Dictionaries:
     get_dictionary = staticmethod(dictionary)
 
 
-_GUESSER = DefaultStrategy(dictionary_factory=_Dictionaries())  # type: ignore[arg-type]
+_GUESSER = DefaultStrategy(dictionary_factory=_Dictionaries())
 
 
 @lru_cache(maxsize=50_000)

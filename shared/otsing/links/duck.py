@@ -6,6 +6,7 @@ import tempfile
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -27,6 +28,10 @@ class DuckEngine:
         self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
         self._spill = self._path(tables.folder(tables.name(turn, f"spill_{self._mark}")))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
+        for left in self._spill.parent.iterdir():  # by a worker killed before it wrote a file
+            if tables.turn_of(left.name) < turn:
+                with suppress(OSError):
+                    left.rmdir()
         self._limits: Sequence[str] = _MEMORY_LIMITS
         self._viewed: set[str] = set()
         self._database = duckdb.connect(

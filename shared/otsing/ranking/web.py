@@ -97,7 +97,7 @@ def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
 
 
 def _standing(weight: float) -> list[Clause]:
-    """1, and more for linked pages. A site can raise its own PageRank, so other sites count most."""
+    """1, and more for linked pages. A site can raise its own PageRank, so others count most."""
     return [
         {"weight": 1},
         *(

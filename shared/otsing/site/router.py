@@ -51,7 +51,7 @@ class _Resolver(APIGatewayRestResolver, threading.local):
     def answer(self, visit: Visit, event: Event, context: LambdaContext) -> Event:
         event = event | {"path": visit.route}
         self.current_event = APIGatewayProxyEvent(event)
-        self.append_context(visit=visit)
+        self.context["visit"] = visit
         return self.resolve(event, context)
 
     def _serve(self, view: View) -> Reply:

@@ -48,8 +48,11 @@ class FileBucket:
         return f"{self._root}/{key}"
 
     def _walk(self, folder: str, prefix: str, after: str) -> Iterator[str]:
-        with os.scandir(self._root / folder) as entries:
-            names = sorted(folder + entry.name + "/" * entry.is_dir() for entry in entries)
+        try:
+            with os.scandir(self._root / folder) as entries:
+                names = sorted(folder + entry.name + "/" * entry.is_dir() for entry in entries)
+        except FileNotFoundError:
+            return  # link analysis has just dropped it
         for name in names:
             if not name.endswith("/"):
                 if name > after and name.startswith(prefix):

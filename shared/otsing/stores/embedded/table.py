@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -67,10 +68,12 @@ def _apply(connection: sqlite3.Connection, write: Write) -> bool:
     elif len(write.data.encode()) > MAX_ITEM_BYTES:
         raise ValueError(f"The item {write.key} is larger than {MAX_ITEM_BYTES} bytes.")
     else:
+        # A new item starts from the time, so that it cannot pass for a deleted one of its name.
+        version = (write.version or time.time_ns()) + 1
         connection.execute(
             "INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
             " (version, data, lane, place) ="
             " (excluded.version, excluded.data, excluded.lane, excluded.place)",
-            [write.key, write.version + 1, write.data, *(write.position or (None, None))],
+            [write.key, version, write.data, *(write.position or (None, None))],
         )
     return True

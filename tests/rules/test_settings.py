@@ -1,0 +1,76 @@
+"""The settings file, as people write it."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from otsing import settings
+from otsing.errors import OtsingError
+from otsing.settings import Settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (path := tmp_path / "otsing.toml").write_bytes(text.encode(encoding))
+        return settings.load(path)
+
+    return load
+
+
+def test_the_manual_shows_every_setting_with_its_default():
+    shown = tomllib.loads(
+        re.search(r"```toml\n(.*?)```", (DOCS / "settings.md").read_text(), re.S)[1]
+    )
+    assert shown == Settings().model_dump(mode="json")
+
+
+def test_the_example_profile_is_netis():
+    neti = settings.load(DOCS / "examples" / "neti.toml")
+    crawl = neti.crawl
+    assert (crawl.delay, crawl.max_mbit_per_s, crawl.refresh_days, len(crawl.days)) == (
+        60,
+        5,
+        30,
+        5,
+    )
+    assert neti.scope.domains == ("ee",)
+    assert neti.scope.networks
+
+
+def test_loose_spellings_mean_what_the_tidy_ones_do(load):
+    tidy = '[crawl]\norder="forward-links"\ndays=["mon"]\n[scope]\ndomains=["ee"]\n'
+    loose = '[crawl]\r\norder="Forward_Links"\r\ndays="Monday"\r\n[scope]\r\ndomains="*.EE"\r\n'
+    assert load(loose, "utf-8-sig") == load(tidy)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[crawl]\ndealy = 1", "crawl.dealy is not a setting; did you mean crawl.delay?"),
+        ("delay = 1", "did you mean crawl.delay?"),
+        ("[crawl]\ndelay = -1", "crawl.delay cannot be -1"),
+        ("[crawl]\ndelay = nan", "crawl.delay cannot be nan"),
+        ("[crawl]\ndelay = 1,5", "not valid TOML"),
+        ('[crawl]\norder = "random"', "'bfs', 'dfs'"),
+        ('[crawl]\norder = "similarity"', "set crawl.topic"),
+        ("[crawl]\ndays = []", "crawl.days cannot be"),
+        ('[robot]\nname = "My Bot"', "robot.name cannot be"),
+        ('[robot]\ncontact = "a\\r\\nX: y"', "robot.contact cannot be"),
+        ('[scope]\nnetworks = ["10.0.0/8"]', "scope.networks cannot be"),
+        ('[scope]\ndomains = ["a.ee/b"]', "more than a domain name"),
+        ("[scope]\nexclude = ['.*\\.pdf$']", "regular expression"),
+        ('[connect_to]\n"a.test" = "http://127.0.0.1"', "not HOST or HOST:PORT"),
+        ("#" * 400_000, "is over 300,000 bytes"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_gets_one_line_that_names_it(load, text, message):
+    with pytest.raises(OtsingError) as raised:
+        load(text)
+    assert message in str(raised.value)
+    assert "\n" not in str(raised.value)
