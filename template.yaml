@@ -416,6 +416,9 @@ Resources:
                 Action: [s3:GetObject, s3:DeleteObject]
                 Resource: !Sub ${Bucket.Arn}/pages/*
               - Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub ${Bucket.Arn}/robots/*
+              - Effect: Allow
                 Action: s3:PutObject
                 Resource: !Sub ${Bucket.Arn}/links/log/*
               - Effect: Allow

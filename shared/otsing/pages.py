@@ -1,11 +1,11 @@
 """The page store: each page's bytes as they were served, gzipped, behind one line of JSON."""
 
-import gzip
 import hashlib
 import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+from zlib_ng import gzip_ng, zlib_ng
 
 from otsing import urls
 from otsing.errors import NewerFormat
@@ -58,16 +58,16 @@ class PageStore:
         head = {"format": FORMAT, **vars(page)}
         del head["body"]
         data = json.dumps(head).encode() + b"\n" + page.body
-        self._bucket.put(_key(page.id), gzip.compress(data, compresslevel=5, mtime=0))
+        self._bucket.put(_key(page.id), gzip_ng.compress(data, compresslevel=5, mtime=0))
 
     def get(self, id: str) -> Page | None:
         stored = self._bucket.get(_key(id))
         if stored is None:
             return None
         try:
-            line, _, body = gzip.decompress(stored).partition(b"\n")
+            line, _, body = gzip_ng.decompress(stored).partition(b"\n")
             head = json.loads(line)
-        except (gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
+        except (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError) as error:
             raise DamagedCopy(id) from error
         if (found := head.pop("format")) != FORMAT:
             raise NewerFormat("A stored page", found)

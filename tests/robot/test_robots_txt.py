@@ -1,5 +1,7 @@
 """How robots.txt is fetched and kept. tests/parsing has what its lines mean."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tests.support.web import Reply, page, redirect
@@ -25,6 +27,21 @@ def test_wildcards_match_the_query_and_an_escaped_slash_is_no_slash(robot, web):
     web[ROBOTS] = "User-agent: *\nDisallow: /*s=\nDisallow: /*%2F*"
     robot.crawl(FRONT)
     assert web.fetched() == [FRONT, "http://a.test/a/b"]
+
+
+def test_a_forbidden_link_takes_no_slot_and_is_fetched_once_it_is_allowed(robot, web, clock):
+    web[ROBOTS] = "User-agent: *\nDisallow: /a/"
+    frontier = robot.services.queues.frontier
+    with patch.object(frontier, "send", wraps=frontier.send) as send:
+        robot.crawl(FRONT)
+    assert "s=x" in str(send.mock_calls)
+    assert "/a/b" not in str(send.mock_calls)
+    assert "disallowed by robots.txt" in robot.why("http://a.test/a/b")
+
+    del web[ROBOTS]
+    clock.pass_days(30)
+    robot.crawl()
+    assert "http://a.test/a/b" in robot.indexed()
 
 
 def test_it_is_obeyed_through_redirects_even_to_a_host_out_of_scope(robot, web):

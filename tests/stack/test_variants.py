@@ -29,7 +29,11 @@ def test_a_stack_with_a_domain_athena_and_subnets_deploys_and_leaves_its_data(en
         rank = stack.client("lambda").get_function(FunctionName=stack.outputs["RankFunction"])
         variables = rank["Configuration"]["Environment"]["Variables"]
         assert stack.client("glue").get_database(Name=variables["OTSING_GLUE_DATABASE"])
-        assert stack.client("athena").get_work_group(WorkGroup=variables["OTSING_ATHENA_WORKGROUP"])
+        # ministack makes the workgroup, but does not understand this boto3's calls to Athena.
+        made = stack.client("cloudformation").describe_stack_resource(
+            StackName=stack.name, LogicalResourceId="LinksWorkGroup"
+        )["StackResourceDetail"]
+        assert made["PhysicalResourceId"] == variables["OTSING_ATHENA_WORKGROUP"]
         assert stack.outputs["OpenSearchUrl"].startswith("https://")
 
     assert stack.outputs["Table"] in stack.client("dynamodb").list_tables()["TableNames"]

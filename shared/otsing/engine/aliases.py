@@ -78,8 +78,10 @@ class Alias:
         }
 
     def _create(self, name: str, aliases: dict[str, Any]) -> None:
-        nodes = self._call("GET", "_cluster/health")["number_of_data_nodes"]
-        self._call("PUT", name, mapping.definition(shards=nodes) | {"aliases": aliases})
+        nodes = self._call("GET", "_cluster/stats", filter_path="nodes")["nodes"]
+        alone = "single-node" in nodes.get("discovery_types", {})
+        definition = mapping.definition(shards=nodes["count"]["data"], alone=alone)
+        self._call("PUT", name, definition | {"aliases": aliases})
 
     def _delete(self, index: str) -> None:
         self._call("DELETE", index, ignore_unavailable=True)

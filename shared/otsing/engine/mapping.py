@@ -104,7 +104,8 @@ _SEARCHED: dict[str, dict[str, Any]] = {
 }
 
 
-def definition(shards: int) -> dict[str, Any]:
+def definition(shards: int, *, alone: bool) -> dict[str, Any]:
+    """`alone`: the server is of the kind that no other node can ever join."""
     return {
         "settings": {
             "number_of_shards": shards,
@@ -118,7 +119,9 @@ def definition(shards: int) -> dict[str, Any]:
         "mappings": {
             "_meta": {"format": FORMAT},
             "dynamic": "strict",
-            "_source": {"excludes": list(_SEARCHED)},
+            # Unless told not to, OpenSearch keeps what is excluded too, to bring other nodes up
+            # to date. That doubles the index, and slows the reading of results.
+            "_source": {"excludes": list(_SEARCHED), "recovery_source_enabled": not alone},
             "properties": _IN_SOURCE | _SEARCHED,
         },
     }

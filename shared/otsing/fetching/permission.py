@@ -3,13 +3,12 @@
 A redirect to another host becomes an errand of that host, whose own delay then applies.
 """
 
-import hashlib
 from dataclasses import replace
 
 from otsing import urls
 from otsing.fetching.http import Answer, Failure, Request
 from otsing.fetching.turn import Turn, TurnOver
-from otsing.frontier import admission, blocks, causes, host_record
+from otsing.frontier import admission, blocks, causes, host_record, robots_file
 from otsing.frontier.host_record import HostRecord
 from otsing.frontier.order import Source
 from otsing.frontier.robots_record import ATTEMPTS, RobotsRecord
@@ -18,16 +17,9 @@ from otsing.parsing import robots
 from otsing.parsing.model import Link
 from otsing.services import Services
 from otsing.settings import Settings
-from otsing.stores import Bucket
 
 MAX_REDIRECTS = 5
 _FIRST_PAUSE = 1.0
-_REMEMBERED_FILES = 4096
-_parsed: dict[tuple[str, str], robots.Rules] = {}  # by the file's digest and the robot's name
-
-
-class LostFile(Exception):
-    """The table names a robots.txt that the bucket does not hold."""
 
 
 class Permissions:
@@ -68,8 +60,8 @@ class Permissions:
 
     def _rules(self, record: RobotsRecord) -> robots.Rules:
         try:
-            rules = stored_rules(self._services.bucket, record, self._settings.robot.name)
-        except LostFile:
+            rules = robots_file.rules(self._services.bucket, record, self._settings.robot.name)
+        except robots_file.Lost:
             self._rows.put(record.origin, RobotsRecord(record.origin))
             raise TurnOver from None
         self._turn.obey(rules.delay or 0)
@@ -99,7 +91,7 @@ class Permissions:
             return replace(record, next_url=target, hops=record.hops + 1)
         if result.status >= 300:
             return done  # "unavailable": there are no rules
-        done = replace(done, digest=_digest(result.body))
+        done = replace(done, digest=robots_file.digest(result.body))
         if self._services.bucket.get(done.key) != result.body:  # a read costs a twelfth of a write
             self._services.bucket.put(done.key, result.body)
         self._admit_sitemaps(done)
@@ -107,10 +99,10 @@ class Permissions:
 
     def _admit_sitemaps(self, record: RobotsRecord) -> None:
         url = f"{record.origin}/robots.txt"
-        rules = stored_rules(self._services.bucket, record, self._settings.robot.name)
+        rules = robots_file.rules(self._services.bucket, record, self._settings.robot.name)
         found = filter(None, (urls.normalise(written, url) for written in rules.sitemaps))
         source = Source(UrlRecord(url), tuple(Link(x, sitemap=True) for x in found), self._now())
-        admission.admit(self._rows, self._settings, [source], self._now())
+        admission.admit(self._services, self._settings, [source])
 
     def _set_errand(self, name: str, origin: str, *, wanted: bool) -> None:
         def change(old: HostRecord | None) -> HostRecord:
@@ -120,20 +112,3 @@ class Permissions:
 
         host_record.enlist(self._rows, [name])
         self._rows.change(HostRecord, name, change)
-
-
-def stored_rules(bucket: Bucket, record: RobotsRecord, name: str) -> robots.Rules:
-    if not (rules := _parsed.get((record.digest, name))):
-        body = bucket.get(record.key) if record.digest else b""
-        if body is None:
-            raise LostFile(record.key)
-        if len(_parsed) >= _REMEMBERED_FILES:
-            _parsed.clear()
-        rules = robots.parse(body, name)
-        if _digest(body) == record.digest:  # else it has just been replaced
-            _parsed[record.digest, name] = rules
-    return rules
-
-
-def _digest(body: bytes) -> str:
-    return hashlib.sha256(body).hexdigest()[:16] if body else ""

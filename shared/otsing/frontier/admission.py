@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from otsing import urls
-from otsing.frontier import freshness, host_record, order, scope, traps
+from otsing.frontier import freshness, host_record, order, robots_file, scope, traps
 from otsing.frontier.causes import Cause
 from otsing.frontier.order import Source
 from otsing.frontier.url_record import Shelf, UrlRecord
 from otsing.parsing import media
-from otsing.rows import Change, Rows
+from otsing.rows import Change
+from otsing.services import Services
 from otsing.settings import Order, Settings
 from otsing.stores import Table
 
@@ -30,8 +31,8 @@ def refusal(url: str) -> Cause | None:
     return Cause.TRAP if traps.is_trap(url) else None
 
 
-def admit(rows: Rows, settings: Settings, sources: Sequence[Source], now: float) -> None:
-    settled = _settled.setdefault(rows.table, {})
+def admit(services: Services, settings: Settings, sources: Sequence[Source]) -> None:
+    settled = _settled.setdefault(services.table, {})
     sightings: dict[str, list[_Sighting]] = defaultdict(list)
     for source in sources:
         standing = (source.record.depth + 1, source.fetched_at)
@@ -43,7 +44,7 @@ def admit(rows: Rows, settings: Settings, sources: Sequence[Source], now: float)
     wanted = [url for url, seen in sightings.items() if _is_sitemap(seen) or not refusal(url)]
     for start in range(0, len(wanted), _BATCH):
         batch = {url: sightings[url] for url in wanted[start : start + _BATCH]}
-        records = _admit(rows, settings, batch, now)
+        records = _admit(services, settings, batch)
         if len(settled) > _REMEMBERED:
             settled.clear()
         for record in records:
@@ -54,13 +55,16 @@ def admit(rows: Rows, settings: Settings, sources: Sequence[Source], now: float)
 
 
 def _admit(
-    rows: Rows, settings: Settings, sightings: dict[str, list[_Sighting]], now: float
+    services: Services, settings: Settings, sightings: dict[str, list[_Sighting]]
 ) -> list[UrlRecord]:
+    rows, now = services.rows, services.clock.now()
     ids = {url: urls.page_id(url) for url in sightings}
     known = {record.url: record for record in rows.get_many(UrlRecord, ids.values()).values()}
     unknown = [url for url in sightings if url not in known]
     refused = scope.refusals(rows, settings, unknown)
     fresh = _fresh({url: sightings[url] for url in unknown if url not in refused})
+    # These would each take a slot of their host's, only to be turned away.
+    barred = robots_file.disallowed(services, settings.robot.name, fresh.keys())
 
     def seen(first: UrlRecord) -> Change[UrlRecord]:
         def change(old: UrlRecord | None) -> UrlRecord:
@@ -70,6 +74,8 @@ def _admit(
                     record = order.sighted(record, source, number, settings.crawl)
                 elif record.visited_at < (source.links[number].modified or 0) <= now:
                     record = freshness.hastened(record)
+            if not old and record.url in barred:
+                return freshness.gone(record, Cause.ROBOTS, now, settings.crawl)
             return record
 
         return change

@@ -31,7 +31,7 @@ def harvest(
             batch.copies[id] = copy if kept else None
         elif id in records:
             harvester.miss(records[id])
-    admission.admit(services.rows, settings, harvester.sources, services.clock.now())
+    admission.admit(services, settings, harvester.sources)
     log.record(services.bucket, harvester.logged, batch.read_at)
     harvester.finish()
 

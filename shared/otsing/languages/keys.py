@@ -26,6 +26,8 @@ def of_page(word: str, code: str | None) -> Keys:
     if not (possible := _written_in(word)):
         return Keys(word)
     own, *others = sorted(possible, key=lambda each: each.code != code)
+    if code and code not in LANGUAGES:  # a dictionary would know such a word only by chance
+        return Keys(f"{morphology.stem(word, own)}@{own.code}")
     readers = [own]
     if len(word) >= _MIN_FOREIGN and not morphology.listed(word, own.code):
         # Pages mix languages, so a word that only another one knows is read as that first.

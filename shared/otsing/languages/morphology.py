@@ -42,6 +42,11 @@ def bases(word: str, language: Language) -> list[str]:
     return list(dict.fromkeys(base or word for base in found))
 
 
+def stem(word: str, language: Language) -> str:
+    """The one of a word's `bases` that needs no dictionary."""
+    return (language.stemmer and _stemmer(language.stemmer).stemWord(word)) or word
+
+
 def parts(lemma: str, language: Language) -> list[str]:
     """The lemmas of a compound's parts, or none if it is a simple word."""
     if not language.compounds:

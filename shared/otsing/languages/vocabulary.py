@@ -6,6 +6,7 @@ from otsing.languages import keys
 from otsing.languages.keys import Keys
 from otsing.languages.table import LANGUAGES
 
+_ANOTHER = "und"  # every language that is not in the table is treated alike
 _MAX_WORDS = 100_000  # about 30 MB for a language
 
 
@@ -24,7 +25,7 @@ class Vocabulary(dict[str, Keys]):
 
 
 def of(language: str | None) -> Vocabulary:
-    return _shared(language if language in LANGUAGES else None)
+    return _shared(language if not language or language in LANGUAGES else _ANOTHER)
 
 
 @cache

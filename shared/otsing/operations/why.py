@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from otsing import control, urls
-from otsing.fetching.permission import LostFile, stored_rules
-from otsing.frontier import admission, moves, scope
+from otsing.frontier import admission, moves, robots_file, scope
 from otsing.frontier.causes import Cause
 from otsing.frontier.host_record import HostRecord
-from otsing.frontier.robots_record import RobotsRecord
 from otsing.frontier.url_record import Shelf, UrlRecord
 from otsing.indexing import copies
 from otsing.querying.duplicates import shown_for
@@ -42,19 +40,9 @@ def outcome(record: UrlRecord) -> str:
 
 def _why_unknown(services: Services, settings: Settings, url: str) -> str:
     cause = scope.refusals(services.rows, settings, [url]).get(url) or admission.refusal(url)
-    if cause or _is_disallowed(services, settings, url):
+    if cause or robots_file.disallowed(services, settings.robot.name, [url]):
         return outcome(UrlRecord(url, cause=cause or Cause.ROBOTS))
     return "no crawled page links to it, or only by nofollow or in a trap; make it a seed"
-
-
-def _is_disallowed(services: Services, settings: Settings, url: str) -> bool:
-    robots = services.rows.get(RobotsRecord, urls.origin(url))
-    try:
-        return bool(
-            robots and not stored_rules(services.bucket, robots, settings.robot.name).allows(url)
-        )
-    except LostFile:
-        return False
 
 
 def _standing(services: Services, settings: Settings, record: UrlRecord) -> Iterator[str]:

@@ -54,9 +54,10 @@ def _minimum_hashes(words: list[bytes], salt: int) -> str:
 def alike(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The places of pairs of copies, in linear time: enough pairs to join each set of them."""
     for band in _BANDS:
+        keys = [each[band] for each in fingerprints]
         latest: dict[str, int] = {}
-        for place, each in enumerate(fingerprints):
-            if (key := each[band]) in latest and _are_copies(each, fingerprints[latest[key]]):
+        for place, key in enumerate(keys if len(set(keys)) < len(keys) else ()):
+            if key in latest and _are_copies(fingerprints[place], fingerprints[latest[key]]):
                 yield latest[key], place
             latest[key] = place
 
