@@ -7,7 +7,7 @@ TEXTS = {
     "en": "Our company has been mending roofs all over the country for more than twenty years.",
     "id": "Perusahaan kami sudah memperbaiki atap rumah di seluruh negeri selama dua puluh tahun.",
     "ru": "Наша компания уже более двадцати лет ремонтирует крыши домов по всей стране и за ней.",
-    "fi": "Yrityksemme on korjannut kattoja koko maassa jo yli kahdenkymmenen vuoden ajan.",
+    "fi": "Me olemme korjanneet kattoja koko maassa jo yli 20 vuoden ajan, ja työ on hyvää.",
     "uk": "Наша компанія вже понад двадцять років ремонтує дахи будинків по всій країні та за нею.",
     "fr": "Notre entreprise répare des toits dans tout le pays depuis plus de vingt ans déjà.",
     "de": "Unsere Firma repariert seit mehr als zwanzig Jahren Dächer im ganzen Land und darüber.",

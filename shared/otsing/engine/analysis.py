@@ -1,6 +1,7 @@
 """From a document's texts to the words, keys and counts that are searched."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
@@ -15,6 +16,7 @@ from otsing.languages.words import words
 from otsing.links.signals import Anchor
 
 START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
+BEGINNING = 5  # letters
 
 # What one word counts for by its place, where a word of the main text counts for 1.
 _IN_TITLE = 2
@@ -23,6 +25,10 @@ _IN_OTHER_TEXT = 0.4
 _IN_HOST = 0.4
 _LESSER = 0.4  # of that, for a compound's part or a less likely reading
 _MOST_LESSER = 0.9  # however often it comes, so that it stays below the word itself
+
+_OPENER = re.compile(r"^\S{1,100}", re.MULTILINE)
+_LEAD_WORDS = 30
+_LEAD_HALVED = 5  # the place at which a word counts half as much as the first
 
 # A word is stuffed in if it is this much of a text, or comes this many times in a row.
 _STUFFED_SHARE = 0.15
@@ -45,7 +51,8 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
     in_main, in_other = Counter(main), Counter(other)
     stuffed = _stuffed(main, in_main) | _stuffed(other, in_other)
     in_title = _once(title, 1, stuffed)
-    in_headings = _once(chain(*headings, *listed[:1]), 1, stuffed)
+    in_headings = dict(_once(chain(*headings, *listed[:1]), 1, stuffed))
+    _add(in_headings, _once(_openers(content.main_text), 1, stuffed), 1)
     in_anchors = _anchor_weights(zip(anchors, links, strict=True))
 
     weights: dict[str, float] = dict(in_main)
@@ -65,9 +72,9 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
     return {
         fields.FORMS: forms.listing(weights, known),
         fields.TEXT_WORDS: [" ".join(main), " ".join(other)],
-        fields.TITLE_WORDS: _whole([title]),
-        fields.HEADING_WORDS: _whole(headings),
-        fields.ANCHOR_WORDS: _whole(anchors),
+        fields.TITLE_WORDS: _whole([title], stuffed),
+        fields.HEADING_WORDS: _whole(headings, stuffed),
+        fields.ANCHOR_WORDS: _whole(anchors, set()),
         fields.URL_WORDS: " ".join(names.url_words(document.url)),
         fields.LABEL_WORDS: [" ".join(each) for each in (host, *listed)],
         fields.KEYS: _counted(weights, known),
@@ -80,7 +87,9 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
         ],
         fields.TITLE_KEYS: _counted(in_title, known),
         fields.HEADING_KEYS: _counted(in_headings, known),
+        fields.LEAD_KEYS: _counted(_lead_weights(main, stuffed), known),
         fields.ANCHOR_KEYS: _counted(in_anchors, known),
+        fields.BEGINNINGS: _beginnings(weights),
         fields.VECTOR_SCALE: 1 / (math.hypot(*[1 + math.log(n) for n in plain.values()]) or 1),
     }
 
@@ -98,6 +107,17 @@ def _stuffed(text: Sequence[str], counts: Counter[str]) -> set[str]:
 
 def _once(found: Iterable[str], weight: float, stuffed: set[str]) -> Weights:
     return {word: 1 / ONCE if word in stuffed else weight for word in found}
+
+
+def _openers(text: str) -> list[str]:
+    """Glossaries, references and price lists name each subject first, with no heading for it."""
+    return words(" ".join(_OPENER.findall(text)))
+
+
+def _lead_weights(main: Sequence[str], stuffed: set[str]) -> Weights:
+    """A text mostly names its subject at once. Each word counts by its first place."""
+    backwards = reversed(list(enumerate(main[:_LEAD_WORDS])))
+    return {word: 1 / (1 + at / _LEAD_HALVED) for at, word in backwards if word not in stuffed}
 
 
 def _anchor_weights(anchors: Iterable[tuple[list[str], Anchor]]) -> Weights:
@@ -132,8 +152,20 @@ def _counted(weights: Weights, known: Vocabulary) -> str:
         for key in others:
             lesser[key] = min(lesser.get(key, 0) + weight * _LESSER, _MOST_LESSER)
     _add(counts, lesser, 1)
+    return _written(counts)
+
+
+def _beginnings(weights: Weights) -> str:
+    counts: dict[str, float] = {}
+    for word, weight in weights.items():
+        counts[word[:BEGINNING]] = counts.get(word[:BEGINNING], 0) + weight
+    return _written(counts)
+
+
+def _written(counts: Weights) -> str:
     return " ".join([f"{key}|{int(count * ONCE) or 1}" for key, count in counts.items()])
 
 
-def _whole(texts: Iterable[list[str]]) -> list[str]:
-    return [" ".join((START, *text, END)) for text in texts if text]
+def _whole(texts: Iterable[list[str]], stuffed: set[str]) -> list[str]:
+    marked = ((START, *text, END) if stuffed.isdisjoint(text) else text for text in texts if text)
+    return list(map(" ".join, marked))

@@ -44,8 +44,10 @@ PLAIN_KEYS = "plain_keys"  # the same, each word counted once: for bm25
 VECTOR_KEYS = f"{PLAIN_KEYS}.vector"  # and for vsm
 TEXT_KEYS = "text_keys"  # with their positions
 TITLE_KEYS = "title_keys"
-HEADING_KEYS = "heading_keys"
+HEADING_KEYS = "heading_keys"  # and of the first word of each paragraph, item and cell
+LEAD_KEYS = "lead_keys"  # of the first words of the main text, the very first counting most
 ANCHOR_KEYS = "anchor_keys"
+BEGINNINGS = "beginnings"  # as KEYS, but each word cut short: a stemmer for any language
 
 # Signals that are not words.
 NAMES = "names"  # what a site is called; only its front page has them

@@ -27,19 +27,33 @@ _ANALYSIS = {
     "normalizer": {"any_case": {"filter": ["lowercase"]}},
 }
 
+# BM25, in which a word also counts for more if the pages that use it use it often. Such a word
+# names a subject, where an equally rare one that comes singly, like "particularly", does not.
+_TOPICAL_RARITY = f"""
+    double rarity = Math.log(1 + (field.docCount - term.docFreq + 0.5) / (term.docFreq + 0.5));
+    double usesAPage = (term.totalTermFreq / {ONCE}.0 + 2) / (term.docFreq + 1);
+    return query.boost * rarity * Math.sqrt(usesAPage / 2);
+"""
+_SATURATION = f"""
+    double length = (double) doc.length * field.docCount / field.sumTotalTermFreq;
+    return weight * doc.freq / (doc.freq + {1.5 * ONCE} * (0.6 + 0.4 * length));
+"""
+
+
+def _scripted(of_word: str, of_page: str) -> dict[str, Any]:
+    return {"type": "scripted", "weight_script": {"source": of_word}, "script": {"source": of_page}}
+
+
 _SIMILARITIES = {
-    "weighted": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0.75},
+    "weighted": _scripted(_TOPICAL_RARITY, _SATURATION),
     "title": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.75},
     "headings": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.3},
-    "anchors": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0},  # more links must never count for less
+    "any_length": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0},
     "presence": {"type": "BM25", "k1": 0.6, "b": 0.5},  # repeating adds little
-    "lnc_ltc": {
-        "type": "scripted",
-        "weight_script": {
-            "source": "return query.boost * Math.log((double) field.docCount / term.docFreq);"
-        },
-        "script": {"source": "return weight * (1 + Math.log(doc.freq));"},
-    },
+    "lnc_ltc": _scripted(
+        "return query.boost * Math.log((double) field.docCount / term.docFreq);",
+        "return weight * (1 + Math.log(doc.freq));",
+    ),
 }
 
 
@@ -96,7 +110,9 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.TEXT_KEYS: _sequence() | {"search_analyzer": "stacked"},
     fields.TITLE_KEYS: _counts("title"),
     fields.HEADING_KEYS: _counts("headings"),
-    fields.ANCHOR_KEYS: _counts("anchors"),
+    fields.LEAD_KEYS: _counts("any_length"),
+    fields.ANCHOR_KEYS: _counts("any_length"),  # more links must never count for less
+    fields.BEGINNINGS: _counts("weighted"),
     fields.NAMES: _FILTER,
     fields.RANK: {"type": "integer", "index": False},
     fields.LINKING_SITES: {"type": "integer", "index": False},

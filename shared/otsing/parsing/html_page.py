@@ -24,6 +24,7 @@ _AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page s
 _AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
 _NOTICE = 300
 _SHORT = 2_000  # characters outside links; a longer page is a dead end only if a headline says so
+_HEADS_A_PART = ", ".join((*HEADINGS, "dt", "summary", "caption"))
 _HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
 
 
@@ -117,7 +118,7 @@ class HtmlPage:
 
     def _headings(self, is_main: list[bool]) -> tuple[str, ...]:
         """Those of the main text, and the first: not "Navigation" or "Related posts"."""
-        spans = [span for span in self._layout.inside(", ".join(HEADINGS)) if is_main[span.start]]
+        spans = [span for span in self._layout.inside(_HEADS_A_PART) if is_main[span.start]]
         texts = [self._first_heading, *map(self._heading, spans[:MAX_HEADINGS])]
         return tuple(dict.fromkeys(filter(None, texts)))[:MAX_HEADINGS]
 

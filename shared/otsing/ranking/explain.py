@@ -17,13 +17,15 @@ _TEXTS = {
     Signal.WORDS: "The page has {}. A word counts for more the rarer it is on other pages and "
     "the more of this page it makes up.",
     Signal.TITLE: "The title has {}; a short title counts for more.",
-    Signal.HEADINGS: "A heading, or the page's title in the catalogue, has {}.",
+    Signal.HEADINGS: "A heading, a paragraph's first word or the catalogue's title has {}.",
+    Signal.LEAD: "The main text has {} in its first words; the earlier, the better.",
     Signal.ANCHORS: "Links to the page say {}. Each other site counts once, and so does its own.",
     Signal.URL: "The address has {}.",
     Signal.EXACT: "The page has {} as typed, not only in another form.",
     Signal.PROXIMITY: "The words stand close together: {}.",
     Signal.WHOLE: "The title, a heading or a link to the page is just {}.",
     Signal.COMPOUNDS: "The page has a part of the compound {}.",
+    Signal.BEGINNINGS: "The page has words that begin as {} does.",
     Signal.NAME: "This is the front page of a site that is named {}, by its host or its title.",
 }
 _UNRANKED = Reason(

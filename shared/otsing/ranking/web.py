@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from otsing.engine import fields, names
-from otsing.engine.analysis import END, START
+from otsing.engine.analysis import BEGINNING, END, START
 from otsing.languages import keys
 from otsing.languages.table import COMMON_WORDS
 from otsing.languages.words import words
@@ -18,20 +18,23 @@ Weights = Mapping[Signal, float]
 
 WEIGHTS: Weights = {
     Signal.WORDS: 1.0,
-    Signal.TITLE: 0.25,
-    Signal.HEADINGS: 0.15,
-    Signal.ANCHORS: 0.5,
-    Signal.URL: 0.1,
-    Signal.EXACT: 0.15,
-    Signal.PROXIMITY: 0.08,
-    Signal.WHOLE: 0.3,
-    Signal.COMPOUNDS: 0.5,
-    Signal.NAME: 30.0,
-    Signal.LINKS: 0.1,
+    Signal.TITLE: 0.2,
+    Signal.HEADINGS: 0.3,
+    Signal.LEAD: 0.3,
+    Signal.ANCHORS: 1.5,
+    Signal.URL: 0.15,
+    Signal.EXACT: 0.2,
+    Signal.PROXIMITY: 0.05,
+    Signal.WHOLE: 0.5,
+    Signal.COMPOUNDS: 1.0,
+    Signal.BEGINNINGS: 0.6,
+    Signal.NAME: 50.0,
+    Signal.LINKS: 0.05,
 }
 
 _COMMON = 0.1  # of a word's weight, for one that says little
 _NEAR = 4  # moves
+_IN_TITLE = 3  # times the weight of a pair of words in the text
 _NAME_BY_TITLE = 0.1  # of the weight of a name: anyone can choose a title, but not a host
 
 # OpenSearch takes 1,024 clauses in all, so only the start of a long query gets every signal.
@@ -53,8 +56,7 @@ def web(terms: Sequence[Term], weights: Weights = WEIGHTS) -> Scoring:
     for word in dict.fromkeys(closely_read):
         addends += _places(word, weights)
     for pair in dict.fromkeys(pairwise(closely_read)):
-        clause = near(fields.TEXT_KEYS, pair, _NEAR, weights[Signal.PROXIMITY])
-        addends.append(Addend(Signal.PROXIMITY, " ".join(pair), clause))
+        addends += _pair(pair, weights[Signal.PROXIMITY])
     if 0 < len(said) <= _MAX_WHOLE:
         addends += _whole(said, weights)
     return Scoring(
@@ -67,9 +69,12 @@ def _places(word: str, weights: Weights) -> Iterator[Addend]:
     for signal, field in (
         (Signal.TITLE, fields.TITLE_KEYS),
         (Signal.HEADINGS, fields.HEADING_KEYS),
+        (Signal.LEAD, fields.LEAD_KEYS),
         (Signal.ANCHORS, fields.ANCHOR_KEYS),
     ):
         yield Addend(signal, word, any_form(field, word, weights[signal]))
+    similar = any_key(fields.BEGINNINGS, [word[:BEGINNING]], weights[Signal.BEGINNINGS])
+    yield Addend(Signal.BEGINNINGS, word, similar)
     yield Addend(Signal.URL, word, as_typed(fields.URL_WORDS, [word], weights[Signal.URL]))
     exact = [
         as_typed(field, [word], weights[Signal.EXACT])
@@ -83,14 +88,22 @@ def _places(word: str, weights: Weights) -> Iterator[Addend]:
         )
 
 
+def _pair(pair: Sequence[str], weight: float) -> Iterator[Addend]:
+    about = " ".join(pair)
+    yield Addend(Signal.PROXIMITY, about, near(fields.TEXT_KEYS, pair, _NEAR, weight))
+    yield Addend(Signal.PROXIMITY, about, as_typed(fields.TITLE_WORDS, pair, _IN_TITLE * weight))
+
+
 def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
     about, boost = " ".join(said), weights[Signal.WHOLE]
     lines = (fields.TITLE_WORDS, fields.HEADING_WORDS, fields.ANCHOR_WORDS)
     whole = [as_typed(field, [START, *said, END], boost) for field in lines]
     yield Addend(Signal.WHOLE, about, {"dis_max": {"queries": whole}})
     if len(said) > 1:
-        within = [as_typed(field, said, boost) for field in (*lines, fields.TEXT_WORDS)]
-        yield Addend(Signal.PROXIMITY, about, {"dis_max": {"queries": within, "tie_breaker": 0.5}})
+        within = [
+            as_typed(field, said, boost) for field in (fields.HEADING_WORDS, fields.TEXT_WORDS)
+        ]
+        yield Addend(Signal.PROXIMITY, about, {"bool": {"should": within}})
     for kind, share in ((names.HOST, 1), (names.TITLE, _NAME_BY_TITLE)):
         named = {"term": {fields.NAMES: kind + names.name(said)}}
         yield Addend(Signal.NAME, about, worth(share * weights[Signal.NAME], named))
