@@ -12,18 +12,12 @@ from hypothesis import HealthCheck, settings
 
 from otsing.services import embedded
 from otsing_local.opensearch import EmbeddedOpenSearch
+from tests.support.no_aws import shut_out_aws
 
 for name in [name for name in os.environ if name.startswith("OTSING_")]:
     if not name.startswith("OTSING_TEST_") and name != "OTSING_CACHE":
         del os.environ[name]
-os.environ.pop("AWS_PROFILE", None)
-os.environ.setdefault("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
-os.environ.update(
-    AWS_ACCESS_KEY_ID="test",
-    AWS_SECRET_ACCESS_KEY="test",
-    AWS_DEFAULT_REGION="us-east-1",
-    AWS_EC2_METADATA_DISABLED="true",
-)
+shut_out_aws()
 
 settings.register_profile(
     "seeded",

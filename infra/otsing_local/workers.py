@@ -1,14 +1,16 @@
 """Runs the index function in processes of its own, so that it has every core.
 
-A worker reads one event a line and answers with one line. It ends when its input does.
+A worker answers the events that come over its connection, and ends when that closes.
 """
 
-import json
+import gc
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from queue import LifoQueue
 
@@ -27,60 +29,87 @@ class Workers:
     def __init__(self, folder: Path, opensearch_url: str, index_prefix: str) -> None:
         arguments = [str(folder.resolve()), opensearch_url, index_prefix]
         self._command = [sys.executable, "-P", "-m", __name__, *arguments]
-        self._idle: LifoQueue[subprocess.Popen[str] | None] = LifoQueue()
+        self._started: list[subprocess.Popen[bytes]] = []
+        self._idle: LifoQueue[Connection | None] = LifoQueue()
         for _ in range(COUNT):
             self._idle.put(None)
 
     def warm_up(self) -> None:
-        for process in [self._idle.get() for _ in range(COUNT)]:
-            self._idle.put(process or self._start())
+        """Start them all as forks of one process, so that they share what it has loaded."""
+        for _ in range(COUNT):
+            self._idle.get()
+        for worker in self._start(COUNT):
+            self._idle.put(worker)
 
     def index(self, event: Event, publish_delay: float) -> Event:
-        process = self._idle.get()
+        worker = self._idle.get()
         try:
-            process = process if process and process.poll() is None else self._start()
-            assert process.stdin and process.stdout
-            with suppress(BrokenPipeError):
-                print(json.dumps([event, publish_delay]), file=process.stdin, flush=True)
-            if not (line := process.stdout.readline()).endswith("\n"):
-                raise WorkerDied(f"An indexing process ended with status {process.wait()}.")
+            worker = worker or self._start(1)[0]
+            worker.send((event, publish_delay))
+            answer: Event | Exception = worker.recv()
+        except (EOFError, ConnectionError):
+            worker = None
+            raise WorkerDied("An indexing process has died.") from None
         finally:
-            self._idle.put(process)
-        answer: Event = json.loads(line)
-        if "storeFailure" in answer:
-            raise OSError(answer["storeFailure"])
+            self._idle.put(worker)
+        if isinstance(answer, Exception):
+            raise answer
         return answer
 
     def close(self) -> None:
-        for process in filter(None, [self._idle.get() for _ in range(COUNT)]):
-            process.communicate()
+        for worker in filter(None, [self._idle.get() for _ in range(COUNT)]):
+            worker.close()
+        for process in self._started:
+            process.wait()
 
-    def _start(self) -> subprocess.Popen[str]:
-        return subprocess.Popen(
-            self._command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
+    def _start(self, count: int) -> list[Connection]:
+        ours, theirs = zip(*(Pipe() for _ in range(count)), strict=True)
+        handles = [each.fileno() for each in theirs]
+        process = subprocess.Popen(
+            [*self._command, *map(str, handles)],
+            pass_fds=handles,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is for the command; a worker follows when it exits
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
+        self._started.append(process)
+        for each in theirs:
+            each.close()
+        return list(ours)
 
 
-def _serve(folder: str, opensearch_url: str, index_prefix: str) -> None:
-    answers, sys.stdout = sys.stdout, sys.stderr
+def _share_and_fork(handles: list[int]) -> Connection:
+    """Returns in one process for each handle."""
+    if handles[1:]:
+        with ThreadPoolExecutor(1) as pool:  # unpacking the models leaves Python free to import
+            pool.submit(import_module("otsing.engine.source").load_ahead)
+            import_module("otsing_functions.index")
+            import_module("otsing.engine.index")
+        gc.freeze()  # or the collector would touch, and so copy, every shared page
+    mine = next((handle for handle in handles[1:] if not os.fork()), handles[0])
+    for handle in set(handles) - {mine}:
+        os.close(handle)
+    return Connection(mine)
+
+
+def _serve(command: Connection, folder: str, opensearch_url: str, index_prefix: str) -> None:
     services = embedded(Path(folder), opensearch_url, index_prefix)
-    import_module("otsing_functions.index")  # now, while the first pages are fetched
-    for line in sys.stdin:
-        event, publish_delay = json.loads(line)
+    while True:
+        event, publish_delay = command.recv()
+        answer: Event | Exception
         try:
             answer = invoke("index", event, services, publish_delay=publish_delay)
         except STORE_FAILURES as error:
-            answer = {"storeFailure": getattr(error, "strerror", None) or str(error)}
-        print(json.dumps(answer), file=answers, flush=True)
+            answer = error
+        command.send(answer)
 
 
 if __name__ == "__main__":
-    # If the command was killed, its last line may be cut short, and nobody reads our answer.
-    with suppress(BrokenPipeError, json.JSONDecodeError, *STORE_FAILURES):
-        _serve(*sys.argv[1:])
+    # Either the command has ended, or it will meet the same failure and say what is wrong.
+    with suppress(EOFError, *STORE_FAILURES), _share_and_fork(list(map(int, sys.argv[4:]))) as ours:
+        _serve(ours, *sys.argv[1:4])
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
     os._exit(0)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from zlib_ng import gzip_ng, zlib_ng
 
@@ -22,6 +23,7 @@ KEPT_HEADERS = (
     "refresh",
     "x-robots-tag",
 )
+_DAMAGE: Any = (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class PageStore:
         try:
             line, _, body = gzip_ng.decompress(stored).partition(b"\n")
             head = json.loads(line)
-        except (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError) as error:
+        except _DAMAGE as error:
             raise DamagedCopy(id) from error
         if (found := head.pop("format")) != FORMAT:
             raise NewerFormat("A stored page", found)

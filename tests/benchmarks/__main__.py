@@ -13,6 +13,7 @@ import click
 
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.benchmarks.frame import Bench, Row, say, table
+from tests.support.no_aws import shut_out_aws
 
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 _NAMES = sorted(
@@ -31,6 +32,7 @@ def main(names, data, sites, out, quick):
     rows, broken = [], False
     # Otherwise every command would compile its libraries anew, which an installed one does not.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    shut_out_aws()
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="otsing-bench-")))

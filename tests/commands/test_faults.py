@@ -102,7 +102,7 @@ def set_of(log):
 
 def workers_of(crawl):
     with suppress(psutil.NoSuchProcess):
-        return psutil.Process(crawl.pid).children()
+        return psutil.Process(crawl.pid).children(recursive=True)
     return []
 
 
@@ -126,7 +126,7 @@ def test_kill_9_at_random_points(undisturbed, otsing, web):
             crawl = otsing.start(*dice.choice([["crawl", "--again"], ["reindex"]]))
             continue
         command, workers = [psutil.Process(crawl.pid)], workers_of(crawl)
-        victims = dice.choice([command + workers, command, workers[:1] or command])
+        victims = dice.choice([command + workers, command, [dice.choice(workers or command)]])
         for victim in victims:
             with suppress(psutil.NoSuchProcess):
                 victim.kill()

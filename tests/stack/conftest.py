@@ -16,9 +16,9 @@ from tests.stack import sites
 from tests.stack.deployment import deployed
 from tests.stack.emulator import ministack
 from tests.stack.tools import sam
+from tests.support.no_aws import NOWHERE
 from tests.support.web import Web
 
-NOWHERE = "http://127.0.0.1:9"  # what tests/conftest.py sets when no endpoint is given
 _LOG_LINES = 60
 
 

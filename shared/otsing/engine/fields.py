@@ -18,12 +18,13 @@ ENTRY_DESCRIPTION = "entry_description"
 CATEGORY = "category"
 STAMP = "stamp"
 
-# To filter, sort, count and fold by. They are doc values, as are URL, LANGUAGE and CATEGORY.
+# To filter, sort, count and fold by, as are URL, LANGUAGE and CATEGORY.
 HOST = "host"  # with its port, if the URL names one
 SITE = "site"
 ADDRESS = "address"
-CANONICAL = "canonical"  # absent if the page names none, or itself
 FINGERPRINT = "fingerprint"
+CARD = "card"  # see card.py
+LOT = "lot"  # a number drawn from the URL, which settles ties far faster than the URL does
 
 # For `site:`.
 DOMAINS = "domains"  # the host's name and every domain above it

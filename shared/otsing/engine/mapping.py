@@ -91,8 +91,6 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
     fields.HOST: _VALUE,
     fields.SITE: _VALUE,
     fields.ADDRESS: _VALUE,
-    fields.CANONICAL: _VALUE,
-    fields.FINGERPRINT: _VALUE,
 }
 
 _SEARCHED: dict[str, dict[str, Any]] = {
@@ -115,6 +113,9 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.BEGINNINGS: _counts("weighted"),
     fields.NAMES: _FILTER,
     fields.RANK: {"type": "integer", "index": False},
+    fields.FINGERPRINT: _FILTER,
+    fields.CARD: {"type": "binary", "doc_values": True},
+    fields.LOT: {"type": "long", "index": False},
     fields.LINKING_SITES: {"type": "integer", "index": False},
     fields.VECTOR_SCALE: {"type": "float", "index": False},
 }

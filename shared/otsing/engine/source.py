@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from otsing import urls
-from otsing.engine import fields, names
+from otsing.engine import card, fields, names
 from otsing.engine.analysis import analyse
 from otsing.engine.document import Document
-from otsing.languages.detection import language_of
+from otsing.languages import detection
+from otsing.languages.dictionaries import dictionary
+from otsing.languages.table import LANGUAGES
 from otsing.languages.words import tidy
 from otsing.links.signals import Signals
 from otsing.querying.fingerprints import fingerprint
@@ -19,6 +21,13 @@ MAX_LINE = 300  # characters of a title or a heading
 MAX_DESCRIPTION = 1000
 MAX_HEADINGS = 500
 _OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
+
+
+def load_ahead() -> None:
+    """Load now what the first documents would."""
+    detection.model()
+    for code in LANGUAGES:
+        dictionary(code)
 
 
 def encode(document: Document) -> bytes:
@@ -55,9 +64,11 @@ def _source(document: Document) -> dict[str, Any]:
     url, content, entry = document.url, document.content, document.entry
     signals = document.signals or Signals()
     said = content.main_text or (entry.description if entry else "")
-    language = document.language or language_of(
+    language = document.language or detection.language_of(
         f"{content.title}\n{said}", content.declared_language
     )
+    likeness = fingerprint(content.title, content.main_text)
+    canonical = content.canonical if content.canonical != url else None
     source = analyse(document, language) | {
         fields.URL: url,
         fields.TITLE: content.title,
@@ -71,8 +82,9 @@ def _source(document: Document) -> dict[str, Any]:
         fields.HOST: urls.host(url),
         fields.SITE: urls.site(urls.host(url)),
         fields.ADDRESS: document.address or None,
-        fields.CANONICAL: content.canonical if content.canonical != url else None,
-        fields.FINGERPRINT: fingerprint(content.title, content.main_text) or None,
+        fields.FINGERPRINT: likeness or None,
+        fields.CARD: card.write(url, likeness, canonical or "", signals.rank),
+        fields.LOT: int(urls.page_id(url)[:12], 16),
         fields.DOMAINS: names.domains(url),
         fields.PORT: urls.port(url),
         fields.PATH: names.path(url),

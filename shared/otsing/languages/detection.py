@@ -46,7 +46,7 @@ def _expected(code: str, declared: str | None) -> int:
 
 def _likeliest(sample: str) -> dict[str, float]:
     """A few languages and their probabilities. The model's dialects have longer codes."""
-    ranked = [(code, float(chance)) for code, chance in _model().rank(sample) if len(code) == 2]
+    ranked = [(code, float(chance)) for code, chance in model().rank(sample) if len(code) == 2]
     total = sum(chance for _, chance in ranked) or 1
     return {code: chance / total for code, chance in ranked[:_CANDIDATES]}
 
@@ -73,7 +73,7 @@ def _sample(text: str) -> str:
 
 
 @cache
-def _model() -> "LanguageIdentifier":
+def model() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # searches never load it
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -16,7 +16,7 @@ from otsing.links import queries, tables
 from otsing.stores import Bucket
 
 # DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
-_MEMORY_LIMITS = ("400MB", "1500MB", "3GB", "9GB")
+_MEMORY_LIMITS = ("400MB", "2800MB", "9GB")
 _LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only make it slow
 
 

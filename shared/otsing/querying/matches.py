@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from otsing import urls
-from otsing.engine import fields
+from otsing.engine import card, fields
 from otsing.engine.index import PageIndex
 from otsing.querying.folding import Hit, in_order
 from otsing.querying.limits import DEPTH
+from otsing.ranking.query import is_scored
 
 Json = dict[str, Any]
 
-HIT: Json = {
-    "docvalue_fields": [fields.FINGERPRINT, fields.CANONICAL, fields.RANK],
-    "sort": ["_score", fields.URL],
-}
+HIT: Json = {"docvalue_fields": [fields.CARD], "sort": ["_score", fields.URL]}
 BRIEF = HIT | {"stored_fields": "_none_"}
 
 
@@ -31,7 +29,7 @@ class Matches:
 
 def best(index: PageIndex, query: Json) -> Matches:
     """The best matches among the pages, and among the catalogue's entries that have no page."""
-    body = {"query": query, "size": DEPTH, "track_total_hits": True, **BRIEF}
+    body = {"query": query, "size": DEPTH, "track_total_hits": True, **_order(query)}
     pages, catalogue = index.msearch([(index.pages, body), (index.catalogue, body)])
     hits = hits_in(pages)
     entries = {hit.url: hit for hit in hits_in(catalogue, fetched=False)}
@@ -50,7 +48,7 @@ def best_by_site(index: PageIndex, query: Json, each: int, but: Collection[str])
         "terms": {"field": fields.SITE, "size": DEPTH, "order": {"score": "desc"}},
         "aggs": {
             "score": {"max": {"script": "_score"}},
-            "best": {"top_hits": {"size": each, **BRIEF}},
+            "best": {"top_hits": {"size": each, **_order(query)}},
         },
     }
     elsewhere = {"bool": {"must": query, "must_not": {"terms": {fields.SITE: sorted(but)}}}}
@@ -77,13 +75,10 @@ def hits_in(answer: Json, *, fetched: bool = True) -> list[Hit]:
     return [_hit(found, fetched) for found in answer["hits"].get("hits", ())]
 
 
+def _order(query: Json) -> Json:
+    return BRIEF | {"sort": ["_score", fields.LOT]} if is_scored(query) else BRIEF
+
+
 def _hit(found: Json, fetched: bool) -> Hit:
-    (score, url), values = found["sort"], found.get("fields", {})
-    return Hit(
-        url,
-        score,
-        values.get(fields.FINGERPRINT, ("",))[0],
-        values.get(fields.CANONICAL, ("",))[0],
-        values.get(fields.RANK, (0,))[0],
-        fetched,
-    )
+    url, fingerprint, canonical, rank = card.read(found["fields"][fields.CARD][0])
+    return Hit(url, found["sort"][0], fingerprint, canonical, rank, fetched)

@@ -15,6 +15,11 @@ def to_dsl(tree: Node, model: Model, match: Match) -> Clause:
     return scored(matching(tree, match), scoring_of(tree, model))
 
 
+def is_scored(query: Clause) -> bool:
+    """Whether a query from `to_dsl` tells its matches apart. If not, they go in URL order."""
+    return "function_score" in query or bool(query["bool"]["should"])
+
+
 def scoring_of(tree: Node, model: Model) -> Scoring:
     return Scoring() if model is Model.BOOLEAN else _MODELS[model](wanted_terms(tree))
 
