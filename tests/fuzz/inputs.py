@@ -38,4 +38,6 @@ SEEDS = {
     ],
 }
 
-FINDINGS = {}
+FINDINGS = {
+    "a page that ends in the name of a meta tag": ("html", b"<p>a<META"),
+}

@@ -15,4 +15,5 @@ class Decoded(NamedTuple):
 def decode(page: Page) -> Decoded:
     """By the BOM, else the header, else the markup, else Firefox's guess from bytes and domain."""
     content_type = page.headers.get("content-type", "").replace("\n", ";")
-    return Decoded(*html_to_unicode(content_type, page.body, url=page.url))
+    padding = b" " if page.body[-5:].lower() == b"<meta" else b""  # w3lib 2.6 panics on that end
+    return Decoded(*html_to_unicode(content_type, page.body + padding, url=page.url))

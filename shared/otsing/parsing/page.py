@@ -47,7 +47,9 @@ class Parsed:
         """A fault in a parser must cost one page, and not its whole batch."""
         try:
             return work()
-        except Exception:
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException:  # a panic in a library written in Rust is no Exception
             logger.exception("Cannot parse %s", self._page.url)
             return otherwise
 
