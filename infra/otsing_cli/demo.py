@@ -2,6 +2,7 @@
 
 import shlex
 import signal
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def demo(host: str, port: int) -> None:
     with ExitStack() as stack:
         bundled = stack.enter_context(web.serving())
         installation = LocalInstallation(folder, bundled.settings)
-        url = stack.enter_context(serve.site(installation, host, port))
+        crawled = threading.Event()
+        url = stack.enter_context(serve.site(installation, host, port, ready=crawled))
         folder.mkdir(parents=True, exist_ok=True)
         (folder / DEMO_MARK).write_text("This folder is `otsing demo`'s, and may be deleted.\n")
         server = EmbeddedOpenSearch(folder)
@@ -49,6 +51,7 @@ def demo(host: str, port: int) -> None:
         importing.replace(services, spreadsheet.read(bundled.catalogue))
         again.everything(services)  # an earlier run may have been cut off, or had other pages
         run_crawl(installation, bundled.seeds)
+        crawled.set()
         click.echo(_tour(web.TOUR, folder))
         serve.announce(url)
         serve.wait_for_interrupt()

@@ -3,7 +3,6 @@
 import signal
 import threading
 from contextlib import AbstractContextManager, suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +12,7 @@ from otsing_cli import options
 from otsing_cli.options import F, installation_options
 
 if TYPE_CHECKING:
+    from otsing.site.events import Event
     from otsing_cli.installation import Installation
 
 
@@ -31,11 +31,21 @@ def address_options(command: F) -> F:
     return host(port(command))
 
 
-def site(installation: "Installation", host: str, port: int) -> AbstractContextManager[str]:
-    """Serve in the background and yield the address. Enter it first: a port in use fails fast."""
+def site(
+    installation: "Installation", host: str, port: int, ready: threading.Event | None = None
+) -> AbstractContextManager[str]:
+    """Serve in the background and yield the address. Enter it first: a port in use fails fast.
+
+    Until `ready` is set, requests wait.
+    """
     from otsing_local.gateway import fronting
 
-    return fronting(partial(installation.invoke, "search"), host, port)
+    def search(event: "Event") -> "Event":
+        if ready:
+            ready.wait()
+        return installation.invoke("search", event)
+
+    return fronting(search, host, port)
 
 
 def announce(url: str) -> None:
