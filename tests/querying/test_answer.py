@@ -24,6 +24,7 @@ def shelf(shelve):
         page("http://a.test/menu", "Sisu räägib saunast.", other_text="Menüü: saun, tel 5551234"),
         page("http://a.test/vast", FILLER * 35_000 + "Lõpus ootab aare."),
         page("http://a.test/titled", "Tekst räägib muust.", title="Pealkiri"),
+        page("http://a.test/headed", "Leili kunst\nVihtlemine algab leilist.", title="Leili kunst"),
     ]
     return shelve(pages, [LISTED, UNFETCHED])
 
@@ -88,6 +89,11 @@ def test_a_page_without_a_title_goes_by_its_address(shelf):
 def test_the_main_text_gives_the_snippet_if_it_can(shelf, query, snippet, marks):
     (result,) = shelf.ask(query).results
     assert (result.snippet, marked(result)) == (snippet, marks)
+
+
+def test_a_snippet_repeats_the_title_only_if_nothing_else_matched(shelf):
+    assert shelf.ask("leil").results[0].snippet == "Vihtlemine algab leilist."
+    assert marked(shelf.ask("kunst").results[0]) == ["kunst"]
 
 
 def test_a_word_after_a_million_characters_is_found_with_its_snippet(shelf):

@@ -57,11 +57,15 @@ def _snippet(source: Json, terms: Sequence[Term]) -> Snippet:
     marker = Marker(terms, source.get(fields.FORMS, ""))
     text = source.get(fields.TEXT, "")
     description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
-    marked = snippets.around_marks(text, marker) or snippets.around_marks(description, marker)
+    title = source.get(fields.TITLE, "")
+    body = text.removeprefix(f"{title}\n")  # the result has just shown that line
+    marked = snippets.around_marks(body, marker) or snippets.around_marks(description, marker)
     # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
-    if not marked and not marker.marks(source.get(fields.TITLE, "")):
+    if not marked and not marker.marks(title):
         marked = snippets.around_marks(source.get(fields.OTHER_TEXT, ""), marker)
-    return marked or snippets.opening(text or description)
+    elif not marked and body != text:
+        marked = snippets.around_marks(text, marker)
+    return marked or snippets.opening(body or description)
 
 
 def _listing(source: Json) -> Listing | None:
