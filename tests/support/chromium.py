@@ -13,6 +13,9 @@ from playwright.sync_api import Browser, sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _PACKAGES = ("chromium", "fonts-liberation")
+_DEFAULT_FONT = (  # or else the first by name serves for all, and that is Liberation Mono
+    '<match><edit name="family" mode="append_last"><string>Liberation Sans</string></edit></match>'
+)
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # nothing leaves loopback
     "--no-proxy-server",
@@ -48,7 +51,7 @@ def debians() -> tuple[str, dict[str, str]]:
         if not fonts.exists():
             _unpack(root)
             folders = f"<dir>{root}/usr/share/fonts</dir><cachedir>{root}/font-cache</cachedir>"
-            fonts.write_text(f"<fontconfig>{folders}</fontconfig>")
+            fonts.write_text(f"<fontconfig>{folders}{_DEFAULT_FONT}</fontconfig>")
     libraries = [*root.glob("**/lib/*-linux-gnu"), *root.glob("usr/lib/*-linux-gnu/pulseaudio")]
     return str(root / "usr/lib/chromium/chromium"), {
         "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries)),
