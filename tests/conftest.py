@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 import urllib.request
 import uuid
@@ -18,6 +19,8 @@ for name in [name for name in os.environ if name.startswith("OTSING_")]:
     if not name.startswith("OTSING_TEST_") and name != "OTSING_CACHE":
         del os.environ[name]
 shut_out_aws()
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
