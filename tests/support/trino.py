@@ -52,7 +52,9 @@ def running(folder: Path):
 def _ready(run):
     with suppress(trino.exceptions.Error, trino.exceptions.HttpError):
         run("CREATE SCHEMA IF NOT EXISTS otsing")
-        return bool(run("SELECT count(*) FROM system.runtime.nodes"))
+        # Trino answers before its node offers the catalogue, so read a table of that.
+        run("CREATE TABLE IF NOT EXISTS ready AS SELECT 1 AS one")
+        return bool(run("SELECT one FROM ready"))
     return False
 
 
