@@ -2,6 +2,7 @@
 
 import pytest
 
+from otsing.frontier.host_record import HostRecord
 from tests.support.web import page
 
 GRAPH = {
@@ -33,6 +34,11 @@ def test_the_textbook_orders(robot, web, order, expected):
 def test_backlinks_takes_the_most_linked_first(robot, web):
     graph = {"r": "abcz", "a": "z", "b": "", "c": "", "z": "c"}
     assert "".join(crawled(robot, web, graph, order="backlinks")) == "razcb"
+
+
+def test_a_host_whose_count_a_kill_left_below_zero_is_still_crawled(robot, web):
+    robot.services.rows.put("a.test", HostRecord("a.test", pages=-1))
+    assert sorted(crawled(robot, web, GRAPH, order="backlinks")) == sorted(GRAPH)
 
 
 def test_forward_links_goes_by_the_linking_page_and_then_by_the_page_itself(robot, web):

@@ -94,7 +94,7 @@ def stride(order: Order, pages: int) -> float:
 
     More is faster; fewer lets each page's links have their say. Breadth first loses nothing.
     """
-    return {Order.BFS: math.inf, Order.DFS: 1}.get(order, 1 + pages // 10)
+    return {Order.BFS: math.inf, Order.DFS: 1}.get(order, 1 + max(pages, 0) // 10)
 
 
 def take_ranks(rows: Rows, ranks: Mapping[str, float]) -> None:
