@@ -62,14 +62,19 @@ def failed_entries(call, forward):
 
 @contextmanager
 def suffering(*faults, chance=0.3, seed=1):
-    """Lets the faults strike moto's calls at random. Yields how often each has struck."""
+    """Lets each fault strike moto's calls at its first chance, and from then on at random.
+
+    Yields how often each has struck.
+    """
     dice, struck = random.Random(seed), Counter()
 
     def intercept(call, forward):
-        fault = dice.choice(faults)
-        if dice.random() < chance and (answer := fault(call, forward)) is not None:
-            struck[fault.__name__] += 1
-            return answer
+        waiting = [fault for fault in faults if not struck[fault.__name__]]
+        drawn = [dice.choice(faults)] if dice.random() < chance else []
+        for fault in waiting + drawn:
+            if (answer := fault(call, forward)) is not None:
+                struck[fault.__name__] += 1
+                return answer
         return forward(call.body)
 
     # boto3 would wait for seconds between attempts, and stop retrying at this rate of faults.

@@ -156,9 +156,12 @@ def test_throttling_that_outlasts_the_retries(undisturbed, installation, seed):
     with faults.suffering(for_good, chance=0.015, seed=seed) as struck:
         crawl_twice(stack, web)
     assert struck.total() > 3
-    # A host's count is written after its pages, and may be the write that is given up: robot.md.
-    but_for_counts = {"pages": None}
-    assert final_state(stack, web) | but_for_counts == undisturbed | but_for_counts
+    assert but_for_host_counts(final_state(stack, web)) == but_for_host_counts(undisturbed)
+
+
+def but_for_host_counts(state):
+    """A host's count is written after its pages, and may be the write given up: see robot.md."""
+    return state | {"pages": None, "totals": state["totals"] | {"hosts with pages": None}}
 
 
 def test_a_removal_is_not_overtaken_by_an_older_copy(undisturbed, calm):
