@@ -1,4 +1,6 @@
 import random
+import re
+import shutil
 
 import duckdb
 import pytest
@@ -158,3 +160,30 @@ def test_a_query_that_runs_out_of_memory_is_given_more(services, monkeypatch):
         analysed(services, page("a/", "b/"), page("b/"))
     monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
     assert analyse(services) == Outcome(True, 2, 1, 1)
+
+
+class LateToCleanUp:
+    """DuckDB as it is now and then: a failed query's files go after the next query has ended."""
+
+    def __init__(self, database):
+        self.database, self.close = database, database.close
+        self.failed, self.cleaned = [], 0
+
+    def execute(self, sql):
+        target = re.search(r"\) TO '(.+)' \(FORMAT", sql)
+        try:
+            self.database.execute(sql)
+        except duckdb.OutOfMemoryException:
+            self.failed += target.groups() if target else ()
+            raise
+        while target and self.failed:
+            shutil.rmtree(self.failed.pop(), ignore_errors=True)
+            self.cleaned += 1
+
+
+def test_clearing_up_after_a_failed_query_spares_the_next_try(services, monkeypatch):
+    database = LateToCleanUp(duckdb.connect())
+    monkeypatch.setattr(duckdb, "connect", lambda config: database)
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
+    assert analysed(services, page("a/", "b/"), page("b/")) == Outcome(True, 2, 1, 1)
+    assert database.cleaned

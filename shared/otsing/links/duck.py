@@ -23,10 +23,8 @@ _LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only mak
 class DuckEngine:
     def __init__(self, bucket: Bucket, turn: int) -> None:
         self._bucket = bucket
-        # Drafts have this worker's mark, so that two workers never write to one folder.
-        self._mark = uuid.uuid4().hex[:8]
         self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
-        self._spill = self._path(tables.folder(tables.name(turn, f"spill_{self._mark}")))
+        self._spill = self._path(tables.folder(_marked(tables.name(turn, "spill"))))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
         for left in self._spill.parent.iterdir():  # by a worker killed before it wrote a file
             if tables.turn_of(left.name) < turn:
@@ -46,24 +44,17 @@ class DuckEngine:
         self._database.execute("CREATE MACRO array_join(a, glue) AS array_to_string(a, glue)")
 
     def make(self, name: str, query: tables.Query) -> str:
-        table = f"{name}_{self._mark}"
-        folder = self._path(tables.folder(table))
-        size = "16MB" if query.spread_by else "128MB"
         try:
             for part, source in query.inputs.items():
                 self._view(part, source)
-            self._execute(
-                f"COPY ({query.sql}) TO {_literal(str(folder))}"
-                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}', OVERWRITE)"
-            )
+            table = self._write_within_least_limit(name, query)
         except duckdb.Error as error:
-            shutil.rmtree(folder, ignore_errors=True)
             cause = str(error).partition("\n")[0]
             raise OtsingError(
                 f"Link analysis failed ({cause}); mend that and run `otsing rank` to go on."
             ) from error
         if self._copies:
-            for path in folder.iterdir():
+            for path in self._path(tables.folder(table)).iterdir():
                 self._bucket.put(tables.folder(table) + path.name, path.read_bytes())
         return table
 
@@ -76,16 +67,29 @@ class DuckEngine:
         self._database.close()
         shutil.rmtree(self._copies or self._spill, ignore_errors=True)
 
-    def _execute(self, sql: str) -> None:
-        for limit in self._limits:
-            try:
-                self._database.execute(f"SET memory_limit = '{limit}'")
-                self._database.execute(sql)
-            except duckdb.OutOfMemoryException:
-                if limit == _MEMORY_LIMITS[-1]:
-                    raise
-            else:
-                return
+    def _write_within_least_limit(self, name: str, query: tables.Query) -> str:
+        *lesser, greatest = self._limits
+        for limit in lesser:
+            with suppress(duckdb.OutOfMemoryException):
+                return self._write(name, query, limit)
+        return self._write(name, query, greatest)
+
+    def _write(self, name: str, query: tables.Query, memory_limit: str) -> str:
+        # No two tries share a folder, be they two workers' or one's: DuckDB deletes the files of
+        # a failed query on a thread of its own, at times after the next query has ended.
+        table = _marked(name)
+        folder = self._path(tables.folder(table))
+        size = "16MB" if query.spread_by else "128MB"
+        try:
+            self._database.execute(f"SET memory_limit = '{memory_limit}'")
+            self._database.execute(
+                f"COPY ({query.sql}) TO {_literal(str(folder))}"
+                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
+            )
+        except duckdb.Error:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return table
 
     def _path(self, key: str) -> Path:
         return self._copies / key if self._copies else Path(self._bucket.uri(key))
@@ -113,6 +117,10 @@ class DuckEngine:
         if not path.exists() and (data := self._bucket.get(key)) is not None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
+
+
+def _marked(name: str) -> str:
+    return f"{name}_{uuid.uuid4().hex[:8]}"
 
 
 def _literal(text: str) -> str:
