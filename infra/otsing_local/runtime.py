@@ -8,6 +8,7 @@ from functools import partial
 from otsing import control
 from otsing.errors import IndexDown
 from otsing.fetching import lease
+from otsing.frontier import recount
 from otsing.services import Services
 from otsing.stores.embedded.queue import SqliteQueue
 from otsing_local import workers
@@ -50,10 +51,12 @@ class Runtime:
         self._publish_delay = 0.0
         self._upkeep_at = 0.0
         self._index_up = True
+        self._was_busy = False
 
     def recover(self) -> None:
         """Take back what a runtime that was killed had under way."""
         self._show_all(*vars(self._services.queues).values())
+        recount.mend(self._services)
         if self._services.table.totals().get("busy hosts"):
             crawl = control.read(self._services.rows).settings.crawl
             lease.void_all(self._services.rows, crawl, self._services.clock.now())
@@ -106,6 +109,9 @@ class Runtime:
             self._indexers.feed()
         busy |= bool(self._fetchers.calls or self._indexers.calls)
         busy = busy or self._services.queues.pages.backlog().size > 0
+        if self._was_busy and not busy:
+            recount.mend(self._services)  # in case a worker has died
+        self._was_busy = busy
         if thorough or not busy:
             keep_schedules(busy=busy)
         self._await(tick, _POLL_SECONDS if busy else 0)

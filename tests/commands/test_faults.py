@@ -18,6 +18,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
+from otsing.frontier.host_record import HostRecord
 from otsing.frontier.url_record import UrlRecord, lane
 from otsing.links.signals import Signals
 from otsing.services import embedded
@@ -82,6 +83,9 @@ def final_state(otsing):
         "documents": documents(services),
         "signals": services.rows.get_many(Signals, ids),
         "records": {r.url: (r.shelf, r.digest, r.cause, r.moved_to) for r in records},
+        "counts": {
+            name: host.pages for name, host in services.rows.get_many(HostRecord, HOSTS).items()
+        },
         "status": [status[key] for key in ("known", "due", "stored", "causes", "dead_letters")],
     }
 

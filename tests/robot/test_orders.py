@@ -2,6 +2,7 @@
 
 import pytest
 
+from otsing.frontier import recount
 from otsing.frontier.host_record import HostRecord
 from tests.support.web import page
 
@@ -36,9 +37,16 @@ def test_backlinks_takes_the_most_linked_first(robot, web):
     assert "".join(crawled(robot, web, graph, order="backlinks")) == "razcb"
 
 
-def test_a_host_whose_count_a_kill_left_below_zero_is_still_crawled(robot, web):
+def test_a_host_whose_count_a_kill_left_below_zero_is_still_crawled(robot, web, monkeypatch):
+    monkeypatch.setattr(recount, "mend", lambda services: None)  # as on AWS
     robot.services.rows.put("a.test", HostRecord("a.test", pages=-1))
     assert sorted(crawled(robot, web, GRAPH, order="backlinks")) == sorted(GRAPH)
+
+
+def test_a_count_that_a_kill_left_too_high_gives_the_budget_back(robot, web):
+    robot.services.rows.put("a.test", HostRecord("a.test", pages=2))
+    assert len(crawled(robot, web, GRAPH, max_pages_per_host=3)) == 3
+    assert robot.services.rows.get(HostRecord, "a.test").pages == 3
 
 
 def test_forward_links_goes_by_the_linking_page_and_then_by_the_page_itself(robot, web):

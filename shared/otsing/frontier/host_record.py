@@ -93,6 +93,7 @@ class HostRecord(Row):
         return {
             "hosts": not self.guest,
             "hosts with pages": self.pages > 0,
+            "pages by host": self.pages,
             "busy hosts": self.mood is not Mood.ASLEEP,
             "booked": sum(booking.new for booking in self.bookings if booking.budgeted),
         }
