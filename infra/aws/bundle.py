@@ -79,7 +79,7 @@ def _add_dictionaries(folder: Path) -> None:
     subprocess.run([sys.executable, "-m", _DICTIONARIES], check=True)
     cache = Path("languages", "__pycache__")
     (folder / "otsing" / cache).mkdir(exist_ok=True)
-    for opened in (Path(str(files("otsing"))) / cache).glob("*.pickle"):
+    for opened in (Path(str(files("otsing"))) / cache).glob("*.simplemma-*.pickle"):
         shutil.copy(opened, folder / "otsing" / cache)
     for packed in (folder / "simplemma").rglob("*.plzma"):
         if packed.stem not in LANGUAGES:

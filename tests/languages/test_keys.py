@@ -1,6 +1,6 @@
 import pytest
 
-from otsing.languages import dictionaries, forms, keys, table
+from otsing.languages import dictionaries, forms, keys, table, unpacked
 from otsing.languages.words import find
 
 
@@ -76,7 +76,7 @@ def test_the_forms_to_mark_are_those_that_match():
 def test_a_dictionary_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
     load = dictionaries.dictionary.__wrapped__
     folder = tmp_path / "missing" / "cache" if cache == "unwritable" else tmp_path
-    monkeypatch.setattr(dictionaries, "_CACHE", folder)
+    monkeypatch.setattr(unpacked, "FOLDER", folder)
     assert load("id")["menulis"] == "tulis"
     if cache == "cut short":
         (path,) = folder.iterdir()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.languages.words import MAX_LETTERS, find, fold, tidy, words
+from otsing.languages.words import MAX_LETTERS, WORD, find, fold, tidy, words
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,8 @@ def test_no_word_holds_a_character_that_the_index_reads_as_a_separator(text):
 def test_what_is_found_folds_to_the_word_looked_for(text):
     text = tidy(text)
     assert all(fold(text[start:end]) == word for start, end, word in find(text, words(text)))
+
+
+@given(st.text(st.sampled_from("cC+#_-.'=iI1 õÕ\u0338\u0307\u00ad\u00a0\ud800京"), max_size=12))
+def test_the_rough_cut_changes_no_word(text):
+    assert words(text) == [fold(word) for word in WORD.findall(unicodedata.normalize("NFC", text))]

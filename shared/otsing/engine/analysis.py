@@ -1,6 +1,7 @@
 """From a document's texts to the words, keys and counts that are searched."""
 
 import math
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +12,8 @@ from otsing.engine import fields, names
 from otsing.engine.document import Document
 from otsing.engine.mapping import ONCE
 from otsing.languages import forms, vocabulary
-from otsing.languages.vocabulary import Vocabulary
+from otsing.languages.keys import Keys
+from otsing.languages.memo import Memo
 from otsing.languages.words import words
 from otsing.links.signals import Anchor
 
@@ -34,12 +36,13 @@ _LEAD_HALVED = 5  # the place at which a word counts half as much as the first
 _STUFFED_SHARE = 0.15
 _STUFFED_RUN = 10
 
+_AS_SUFFIX: Memo[float, str] = Memo(lambda count: f"|{int(count * ONCE) or 1}", 10_000)
+
 Weights = Mapping[str, float]
 
 
 def analyse(document: Document, language: str | None) -> dict[str, Any]:
     content, entry = document.content, document.entry
-    known = vocabulary.of(language)
     title, main, other = words(content.title), words(content.main_text), words(content.other_text)
     headings = list(map(words, dict.fromkeys(content.headings)))
     entry_texts = (entry.title, entry.description, entry.category) if entry else ()
@@ -63,14 +66,15 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
     weights |= dict.fromkeys(stuffed, 1 / ONCE)
     _add(weights, in_anchors, 1)
 
-    main_keys, other_keys = ([known[word][0] for word in each] for each in (main, other))
-    plain = Counter(main_keys)
-    plain.update(other_keys)
-    plain.update(known[word].main for word in chain(title, *listed))
-    lesser = {key for word in chain(in_main, in_other) for key in known[word][1]}
+    keyed = vocabulary.of(language).of(weights)
+    known = keyed | vocabulary.of(language).of(in_headings)
+    main_key = {word: each.main for word, each in keyed.items()}.__getitem__
+    main_keys, other_keys = list(map(main_key, main)), list(map(main_key, other))
+    plain = Counter(chain(main_keys, other_keys, map(main_key, chain(title, *listed))))
+    lesser = {key for word in chain(in_main, in_other) for key in keyed[word].lesser}
 
     return {
-        fields.FORMS: forms.listing(weights, known),
+        fields.FORMS: forms.listing(keyed),
         fields.TEXT_WORDS: [" ".join(main), " ".join(other)],
         fields.TITLE_WORDS: _whole([title], stuffed),
         fields.HEADING_WORDS: _whole(headings, stuffed),
@@ -142,7 +146,7 @@ def _add(total: dict[str, float], weights: Weights, factor: float) -> None:
         total[word] = total.get(word, 0) + weight * factor
 
 
-def _counted(weights: Weights, known: Vocabulary) -> str:
+def _counted(weights: Weights, known: Mapping[str, Keys]) -> str:
     """Words as their keys, each with its whole count: `katus@et|30 plekk@et|10`."""
     counts: dict[str, float] = {}
     lesser: dict[str, float] = {}
@@ -163,7 +167,7 @@ def _beginnings(weights: Weights) -> str:
 
 
 def _written(counts: Weights) -> str:
-    return " ".join([f"{key}|{int(count * ONCE) or 1}" for key, count in counts.items()])
+    return " ".join(map(operator.add, counts, _AS_SUFFIX.each(counts.values())))
 
 
 def _whole(texts: Iterable[list[str]], stuffed: set[str]) -> list[str]:

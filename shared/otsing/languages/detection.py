@@ -1,10 +1,10 @@
 """A page's language: what its text shows, and where that is too short, what its markup says."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from otsing.languages import morphology
+from otsing.languages import morphology, unpacked
 from otsing.languages.table import LANGUAGES
 from otsing.languages.words import words
 
@@ -74,6 +74,8 @@ def _sample(text: str) -> str:
 
 @cache
 def model() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # searches never load it
+    from py3langid import __version__  # searches never load it
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    unpack = partial(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
+    return unpacked.load(f"py3langid-{__version__}", unpack)

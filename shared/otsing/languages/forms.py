@@ -4,19 +4,18 @@ The index keeps a list of each page's words that differ from their keys, so that
 only its own words to look up. It reads `katusele katus@et ,tuba ...`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from otsing.languages import detection, keys, vocabulary
-from otsing.languages.vocabulary import Vocabulary
+from otsing.languages.keys import Keys
 from otsing.languages.words import words
 
 
-def listing(distinct: Iterable[str], known: Vocabulary) -> str:
+def listing(keyed: Mapping[str, Keys]) -> str:
     """The list for a page with these folded words. It ends with the languages of their keys."""
     entries = []
     tags = set()
-    for word in distinct:
-        main, lesser = known[word]
+    for word, (main, lesser) in keyed.items():
         base, _, tag = main.partition("@")
         tags.add(tag)
         if lesser or base != word:
@@ -27,7 +26,7 @@ def listing(distinct: Iterable[str], known: Vocabulary) -> str:
 def of_text(text: str) -> str:
     """The same list for a text that does not come from the index."""
     found = words(text)
-    return listing(dict.fromkeys(found), vocabulary.of(detection.by_dictionary(found)))
+    return listing(vocabulary.of(detection.by_dictionary(found)).of(found))
 
 
 def matching(query_word: str, listed: str) -> set[str]:

@@ -32,7 +32,7 @@ def bases(word: str, language: Language) -> list[str]:
 
     There can be several, since a dictionary gives one reading of a form that has two.
     """
-    lemma = _lemma(word, language.code)
+    lemma = _lemma(word, language)
     if language.stemmer:
         found = _stemmer(language.stemmer).stemWords([lemma, word])
     else:
@@ -74,8 +74,11 @@ def _last_part(last: str, language: Language) -> str | None:
     return lemma
 
 
-def _lemma(word: str, code: str) -> str:
-    return listed(word, code) or _one_word(_GUESSER.get_lemma(word, code) or word) or word
+def _lemma(word: str, language: Language) -> str:
+    lemma = listed(word, language.code)
+    if not lemma and language.guessed:
+        lemma = _one_word(_GUESSER.get_lemma(word, language.code) or word)
+    return lemma or word
 
 
 def _one_word(lemma: str) -> str | None:

@@ -11,6 +11,7 @@ class Language:
     name: str
     script: str  # the first word of its letters' Unicode names
     stemmer: str | None = None  # Snowball's name for it
+    guessed: bool = True  # whether simplemma guesses the lemma of a word that it does not list
     endings: Rules = ()  # without a stemmer: from a form to one that the dictionary may have
     stem_endings: Rules = ()  # and from that to a guess at the lemma, if it has not
     compounds: bool = False  # whether its compounds are written as one word
@@ -29,6 +30,7 @@ _TABLE = (
         "English",
         "LATIN",
         stemmer="english",
+        guessed=False,  # the stemmer does as much, and never takes "og" for "oganesson"
         common="""a about also am an and any are as at be been being but by can could did do does
         for from had has have he her his how i if in into is it its may me my no not of on or our
         shall she should so some such than that the their them there these they this those to was

@@ -1,10 +1,13 @@
 """What a word is. Pages, queries and snippets are all cut by these rules."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
+
+from otsing.languages.memo import Memo
 
 MAX_LETTERS = 64  # of one word; the rest is not compared
 
@@ -46,18 +49,19 @@ def _fold(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded words of a text, in order."""
-    found: list[str] = []
-    for piece in text.split():
-        found += _short_piece(piece) if len(piece) <= MAX_LETTERS else _piece(piece)
-    return found
+    pieces = text.encode(errors="replace").translate(_ROUGHLY_CUT).split()
+    return list(chain.from_iterable(_PIECES.each(pieces)))
 
 
-def _piece(piece: str) -> tuple[str, ...]:
-    return tuple(map(fold, WORD.findall(unicodedata.normalize("NFC", piece))))
+def _words_in(piece: bytes) -> tuple[str, ...]:
+    return tuple(map(fold, WORD.findall(unicodedata.normalize("NFC", piece.decode()))))
 
 
-# Most of a text's pieces were seen before, and looking one up is far quicker than cutting it.
-_short_piece = lru_cache(maxsize=150_000)(_piece)
+# A text is first cut at ASCII's gaps. Most of the pieces were seen before, and looking one up is
+# far quicker than applying the rules to it.
+_GAPS = bytes(set(string.punctuation.encode()) - set(b"+#_"))  # those three matter to C++ and C#
+_ROUGHLY_CUT = bytes.maketrans(_GAPS, b" " * len(_GAPS)).lower()
+_PIECES = Memo(_words_in, 150_000, keep=lambda piece: len(piece) <= MAX_LETTERS)
 
 
 def is_unspaced(word: str) -> bool:

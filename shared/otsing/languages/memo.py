@@ -1,0 +1,32 @@
+"""A function's results, kept for the loops that run once for every word of every page."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """Twice as fast as `lru_cache`, since a hit keeps no books. When full, it starts afresh."""
+
+    def __init__(
+        self, work: Callable[[K], V], most: int, keep: Callable[[K], bool] = lambda key: True
+    ) -> None:
+        super().__init__()
+        self._work, self._most, self._keep = work, most, keep
+
+    def __missing__(self, key: K) -> V:
+        result = self._work(key)
+        if self._keep(key):
+            if len(self) >= self._most:
+                self.clear()
+            self[key] = result
+        return result
+
+    def each(self, keys: Iterable[K]) -> Iterator[V]:
+        return map(self.__getitem__, keys)
+
+    def of(self, keys: Collection[K]) -> dict[K, V]:
+        """A part small enough to stay in the processor's cache."""
+        return dict(zip(keys, self.each(keys), strict=True))
