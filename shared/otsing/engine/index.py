@@ -140,6 +140,15 @@ class PageIndex:
         answer = self._read(f"{self.pages}/_msearch", "\n".join([*lines, ""]).encode())
         return [self._complete(each) for each in answer["responses"]]
 
+    def sources(self, *, pages: Iterable[str], entries: Iterable[str]) -> list[Json]:
+        """The stored fields of those of these documents that searches can see."""
+        wanted = [{"_index": self.catalogue, "_id": id} for id in entries]
+        wanted += [{"_id": id} for id in pages]
+        if not wanted:
+            return []
+        answer = self._read(f"{self.pages}/_mget", json.dumps({"docs": wanted}), realtime=False)
+        return [*self._found(answer).values()]
+
     def drop(self) -> None:
         self._pages.drop()
         self._catalogue.drop()
@@ -164,7 +173,11 @@ class PageIndex:
         if not (wanted := list(ids)):
             return {}
         path = f"{self.pages}/_mget"
-        answer = self._call("GET", path, {"ids": wanted}, _source_includes=",".join(names))
+        return self._found(
+            self._call("GET", path, {"ids": wanted}, _source_includes=",".join(names))
+        )
+
+    def _found(self, answer: Json) -> dict[str, Json]:
         for each in answer["docs"]:
             if "error" in each and each["error"]["type"] != "index_not_found_exception":
                 raise self._connection.down(f"cannot read the index ({cause(each)[:200]})")

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
+from otsing import urls
 from otsing.engine import fields
 from otsing.engine.index import PageIndex
-from otsing.querying import matches, snippets
+from otsing.querying import snippets
 from otsing.querying.answer import Listing, Reason, Result
 from otsing.querying.folding import Hit
 from otsing.querying.marks import Marker
@@ -16,12 +17,10 @@ from otsing.querying.tree import Term
 
 def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
     """The stored fields of the hits, by URL. A page that has just been removed is missing."""
-    searches = []
-    for name, fetched in ((index.catalogue, False), (index.pages, True)):
-        if wanted := [hit.url for hit in hits if hit.fetched is fetched]:
-            searches.append((name, {"query": matches.at(wanted), "size": len(wanted)}))
-    answers = index.msearch(searches) if searches else []
-    found = (hit["_source"] for answer in answers for hit in answer["hits"]["hits"])
+    found = index.sources(
+        pages=[urls.page_id(hit.url) for hit in hits if hit.fetched],
+        entries=[urls.page_id(hit.url) for hit in hits if not hit.fetched],
+    )
     return {source[fields.URL]: source for source in found}
 
 
