@@ -11,6 +11,7 @@ from uv import find_uv_bin
 
 from infra.aws.interpreter import VERSION
 from infra.aws.needs import needs_of
+from otsing.languages.dictionaries import dictionary
 from otsing.languages.table import LANGUAGES
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
@@ -18,21 +19,20 @@ AWS_SERVICES = ("athena", "dynamodb", "glue", "s3", "sqs", "sts")  # of the 400 
 
 _HERE = Path(__file__).parent
 _GLIBC = "manylinux_2_34"  # Amazon Linux 2023
-_DICTIONARIES = "otsing.languages.dictionaries"
 
 
 def build(function: str, folder: Path, python: str, architecture: str = "arm64") -> None:
     needs = needs_of(function)
     _install(needs.distributions(), folder, python, architecture.replace("arm64", "aarch64"))
     _prune(folder)
+    for code in LANGUAGES:
+        dictionary(code)  # made now if it is missing, since Lambda could not save it
     for module in needs.modules:
         root = Path(str(files(module.partition(".")[0]))).parent
         for source in _files_of(root.joinpath(*module.split("."))):
             target = folder / source.relative_to(root)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
-    if _DICTIONARIES in needs.modules:
-        _add_dictionaries(folder)
     _compile(folder, python)
     if (size := size_of(folder)) > MAX_BYTES:
         sys.exit(f"The {function} bundle has {size:,} bytes, more than Lambda takes; import less.")
@@ -60,6 +60,8 @@ def _prune(folder: Path) -> None:
     models = (folder / "botocore" / "data").glob("*/")
     for unused in (folder / "bin", *(each for each in models if each.name not in AWS_SERVICES)):
         shutil.rmtree(unused, ignore_errors=True)
+    for packed in (folder / "simplemma").rglob("*.plzma"):  # ours are made from these
+        packed.unlink()
 
 
 def _files_of(module: Path) -> Iterator[Path]:
@@ -72,18 +74,6 @@ def _files_of(module: Path) -> Iterator[Path]:
             yield path
         elif path.is_dir() and path.name != "__pycache__" and not (path / "__init__.py").exists():
             yield from _files_of(path)
-
-
-def _add_dictionaries(folder: Path) -> None:
-    """Ship our languages' dictionaries opened, which saves a cold start seconds, and no others."""
-    subprocess.run([sys.executable, "-m", _DICTIONARIES], check=True)
-    cache = Path("languages", "__pycache__")
-    (folder / "otsing" / cache).mkdir(exist_ok=True)
-    for opened in (Path(str(files("otsing"))) / cache).glob("*.simplemma-*.pickle"):
-        shutil.copy(opened, folder / "otsing" / cache)
-    for packed in (folder / "simplemma").rglob("*.plzma"):
-        if packed.stem not in LANGUAGES:
-            packed.unlink()
 
 
 def _compile(folder: Path, python: str) -> None:

@@ -7,7 +7,6 @@ import gc
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
@@ -82,10 +81,9 @@ class Workers:
 def _share_and_fork(handles: list[int]) -> Connection:
     """Returns in one process for each handle."""
     if handles[1:]:
-        with ThreadPoolExecutor(1) as pool:  # unpacking the models leaves Python free to import
-            pool.submit(import_module("otsing.engine.source").load_ahead)
-            import_module("otsing_functions.index")
-            import_module("otsing.engine.index")
+        for name in ("otsing_functions.index", "otsing.engine.index", "otsing.engine.source"):
+            import_module(name)
+        import_module("otsing.languages.detection").model()
         gc.freeze()  # or the collector would touch, and so copy, every shared page
     mine = next((handle for handle in handles[1:] if not os.fork()), handles[0])
     for handle in set(handles) - {mine}:

@@ -1,5 +1,6 @@
 import pytest
 
+from otsing.errors import OtsingError
 from otsing.languages import dictionaries, forms, keys, table, unpacked
 from otsing.languages.words import find
 
@@ -56,8 +57,11 @@ def test_a_part_finds_an_estonian_compound(part, compound):
     assert finds(part, compound, "et")
 
 
-def test_a_language_is_added_by_one_entry(monkeypatch):
+def test_a_language_is_added_by_one_entry(tmp_path, monkeypatch):
     assert not finds("cheval", "chevaux", "fr")
+    for code in table.LANGUAGES:
+        dictionaries.dictionary(code)
+    monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path)
     monkeypatch.setitem(table.LANGUAGES, "fr", table.Language("fr", "French", "LATIN", "french"))
     try:
         keys.of_query.cache_clear()
@@ -72,13 +76,18 @@ def test_the_forms_to_mark_are_those_that_match():
     assert [text[start:end] for start, end, _ in places] == ["Katusele", "plekkkatus", "katus"]
 
 
+def test_a_dictionary_that_cannot_be_saved_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path / "missing")
+    with pytest.raises(OtsingError, match=r"id\.trie.*install Otsing again"):
+        dictionaries.make("id")
+
+
 @pytest.mark.parametrize("cache", ["empty", "cut short", "unwritable"])
-def test_a_dictionary_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
-    load = dictionaries.dictionary.__wrapped__
+def test_data_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
     folder = tmp_path / "missing" / "cache" if cache == "unwritable" else tmp_path
-    monkeypatch.setattr(unpacked, "FOLDER", folder)
-    assert load("id")["menulis"] == "tulis"
+    monkeypatch.setattr(unpacked, "_FOLDER", folder)
+    assert unpacked.load("data", lambda: "first") == "first"
     if cache == "cut short":
         (path,) = folder.iterdir()
-        path.write_bytes(path.read_bytes()[:1000])
-    assert load("id")["menulis"] == "tulis"
+        path.write_bytes(path.read_bytes()[:10])
+    assert unpacked.load("data", lambda: "again") == ("first" if cache == "empty" else "again")

@@ -9,8 +9,6 @@ from otsing.engine import card, fields, names
 from otsing.engine.analysis import analyse
 from otsing.engine.document import Document
 from otsing.languages import detection
-from otsing.languages.dictionaries import dictionary
-from otsing.languages.table import LANGUAGES
 from otsing.languages.words import tidy
 from otsing.links.signals import Signals
 from otsing.querying.fingerprints import fingerprint
@@ -21,13 +19,6 @@ MAX_LINE = 300  # characters of a title or a heading
 MAX_DESCRIPTION = 1000
 MAX_HEADINGS = 500
 _OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
-
-
-def load_ahead() -> None:
-    """Load now what the first documents would."""
-    detection.model()
-    for code in LANGUAGES:
-        dictionary(code)
 
 
 def encode(document: Document) -> bytes:

@@ -12,18 +12,18 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-FOLDER = Path(__file__).parent / "__pycache__"
+_FOLDER = Path(__file__).parent / "__pycache__"
 
 
 def load(name: str, unpack: Callable[[], T]) -> T:
     """The name must change whenever the data may, as with its library's version."""
-    path = FOLDER / f"{name}.pickle"
+    path = _FOLDER / f"{name}.pickle"
     with suppress(OSError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
         cached: T = pickle.load(file)
         return cached
     data, partial = unpack(), path.with_suffix(f".{os.getpid()}")
     with suppress(OSError):
-        FOLDER.mkdir(exist_ok=True)
+        _FOLDER.mkdir(exist_ok=True)
         try:
             with partial.open("wb") as file:
                 pickle.dump(data, file, protocol=5)
