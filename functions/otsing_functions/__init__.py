@@ -3,4 +3,4 @@
 import gc
 
 # A cold start makes many objects and next to no garbage, so by default much of it goes on looking.
-gc.set_threshold(100_000)
+gc.set_threshold(250_000)

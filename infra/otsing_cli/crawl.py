@@ -119,6 +119,7 @@ def _prepared(
     ):
         raise OtsingError("There is nothing to crawl yet; name a seed: `otsing crawl URL`.")
     installation.apply_settings({name: value for name, value in flags.items() if value is not None})
+    installation.expect_crawl()
     return installation
 
 

@@ -46,6 +46,7 @@ def demo(host: str, port: int) -> None:
             stack.callback(server.stop)  # a plain `otsing stop` would not look in this folder
 
         installation.apply_settings({})
+        installation.expect_crawl()
         services = installation.services()
         say(f"Crawling {len(bundled.seeds)} made-up sites.")
         importing.replace(services, spreadsheet.read(bundled.catalogue))

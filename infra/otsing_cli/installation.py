@@ -37,6 +37,9 @@ class Installation(ABC):
     def invoke(self, function: str, event: Event) -> Event:
         """Call a handler, named as its module in otsing_functions, and return its answer."""
 
+    def expect_crawl(self) -> None:  # noqa: B027
+        """Start, in the background, whatever a crawl would have to wait for."""
+
     @abstractmethod
     def crawl(self, tick: Tick) -> None:
         """Return once nothing is due, queued or leased, links are analysed and all is searchable.

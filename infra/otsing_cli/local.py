@@ -19,6 +19,7 @@ from otsing_cli.installation import Event, Installation, Tick
 from otsing_cli.terminal import say
 from otsing_local.invoke import invoke
 from otsing_local.opensearch import EmbeddedOpenSearch
+from otsing_local.workers import Workers
 
 if TYPE_CHECKING:
     from otsing_local.runtime import Runtime
@@ -33,6 +34,7 @@ class LocalInstallation(Installation):
         self.folder = folder
         self._external = _external_url()
         self._server = EmbeddedOpenSearch(folder, say)
+        self._workers = Workers(folder)
         self._opening = threading.Lock()
         self._stores: Services | None = None
         self._ready: Services | None = None
@@ -57,16 +59,19 @@ class LocalInstallation(Installation):
     def invoke(self, function: str, event: Event) -> Event:
         return invoke(function, event, self._ready or self.services(), self.from_file)
 
+    def expect_crawl(self) -> None:
+        self._workers.warm_up()
+
     def crawl(self, tick: Tick) -> None:
         def is_done() -> bool:
             services = self.services()
             return not services.table.totals().get("busy hosts") and _drained(services, time.time())
 
-        if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick, warm=True):
+        if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):
             self.finish_crawl(tick)
 
     def keep_crawling(self, tick: Tick) -> None:
-        self._run(lambda runtime: runtime.serve(tick), lambda: False, tick, warm=True)
+        self._run(lambda runtime: runtime.serve(tick), lambda: False, tick)
 
     def settle(self, tick: Tick = lambda: None) -> None:
         services, since = self.services(), time.time()
@@ -104,16 +109,10 @@ class LocalInstallation(Installation):
         return services
 
     def _run(
-        self,
-        work: Callable[["Runtime"], None],
-        is_done: Callable[[], bool],
-        tick: Tick,
-        *,
-        warm: bool = False,
+        self, work: Callable[["Runtime"], None], is_done: Callable[[], bool], tick: Tick
     ) -> bool:
         """Do the work in a runtime of our own, or return False once another's has done it."""
         from otsing_local.runtime import Runtime
-        from otsing_local.workers import Workers
 
         services = self.services()
         while not self._try_lock():
@@ -121,15 +120,12 @@ class LocalInstallation(Installation):
                 return False
             tick()
             time.sleep(_WAIT_SECONDS)
-        processes = Workers(self.folder, services.opensearch_url, services.index_prefix)
-        if warm:
-            processes.warm_up()
-        runtime = Runtime(services, processes, on_index=self._watch_index)
+        runtime = Runtime(services, self._workers, on_index=self._watch_index)
         runtime.recover()
         work(runtime)
         # After a failure the lock is kept until the process ends, since fetchers may live on.
         runtime.close()
-        processes.close()
+        self._workers.close()
         self._lock.release()
         return True
 

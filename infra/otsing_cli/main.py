@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns every expected failure into one line."""
 
 import errno
+import gc
 import os
 import sqlite3
 import sys
@@ -57,6 +58,7 @@ def otsing() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(250_000)  # importing makes many objects and next to no garbage
     try:
         sys.exit(otsing(prog_name="otsing", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -136,7 +136,7 @@ class Runtime:
 
     def _index(self, event: Event) -> Event:
         if self._processes:
-            return self._processes.index(event, self._publish_delay)
+            return self._processes.index(event, self._services, self._publish_delay)
         return invoke("index", event, self._services, publish_delay=self._publish_delay)
 
     def _run_jobs(self) -> None:

@@ -8,13 +8,14 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache, partial
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from queue import LifoQueue
 
 from otsing.errors import STORE_FAILURES
-from otsing.services import embedded
+from otsing.services import Services, embedded
 from otsing_local.invoke import Event, invoke
 
 COUNT = max(2, min(4, os.cpu_count() or 2))
@@ -25,9 +26,8 @@ class WorkerDied(Exception):
 
 
 class Workers:
-    def __init__(self, folder: Path, opensearch_url: str, index_prefix: str) -> None:
-        arguments = [str(folder.resolve()), opensearch_url, index_prefix]
-        self._command = [sys.executable, "-P", "-m", __name__, *arguments]
+    def __init__(self, folder: Path) -> None:
+        self._command = [sys.executable, "-P", "-m", __name__, str(folder.resolve())]
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: LifoQueue[Connection | None] = LifoQueue()
         for _ in range(COUNT):
@@ -40,11 +40,11 @@ class Workers:
         for worker in self._start(COUNT):
             self._idle.put(worker)
 
-    def index(self, event: Event, publish_delay: float) -> Event:
+    def index(self, event: Event, services: Services, publish_delay: float) -> Event:
         worker = self._idle.get()
         try:
             worker = worker or self._start(1)[0]
-            worker.send((event, publish_delay))
+            worker.send((event, services.opensearch_url, services.index_prefix, publish_delay))
             answer: Event | Exception = worker.recv()
         except (EOFError, ConnectionError):
             worker = None
@@ -56,10 +56,13 @@ class Workers:
         return answer
 
     def close(self) -> None:
+        """End the processes. Further events would start new ones."""
         for worker in filter(None, [self._idle.get() for _ in range(COUNT)]):
             worker.close()
-        for process in self._started:
-            process.wait()
+        while self._started:
+            self._started.pop().wait()
+        for _ in range(COUNT):
+            self._idle.put(None)
 
     def _start(self, count: int) -> list[Connection]:
         ours, theirs = zip(*(Pipe() for _ in range(count)), strict=True)
@@ -91,10 +94,11 @@ def _share_and_fork(handles: list[int]) -> Connection:
     return Connection(mine)
 
 
-def _serve(command: Connection, folder: str, opensearch_url: str, index_prefix: str) -> None:
-    services = embedded(Path(folder), opensearch_url, index_prefix)
+def _serve(command: Connection, folder: Path) -> None:
+    connect = cache(partial(embedded, folder))
     while True:
-        event, publish_delay = command.recv()
+        event, opensearch_url, index_prefix, publish_delay = command.recv()
+        services = connect(opensearch_url, index_prefix)
         answer: Event | Exception
         try:
             answer = invoke("index", event, services, publish_delay=publish_delay)
@@ -105,8 +109,8 @@ def _serve(command: Connection, folder: str, opensearch_url: str, index_prefix: 
 
 if __name__ == "__main__":
     # Either the command has ended, or it will meet the same failure and say what is wrong.
-    with suppress(EOFError, *STORE_FAILURES), _share_and_fork(list(map(int, sys.argv[4:]))) as ours:
-        _serve(ours, *sys.argv[1:4])
+    with suppress(EOFError, *STORE_FAILURES), _share_and_fork(list(map(int, sys.argv[2:]))) as ours:
+        _serve(ours, Path(sys.argv[1]))
     with suppress(ChildProcessError):
         while True:
             os.wait()

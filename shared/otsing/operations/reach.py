@@ -1,4 +1,4 @@
-"""How far the robot got with each seed."""
+"""How far the robot got with each seed, and why a visit gave no page."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,9 +9,14 @@ from otsing.frontier import moves
 from otsing.frontier.causes import Cause
 from otsing.frontier.seeds import Seed
 from otsing.frontier.url_record import UrlRecord
-from otsing.operations.why import outcome
 from otsing.parsing.model import Refusal
 from otsing.rows import Rows
+
+_REMEDIES: dict[str, str] = {
+    Cause.OUT_OF_SCOPE: "make its host a seed, or widen [scope]",
+    Cause.EXCLUDED: "see scope.exclude",
+    Cause.BLOCKED: "`otsing unblock` lets it back in",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,13 @@ def of_seeds(rows: Rows, seeds: Sequence[Seed]) -> list[Reach]:
         name = seed.via or seed.url
         tries[name].append(_reach(name, records.get(ids[seed.url]), ends.get(seed.url)))
     return [max(each, key=lambda x: (x.reached, not x.problem)) for each in tries.values()]
+
+
+def outcome(record: UrlRecord) -> str:
+    """Why the last visit gave no page."""
+    detail = record.detail or _REMEDIES.get(record.cause)
+    where = f" to {record.moved_to}" if record.moved_to else ""
+    return f"{record.cause}{where}" + (f" ({detail})" if detail else "")
 
 
 def _reach(name: str, record: UrlRecord | None, end: str | None) -> Reach:

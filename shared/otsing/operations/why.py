@@ -9,15 +9,10 @@ from otsing.frontier.causes import Cause
 from otsing.frontier.host_record import HostRecord
 from otsing.frontier.url_record import Shelf, UrlRecord
 from otsing.indexing import copies
+from otsing.operations.reach import outcome
 from otsing.querying.duplicates import shown_for
 from otsing.services import Services
 from otsing.settings import Settings
-
-_REMEDIES: dict[str, str] = {
-    Cause.OUT_OF_SCOPE: "make its host a seed, or widen [scope]",
-    Cause.EXCLUDED: "see scope.exclude",
-    Cause.BLOCKED: "`otsing unblock` lets it back in",
-}
 
 
 def explain(services: Services, spellings: Sequence[str]) -> list[str]:
@@ -29,13 +24,6 @@ def explain(services: Services, spellings: Sequence[str]) -> list[str]:
         return [url, f"Not indexed: {_why_unknown(services, state.settings, url)}."]
     lines = [*_standing(services, state.settings, record), *_visits(services, state, record)]
     return [url, *lines]
-
-
-def outcome(record: UrlRecord) -> str:
-    """Why the last visit gave no page."""
-    detail = record.detail or _REMEDIES.get(record.cause)
-    where = f" to {record.moved_to}" if record.moved_to else ""
-    return f"{record.cause}{where}" + (f" ({detail})" if detail else "")
 
 
 def _why_unknown(services: Services, settings: Settings, url: str) -> str:
