@@ -17,8 +17,6 @@ import psutil
 
 from otsing.services import Services, embedded
 
-_SAMPLE_SECONDS = 0.25
-
 
 @dataclass(frozen=True)
 class Measured:
@@ -28,8 +26,11 @@ class Measured:
     output: str
 
 
-def measure(command, *, env=None, cwd=None, interrupt_when=None) -> Measured:
-    """Run a command to its end, or until `interrupt_when()` says to send it Ctrl-C."""
+def measure(command, *, env=None, cwd=None, interrupt_when=None, sample_seconds=1.0) -> Measured:
+    """Run a command to its end, or until `interrupt_when()` says to send it Ctrl-C.
+
+    Each look at its memory takes some 15 ms of the processor from it.
+    """
     cpu, peak, interrupted = _children_cpu(), 0, False
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
@@ -40,7 +41,7 @@ def measure(command, *, env=None, cwd=None, interrupt_when=None) -> Measured:
                     process.send_signal(signal.SIGINT)
                     interrupted = True
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(_SAMPLE_SECONDS)
+                    process.wait(sample_seconds)
         seconds = time.monotonic() - started
         output.seek(0)
         errors.seek(0)

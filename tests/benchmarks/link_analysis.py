@@ -76,7 +76,7 @@ def run(bench: Bench) -> list[Row]:
 def _job(bench: Bench, sites: int) -> tuple[Measured, dict]:
     folder = bench.folder()
     _write_log(embedded(folder, "").bucket, sites * _PAGES_A_SITE, bench.folder() / "draft")
-    measured = measure([sys.executable, "-c", _JOB, folder])
+    measured = measure([sys.executable, "-c", _JOB, folder], sample_seconds=0.25)
     shutil.rmtree(folder)
     return measured, json.loads(measured.output)
 

@@ -1,8 +1,9 @@
 """A document as the JSON that OpenSearch is given, cut to the index's limits."""
 
-import json
 from dataclasses import replace
 from typing import Any
+
+from pydantic_core import to_json
 
 from otsing import urls
 from otsing.engine import card, fields, names
@@ -24,8 +25,7 @@ _OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
 def encode(document: Document) -> bytes:
     limit = MAX_TEXT
     while True:
-        text = json.dumps(_source(_cut(document, limit)), ensure_ascii=False, separators=(",", ":"))
-        encoded = text.encode(errors="replace")
+        encoded = to_json(_source(_cut(document, limit)))
         if len(encoded) <= MAX_BYTES or not limit:
             return encoded
         length = min(limit, len(document.content.main_text) + len(document.content.other_text))

@@ -54,7 +54,8 @@ def priority(record: UrlRecord, crawl: CrawlSettings) -> str:
 
 
 def placed(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
-    return replace(record, priority=priority(record, crawl))
+    place = priority(record, crawl)
+    return record if place == record.priority else replace(record, priority=place)
 
 
 def sighted(record: UrlRecord, source: Source, number: int, crawl: CrawlSettings) -> UrlRecord:

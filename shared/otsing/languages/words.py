@@ -28,7 +28,7 @@ WORD = re.compile(
     rf"|[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
 )
 _ONE_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_HIDDEN = re.compile(f"[{_INVISIBLE}\ud800-\udfff]")  # and halves of characters
 # What is still loose after composing: stress marks, and the dot that İ leaves behind.
 _IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{_INVISIBLE} ]")
 _CHANGED_BY_FOLDING = re.compile(f"[ßςёµ²³¹\u0300\u0301{_POINTS}\ufb00-\ufb06\uff10-\uff9f]")
