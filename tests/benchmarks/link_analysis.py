@@ -40,13 +40,13 @@ WITH slots AS (
     FROM range({first}, {last}) pages(page), range({links} + 1) slots(slot)
     WHERE slot = 0 OR page % 50 <> 49
 )
-SELECT '{batch}' AS batch, number(page) AS source, number(page // {site}) AS source_site,
-       address(page, {site}) AS source_url, if(slot = 0, '1', NULL) AS version,
+SELECT '{batch}' AS batch, address(page, {site}) AS source_url,
+       number(source_url) AS source, (hash(page // {site}) >> 1)::bigint AS source_site,
+       if(slot = 0, '1', NULL) AS version,
        CASE WHEN moved THEN 'redirect' WHEN slot = 0 THEN 'page'
             WHEN dice % 50 = 0 THEN 'nofollow' ELSE 'follow' END AS kind,
-       if(kind = 'page', NULL, number(other)) AS target,
-       if(kind = 'page', NULL, number(other // {site})) AS target_site,
-       if(kind = 'page', NULL, address(other, {site})) AS target_url,
+       if(kind = 'page', NULL, address(other, {site})) AS target_url, number(target_url) AS target,
+       if(kind = 'page', NULL, (hash(other // {site}) >> 1)::bigint) AS target_site,
        if(slot = 0, NULL, 'About topic ' || other || repeat(' again', (dice % 3)::int)) AS anchor
 FROM slots ORDER BY page, slot
 """
@@ -84,7 +84,7 @@ def _job(bench: Bench, sites: int) -> tuple[Measured, dict]:
 def _write_log(bucket, pages: int, draft) -> None:
     """By SQL, since `log.record` would take longer over it than the job does."""
     with duckdb.connect() as database:
-        database.execute("CREATE MACRO number(n) AS (hash(n) >> 1)::bigint")
+        database.execute("CREATE MACRO number(url) AS ('0x' || left(sha256(url), 15))::bigint")
         database.execute(
             "CREATE MACRO address(n, site) AS"
             " 'https://www.site' || n // site || '.test/articles/topic-' || n || '.html'"
@@ -93,5 +93,6 @@ def _write_log(bucket, pages: int, draft) -> None:
             batch = f"{log.FORMAT}-{first}.parquet"
             sizes = {"pages": pages, "site": _PAGES_A_SITE, "links": _LINKS_A_PAGE}
             rows = _RECORDS.format(batch=batch, first=first, last=first + _PAGES_AN_OBJECT, **sizes)
+            rows = f"SELECT {', '.join(log.COLUMNS)} FROM ({rows})"
             database.execute(f"COPY ({rows}) TO '{draft}' (FORMAT parquet, COMPRESSION zstd)")
             bucket.put(log.PREFIX + batch, draft.read_bytes())

@@ -184,11 +184,13 @@ LEFT JOIN {{anchors}} a ON a.page = r.page
 CROSS JOIN ({_EVEN}) even
 """
 
-# The step is null for a page that no longer has any signals.
+# The step is null for a page that no longer has any signals. The order is that of the rows' keys,
+# in which SQLite writes a million of them as fast as a thousand.
 CHANGES = """
 SELECT coalesce(n.url, o.url) AS url, n.step, n.sites, n.anchors
 FROM {signals} n FULL JOIN {published} o ON o.page = n.page
 WHERE n.step IS DISTINCT FROM o.step OR n.sites <> o.sites OR n.anchors <> o.anchors
+ORDER BY coalesce(n.page, o.page)
 """
 
 # PageRank times the number of pages, for fetched and unfetched URLs alike.
