@@ -137,6 +137,14 @@ analysis.analyse(services)
     assert len(list((tmp_path / "data/store/links/tables").iterdir())) == 2
 
 
+def test_a_folder_that_a_killed_worker_had_only_made_is_cleared(services, tmp_path):
+    analyse(fill(services), seconds=0)
+    left = tmp_path / "data/store" / tables.folder(tables.name(job.read(services.rows).turn, "x"))
+    left.mkdir()
+    assert analyse(services, only_resume=True).done
+    assert not left.exists()
+
+
 def test_jobs_at_once_lose_nothing(services, tmp_path, undisturbed, small_batches):
     fill(services)
     with ThreadPoolExecutor() as pool:

@@ -161,7 +161,8 @@ def test_throttling_that_outlasts_the_retries(undisturbed, installation, seed):
 
 def but_for_host_counts(state):
     """A host's count is written after its pages, and may be the write given up: see robot.md."""
-    return state | {"pages": None, "totals": state["totals"] | {"hosts with pages": None}}
+    sums = dict.fromkeys(["hosts with pages", "pages by host"])
+    return state | {"pages": None, "totals": state["totals"] | sums}
 
 
 def test_a_removal_is_not_overtaken_by_an_older_copy(undisturbed, calm):

@@ -26,10 +26,7 @@ class DuckEngine:
         self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
         self._spill = self._path(tables.folder(_marked(tables.name(turn, "spill"))))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
-        for left in self._spill.parent.iterdir():  # by a worker killed before it wrote a file
-            if tables.turn_of(left.name) < turn:
-                with suppress(OSError):
-                    left.rmdir()
+        self._turn = turn
         self._limits: Sequence[str] = _MEMORY_LIMITS
         self._viewed: set[str] = set()
         self._database = duckdb.connect(
@@ -44,6 +41,7 @@ class DuckEngine:
         self._database.execute("CREATE MACRO array_join(a, glue) AS array_to_string(a, glue)")
 
     def make(self, name: str, query: tables.Query) -> str:
+        self._turn = tables.turn_of(name)
         try:
             for part, source in query.inputs.items():
                 self._view(part, source)
@@ -65,6 +63,10 @@ class DuckEngine:
 
     def close(self) -> None:
         self._database.close()
+        for left in self._spill.parent.iterdir():  # empty, by a worker that was killed
+            if tables.turn_of(left.name) < self._turn:
+                with suppress(OSError):
+                    left.rmdir()
         shutil.rmtree(self._copies or self._spill, ignore_errors=True)
 
     def _write_within_least_limit(self, name: str, query: tables.Query) -> str:
