@@ -19,6 +19,8 @@ def run(bench: Bench) -> list[Row]:
     what = f"{large.pages:,} pages"
     pace, peak = large.megabytes_a_second / small.megabytes_a_second, large.measured.peak_bytes
 
+    searches = latency.compare(bench, large.otsing)  # first, since a merge swells the index a while
+
     def megabytes(pattern):
         files = (path for path in large.otsing.data.glob(pattern) if path.is_file())
         return f"{sum(path.stat().st_size for path in files) / 1e6:,.0f} MB"
@@ -48,5 +50,5 @@ def run(bench: Bench) -> list[Row]:
             f" table {megabytes('otsing.db*')}",
             f"{large.bytes / 1e6:,.0f} MB fetched",
         ),
-        *(replace(row, what=f"{what}: {row.what}") for row in latency.compare(bench, large.otsing)),
+        *(replace(row, what=f"{what}: {row.what}") for row in searches),
     ]
