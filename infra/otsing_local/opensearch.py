@@ -22,6 +22,7 @@ from otsing_local import opensearch_install
 
 _START_SECONDS = 300
 _STOP_SECONDS = 30
+_SKEW_SECONDS = 5  # between a process's start as the system has it and as we note it
 _ROOT_HOMES = Path("/var/lib/otsing")
 _UNPRIVILEGED = "nobody"
 
@@ -93,8 +94,9 @@ class EmbeddedOpenSearch:
             return None
         with suppress(psutil.Error):
             process = psutil.Process(record["pid"])
-            starting = time.time() - record["started"] < 1  # during exec there is no command line
-            marked = f"-Enode.name={record['name']}" in process.cmdline()
+            words = process.cmdline()  # none during an exec, as when the launcher turns into Java
+            starting = not words and abs(process.create_time() - record["started"]) < _SKEW_SECONDS
+            marked = f"-Enode.name={record['name']}" in words
             if process.status() != psutil.STATUS_ZOMBIE and (marked or starting):
                 return process
         return None
