@@ -50,9 +50,10 @@ def test_a_passage_is_cut_between_words_and_shows_that_it_is():
     assert snippet[0] == snippet[-1] == "…"
 
 
-@given(st.integers(1900, 2100))
-def test_a_phrase_is_found_wherever_it_lies(place):
-    assert "[tin] [roof]" in shown('"tin roof"', "x " * (place // 2) + "tin roof" + " x" * 200)
+def test_a_phrase_is_found_and_all_that_is_shown_is_marked_wherever_it_lies():
+    for place in range(0, 3000, 3):
+        text = "x " * place + "tin roof" + " x" * 50 + " tin roof" + " x" * 200
+        assert shown('"tin roof"', text).count("[tin] [roof]") == 2
 
 
 @given(st.text(max_size=400), st.text(max_size=400), st.integers(1, 30))

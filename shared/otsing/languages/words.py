@@ -5,7 +5,7 @@ import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 
 from otsing.languages.memo import Memo
 
@@ -73,11 +73,8 @@ def tidy(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", _HIDDEN.sub("", text))
 
 
-def find(text: str, wanted: Iterable[str], most: int | None = None) -> list[tuple[int, int, str]]:
-    """Where some folded words stand in a tidy text, in order: (start, end, word).
-
-    With `most`, only that many places of each word are looked for.
-    """
+def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
+    """Where some folded words stand in a tidy text, in order: (start, end, word)."""
     lowered = text.replace("İ", "i").lower()
     spellings = {word: word for word in wanted}
     if not lowered.isascii() and _CHANGED_BY_FOLDING.search(lowered):
@@ -87,7 +84,8 @@ def find(text: str, wanted: Iterable[str], most: int | None = None) -> list[tupl
     return sorted(
         (start, end, word)
         for spelling, word in spellings.items()
-        for start, end in islice(_places(lowered, spelling), most)
+        if spelling in lowered
+        for start, end in _places(lowered, spelling)
     )
 
 

@@ -35,13 +35,15 @@ class Marker:
         runs = sum(all(any(map(has, choice)) for choice in run) for run in self._runs)
         return runs + sum(map(has, self._prefixes))
 
-    def marks(self, text: str) -> list[Mark]:
-        runs = self._runs + [[set(starting_with(prefix, text))] for prefix in self._prefixes]
-        found = words.find(text, {word for run in runs for choice in run for word in choice})
+    def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
+        """Those in a text, or in a part of it that lies between words."""
+        part = text[start:end]
+        runs = self._runs + [[set(starting_with(prefix, part))] for prefix in self._prefixes]
+        found = words.find(part, {word for run in runs for choice in run for word in choice})
         return sorted(
-            Mark(start, end, term)
-            for term, run in enumerate(runs)
-            for start, end, _ in _occurrences(run, found, text)
+            Mark(start + left, start + right, term)
+            for term, run in enumerate(runs if found else ())
+            for left, right, _ in _occurrences(run, found, part)
         )
 
 
@@ -79,11 +81,13 @@ def _run(term: Term, page_forms: str) -> list[set[str]]:
 
 
 def _occurrences(run: list[set[str]], found: _Found, text: str) -> Iterator[tuple[int, int, str]]:
-    for at in range(len(found) - len(run) + 1):
-        if found[at][2] in run[0]:
-            row = found[at : at + len(run)]
-            if len(run) == 1 or all(
-                after[2] in choice and not words.WORD.search(text, before[1], after[0])
-                for (before, after), choice in zip(pairwise(row), run[1:], strict=True)
-            ):
-                yield from row
+    for at, first in enumerate(found):
+        if first[2] not in run[0]:
+            continue
+        if len(run) == 1:
+            yield first
+        elif len(row := found[at : at + len(run)]) == len(run) and all(
+            after[2] in choice and not words.WORD.search(text, before[1], after[0])
+            for (before, after), choice in zip(pairwise(row), run[1:], strict=True)
+        ):
+            yield from row

@@ -1,7 +1,6 @@
 """Choosing the few lines of a text that best show why it matched."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,8 @@ from otsing.querying.marks import Mark, Marker, spans
 
 LENGTH = 240
 _LEAD = 70  # characters that may come before the first marked word
-_PIECE = 2000  # a text is read piece by piece, since the first piece mostly has all the words
+_FIRST_PIECE = 600  # a text is read piece by piece, since its start mostly has all the words
+_PIECE = 2000
 _TRIES = 8  # pieces that are searched for a better passage, once there is one
 _BEGINNING = re.compile(r"[.!?。]\s|\n")
 
@@ -24,50 +24,50 @@ def around_marks(text: str, marker: Marker) -> Snippet | None:
     """The first passage that has the most of the query's terms, or None if the text has none."""
     best, most, tries = None, 0, 0
     for start, end in _pieces(text):
-        piece = text[start:end]
-        if best and marker.hinted(piece) <= most:
+        if best and marker.hinted(text[start:end]) <= most:
             continue
-        marks = marker.marks(piece)
         tries += bool(best)
-        terms, first, last = _densest(marks)
+        marks = marker.marks(text, start, end)
+        terms, first, last = _densest(marks, marker.terms)
         if terms > most:
-            moved = [Mark(start + mark.start, start + mark.end, mark.term) for mark in marks]
-            best, most = (moved, start + first, start + last), terms
+            best, most = (marks, end, first, last), terms
         if most == marker.terms or tries == _TRIES:
             break
     if not best:
         return None
-    marks, first, last = best
-    return _cut(text, _start(text, first, last), last, marks)
+    marks, marked_until, first, last = best
+    start = _start(text, first, last)
+    end = _end(text, start, last)
+    return _cut(text, start, end, marks if end <= marked_until else marker.marks(text, start, end))
 
 
 def opening(text: str) -> Snippet:
-    return _cut(text, 0, 0, [])
+    return _cut(text, 0, _end(text, 0, 0), [])
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int]]:
     """Parts that end between words, and overlap so that no passage is only seen in halves."""
-    start = 0
-    while len(text) - start > _PIECE:
-        end = _gap_before(text, start + _PIECE, start + _PIECE - LENGTH)
+    start, size = 0, _FIRST_PIECE
+    while len(text) - start > size:
+        end = _gap_before(text, start + size, start + size - _LEAD)
         yield start, end
-        start = _gap_before(text, end - LENGTH, end - 2 * LENGTH)
+        start, size = _gap_before(text, end - LENGTH, end - LENGTH - _LEAD), _PIECE
     yield start, len(text)
 
 
-def _densest(marks: list[Mark]) -> tuple[int, int, int]:
+def _densest(marks: list[Mark], terms: int) -> tuple[int, int, int]:
     """The most terms that fit in one snippet, and where the first such stretch starts and ends."""
     best, left = (0, 0, 0), 0
-    inside: Counter[int] = Counter()
-    for right, mark in enumerate(marks):
-        inside[mark.term] += 1
-        while left < right and mark.end - marks[left].start > LENGTH:
+    inside = [0] * terms  # how often each term is in the stretch
+    for right, (_, end, term) in enumerate(marks):
+        inside[term] += 1
+        while left < right and end - marks[left].start > LENGTH:
             inside[marks[left].term] -= 1
-            if not inside[marks[left].term]:
-                del inside[marks[left].term]
             left += 1
-        if len(inside) > best[0]:
-            best = len(inside), marks[left].start, mark.end
+        if (found := terms - inside.count(0)) > best[0]:
+            best = found, marks[left].start, end
+            if found == terms:
+                break
     return best
 
 
@@ -79,14 +79,17 @@ def _start(text: str, first: int, last: int) -> int:
     return earliest and (text.find(" ", earliest, first) + 1 or first)
 
 
-def _cut(text: str, start: int, last: int, marks: list[Mark]) -> Snippet:
+def _end(text: str, start: int, last: int) -> int:
     end = start + LENGTH
-    end = len(text) if end >= len(text) else _gap_before(text, end, max(last, end - _LEAD))
+    return len(text) if end >= len(text) else _gap_before(text, end, max(last, end - _LEAD))
+
+
+def _cut(text: str, start: int, end: int, marks: list[Mark]) -> Snippet:
     before = "… " if start and not _BEGINNING.search(text, max(start - 2, 0), start) else ""
     shown = before + text[start:end].replace("\n", " ") + (" …" if end < len(text) else "")
     shift = len(before) - start
-    inside = (mark for mark in marks if start <= mark.start and mark.end <= end)
-    return Snippet(shown, tuple((left + shift, right + shift) for left, right in spans(inside)))
+    inside = [mark for mark in marks if start <= mark.start and mark.end <= end]
+    return Snippet(shown, tuple([(left + shift, right + shift) for left, right in spans(inside)]))
 
 
 def _gap_before(text: str, place: int, earliest: int) -> int:
