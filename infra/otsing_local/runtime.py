@@ -74,6 +74,7 @@ class Runtime:
             self._despite_outages(self._run_jobs, tick)
             self.settle(tick)
             if not self._services.table.totals().get("busy hosts") or not self._dispatch():
+                self._services.index.compact()
                 return schedules.close()
 
     def serve(self, tick: Tick) -> None:

@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urlsplit
 
 from opensearchpy import OpenSearch, helpers
 
-from otsing.engine import fields
+from otsing.engine import fields, texts
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
 
@@ -60,9 +60,9 @@ def _stock_index(bench, otsing):
 
     def documents():
         for hit in helpers.scan(client, index=pages, size=100):
-            page = {key: hit["_source"].get(key, "") for key in (fields.TITLE, fields.TEXT)}
-            titles.append(page[fields.TITLE])
-            yield page | {fields.URL: hit["_source"][fields.URL]}
+            page = hit["_source"]
+            titles.append(page.get(fields.TITLE, ""))
+            yield {"url": page[fields.URL], "title": titles[-1], "text": texts.of(page).main}
 
     client.indices.create(index=name, body={"settings": {"number_of_replicas": 0}})
     helpers.bulk(client, documents(), index=name, chunk_size=100)
@@ -82,9 +82,9 @@ def _queries(titles, count):
 
 def _stock_query(query):
     return {
-        "query": {"multi_match": {"query": query, "fields": [fields.TITLE, fields.TEXT]}},
-        "highlight": {"fields": {fields.TEXT: {}}, "max_analyzer_offset": 999_999},
-        "_source": [fields.URL, fields.TITLE],
+        "query": {"multi_match": {"query": query, "fields": ["title", "text"]}},
+        "highlight": {"fields": {"text": {}}, "max_analyzer_offset": 999_999},
+        "_source": ["url", "title"],
         "size": 20,
     }
 

@@ -12,6 +12,7 @@ from otsing.engine.document import Document
 from otsing.engine.index import PageIndex
 from otsing.errors import IndexDown, NewerFormat
 from otsing.parsing.model import Content
+from tests.support.command import wait_until
 
 URL = "http://katus.test/"
 ID = urls.page_id(URL)
@@ -40,6 +41,7 @@ def test_an_index_that_is_not_there_reads_as_empty_and_is_not_made_by_a_write(ab
     with pytest.raises(IndexDown):
         absent.write({ID: None} | page(url="http://b.test/"), 1)
     assert (absent.count(), absent.size_bytes(), absent.stamps([ID])) == (0, 0, {})
+    absent.compact()
     assert found(absent.search({})) == found(absent.search_catalogue({})) == []
 
 
@@ -81,6 +83,20 @@ def test_a_rebuild_is_unseen_until_it_is_finished_and_misses_no_write(index):
     index.finish_rebuild(name)
     assert index.building() is None
     assert found(index.search({})) == ["http://meanwhile.test/", "http://rebuilt.test/"]
+
+
+def test_a_scattered_index_is_merged_and_loses_nothing(index):
+    def segments():
+        return len(index._call("GET", f"_cat/segments/{index.pages}", format="json"))
+
+    addresses = [f"{URL}{number}" for number in range(5)]
+    for url in addresses:
+        index.write(page(url=url), 1)
+        index.refresh()
+    assert segments() == 5
+    index.compact()
+    wait_until(lambda: index.refresh() or segments() == 1)
+    assert found(index.search({})) == addresses
 
 
 def test_a_site_is_removed_at_once_from_pages_and_catalogue(index):

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
+from otsing.engine.fingerprinting import fingerprint
 from otsing.querying.duplicates import shown_for
-from otsing.querying.fingerprints import alike, fingerprint
+from otsing.querying.fingerprints import alike
 from tests.querying.shelf import page
 
 

@@ -35,6 +35,8 @@ class Alias:
         found = max((each["mappings"]["_meta"]["format"] for each in answer.values()), default=0)
         if found > mapping.FORMAT:
             raise NewerFormat(f"The index {self.name}", found)
+        if found < mapping.FORMAT:  # it must take new pages until its successor is ready
+            self._call("PUT", f"{self.name}/_mapping", {"properties": mapping.PROPERTIES})
         return bool(found < mapping.FORMAT)
 
     def begin(self) -> str:

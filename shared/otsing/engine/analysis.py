@@ -41,7 +41,8 @@ _AS_SUFFIX: Memo[float, str] = Memo(lambda count: f"|{int(count * ONCE) or 1}", 
 Weights = Mapping[str, float]
 
 
-def analyse(document: Document, language: str | None) -> dict[str, Any]:
+def analyse(document: Document, language: str | None) -> tuple[dict[str, Any], str]:
+    """The fields that are searched, and the list of the page's inflected forms."""
     content, entry = document.content, document.entry
     title, main, other = words(content.title), words(content.main_text), words(content.other_text)
     headings = list(map(words, dict.fromkeys(content.headings)))
@@ -73,8 +74,7 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
     plain = Counter(chain(main_keys, other_keys, map(main_key, chain(title, *listed))))
     lesser = {key for word in chain(in_main, in_other) for key in keyed[word].lesser}
 
-    return {
-        fields.FORMS: forms.listing(keyed),
+    searched = {
         fields.TEXT_WORDS: [" ".join(main), " ".join(other)],
         fields.TITLE_WORDS: _whole([title], stuffed),
         fields.HEADING_WORDS: _whole(headings, stuffed),
@@ -96,6 +96,7 @@ def analyse(document: Document, language: str | None) -> dict[str, Any]:
         fields.BEGINNINGS: _beginnings(weights),
         fields.VECTOR_SCALE: 1 / (math.hypot(*[1 + math.log(n) for n in plain.values()]) or 1),
     }
+    return searched, forms.listing(keyed)
 
 
 def _stuffed(text: Sequence[str], counts: Counter[str]) -> set[str]:

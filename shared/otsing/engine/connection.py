@@ -6,8 +6,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from opensearchpy import JSONSerializer, OpenSearch, Urllib3AWSV4SignerAuth, exceptions
-from pydantic_core import from_json
+from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth, exceptions
 from urllib3 import Timeout
 
 from otsing.errors import IndexDown, OtsingError
@@ -45,16 +44,6 @@ def cause(error: Any) -> str:
     return " ".join(str(error).split())
 
 
-class _QuickJson(JSONSerializer):
-    """Twice as fast on the long texts of a page of results."""
-
-    def loads(self, s: str) -> Any:
-        try:
-            return from_json(s)
-        except ValueError as error:
-            raise exceptions.SerializationError(s, error) from None
-
-
 class Connection:
     def __init__(self, url: str) -> None:
         try:
@@ -74,7 +63,6 @@ class Connection:
             if parts.port
             else parts._replace(netloc=f"{parts.netloc}:{port}").geturl(),
             max_retries=0,
-            serializer=_QuickJson(),
             pool_maxsize=_CONNECTIONS,
             **({"http_auth": signer} if signer else {}),
         )

@@ -4,9 +4,7 @@
 URL = "url"
 TITLE = "title"
 DESCRIPTION = "description"
-TEXT = "text"  # the main text, or all of it on a page that has none; absent under nosnippet
-OTHER_TEXT = "other_text"  # the start of the rest, for a snippet when the words are only there
-FORMS = "forms"  # the page's inflected words, for `languages.forms.matching`
+TEXTS = "texts"  # see texts.py
 LANGUAGE = "language"
 FILETYPE = "filetype"
 MODIFIED = "modified"

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
@@ -20,6 +21,8 @@ Json = dict[str, Any]
 
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 _IF_THERE: Json = {"ignore_unavailable": True}
+_FEW_SEGMENTS = 3
+_SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merged again
 
 
 class PageIndex:
@@ -54,6 +57,16 @@ class PageIndex:
 
     def refresh(self) -> None:
         self._call("POST", f"{self.both}/_refresh", **_IF_THERE)
+
+    def compact(self) -> None:
+        """Has a small index merged in the background: a search pays for each of its segments."""
+        with suppress(IndexDown, Refused):  # it answers just as rightly without
+            answer = self._call("GET", f"{self.pages}/_stats/store,segments")
+            totals, shards = answer["_all"]["total"], answer["_shards"]["successful"]
+            scattered = totals["segments"]["count"] > _FEW_SEGMENTS * shards
+            if scattered and totals["store"]["size_in_bytes"] < _SMALL_BYTES:
+                path = f"{self.pages}/_forcemerge"
+                self._call("POST", path, max_num_segments=1, wait_for_completion=False)
 
     def count(self) -> int:
         return int(self._call("GET", f"{self.pages}/_count", **_IF_THERE)["count"])

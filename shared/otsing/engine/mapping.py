@@ -7,7 +7,7 @@ from typing import Any
 
 from otsing.engine import fields
 
-FORMAT = 1  # raise it when documents must be written anew: the index is then rebuilt
+FORMAT = 2  # raise it when documents must be written anew: the index is then rebuilt
 ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
 
 _VALUE = {"type": "keyword"}
@@ -75,9 +75,7 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
     fields.URL: _VALUE,
     fields.TITLE: _SHOWN,
     fields.DESCRIPTION: _SHOWN,
-    fields.TEXT: _SHOWN,
-    fields.OTHER_TEXT: _SHOWN,
-    fields.FORMS: _SHOWN,
+    fields.TEXTS: {"type": "binary"},
     fields.LANGUAGE: _VALUE,
     fields.FILETYPE: _FILTER,
     fields.MODIFIED: {"type": "date"},
@@ -119,6 +117,7 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.LINKING_SITES: {"type": "integer", "index": False},
     fields.VECTOR_SCALE: {"type": "float", "index": False},
 }
+PROPERTIES = _IN_SOURCE | _SEARCHED
 
 
 def definition(shards: int, *, alone: bool) -> dict[str, Any]:
@@ -130,6 +129,8 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
             "refresh_interval": "5s",
             # A deleted page's version is remembered for as long as an older write can turn up.
             "gc_deletes": "6h",
+            # By default the texts and positions of a large segment are read by system calls.
+            **({"store.type": "mmapfs"} if alone else {}),
             "analysis": _ANALYSIS,
             "similarity": _SIMILARITIES,
         },
@@ -139,6 +140,6 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
             # Unless told not to, OpenSearch keeps what is excluded too, to bring other nodes up
             # to date. That doubles the index, and slows the reading of results.
             "_source": {"excludes": list(_SEARCHED), "recovery_source_enabled": not alone},
-            "properties": _IN_SOURCE | _SEARCHED,
+            "properties": PROPERTIES,
         },
     }

@@ -6,13 +6,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from otsing import urls
-from otsing.engine import card, fields, names
+from otsing.engine import card, fields, names, texts
 from otsing.engine.analysis import analyse
 from otsing.engine.document import Document
+from otsing.engine.fingerprinting import fingerprint
 from otsing.languages import detection
 from otsing.languages.words import tidy
 from otsing.links.signals import Signals
-from otsing.querying.fingerprints import fingerprint
 
 MAX_TEXT = 2_000_000  # characters of visible text
 MAX_BYTES = 9_000_000  # of JSON; small Amazon OpenSearch Service instances take 10 MiB a request
@@ -60,7 +60,8 @@ def _source(document: Document) -> dict[str, Any]:
     )
     likeness = fingerprint(content.title, content.main_text)
     canonical = content.canonical if content.canonical != url else None
-    source = analyse(document, language) | {
+    source, forms = analyse(document, language)
+    source |= {
         fields.URL: url,
         fields.TITLE: content.title,
         fields.LANGUAGE: language,
@@ -85,8 +86,8 @@ def _source(document: Document) -> dict[str, Any]:
     }
     if not content.nosnippet:
         source[fields.DESCRIPTION] = content.description
-        source[fields.TEXT] = content.main_text
-        source[fields.OTHER_TEXT] = content.other_text[:_OTHER_TEXT_KEPT]
+        other = content.other_text[:_OTHER_TEXT_KEPT]
+        source[fields.TEXTS] = texts.pack(texts.Texts(forms, other, content.main_text))
     if entry:
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from otsing import urls
-from otsing.engine import fields
+from otsing.engine import fields, texts
 from otsing.engine.index import PageIndex
 from otsing.querying import snippets
 from otsing.querying.answer import Listing, Reason, Result
@@ -53,15 +53,15 @@ def result(
 def _snippet(source: Json, terms: Sequence[Term]) -> Snippet:
     if source.get(fields.NOSNIPPET):
         return Snippet()
-    marker = Marker(terms, source.get(fields.FORMS, ""))
-    text = source.get(fields.TEXT, "")
+    forms, other, text = texts.of(source)
+    marker = Marker(terms, forms)
     description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
     title = source.get(fields.TITLE, "")
     body = text.removeprefix(f"{title}\n")  # the result has just shown that line
     marked = snippets.around_marks(body, marker) or snippets.around_marks(description, marker)
     # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
     if not marked and not marker.marks(title):
-        marked = snippets.around_marks(source.get(fields.OTHER_TEXT, ""), marker)
+        marked = snippets.around_marks(other, marker)
     elif not marked and body != text:
         marked = snippets.around_marks(text, marker)
     return marked or snippets.opening(body or description)

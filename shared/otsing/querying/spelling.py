@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from otsing.engine import fields
+from otsing.engine import fields, texts
 from otsing.engine.index import PageIndex
 from otsing.languages.words import fold, is_unspaced
 from otsing.querying import tree
@@ -17,7 +17,7 @@ _LENGTHS = range(3, 41)
 _MUCH_MORE = 2  # a known word gets accents only if it is then on over this many times as many pages
 _PAGES_READ = 3
 _SEARCHED = (fields.TITLE_WORDS, fields.TEXT_WORDS)
-_READ = (fields.TITLE, fields.TEXT)
+_READ = (fields.TITLE, *texts.FIELDS)
 # What a letter may stand for when the keyboard lacks the right one.
 _MAY_MEAN = {"a": "[aä]", "o": "[oõö]", "ö": "[öõ]", "u": "[uü]", "s": "[sš]", "z": "[zž]"}
 
@@ -73,8 +73,9 @@ def _total(answer: Json) -> int:
 
 def _with_accents(word: str, answer: Json) -> str | None:
     """OpenSearch tells which pages match a pattern but not by which word, so they are read."""
-    texts = (hit["_source"].get(name, "") for hit in answer["hits"]["hits"] for name in _READ)
-    found = Counter(re.findall(rf"\b{_pattern(word)}\b", " ".join(texts).lower()))
+    pages = (hit["_source"] for hit in answer["hits"]["hits"])
+    said = " ".join(f"{page.get(fields.TITLE, '')} {texts.of(page).main}" for page in pages)
+    found = Counter(re.findall(rf"\b{_pattern(word)}\b", said.lower()))
     return max(found, key=found.__getitem__, default=None)
 
 

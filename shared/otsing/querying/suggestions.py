@@ -1,9 +1,10 @@
 """Ways to finish a query that is being typed. Each one is taken from a page that it finds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from otsing.engine import fields
+from otsing.engine import fields, texts
 from otsing.engine.index import PageIndex
 from otsing.languages.words import fold
 from otsing.querying import tree
@@ -22,13 +23,13 @@ MOST = 8
 class _Source(NamedTuple):
     where: Where
     searched: str
-    read: str
+    read: Sequence[str]
     pages: int
 
 
 _SOURCES = (
-    _Source(Where.TITLE, fields.TITLE_WORDS, fields.TITLE, 100),
-    _Source(Where.TEXT, fields.TEXT_WORDS, fields.TEXT, 10),
+    _Source(Where.TITLE, fields.TITLE_WORDS, [fields.TITLE], 100),
+    _Source(Where.TEXT, fields.TEXT_WORDS, texts.FIELDS, 10),
 )
 
 
@@ -45,9 +46,10 @@ def suggest(index: PageIndex, text: str) -> list[str]:
     sources = [source for source in _SOURCES if last.where in (source.where, Where.ANYWHERE)]
     questions = [(index.pages, _question(query, start, source)) for source in sources]
     pages: Counter[str] = Counter()
-    for source, answer in zip(sources, index.msearch(questions) if sources else [], strict=True):
+    for answer in index.msearch(questions) if sources else []:
         for hit in answer["hits"]["hits"]:
-            pages.update(set(starting_with(start, hit["_source"].get(source.read, ""))))
+            said = hit["_source"].get(fields.TITLE) or texts.of(hit["_source"]).main
+            pages.update(set(starting_with(start, said)))
     likeliest = sorted(pages, key=lambda word: (-pages[word], len(word), word))[:MOST]
     return [as_typed(tree.all_of(*before, Word(word, last.where))) for word in likeliest]
 
@@ -58,5 +60,5 @@ def _question(query: Json, start: str, source: _Source) -> Json:
         "sort": {fields.RANK: "desc"},
         "size": source.pages,
         "track_total_hits": False,
-        "_source": [source.read],
+        "_source": source.read,
     }

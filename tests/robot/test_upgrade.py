@@ -1,0 +1,64 @@
+"""An index of format 1 answers as before, takes new pages, and is rebuilt without a fetch."""
+
+import json
+
+import pytest
+
+from otsing.engine import fields, mapping, source, texts
+from otsing.indexing import rebuild
+from otsing.querying import request, searcher
+from otsing.querying.suggestions import suggest
+from tests.support.robot import documents
+from tests.support.web import page
+
+FRONT = "http://a.test/"
+APART = ("forms", "other_text", "text")
+
+
+@pytest.fixture
+def outdated(robot, web, monkeypatch):
+    """Crawled as format 1 was written: with three plain fields in the place of the packed one."""
+    encode = source.encode
+
+    def unpacked(document):
+        written = json.loads(encode(document))
+        written |= dict(zip(APART, texts.of(written), strict=True))
+        del written[fields.TEXTS]
+        return json.dumps(written).encode()
+
+    plain = {"type": "keyword", "index": False, "doc_values": False}
+    properties = {name: kind for name, kind in mapping.PROPERTIES.items() if name != fields.TEXTS}
+    web[FRONT] = page("Aed", "Meie maja katusele kukkus täna öösel suur ja punane õun.")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(mapping, "FORMAT", 1)
+        earlier.setattr(mapping, "PROPERTIES", properties | dict.fromkeys(APART, plain))
+        earlier.setattr(source, "encode", unpacked)
+        robot.crawl(FRONT)
+    assert fields.TEXTS not in documents(robot.services)[FRONT]
+    web.log.clear()
+
+
+def answers(robot):
+    index, [result] = robot.services.index, robot.search("katus")
+    return (
+        [result.snippet[start:end] for start, end in result.highlights],
+        suggest(index, "puna"),
+        searcher.search(index, request.read({"q": "oun"}, robot.settings)).suggestion,
+    )
+
+
+def test_it_answers_the_same_before_and_after_it_is_rebuilt(robot, web, outdated):
+    assert answers(robot) == (["katusele"], ["punane"], "õun")
+    robot.crawl()
+    assert answers(robot) == (["katusele"], ["punane"], "õun")
+    assert fields.TEXTS in documents(robot.services)[FRONT]
+    assert not robot.services.index.ensure()
+    assert web.log == []
+
+
+def test_it_takes_new_pages_until_its_successor_is_ready(robot, web, outdated, monkeypatch):
+    monkeypatch.setattr(rebuild, "resume", lambda services: None)  # the rebuild is slow
+    web["http://b.test/"] = page("Plekk", "Uus plekk.")
+    robot.crawl("http://b.test/")
+    assert rebuild.under_way(robot.services.rows)
+    assert [result.snippet for result in robot.search("uus")] == ["Uus plekk."]
