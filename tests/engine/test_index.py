@@ -1,6 +1,7 @@
 import json
 import random
 import string
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -83,6 +84,20 @@ def test_a_rebuild_is_unseen_until_it_is_finished_and_misses_no_write(index):
     index.finish_rebuild(name)
     assert index.building() is None
     assert found(index.search({})) == ["http://meanwhile.test/", "http://rebuilt.test/"]
+
+
+def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(index):
+    def replace(pause):
+        time.sleep(pause)
+        index.replace_catalogue([Entry(URL, "Katused")])
+
+    replace(0)
+    chance = random.Random(1)
+    with ThreadPoolExecutor(3) as pool:
+        for job in [pool.submit(replace, chance.uniform(0, 0.3)) for _ in range(40)]:
+            job.result()
+            assert index._catalogue.indexes()[0]
+    assert found(index.search_catalogue({})) == [URL]
 
 
 def test_a_scattered_index_is_merged_and_loses_nothing(index):

@@ -35,37 +35,33 @@ class Alias:
         found = max((each["mappings"]["_meta"]["format"] for each in answer.values()), default=0)
         if found > mapping.FORMAT:
             raise NewerFormat(f"The index {self.name}", found)
-        if found < mapping.FORMAT:  # it must take new pages until its successor is ready
-            self._call("PUT", f"{self.name}/_mapping", {"properties": mapping.PROPERTIES})
-        return bool(found < mapping.FORMAT)
+        if found == mapping.FORMAT:
+            return False
+        # It must take new pages until its successor is ready.
+        self._call("PUT", f"{self.name}/_mapping", {"properties": mapping.PROPERTIES})
+        return True
 
     def begin(self) -> str:
         """Starts a new index, in place of any unfinished one."""
         name = f"{self.name}-{time.time_ns()}"
         self._create(name, {self._next: {}})
+        # One may be going live just now, so only those that are left with no alias are deleted.
         for index, aliases in self._all().items():
             if self._next in aliases and index < name:
+                self._delete(f"{index}/_alias/{self._next}")
+        for index, aliases in self._all().items():
+            if not aliases:
                 self._delete(index)
         return name
 
     def finish(self, name: str) -> None:
         """Makes a new index the live one at a stroke. Nothing happens if it was superseded."""
-        existing = self._all()
-        if self._next not in existing.get(name, ()):
-            return
-        self._call("POST", f"{name}/_refresh")
-        actions: list[dict[str, Any]] = [
-            {"remove_index": {"index": index}}
-            for index, aliases in existing.items()
-            if self._next not in aliases
-        ]
-        actions.append({"remove": {"index": name, "alias": self._next}})
-        actions.append({"add": {"index": name, "alias": self.name, "is_write_index": True}})
-        try:
-            self._call("POST", "_aliases", {"actions": actions})
-        except Refused:
-            if self.indexes()[1] == name:  # otherwise another process was quicker
-                raise
+        while self._next in (existing := self._all()).get(name, ()):
+            try:
+                self._swap(name, [old for old, aliases in existing.items() if self.name in aliases])
+            except Refused:
+                if self._all() == existing:  # otherwise another process came between
+                    raise
 
     def drop(self) -> None:
         for index in self._all():
@@ -85,5 +81,18 @@ class Alias:
         definition = mapping.definition(shards=nodes["count"]["data"], alone=alone)
         self._call("PUT", name, definition | {"aliases": aliases})
 
-    def _delete(self, index: str) -> None:
-        self._call("DELETE", index, ignore_unavailable=True)
+    def _swap(self, new: str, old: list[str]) -> None:
+        self._call("POST", f"{new}/_refresh")
+        actions = [
+            *({"remove_index": {"index": index}} for index in old),
+            {"remove": {"index": new, "alias": self._next, "must_exist": True}},
+            {"add": {"index": new, "alias": self.name, "is_write_index": True}},
+        ]
+        self._call("POST", "_aliases", {"actions": actions})
+
+    def _delete(self, path: str) -> None:
+        try:
+            self._call("DELETE", path)
+        except Refused as refusal:
+            if refusal.status != 404:  # of two at once, one gets that even with ignore_unavailable
+                raise
