@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from otsing import urls
+from otsing.engine import texts
 from otsing.frontier.url_record import DAY
 from otsing.indexing import rebuild
 from otsing.operations import status
@@ -171,6 +172,6 @@ def test_ninety_days_end_with_the_index_equal_to_the_live_sites(robot, web, cloc
     assert status.status(robot.services).oldest_age_days <= 30
     indexed = documents(robot.services)
     assert robot.stored() == set(indexed) == {*fronts, *live}
-    assert all(edition in str(indexed[url]) for url, edition in live.items())
+    assert all(edition in texts.of(indexed[url]).main for url, edition in live.items())
     visits = Counter(web.fetched())
     assert min(visits[url] for url in lively) > 4 * max(visits[url] for url in still)
