@@ -30,15 +30,17 @@ def around_marks(text: str, marker: Marker) -> Snippet | None:
         marks = marker.marks(text, start, end)
         terms, first, last = _densest(marks, marker.terms)
         if terms > most:
-            best, most = (marks, end, first, last), terms
+            best, most = (marks, (start, end), first, last), terms
         if most == marker.terms or tries == _TRIES:
             break
     if not best:
         return None
-    marks, marked_until, first, last = best
+    marks, piece, first, last = best
     start = _start(text, first, last)
     end = _end(text, start, last)
-    return _cut(text, start, end, marks if end <= marked_until else marker.marks(text, start, end))
+    if start < piece[0] or piece[1] < end:
+        marks = marker.marks(text, start, end)
+    return _cut(text, start, end, marks)
 
 
 def opening(text: str) -> Snippet:
