@@ -22,7 +22,7 @@ class Consumer:
         capacity: int,
         visibility: float,
     ) -> None:
-        """`sources` are queues with their batch sizes; `capacity` is the calls at once."""
+        """`sources` are queues with their largest batches; `capacity` is the calls at once."""
         self._function, self._sources = function, list(sources)
         self._capacity, self._visibility = capacity, visibility
         self._pool = ThreadPoolExecutor(capacity)
@@ -33,7 +33,7 @@ class Consumer:
         while len(self.calls) < self._capacity and empty < len(self._sources):
             queue, size = self._sources[0]
             self._sources.append(self._sources.pop(0))  # they take turns
-            deliveries = queue.receive(size, self._visibility)
+            deliveries = queue.receive(self._share(queue, size), self._visibility)
             empty = 0 if deliveries else empty + 1
             # A message that has failed before goes alone, in case it brings a worker down.
             alone = [[each] for each in deliveries if each.receives > 1]
@@ -53,6 +53,13 @@ class Consumer:
 
     def close(self) -> None:
         self._pool.shutdown()
+
+    def _share(self, queue: Queue, most: int) -> int:
+        """Batches shrink with the queue, so that no call works on alone at its end."""
+        least = max(most // 4, 1)
+        if least == most:
+            return most
+        return min(max(queue.backlog().size // (2 * self._capacity), least), most)
 
     @staticmethod
     def _failed(call: Future[Event], batch: Sequence[Delivery]) -> set[str]:

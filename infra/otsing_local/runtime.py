@@ -17,8 +17,8 @@ from otsing_local.invoke import Event, invoke
 from otsing_local.schedules import Schedules
 
 FETCHERS = 256  # hosts served at one time
-_PAGES_BATCH = 50  # messages; with more, one worker idles while another ends a long batch
-_CHORES_BATCH = 1
+_PAGES_BATCH = 100  # messages
+_CHORES_BATCH = 4
 _PUBLISH_DELAY = 300  # seconds for which `crawl` lets a page wait, to index it once with its links
 _UPKEEP_SECONDS = 1.0
 _POLL_SECONDS = 0.1

@@ -40,13 +40,12 @@ class Source:
 
 
 def priority(record: UrlRecord, crawl: CrawlSettings) -> str:
-    depth = min(record.depth, _DEEPEST)
-    first_found = f"{depth:05x}{time_place(record.found_at)}{record.link_number:05x}"
+    first_found = _when_found(record.depth, record.found_at, record.link_number)
     match crawl.order:
         case Order.BFS:
             return first_found
         case Order.DFS:
-            return f"{_DEEPEST - depth:05x}{record.link_number:05x}"
+            return f"{max(_DEEPEST - record.depth, 0):05x}{record.link_number:05x}"
         case Order.LOCATION:
             return _location(record.url, crawl) + first_found
         case _:
@@ -60,9 +59,12 @@ def placed(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
 
 def sighted(record: UrlRecord, source: Source, number: int, crawl: CrawlSettings) -> UrlRecord:
     """An unvisited URL, once it has been seen as the link with this number in `source`."""
-    here = replace(
-        record, depth=source.record.depth + 1, found_at=source.fetched_at, link_number=number
-    )
+    depth, time = source.record.depth + 1, source.fetched_at
+    if crawl.order is Order.BFS and record.priority:  # as for most links, so this is kept quick
+        record = placed(record, crawl)
+        if record.priority <= _when_found(depth, time, number):
+            return record
+    here = replace(record, depth=depth, found_at=time, link_number=number)
     best = min([record, here] if record.priority else [here], key=lambda r: priority(r, crawl))
     mark = source.record.id[:_LINKER_MARK]
     marks = {
@@ -110,6 +112,10 @@ def take_ranks(rows: Rows, ranks: Mapping[str, float]) -> None:
         )
 
     rows.change_many(UrlRecord, {id: ranked(rank) for id, rank in ranks.items()})
+
+
+def _when_found(depth: int, time: float, link_number: int) -> str:
+    return f"{min(depth, _DEEPEST):05x}{time_place(time)}{link_number:05x}"
 
 
 def _location(url: str, crawl: CrawlSettings) -> str:

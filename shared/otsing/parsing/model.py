@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Refusal(StrEnum):
@@ -29,8 +30,7 @@ class Cut(StrEnum):
     PDF_EFFORT = "PDF too costly to read"
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     url: str  # in its kept form
     text: str = ""
     follow: bool = True  # False under rel=nofollow, or a nofollow for the whole page

@@ -63,7 +63,7 @@ class Parsed:
         if survey.refusal is not None:  # a sitemap is read even when sent with noindex, nofollow
             return survey
         if self._directives.nofollow:
-            survey = replace(survey, links=tuple(replace(x, follow=False) for x in survey.links))
+            survey = replace(survey, links=tuple(x._replace(follow=False) for x in survey.links))
         return replace(survey, refusal=self._refusal())
 
     def _content(self) -> Content:
