@@ -52,6 +52,8 @@ def make(code: str) -> None:
         raise OtsingError(
             f"Cannot write the dictionary {_path(code)} ({error.strerror}); install Otsing again."
         ) from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _path(code: str) -> Path:
