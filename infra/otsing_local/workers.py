@@ -7,6 +7,7 @@ import gc
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
@@ -30,15 +31,12 @@ class Workers:
         self._command = [sys.executable, "-P", "-m", __name__, str(folder.resolve())]
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: LifoQueue[Connection | None] = LifoQueue()
-        for _ in range(COUNT):
-            self._idle.put(None)
+        self._offer([None] * COUNT)
 
     def warm_up(self) -> None:
         """Start them all as forks of one process, so that they share what it has loaded."""
-        for _ in range(COUNT):
-            self._idle.get()
-        for worker in self._start(COUNT):
-            self._idle.put(worker)
+        self._take_all()
+        self._offer(self._start(COUNT))
 
     def index(self, event: Event, services: Services, publish_delay: float) -> Event:
         worker = self._idle.get()
@@ -57,12 +55,19 @@ class Workers:
 
     def close(self) -> None:
         """End the processes. Further events would start new ones."""
-        for worker in filter(None, [self._idle.get() for _ in range(COUNT)]):
+        for worker in filter(None, self._take_all()):
             worker.close()
         while self._started:
             self._started.pop().wait()
-        for _ in range(COUNT):
-            self._idle.put(None)
+        self._offer([None] * COUNT)
+
+    def _take_all(self) -> list[Connection | None]:
+        return [self._idle.get() for _ in range(COUNT)]
+
+    def _offer(self, workers: Iterable[Connection | None]) -> None:
+        """None is a place for a worker, which the next event starts."""
+        for worker in workers:
+            self._idle.put(worker)
 
     def _start(self, count: int) -> list[Connection]:
         ours, theirs = zip(*(Pipe() for _ in range(count)), strict=True)

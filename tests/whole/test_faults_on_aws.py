@@ -104,6 +104,9 @@ def documents(search):
     }
 
 
+FATES = ("on time", "at once again", "later again", "late")
+
+
 def shuffling(stack, seed):
     """From now on messages come twice, late and out of order. Returns how often they have."""
     dice, struck = random.Random(seed), Counter()
@@ -111,9 +114,7 @@ def shuffling(stack, seed):
     def disturb(queue, deliveries):
         passed = []
         for delivery in dice.sample(deliveries, len(deliveries)):
-            fate = dice.choices(["on time", "at once again", "later again", "late"], [3, 1, 1, 1])[
-                0
-            ]
+            [fate] = dice.choices(FATES, [3, 1, 1, 1])
             struck[fate] += 1
             if fate != "on time":
                 pause = 0 if fate == "at once again" else dice.uniform(0, 240)
@@ -133,7 +134,7 @@ def test_messages_that_come_twice_late_and_out_of_order(undisturbed, installatio
     stack, web = installation
     struck = shuffling(stack, seed)
     crawl_twice(stack, web)
-    assert len(struck) == 4
+    assert set(struck) == set(FATES)
     assert final_state(stack, web) == undisturbed
 
 

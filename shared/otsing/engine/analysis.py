@@ -68,7 +68,7 @@ def analyse(document: Document, language: str | None) -> tuple[dict[str, Any], s
     _add(weights, in_anchors, 1)
 
     keyed = vocabulary.of(language).of(weights)
-    known = keyed | vocabulary.of(language).of(in_headings)
+    keyed |= vocabulary.of(language).of(in_headings)
     main_key = {word: each.main for word, each in keyed.items()}.__getitem__
     main_keys, other_keys = list(map(main_key, main)), list(map(main_key, other))
     plain = Counter(chain(main_keys, other_keys, map(main_key, chain(title, *listed))))
@@ -81,7 +81,7 @@ def analyse(document: Document, language: str | None) -> tuple[dict[str, Any], s
         fields.ANCHOR_WORDS: _whole(anchors, set()),
         fields.URL_WORDS: " ".join(names.url_words(document.url)),
         fields.LABEL_WORDS: [" ".join(each) for each in (host, *listed)],
-        fields.KEYS: _counted(weights, known),
+        fields.KEYS: _counted(weights, keyed),
         fields.PLAIN_KEYS: " ".join([f"{key}|{count}" for key, count in plain.items()]),
         # The lesser keys stand apart, so that `allintext:` finds them and proximity does not.
         fields.TEXT_KEYS: [
@@ -89,10 +89,10 @@ def analyse(document: Document, language: str | None) -> tuple[dict[str, Any], s
             " ".join(other_keys),
             " ".join(sorted(lesser - plain.keys())),
         ],
-        fields.TITLE_KEYS: _counted(in_title, known),
-        fields.HEADING_KEYS: _counted(in_headings, known),
-        fields.LEAD_KEYS: _counted(_lead_weights(main, stuffed), known),
-        fields.ANCHOR_KEYS: _counted(in_anchors, known),
+        fields.TITLE_KEYS: _counted(in_title, keyed),
+        fields.HEADING_KEYS: _counted(in_headings, keyed),
+        fields.LEAD_KEYS: _counted(_lead_weights(main, stuffed), keyed),
+        fields.ANCHOR_KEYS: _counted(in_anchors, keyed),
         fields.BEGINNINGS: _beginnings(weights),
         fields.VECTOR_SCALE: 1 / (math.hypot(*[1 + math.log(n) for n in plain.values()]) or 1),
     }
@@ -147,12 +147,12 @@ def _add(total: dict[str, float], weights: Weights, factor: float) -> None:
         total[word] = total.get(word, 0) + weight * factor
 
 
-def _counted(weights: Weights, known: Mapping[str, Keys]) -> str:
+def _counted(weights: Weights, keyed: Mapping[str, Keys]) -> str:
     """Words as their keys, each with its whole count: `katus@et|30 plekk@et|10`."""
     counts: dict[str, float] = {}
     lesser: dict[str, float] = {}
     for word, weight in weights.items():
-        main, others = known[word]
+        main, others = keyed[word]
         counts[main] = counts.get(main, 0) + weight
         for key in others:
             lesser[key] = min(lesser.get(key, 0) + weight * _LESSER, _MOST_LESSER)

@@ -1,6 +1,6 @@
 """The long texts that snippets are cut from, packed as one value.
 
-A search reads these for every result. Packed, they are a third of the bytes to send and parse.
+A search reads these for every result. Packed, they are half of the bytes to send and parse.
 """
 
 from collections.abc import Mapping

@@ -84,7 +84,7 @@ def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
     return sorted(
         (start, end, word)
         for spelling, word in spellings.items()
-        if spelling in lowered
+        if spelling in lowered  # few are, and this is far quicker than a call
         for start, end in _places(lowered, spelling)
     )
 

@@ -185,7 +185,7 @@ CROSS JOIN ({_EVEN}) even
 """
 
 # The step is null for a page that no longer has any signals. The order is that of the rows' keys,
-# in which SQLite writes a million of them as fast as a thousand.
+# in which SQLite's time for a row does not grow with their number.
 CHANGES = """
 SELECT coalesce(n.url, o.url) AS url, n.step, n.sites, n.anchors
 FROM {signals} n FULL JOIN {published} o ON o.page = n.page

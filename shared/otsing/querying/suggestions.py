@@ -1,7 +1,8 @@
 """Ways to finish a query that is being typed. Each one is taken from a page that it finds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from otsing.engine import fields, texts
@@ -24,12 +25,13 @@ class _Source(NamedTuple):
     where: Where
     searched: str
     read: Sequence[str]
+    said: Callable[[Json], str]
     pages: int
 
 
 _SOURCES = (
-    _Source(Where.TITLE, fields.TITLE_WORDS, [fields.TITLE], 100),
-    _Source(Where.TEXT, fields.TEXT_WORDS, texts.FIELDS, 10),
+    _Source(Where.TITLE, fields.TITLE_WORDS, [fields.TITLE], itemgetter(fields.TITLE), 100),
+    _Source(Where.TEXT, fields.TEXT_WORDS, texts.FIELDS, lambda page: texts.of(page).main, 10),
 )
 
 
@@ -46,10 +48,9 @@ def suggest(index: PageIndex, text: str) -> list[str]:
     sources = [source for source in _SOURCES if last.where in (source.where, Where.ANYWHERE)]
     questions = [(index.pages, _question(query, start, source)) for source in sources]
     pages: Counter[str] = Counter()
-    for answer in index.msearch(questions) if sources else []:
+    for source, answer in zip(sources, index.msearch(questions) if sources else [], strict=True):
         for hit in answer["hits"]["hits"]:
-            said = hit["_source"].get(fields.TITLE) or texts.of(hit["_source"]).main
-            pages.update(set(starting_with(start, said)))
+            pages.update(set(starting_with(start, source.said(hit["_source"]))))
     likeliest = sorted(pages, key=lambda word: (-pages[word], len(word), word))[:MOST]
     return [as_typed(tree.all_of(*before, Word(word, last.where))) for word in likeliest]
 
