@@ -10,15 +10,12 @@ from typing import Any
 
 from otsing.engine import fields, names
 from otsing.engine.document import Document
-from otsing.engine.mapping import ONCE
+from otsing.engine.mapping import BEGINNING, END, ONCE, START
 from otsing.languages import forms, vocabulary
 from otsing.languages.keys import Keys
 from otsing.languages.memo import Memo
 from otsing.languages.words import words
 from otsing.links.signals import Anchor
-
-START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
-BEGINNING = 5  # letters
 
 # What one word counts for by its place, where a word of the main text counts for 1.
 _IN_TITLE = 2

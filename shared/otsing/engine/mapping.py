@@ -9,6 +9,8 @@ from otsing.engine import fields
 
 FORMAT = 2  # raise it when documents must be written anew: the index is then rebuilt
 ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
+START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
+BEGINNING = 5  # letters
 
 _VALUE = {"type": "keyword"}
 _FILTER = {"type": "keyword", "doc_values": False}

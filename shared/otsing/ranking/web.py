@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from otsing.engine import fields, names
-from otsing.engine.analysis import BEGINNING, END, START
+from otsing.engine.mapping import BEGINNING, END, START
 from otsing.languages import keys
 from otsing.languages.table import COMMON_WORDS
 from otsing.languages.words import words
