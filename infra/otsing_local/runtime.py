@@ -11,7 +11,7 @@ from otsing.fetching import lease
 from otsing.frontier import recount
 from otsing.services import Services
 from otsing.stores.embedded.queue import SqliteQueue
-from otsing_local import workers
+from otsing_local import waiting, workers
 from otsing_local.consumer import Consumer
 from otsing_local.invoke import Event, invoke
 from otsing_local.schedules import Schedules
@@ -19,7 +19,6 @@ from otsing_local.schedules import Schedules
 FETCHERS = 256  # hosts served at one time
 _PAGES_BATCH = 100  # messages
 _CHORES_BATCH = 4
-_PUBLISH_DELAY = 300  # seconds for which `crawl` lets a page wait, to index it once with its links
 _UPKEEP_SECONDS = 1.0
 _POLL_SECONDS = 0.1
 
@@ -66,12 +65,14 @@ class Runtime:
         schedules, chores = Schedules(self._services), self._services.queues.chores
         self._upkeep_at = 0
         while True:
-            self._publish_delay = _PUBLISH_DELAY if isinstance(chores, SqliteQueue) else 0
+            self._publish_delay = waiting.SECONDS if isinstance(chores, SqliteQueue) else 0
             while self._step(tick, partial(schedules.keep, serving=False)):
                 pass
             schedules.wait()
             self._publish_delay = 0
             self._despite_outages(self._run_jobs, tick)
+            if isinstance(chores, SqliteQueue):
+                waiting.merge(chores)
             self.settle(tick)
             if not self._services.table.totals().get("busy hosts") or not self._dispatch():
                 self._services.index.compact()
