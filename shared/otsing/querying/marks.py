@@ -27,6 +27,7 @@ class Marker:
         self._prefixes = list({words.fold(term.text) for term in terms if isinstance(term, Prefix)})
         whole = dict.fromkeys(term for term in terms if not isinstance(term, Prefix))
         self._runs = [_run(term, page_forms) for term in whole]
+        self._whole = {word for run in self._runs for choice in run for word in choice}
         self.terms = len(self._runs) + len(self._prefixes)
 
     def hinted(self, text: str) -> int:
@@ -38,11 +39,12 @@ class Marker:
     def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
         """Those in a text, or in a part of it that lies between words."""
         part = text[start:end]
-        runs = self._runs + [[set(starting_with(prefix, part))] for prefix in self._prefixes]
-        found = words.find(part, {word for run in runs for choice in run for word in choice})
+        begun = [set(starting_with(prefix, part)) for prefix in self._prefixes]
+        if not (found := words.find(part, self._whole.union(*begun))):
+            return []
         return sorted(
             Mark(start + left, start + right, term)
-            for term, run in enumerate(runs if found else ())
+            for term, run in enumerate(self._runs + [[each] for each in begun])
             for left, right, _ in _occurrences(run, found, part)
         )
 
