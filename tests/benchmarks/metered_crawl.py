@@ -2,10 +2,11 @@
 
 import math
 import re
-import urllib.request
 from collections import Counter
 from dataclasses import dataclass
 from unittest.mock import patch
+
+from opensearchpy import OpenSearch
 
 from otsing import control
 from otsing.engine.index import PageIndex
@@ -101,11 +102,14 @@ def _slowed(stack, owner, method, wait):
 
 
 def _index_bytes(services):
-    """Once merged, as a large index mostly is."""
-    for step in ("_forcemerge?max_num_segments=1", "_refresh", "_flush"):
-        url = f"{services.opensearch_url}/{services.index_prefix}*/{step}"
-        urllib.request.urlopen(urllib.request.Request(url, method="POST")).close()
-    return services.index.size_bytes()
+    """Once merged, as a large index mostly is. The store's own figure is seconds out of date."""
+    client, pages = OpenSearch(services.opensearch_url, timeout=120), services.index.pages
+    client.indices.refresh(index=pages)
+    client.indices.forcemerge(index=pages, max_num_segments=1)
+    client.indices.flush(index=pages)
+    client.indices.refresh(index=pages)
+    segments = client.cat.segments(index=pages, format="json", bytes="b")
+    return sum(int(each["size"]) for each in segments if each["searchable"] == "true")
 
 
 def _idle(stack):
