@@ -10,7 +10,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class MakeDictionaries(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, str(Path(self.root, "shared")))
-        from otsing.languages import dictionaries, table
+        from otsing.analysis import dictionaries, languages
 
-        for code in table.LANGUAGES:
+        for code in languages.LANGUAGES:
             dictionaries.make(code)

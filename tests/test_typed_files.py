@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
-from otsing.errors import OtsingError
-from otsing.typed_files import read_text
+from otsing.model.errors import OtsingError
+from otsing.storage.text_files import read_text
 
 ESTONIAN = "url;title\nkatus.test;Šokolaad, žürii ja õunad\nkool.test;Käsitöö müük\n"
 RUSSIAN = "1\tкрыша дома\n2\tзапуск в Base\n"

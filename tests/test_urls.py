@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing import urls
+from otsing.model import urls
 
 BASE = "http://a.test/dir/page.html?x=1"
 TOKEN = "0123456789abcdef0123456789abcdef"

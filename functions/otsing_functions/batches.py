@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.batch import (
 from aws_lambda_powertools.utilities.data_classes import SQSEvent
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-from otsing.errors import STORE_FAILURES
+from otsing.model.errors import STORE_FAILURES
 from otsing_functions.telemetry import logger
 
 Work = Callable[[Sequence[str]], Sequence[BaseException | None]]

@@ -7,8 +7,8 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from otsing.admin import status, upkeep
 from otsing.frontier.dispatcher import Round, dispatch
-from otsing.operations import status, upkeep
 from otsing.services import for_invocation
 from otsing_functions.telemetry import count
 

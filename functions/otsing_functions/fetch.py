@@ -7,10 +7,10 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from otsing import control
-from otsing.fetching.run import fetch
-from otsing.messages import Run
+from otsing.fetch.run import fetch
+from otsing.model.messages import Run
 from otsing.services import for_invocation
+from otsing.storage import control
 from otsing_functions import batches
 from otsing_functions.telemetry import count
 

@@ -8,11 +8,11 @@ from urllib.parse import unquote_plus
 from aws_lambda_powertools.utilities.data_classes import S3Event
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from otsing import control
-from otsing.indexing.indexer import Indexer
-from otsing.messages import Chore, Harvest, read_chore
-from otsing.pages import id_in_key
+from otsing.model.messages import Chore, Harvest, read_chore
+from otsing.process.indexer import Indexer
 from otsing.services import for_invocation
+from otsing.storage import control
+from otsing.storage.pages import id_in_key
 from otsing_functions import batches
 from otsing_functions.telemetry import count
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from otsing import control
-from otsing.links.analysis import analyse
+from otsing.linkgraph.analysis import analyse
+from otsing.model.settings import Order
 from otsing.services import for_invocation
-from otsing.settings import Order
+from otsing.storage import control
 from otsing_functions.telemetry import logger
 
 _SHARE_OF_TIME = 0.7  # no step begins after it, which leaves the last one time to end

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from otsing import control
+from otsing.model.settings import Settings
 from otsing.services import Services, for_invocation
-from otsing.settings import Settings
-from otsing.site import router
-from otsing.site.events import Event
-from otsing.site.visit import Visit
+from otsing.storage import control
+from otsing.web import router
+from otsing.web.events import Event
+from otsing.web.visit import Visit
 
 _SETTINGS_SECONDS = 5
 
@@ -19,7 +19,9 @@ def handler(event: Event, context: LambdaContext) -> Event:
     services = for_invocation(context)
     period = int(time.monotonic() / _SETTINGS_SECONDS)
     settings = getattr(context, "settings", None) or _settings(services, period)
-    return router.answer(Visit.of(event, services, settings), event, context)
+    return router.answer(
+        Visit.of(event, services.index, services.rows, services.pages, settings), event, context
+    )
 
 
 @lru_cache(maxsize=1)

@@ -11,8 +11,8 @@ from uv import find_uv_bin
 
 from infra.aws.interpreter import VERSION
 from infra.aws.needs import needs_of
-from otsing.languages.dictionaries import dictionary
-from otsing.languages.table import LANGUAGES
+from otsing.analysis.dictionaries import dictionary
+from otsing.analysis.languages import LANGUAGES
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
 AWS_SERVICES = ("athena", "dynamodb", "glue", "s3", "sqs", "sts")  # of the 400 that botocore knows

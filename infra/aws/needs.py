@@ -10,12 +10,12 @@ import grimp
 OURS = ("otsing", "otsing_functions")
 
 # Imported only on a path that the function never takes.
-_NEVER_ON_AWS = ("otsing.stores.embedded",)
+_NEVER_ON_AWS = ("otsing.storage.embedded",)
 _NEVER_IN = {
-    "fetch": ("otsing.engine",),
-    "rank": ("otsing.engine",),
-    "dispatch": ("otsing.engine.source",),  # these two write no documents
-    "search": ("otsing.engine.source",),
+    "fetch": ("otsing.index",),
+    "rank": ("otsing.index",),
+    "dispatch": ("otsing.index.source",),  # these two write no documents
+    "search": ("otsing.index.source",),
 }
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from botocore import exceptions as boto
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 
 _SIGN_IN = "sign in to AWS again, or set AWS_PROFILE to a profile that works."
 _BAD_CREDENTIALS = re.compile("Token|Signature|InvalidAccessKey|UnrecognizedClient")

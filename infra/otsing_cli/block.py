@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from otsing import urls
-from otsing.errors import OtsingError
-from otsing.operations import blocks, targets
+from otsing.admin import blocks, targets
+from otsing.model import urls
+from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.terminal import plain
 

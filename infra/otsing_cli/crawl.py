@@ -10,14 +10,15 @@ from typing import Any
 
 import click
 
-from otsing import control, urls
-from otsing.errors import OtsingError
-from otsing.frontier.host_record import HostRecord
+from otsing.admin import again, reach, seeds, status, targets
 from otsing.frontier.seeds import Seed
-from otsing.frontier.url_record import UrlRecord
-from otsing.operations import again, reach, seeds, status, targets
+from otsing.model import urls
+from otsing.model.errors import OtsingError
+from otsing.model.host_record import HostRecord
+from otsing.model.settings import Order
+from otsing.model.url_record import UrlRecord
 from otsing.services import Services
-from otsing.settings import Order
+from otsing.storage import control
 from otsing_cli import options, progress, serve
 from otsing_cli.installation import Installation
 from otsing_cli.terminal import counted, leave, say

@@ -21,7 +21,7 @@ def dead_letters(context: click.Context) -> None:
 @installation_options
 def list_() -> None:
     """Show dead letters, one to a line after the name of its queue. The default."""
-    from otsing.operations.dead_letters import look
+    from otsing.admin.dead_letters import look
     from otsing_cli.terminal import plain, say
 
     total = 0
@@ -41,7 +41,7 @@ def list_() -> None:
 @installation_options
 def retry() -> None:
     """Send every dead letter back to its queue."""
-    from otsing.operations.dead_letters import retry
+    from otsing.admin.dead_letters import retry
 
     installation = options.installation()
     moved = retry(installation.services(index=False).queues)

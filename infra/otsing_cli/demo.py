@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_cli import options, serve
 from otsing_cli.terminal import say
 
@@ -23,8 +23,8 @@ def demo(host: str, port: int) -> None:
 
     The demo has its own settings and its own folder: ./otsing-demo, or a new one named by --data.
     """
+    from otsing.admin import again
     from otsing.catalogue import importing, spreadsheet
-    from otsing.operations import again
     from otsing_cli.crawl import run_crawl
     from otsing_cli.local import DEMO_MARK, LocalInstallation
     from otsing_local import demo as web

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from otsing.errors import OtsingError
 from otsing.evaluation import DEFAULT_DEPTH, MAX_DEPTH
-from otsing.querying.request import Model
+from otsing.model.errors import OtsingError
+from otsing.search.request import Model
 from otsing_cli import options
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from otsing import control
+from otsing.model.settings import Settings
 from otsing.services import Services
-from otsing.settings import Settings
+from otsing.storage import control
 
 Event = dict[str, Any]
 Tick = Callable[[], None]

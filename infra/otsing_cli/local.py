@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from otsing.errors import IndexDown, OtsingError
+from otsing.model.errors import IndexDown, OtsingError
+from otsing.model.settings import Settings
 from otsing.services import DEFAULT_INDEX_PREFIX, Services, embedded
-from otsing.settings import Settings
 from otsing_cli.installation import Event, Installation, Tick
 from otsing_cli.terminal import say
 from otsing_local.invoke import invoke
@@ -93,7 +93,7 @@ class LocalInstallation(Installation):
         return embedded(self.folder, self._external or self._server.url() or "", prefix)
 
     def _connect(self, stores: Services) -> Services:
-        from otsing.indexing.rebuild import ensure_index
+        from otsing.process.rebuild import ensure_index
 
         services = replace(stores, opensearch_url=self._external or self._server.start())
         try:

@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_cli.options import installation_options
 from otsing_cli.terminal import leave, say
 

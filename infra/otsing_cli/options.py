@@ -49,7 +49,7 @@ def data_folder() -> Path:
 
 def installation() -> "Installation":
     """The installation that the current command's options name."""
-    from otsing import settings
+    from otsing.model import settings
 
     config = chosen("config") or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.exists() else None)
     from_file = settings.load(Path(config).expanduser()) if config else None

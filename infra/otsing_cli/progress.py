@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from otsing.operations.status import progress
+from otsing.admin.status import progress
 from otsing.services import Services
 from otsing_cli.installation import Tick
 from otsing_cli.terminal import counted, say

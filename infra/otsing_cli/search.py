@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.terminal import plain, say
 
 if TYPE_CHECKING:
-    from otsing.querying.answer import Answer, Result
+    from otsing.search.answer import Answer, Result
 
 
 # With no short options, a word that starts with "-" is part of the query: `katus -hind`.
@@ -29,8 +29,8 @@ def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) ->
 
     Quote a phrase twice, so that the shell leaves one pair: '"plekk katus"'.
     """
-    from otsing.querying.answer import Answer
-    from otsing.site import events
+    from otsing.search.answer import Answer
+    from otsing.web import events
 
     if unknown := next((word for word in query if word.startswith("--")), None):
         raise click.NoSuchOption(unknown, ctx=click.get_current_context())

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import click
 
-from otsing import urls
-from otsing.errors import OtsingError
+from otsing.admin import reach, targets
+from otsing.admin import seeds as operations
 from otsing.frontier.seeds import Seed
-from otsing.operations import reach, targets
-from otsing.operations import seeds as operations
+from otsing.model import urls
+from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.terminal import plain
 

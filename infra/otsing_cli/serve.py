@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.options import F, installation_options
 
 if TYPE_CHECKING:
-    from otsing.site.events import Event
+    from otsing.web.events import Event
     from otsing_cli.installation import Installation
 
 

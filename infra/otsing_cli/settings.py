@@ -3,10 +3,10 @@
 import click
 import tomli_w
 
-from otsing import control
-from otsing.errors import OtsingError
-from otsing.operations import upkeep
-from otsing.settings import Settings
+from otsing.admin import upkeep
+from otsing.model.errors import OtsingError
+from otsing.model.settings import Settings
+from otsing.storage import control
 from otsing_cli import options
 
 

@@ -11,11 +11,11 @@ import boto3
 import click
 from botocore.config import Config
 
-from otsing.errors import NewerFormat, OtsingError
+from otsing.model.errors import NewerFormat, OtsingError
+from otsing.model.settings import Settings
 from otsing.services import Services
-from otsing.settings import Settings
-from otsing.stores.aws.clients import Clients
-from otsing.stores.aws.wiring import services_from
+from otsing.storage.aws.clients import Clients
+from otsing.storage.aws.wiring import services_from
 from otsing_cli.aws_errors import explained
 from otsing_cli.installation import Event, Installation, Tick
 
@@ -100,7 +100,7 @@ class StackInstallation(Installation):
 
     @cached_property
     def _ready(self) -> Services:
-        from otsing.indexing.rebuild import ensure_index
+        from otsing.process.rebuild import ensure_index
 
         ensure_index(self._services)  # a new stack's dispatcher may not have run yet
         return self._services

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from otsing.errors import IndexDown
-from otsing.operations import targets
-from otsing.operations.status import Status
-from otsing.operations.status import status as read_status
+from otsing.admin import targets
+from otsing.admin.status import Status
+from otsing.admin.status import status as read_status
+from otsing.model.errors import IndexDown
 from otsing.services import embedded
 from otsing_cli import options
 from otsing_cli.terminal import counted, plain, say
@@ -42,7 +42,7 @@ def status(as_json: bool) -> None:
 @options.installation_options
 def why(url: str) -> None:
     """Say why a URL is or is not in the index, and when it is next due."""
-    from otsing.operations.why import explain
+    from otsing.admin.why import explain
 
     spellings = targets.spellings(url)
     for line in explain(options.installation().services(), spellings):

@@ -4,9 +4,9 @@ from functools import partial
 
 import click
 
-from otsing import control
-from otsing.errors import OtsingError
-from otsing.indexing import rebuild
+from otsing.model.errors import OtsingError
+from otsing.process import rebuild
+from otsing.storage import control
 from otsing_cli import options, progress
 from otsing_cli.terminal import counted
 

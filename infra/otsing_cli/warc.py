@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import click
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.terminal import counted, say
 

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from otsing.errors import STORE_FAILURES
-from otsing.stores import Delivery, Queue
-from otsing.stores.embedded.queue import SqliteQueue
+from otsing.model.errors import STORE_FAILURES
+from otsing.storage import Delivery, Queue
+from otsing.storage.embedded.queue import SqliteQueue
 from otsing_local.invoke import Event, sqs_event
 
 logger = logging.getLogger(__name__)

@@ -15,11 +15,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from waitress import wasyncore
 from waitress.server import TcpWSGIServer, create_server
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
+from otsing.model.settings import Settings
 from otsing.services import Services
-from otsing.settings import Settings
-from otsing.site import events
-from otsing.site.events import Event
+from otsing.web import events
+from otsing.web.events import Event
 from otsing_local.invoke import invoke
 
 Function = Callable[[Event], Event]

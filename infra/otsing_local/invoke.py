@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from otsing.model.settings import Settings
 from otsing.services import Services
-from otsing.settings import Settings
-from otsing.stores import Delivery
+from otsing.storage import Delivery
 
 Event = dict[str, Any]
 _A_DAY_MS = 86_400_000

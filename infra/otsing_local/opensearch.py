@@ -17,7 +17,7 @@ from typing import Any
 import psutil
 from filelock import FileLock
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 from otsing_local import opensearch_install
 
 _START_SECONDS = 300

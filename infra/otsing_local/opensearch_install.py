@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from otsing.errors import OtsingError
+from otsing.model.errors import OtsingError
 
 VERSION = "3.5.0"
 _DEFAULT_HEAP = "1g"

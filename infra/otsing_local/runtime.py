@@ -5,12 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from functools import partial
 
-from otsing import control
-from otsing.errors import IndexDown
-from otsing.fetching import lease
+from otsing.fetch import lease
 from otsing.frontier import recount
+from otsing.model.errors import IndexDown
 from otsing.services import Services
-from otsing.stores.embedded.queue import SqliteQueue
+from otsing.storage import control
+from otsing.storage.embedded.queue import SqliteQueue
 from otsing_local import waiting, workers
 from otsing_local.consumer import Consumer
 from otsing_local.invoke import Event, invoke

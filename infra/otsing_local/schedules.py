@@ -3,11 +3,11 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from otsing import control
-from otsing.errors import IndexDown
-from otsing.frontier.url_record import DAY, HOUR
+from otsing.model.clock import DAY, HOUR
+from otsing.model.errors import IndexDown
+from otsing.model.settings import Order
 from otsing.services import Services
-from otsing.settings import Order
+from otsing.storage import control
 from otsing_local.invoke import invoke
 
 _LEAST_GROWTH = 10  # pages

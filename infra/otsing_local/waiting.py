@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from otsing.messages import Publish, send_pages
-from otsing.stores.embedded.queue import SqliteQueue
+from otsing.model.messages import Publish, send_pages
+from otsing.storage.embedded.queue import SqliteQueue
 
 SECONDS = 300
 _MOST_MERGED = 10_000  # messages; far more than a crawl makes in that time

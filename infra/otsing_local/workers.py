@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from queue import LifoQueue
 
-from otsing.errors import STORE_FAILURES
+from otsing.model.errors import STORE_FAILURES
 from otsing.services import Services, embedded
 from otsing_local.invoke import Event, invoke
 
@@ -89,9 +89,9 @@ class Workers:
 def _share_and_fork(handles: list[int]) -> Connection:
     """Returns in one process for each handle."""
     if handles[1:]:
-        for name in ("otsing_functions.index", "otsing.engine.index", "otsing.engine.source"):
+        for name in ("otsing_functions.index", "otsing.index.index", "otsing.index.source"):
             import_module(name)
-        import_module("otsing.languages.detection").model()
+        import_module("otsing.analysis.detection").model()
         gc.freeze()  # or the collector would touch, and so copy, every shared page
     mine = next((handle for handle in handles[1:] if not os.fork()), handles[0])
     for handle in set(handles) - {mine}:

@@ -1,27 +1,20 @@
 """One installation's connections. Handlers take from here what each step needs."""
 
 import os
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from otsing.pages import PageStore
-from otsing.rows import Rows
-from otsing.stores import Bucket, Queue, Table
+from otsing.model.clock import Clock
+from otsing.storage import Bucket, Queue, Table
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
 
 if TYPE_CHECKING:
-    from otsing.engine.index import PageIndex
+    from otsing.index.index import PageIndex
 
 DEFAULT_INDEX_PREFIX = "otsing"
-
-
-@dataclass(frozen=True)
-class Clock:
-    now: Callable[[], float] = time.time
-    sleep: Callable[[float], None] = time.sleep
 
 
 @dataclass(frozen=True)
@@ -50,7 +43,7 @@ class Services:
 
     @cached_property
     def index(self) -> "PageIndex":
-        from otsing.engine.index import PageIndex  # the fetch function ships without it
+        from otsing.index.index import PageIndex  # the fetch function ships without it
 
         return PageIndex.connect(self.opensearch_url, self.index_prefix)
 
@@ -61,10 +54,10 @@ def embedded(
     index_prefix: str = DEFAULT_INDEX_PREFIX,
     clock: Clock | None = None,
 ) -> Services:
-    from otsing.stores.embedded.bucket import FileBucket
-    from otsing.stores.embedded.database import Database
-    from otsing.stores.embedded.queue import SqliteQueue
-    from otsing.stores.embedded.table import SqliteTable
+    from otsing.storage.embedded.bucket import FileBucket
+    from otsing.storage.embedded.database import Database
+    from otsing.storage.embedded.queue import SqliteQueue
+    from otsing.storage.embedded.table import SqliteTable
 
     clock = clock or Clock()
     database = Database(folder / "otsing.db")
@@ -83,6 +76,6 @@ def for_invocation(context: object) -> Services:
 
 @cache
 def _deployed() -> Services:
-    from otsing.stores.aws.wiring import services_from
+    from otsing.storage.aws.wiring import services_from
 
     return services_from(os.environ)

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-from otsing.site import events
+from otsing.web import events
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
 from tests.support import aws

@@ -9,14 +9,15 @@ import statistics
 import time
 from contextlib import closing
 
-from otsing import control, urls
-from otsing.fetching import lease
-from otsing.frontier import host_record, order
+from otsing.admin import status
+from otsing.fetch import lease
+from otsing.frontier import order
 from otsing.frontier.dispatcher import dispatch
-from otsing.frontier.url_record import UrlRecord
-from otsing.operations import status
+from otsing.model import host_record, urls
+from otsing.model.settings import Settings
+from otsing.model.url_record import UrlRecord
 from otsing.services import embedded
-from otsing.settings import Settings
+from otsing.storage import control
 from tests.benchmarks.frame import Bench, Row, say
 
 _URLS_A_HOST = 6

@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urlsplit
 
 from opensearchpy import OpenSearch, helpers
 
-from otsing.engine import fields, texts
+from otsing.index import fields, texts
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
 

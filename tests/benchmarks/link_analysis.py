@@ -6,7 +6,7 @@ import sys
 
 import duckdb
 
-from otsing.links import log
+from otsing.linkgraph import log
 from otsing.services import embedded
 from tests.benchmarks.command import Measured, measure
 from tests.benchmarks.frame import Bench, Row

@@ -53,7 +53,7 @@ class Meter:
         match operation:
             case "BatchGetItem":  # strongly consistent; a missing item costs a unit too
                 [wanted] = request["RequestItems"].values()
-                for key in wanted["Keys"]:
+                for key in wanted["Terms"]:
                     size = _size(self._items.get(key["key"]["S"], {}))
                     self._used["read units", _kind(key)] += _units(size, _READ_UNIT)
             case "Query":

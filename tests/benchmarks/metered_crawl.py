@@ -8,11 +8,11 @@ from unittest.mock import patch
 
 from opensearchpy import OpenSearch
 
-from otsing import control
-from otsing.engine.index import PageIndex
-from otsing.fetching.http import Client
-from otsing.operations import seeds
-from otsing.settings import Settings
+from otsing.admin import seeds
+from otsing.fetch.http import Client
+from otsing.index.index import PageIndex
+from otsing.model.settings import Settings
+from otsing.storage import control
 from tests.benchmarks import manuals
 from tests.benchmarks.meter import Meter
 from tests.support.aws import moto

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from matplotlib.figure import Figure
 
-from otsing.settings import Order
+from otsing.model.settings import Order
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Bench, Row, say
 

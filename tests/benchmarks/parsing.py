@@ -4,8 +4,8 @@ from time import process_time
 
 import trafilatura
 
-from otsing.pages import Page
-from otsing.parsing.page import parse
+from otsing.model.page import Page
+from otsing.parse.page import parse
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Bench, Row
 from tests.conformance.extraction import labelled_pages

@@ -10,23 +10,23 @@ from dataclasses import dataclass, replace
 
 import ir_measures
 
-from otsing.engine import bulk, fields
-from otsing.engine.connection import Connection
-from otsing.engine.index import PageIndex
+from otsing.analysis.words import words
 from otsing.evaluation import collection, scratch
 from otsing.evaluation.measures import untied
-from otsing.languages.words import words
-from otsing.pages import Page
-from otsing.parsing.page import parse as parse_page
-from otsing.querying import tree
-from otsing.querying.limits import BadQuery
-from otsing.querying.matches import BRIEF, hits_in
-from otsing.querying.parser import parse
-from otsing.querying.request import Match, Model
-from otsing.ranking import web
-from otsing.ranking.matching import matching
-from otsing.ranking.query import scored, to_dsl
-from otsing.ranking.scoring import Addend, Signal
+from otsing.index import bulk, fields
+from otsing.index.connection import Connection
+from otsing.index.index import PageIndex
+from otsing.model.page import Page
+from otsing.parse.page import parse as parse_page
+from otsing.search.limits import BadQuery
+from otsing.search.matches import BRIEF, hits_in
+from otsing.search.ranking import web
+from otsing.search.ranking.matching import matching
+from otsing.search.ranking.query import scored, to_dsl
+from otsing.search.ranking.scoring import Addend, Signal
+from otsing.search.request import Match, Model
+from otsing.search.syntax import tree
+from otsing.search.syntax.parser import parse
 from tests.benchmarks import manuals, word_forms
 from tests.benchmarks.frame import Row, say
 

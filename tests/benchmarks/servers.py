@@ -8,9 +8,9 @@ import time
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
-from otsing import urls
-from otsing.engine.document import Document
-from otsing.parsing.model import Content
+from otsing.index.document import Document
+from otsing.model import urls
+from otsing.model.document import Content
 from otsing_local import gateway
 from tests.benchmarks.frame import Row
 

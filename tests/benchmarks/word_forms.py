@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from otsing.engine.connection import Connection
-from otsing.languages import keys, morphology
-from otsing.languages.table import LANGUAGES
-from otsing.languages.words import fold
+from otsing.analysis import morphology, terms
+from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.words import fold
+from otsing.index.connection import Connection
 from tests.benchmarks.frame import Row
 
 TREEBANKS = {"et": "et_edt", "ru": "ru_gsd", "id": "id_gsd"}
@@ -24,7 +24,7 @@ def rows(bench) -> list[Row]:
             bench, language.name.lower(), {each for pair in pairs for each in pair}
         )
         stock_found, stock_wrong = _joined(pairs, stems.get, stems.get)
-        found_share, wrong = _joined(pairs, _without_parts(language), keys.of_query)
+        found_share, wrong = _joined(pairs, _without_parts(language), terms.of_query)
         found += [
             Row(
                 f"{language.name} inflected nouns, adjectives and verbs found by their lemma",
@@ -56,7 +56,7 @@ def _without_parts(language):
     """A compound is meant to be found by its parts, so those are measured apart."""
 
     def of_form(form):
-        main, lesser = keys.of_page(form, language.code)
+        main, lesser = terms.of_page(form, language.code)
         lemma = morphology.bases(form, language)[0]
         parts = {f"{part}@{language.code}" for part in morphology.parts(lemma, language)}
         return {main, *lesser} - parts

@@ -2,8 +2,8 @@ import pytest
 
 from otsing.catalogue import browse
 from otsing.catalogue.browse import Child
-from otsing.catalogue.entry import Entry
-from otsing.engine.index import PageIndex
+from otsing.index.index import PageIndex
+from otsing.model.catalogue import Entry
 
 LISTED = {
     "Zink": "Ehitus/Katused",

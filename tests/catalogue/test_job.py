@@ -4,12 +4,12 @@ from unittest.mock import patch
 
 import pytest
 
-from otsing import messages
+from otsing.admin import blocks
 from otsing.catalogue import browse, job, listing, source
-from otsing.catalogue.entry import Entry
-from otsing.errors import NewerFormat
-from otsing.operations import blocks
-from otsing.urls import page_id
+from otsing.model import messages
+from otsing.model.catalogue import Entry
+from otsing.model.errors import NewerFormat
+from otsing.model.urls import page_id
 from otsing_local.invoke import invoke
 
 ROOF = Entry("http://katus.test/", "Katus")

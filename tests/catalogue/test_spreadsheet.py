@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from otsing.catalogue import spreadsheet
 from otsing.catalogue.cells import entry_from
-from otsing.catalogue.entry import Entry
-from otsing.errors import OtsingError
+from otsing.model.catalogue import Entry
+from otsing.model.errors import OtsingError
 
 HEADER = "url,title,description,category\n"
 ROOF = "http://katus.test/,Katusemeister,Plekk ja räästad,Ehitus/Katused\n"

@@ -18,9 +18,9 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from otsing.frontier.host_record import HostRecord
-from otsing.frontier.url_record import UrlRecord, lane
-from otsing.links.signals import Signals
+from otsing.model.host_record import HostRecord
+from otsing.model.signals import Signals
+from otsing.model.url_record import UrlRecord, lane
 from otsing.services import embedded
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.support.command import Otsing, wait_until

@@ -4,9 +4,9 @@ import gzip
 import json
 from dataclasses import dataclass
 
-from otsing.pages import Page
-from otsing.parsing.page import parse
-from otsing.parsing.text import tidy
+from otsing.model.page import Page
+from otsing.parse.page import parse
+from otsing.parse.text import tidy
 
 LEAST_F1 = 0.90
 LEAST_SEARCHABLE = 0.99

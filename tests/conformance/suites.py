@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 
 from protego import Protego
 
-from otsing import urls
-from otsing.pages import Page
-from otsing.parsing import robots
-from otsing.parsing.decoding import decode
-from otsing.parsing.page import parse
+from otsing.model import urls
+from otsing.model.page import Page
+from otsing.parse import robots
+from otsing.parse.decoding import decode
+from otsing.parse.page import parse
 
 
 class Case(NamedTuple):

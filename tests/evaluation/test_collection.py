@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.errors import OtsingError
 from otsing.evaluation import collection
 from otsing.evaluation.collection import DocLink
+from otsing.model.errors import OtsingError
 
 CLEAN = {
     "docs.jsonl": '{"id": "d1", "title": "Katus", "text": "plekk"}\n{"id": "d2", "text": "õun"}\n',

@@ -5,9 +5,9 @@ import ir_measures
 import pytest
 from click.testing import CliRunner
 
-from otsing.errors import OtsingError
-from otsing.operations import intake
-from otsing.pages import Page
+from otsing.admin import intake
+from otsing.model.errors import OtsingError
+from otsing.model.page import Page
 from otsing_cli.main import otsing
 from otsing_local.runtime import Runtime
 

@@ -5,14 +5,14 @@ import logging
 import tempfile
 from pathlib import Path
 
-from otsing import urls
 from otsing.catalogue import spreadsheet
-from otsing.errors import OtsingError
-from otsing.pages import Page
-from otsing.parsing import limits, robots
-from otsing.parsing import page as page_module
-from otsing.parsing.readable import readable
-from otsing.querying import parser
+from otsing.model import urls
+from otsing.model.errors import OtsingError
+from otsing.model.page import Page
+from otsing.parse import limits, robots
+from otsing.parse import page as page_module
+from otsing.parse.readable import readable
+from otsing.search.syntax import parser
 
 BASE = "http://a.test/dir/page"
 HEADERS = ("content-type", "refresh", "x-robots-tag", "link", "last-modified", "content-language")

@@ -5,7 +5,7 @@ import itertools
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
-from otsing.operations import status
+from otsing.admin import status
 from tests.support.web import Reply, page, redirect
 
 FRONT = "http://a.test/"

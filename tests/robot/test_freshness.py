@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from otsing import urls
-from otsing.engine import texts
-from otsing.frontier.url_record import DAY
-from otsing.indexing import rebuild
-from otsing.operations import status
+from otsing.admin import status
+from otsing.index import texts
+from otsing.model import urls
+from otsing.model.clock import DAY
+from otsing.process import rebuild
 from otsing_local.runtime import Runtime
 from tests.support.robot import documents
 from tests.support.web import Reply, page, redirect

@@ -4,7 +4,7 @@ import gzip
 import itertools
 import time
 
-from otsing.pages import MAX_BYTES
+from otsing.model.page import MAX_BYTES
 from tests.support.web import Reply, page
 
 FRONT = "http://a.test/"

@@ -3,7 +3,7 @@
 import pytest
 
 from otsing.frontier import recount
-from otsing.frontier.host_record import HostRecord
+from otsing.model.host_record import HostRecord
 from tests.support.web import page
 
 GRAPH = {

@@ -3,12 +3,12 @@
 import time
 from dataclasses import replace
 
-from otsing.fetching import lease
+from otsing.admin import seeds, status
+from otsing.fetch import lease
 from otsing.frontier.dispatcher import dispatch
-from otsing.frontier.host_record import HostRecord
-from otsing.messages import Run
-from otsing.operations import seeds, status
-from otsing.settings import WEEK
+from otsing.model.host_record import HostRecord
+from otsing.model.messages import Run
+from otsing.model.settings import WEEK
 from tests.support.robot import Robot, gaps
 from tests.support.web import Reply, page, redirect
 

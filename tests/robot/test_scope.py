@@ -1,6 +1,6 @@
 """Scope and the private-address rule, at every hop and after the settings change."""
 
-from otsing.operations import blocks, seeds, targets
+from otsing.admin import blocks, seeds, targets
 from tests.support.web import Web, page, redirect
 
 A, B = "http://a.test/", "http://b.test/"

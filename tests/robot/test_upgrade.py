@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from otsing.engine import fields, mapping, source, texts
-from otsing.indexing import rebuild
-from otsing.querying import request, searcher
-from otsing.querying.suggestions import suggest
+from otsing.index import fields, mapping, source, texts
+from otsing.process import rebuild
+from otsing.search import request, searcher
+from otsing.search.suggestions import suggest
 from tests.support.robot import documents
 from tests.support.web import page
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from otsing.indexing import indexer
-from otsing.messages import Harvest, Publish, read_chore
+from otsing.model.messages import Harvest, Publish, read_chore
+from otsing.process import indexer
 from otsing_local import waiting
 from tests.support.web import page
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing import addresses
-from otsing.addresses import Route
-from otsing.fetching.guard import vetted
-from otsing.frontier.causes import Cause
-from otsing.settings import ScopeSettings
+from otsing.fetch.guard import vetted
+from otsing.frontier import addresses
+from otsing.frontier.addresses import Route
+from otsing.model.causes import Cause
+from otsing.model.settings import ScopeSettings
 
 URL, ROUTE = "http://a.test/", Route("a.test", 80)
 PUBLIC = "93.184.216.34"

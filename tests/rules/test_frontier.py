@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.fetching import pace
+from otsing.fetch import pace
 from otsing.frontier import freshness, scope, traps
-from otsing.frontier.url_record import DAY, UrlRecord
-from otsing.pages import Page
-from otsing.settings import CrawlSettings, ScopeSettings
+from otsing.model.clock import DAY
+from otsing.model.page import Page
+from otsing.model.settings import CrawlSettings, ScopeSettings
+from otsing.model.url_record import UrlRecord
 
 NOW = 1_800_000_000
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from otsing import settings
-from otsing.errors import OtsingError
-from otsing.settings import Settings
+from otsing.model import settings
+from otsing.model.errors import OtsingError
+from otsing.model.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing import urls
-from otsing.errors import OtsingError
-from otsing.operations import targets
+from otsing.admin import targets
+from otsing.model import urls
+from otsing.model.errors import OtsingError
 
 CLEAN = "https://a.ee/x\nõun.ee\n"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from otsing.engine.index import PageIndex
+from otsing.index.index import PageIndex
 from tests.stack import sites
 from tests.stack.deployment import deployed
 from tests.stack.emulator import ministack

@@ -4,9 +4,9 @@ import json
 import time
 from itertools import pairwise
 
-from otsing.engine.index import PageIndex
-from otsing.pages import id_in_key
-from otsing.urls import page_id
+from otsing.index.index import PageIndex
+from otsing.model.urls import page_id
+from otsing.storage.pages import id_in_key
 from tests.stack import sites
 from tests.support.web import page
 

@@ -16,11 +16,12 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from waitress import create_server
 from werkzeug import Request, Response
 
-from otsing.services import Clock, Services
-from otsing.stores import MAX_RECEIVES, PAGES_PREFIX
-from otsing.stores.aws.clients import Clients
-from otsing.stores.aws.table import LANES_INDEX
-from otsing.stores.aws.wiring import services_from
+from otsing.model.clock import Clock
+from otsing.services import Services
+from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
+from otsing.storage.aws.clients import Clients
+from otsing.storage.aws.table import LANES_INDEX
+from otsing.storage.aws.wiring import services_from
 
 
 @dataclass(frozen=True)

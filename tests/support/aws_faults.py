@@ -81,7 +81,7 @@ def suffering(*faults, chance=0.3, seed=1):
     with (
         patch("botocore.retries.standard.ExponentialBackoff.delay_amount", return_value=0),
         patch("botocore.retries.quota.RetryQuota.acquire", return_value=True),
-        patch("otsing.stores.aws.batches._FIRST_PAUSE", 0),
+        patch("otsing.storage.aws.batches._FIRST_PAUSE", 0),
         moto().intercepting(intercept),
     ):
         yield struck

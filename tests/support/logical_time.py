@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 from weakref import WeakKeyDictionary
 
-from otsing.services import Clock
+from otsing.model.clock import Clock
 
 
 class LogicalTime:

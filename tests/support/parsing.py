@@ -1,7 +1,7 @@
 """Pages for the parsers, made in one line."""
 
-from otsing.pages import Page
-from otsing.parsing.page import parse
+from otsing.model.page import Page
+from otsing.parse.page import parse
 
 URL = "http://a.test/dir/page"
 PROSE = "Roofs of sheet metal last for decades, if they are painted and their seams are tight. "

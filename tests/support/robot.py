@@ -3,13 +3,14 @@
 import time
 from itertools import groupby, pairwise
 
-from otsing import control, urls
-from otsing.engine import fields
-from otsing.frontier.url_record import DAY, UrlRecord
-from otsing.operations import again, seeds, status, why
-from otsing.querying import request, searcher
-from otsing.services import Clock
-from otsing.settings import validate
+from otsing.admin import again, seeds, status, why
+from otsing.index import fields
+from otsing.model import urls
+from otsing.model.clock import DAY, Clock
+from otsing.model.settings import validate
+from otsing.model.url_record import UrlRecord
+from otsing.search import request, searcher
+from otsing.storage import control
 from otsing_local.runtime import Runtime
 
 

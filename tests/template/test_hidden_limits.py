@@ -14,13 +14,13 @@ import pytest
 from opensearchpy import Transport
 
 from infra.aws.needs import needs_of
-from otsing.engine import connection
-from otsing.frontier.host_record import RUN_SECONDS
-from otsing.querying import limits
-from otsing.settings import CrawlSettings
-from otsing.site import events
-from otsing.stores import MAX_DELAY, MAX_ITEM_BYTES, Delivery
-from otsing.urls import page_id
+from otsing.index import connection
+from otsing.model.host_record import RUN_SECONDS
+from otsing.model.settings import CrawlSettings
+from otsing.model.urls import page_id
+from otsing.search import limits
+from otsing.storage import MAX_DELAY, MAX_ITEM_BYTES, Delivery
+from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
 
 FUNCTIONS = ["dispatch", "fetch", "index", "rank", "catalogue", "search"]

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from infra.aws import interpreter
-from otsing.stores import MAX_RECEIVES, PAGES_PREFIX
-from otsing.stores.aws.table import LANES_INDEX
+from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
+from otsing.storage.aws.table import LANES_INDEX
 from otsing_cli import stack
 from otsing_functions import telemetry
 from otsing_local import opensearch_install

@@ -6,15 +6,16 @@ import pytest
 from click.testing import CliRunner
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
-from otsing import control, urls
-from otsing.errors import OtsingError
+from otsing.admin import intake, seeds
 from otsing.frontier import moves
-from otsing.operations import intake, seeds
-from otsing.pages import Page
-from otsing.querying.request import Request
-from otsing.querying.searcher import search
+from otsing.model import urls
+from otsing.model.errors import OtsingError
+from otsing.model.page import Page
+from otsing.model.settings import Settings
+from otsing.search.request import Request
+from otsing.search.searcher import search
 from otsing.services import embedded
-from otsing.settings import Settings
+from otsing.storage import control
 from otsing.warc.exporting import Exported, export_to
 from otsing.warc.importing import Imported, import_file
 from otsing.warc.visits import Skip

@@ -1,10 +1,10 @@
 """Three small sites, as they are at first and after a while."""
 
-from otsing import control
+from otsing.admin import seeds
 from otsing.catalogue import importing
-from otsing.catalogue.entry import Entry
-from otsing.operations import seeds
-from otsing.settings import Settings
+from otsing.model.catalogue import Entry
+from otsing.model.settings import Settings
+from otsing.storage import control
 from tests.support.web import Reply, page, redirect
 
 CATALOGUE = [

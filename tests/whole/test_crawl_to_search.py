@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from otsing.operations import again, status
+from otsing.admin import again, status
 from otsing.services import embedded
-from otsing.site import events
+from otsing.web import events
 from otsing_local.invoke import invoke
 from otsing_local.runtime import Runtime
 from tests.support.aws import on_moto

@@ -10,13 +10,13 @@ from unittest.mock import patch
 
 import pytest
 
-from otsing import urls
-from otsing.engine import fields
-from otsing.frontier.host_record import HostRecord
-from otsing.frontier.url_record import UrlRecord, lane
-from otsing.links.signals import Signals
-from otsing.operations import again
-from otsing.stores import Message
+from otsing.admin import again
+from otsing.index import fields
+from otsing.model import urls
+from otsing.model.host_record import HostRecord
+from otsing.model.messages import Message
+from otsing.model.signals import Signals
+from otsing.model.url_record import UrlRecord, lane
 from tests.support import aws_faults as faults
 from tests.support.simulated_stack import simulated_stack
 from tests.support.web import Web

@@ -8,8 +8,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from otsing import urls
-from otsing.settings import Settings
+from otsing.model import urls
+from otsing.model.settings import Settings
 from otsing_local.demo.web import Response, responses
 
 _CATALOGUE = Path(__file__).with_name("catalogue.csv")

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from otsing.catalogue.entry import MAX_CATEGORIES, MAX_IN_CATEGORY, Entry
-from otsing.engine import fields
+from otsing.index import fields
+from otsing.model.catalogue import MAX_CATEGORIES, MAX_IN_CATEGORY, Entry
 
 if TYPE_CHECKING:
-    from otsing.engine.index import PageIndex
+    from otsing.index.index import PageIndex
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
-from otsing import urls
-from otsing.catalogue.entry import Entry
+from otsing.model import urls
+from otsing.model.catalogue import Entry
 
 COLUMNS = ("url", "title", "description", "category")
 _MAX_LENGTHS = {"title": 300, "description": 2000, "category": 300}

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from otsing.admin import seeds
 from otsing.catalogue import source
-from otsing.catalogue.entry import Entry
-from otsing.operations import seeds
+from otsing.model.catalogue import Entry
 from otsing.services import Services
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from otsing import messages, urls
 from otsing.catalogue import listing, source
-from otsing.catalogue.entry import Entry
 from otsing.catalogue.listing import Listing
-from otsing.frontier import blocks, moves
-from otsing.rows import Change, Row
+from otsing.frontier import moves
+from otsing.model import messages, urls
+from otsing.model.catalogue import Entry
+from otsing.model.row import Row
 from otsing.services import Services
+from otsing.storage import blocks
+from otsing.storage.rows import Change
 
 _STEP = 500
 _ID = "main"

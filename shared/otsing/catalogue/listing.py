@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from otsing import urls
-from otsing.catalogue.entry import Entry
-from otsing.rows import Row, Rows
-from otsing.stores import Position
+from otsing.model import urls
+from otsing.model.catalogue import Entry
+from otsing.model.row import Position, Row
+from otsing.storage.rows import Rows
 
 LANE = "catalogue"
 

@@ -4,9 +4,9 @@ import gzip
 import json
 from collections.abc import Iterable
 
-from otsing.catalogue.entry import Entry
-from otsing.errors import NewerFormat
-from otsing.stores import Bucket
+from otsing.model.catalogue import Entry
+from otsing.model.errors import NewerFormat
+from otsing.storage import Bucket
 
 FORMAT = 1
 _KEY = "catalogue/entries.json.gz"

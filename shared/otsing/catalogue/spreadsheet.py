@@ -10,9 +10,9 @@ from itertools import count, islice
 from pathlib import Path
 
 from otsing.catalogue.cells import COLUMNS, BadRow, entry_from, spelt_alike
-from otsing.catalogue.entry import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
-from otsing.errors import OtsingError
-from otsing.typed_files import read_text
+from otsing.model.catalogue import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
+from otsing.model.errors import OtsingError
+from otsing.storage.text_files import read_text
 
 MAX_BYTES = 100_000_000
 _MAX_FAULTS = 1000

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from otsing import urls
-from otsing.errors import OtsingError
 from otsing.evaluation.docs import Doc, read_docs
 from otsing.evaluation.tables import Line, Table, fault, read_table
+from otsing.model import urls
+from otsing.model.errors import OtsingError
 
 MAX_GRADE = 1000
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from otsing import urls
-from otsing.errors import OtsingError
 from otsing.evaluation.tables import fault, numbered_lines, plain_name
+from otsing.model import urls
+from otsing.model.errors import OtsingError
 
 _KEYS = {
     "id": ("id", "docid", "docno"),

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from otsing import urls
-from otsing.engine.index import PageIndex
-from otsing.errors import OtsingError
 from otsing.evaluation import DEFAULT_DEPTH
 from otsing.evaluation.collection import Collection, Qrels, some
 from otsing.evaluation.measures import Measures, Ranking, Run, measure
 from otsing.frontier import moves
-from otsing.querying.request import Model
-from otsing.querying.searcher import ranked
-from otsing.rows import Rows
+from otsing.index.index import PageIndex
+from otsing.model import urls
+from otsing.model.errors import OtsingError
+from otsing.search.request import Model
+from otsing.search.searcher import ranked
+from otsing.storage.rows import Rows
 
 _AT_ONCE = 2
 

@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from otsing import urls
-from otsing.engine.document import Document
-from otsing.engine.index import PageIndex
-from otsing.errors import IndexDown, OtsingError
 from otsing.evaluation.collection import Collection
 from otsing.evaluation.docs import Doc
-from otsing.links import analysis, log
-from otsing.links.signals import Signals
-from otsing.parsing.model import Content, Link
+from otsing.index.document import Document
+from otsing.index.index import PageIndex
+from otsing.linkgraph import analysis, log
+from otsing.model import urls
+from otsing.model.document import Content, Link
+from otsing.model.errors import IndexDown, OtsingError
+from otsing.model.signals import Signals
 from otsing.services import Services, embedded
 
 _BATCH = 200

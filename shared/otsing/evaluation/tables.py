@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from otsing.errors import OtsingError
-from otsing.typed_files import read_text
+from otsing.model.errors import OtsingError
+from otsing.storage.text_files import read_text
 
 MAX_FILE_BYTES = 500_000_000
 _HEADER_WITHIN = 10  # lines; whatever stands above a header is a title

@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from otsing import urls
-from otsing.frontier import freshness, host_record, order, robots_file, scope, traps
-from otsing.frontier.causes import Cause
+from otsing.frontier import freshness, order, robots_file, scope, traps
 from otsing.frontier.order import Source
-from otsing.frontier.url_record import Shelf, UrlRecord
-from otsing.parsing import media
-from otsing.rows import Change
+from otsing.model import host_record, media, urls
+from otsing.model.causes import Cause
+from otsing.model.settings import Order, Settings
+from otsing.model.url_record import Shelf, UrlRecord
 from otsing.services import Services
-from otsing.settings import Order, Settings
-from otsing.stores import Table
+from otsing.storage import Table
+from otsing.storage.rows import Change
 
 _REMEMBERED = 100_000
 _BATCH = 2000

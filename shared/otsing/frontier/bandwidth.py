@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from otsing.rows import Row, Rows
-from otsing.settings import CrawlSettings
+from otsing.model.row import Row
+from otsing.model.settings import CrawlSettings
+from otsing.storage.rows import Rows
 
 _ID = "main"
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from otsing.frontier import order
-from otsing.frontier.host_record import MARK_LENGTH, HostRecord
-from otsing.frontier.url_record import Shelf, UrlRecord, lane, time_place
-from otsing.rows import Rows
-from otsing.settings import CrawlSettings
+from otsing.model.host_record import MARK_LENGTH, HostRecord
+from otsing.model.row import time_place
+from otsing.model.settings import CrawlSettings
+from otsing.model.url_record import Shelf, UrlRecord, lane
+from otsing.storage.rows import Rows
 
 _ENDGAME = 200  # with fewer pages left in the budget, hosts go in step so that the best win
 

@@ -4,15 +4,15 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from otsing import control
-from otsing.frontier import bandwidth, demand, host_record
+from otsing.frontier import bandwidth, demand
 from otsing.frontier.demand import Demand
-from otsing.frontier.host_record import Booking, HostRecord
 from otsing.frontier.timetable import Timetable, without_lost
-from otsing.frontier.url_record import time_place
-from otsing.rows import Change
+from otsing.model import host_record
+from otsing.model.host_record import Booking, HostRecord
+from otsing.model.row import time_place
 from otsing.services import Services
-from otsing.stores import Backlog
+from otsing.storage import Backlog, control
+from otsing.storage.rows import Change
 
 MAX_HOSTS = 2000  # in a round; those that have waited longest go first
 MAX_UNPARSED = 5000  # fetched pages; past this the robot waits for the indexer

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from otsing.frontier.url_record import DAY, UNKNOWN_COPY, Shelf, UrlRecord
-from otsing.pages import Page
-from otsing.settings import CrawlSettings
+from otsing.model.clock import DAY
+from otsing.model.page import Page
+from otsing.model.settings import CrawlSettings
+from otsing.model.url_record import UNKNOWN_COPY, Shelf, UrlRecord
 
 ATTEMPTS = 3  # in one visit, when the server is busy or the connection breaks
 GONE_STATUSES = (204, 401, 403, 404, 410)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from otsing.frontier.host_record import HostRecord
-from otsing.frontier.url_record import UrlRecord
-from otsing.rows import Change
+from otsing.model.host_record import HostRecord
+from otsing.model.url_record import UrlRecord
 from otsing.services import Services
+from otsing.storage.rows import Change
 
 Rule = Callable[[UrlRecord], UrlRecord]
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from otsing import urls
-from otsing.frontier import freshness, host_record, order, scope, seeds, traps
-from otsing.frontier.url_record import UrlRecord
-from otsing.rows import Rows
-from otsing.settings import Settings
+from otsing.frontier import freshness, order, scope, seeds, traps
+from otsing.model import host_record, urls
+from otsing.model.settings import Settings
+from otsing.model.url_record import UrlRecord
+from otsing.storage.rows import Rows
 
 MAX_HOPS = 10
 

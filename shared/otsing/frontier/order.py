@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from otsing import urls
-from otsing.frontier.url_record import Shelf, UrlRecord, time_place
-from otsing.parsing.model import Link
-from otsing.rows import Change, Rows
-from otsing.settings import CrawlSettings, Order
+from otsing.model import urls
+from otsing.model.document import Link
+from otsing.model.row import time_place
+from otsing.model.settings import CrawlSettings, Order
+from otsing.model.url_record import Shelf, UrlRecord
+from otsing.storage.rows import Change, Rows
 
 _DEEPEST = 0xFFFFF
 _LINKER_MARK = 4

@@ -1,9 +1,9 @@
 """Mends the hosts' counts of pages. They are written after the pages, so a kill can part them."""
 
-from otsing.frontier import host_record
-from otsing.frontier.host_record import HostRecord, Mood
 from otsing.frontier.ledger import Ledger
-from otsing.frontier.url_record import UrlRecord, lane
+from otsing.model import host_record
+from otsing.model.host_record import HostRecord, Mood
+from otsing.model.url_record import UrlRecord, lane
 from otsing.services import Services
 
 

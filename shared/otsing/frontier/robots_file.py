@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Collection
 from contextlib import suppress
 
-from otsing import urls
 from otsing.frontier.robots_record import RobotsRecord
-from otsing.parsing import robots
+from otsing.model import urls
+from otsing.parse import robots
 from otsing.services import Services
-from otsing.stores import Bucket
+from otsing.storage import Bucket
 
 _REMEMBERED = 4096
 _parsed: dict[tuple[str, str], robots.Rules] = {}  # by the file's digest and the robot's name

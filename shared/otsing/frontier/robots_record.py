@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from otsing import urls
-from otsing.frontier.url_record import DAY, HOUR
-from otsing.rows import Row, Rows
+from otsing.model import urls
+from otsing.model.clock import DAY, HOUR
+from otsing.model.row import Row
+from otsing.storage.rows import Rows
 
 ATTEMPTS = 3  # in quick succession, before the origin's URLs are written off for a while
 

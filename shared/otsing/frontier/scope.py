@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from urllib.parse import unquote
 
-from otsing import addresses, urls
-from otsing.frontier import blocks
-from otsing.frontier.causes import Cause
-from otsing.frontier.host_record import HostRecord
-from otsing.frontier.url_record import HOUR
-from otsing.rows import Rows
-from otsing.settings import ScopeSettings, Settings
+from otsing.frontier import addresses
+from otsing.model import urls
+from otsing.model.causes import Cause
+from otsing.model.clock import HOUR
+from otsing.model.host_record import HostRecord
+from otsing.model.settings import ScopeSettings, Settings
+from otsing.storage import blocks
+from otsing.storage.rows import Rows
 
 _LOOKUPS_AT_ONCE = 16
 

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from otsing import urls
-from otsing.frontier import host_record
-from otsing.frontier.host_record import HostRecord
-from otsing.rows import Change, Row, Rows
-from otsing.stores import Position
+from otsing.model import host_record, urls
+from otsing.model.host_record import HostRecord
+from otsing.model.row import Position, Row
+from otsing.storage.rows import Change, Rows
 
 LANE = "seeds"
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from otsing.frontier import freshness, host_record, order, robots_record, scope
-from otsing.frontier.host_record import HostName
+from otsing.frontier import freshness, order, robots_record, scope
 from otsing.frontier.ledger import Ledger
-from otsing.frontier.url_record import Shelf, UrlRecord, lane
-from otsing.messages import Harvest, Sweep, send_pages
+from otsing.model import host_record
+from otsing.model.host_record import HostName
+from otsing.model.messages import Harvest, Sweep, send_pages
+from otsing.model.settings import Settings
+from otsing.model.url_record import Shelf, UrlRecord, lane
 from otsing.services import Services
-from otsing.settings import Settings
 
 _HOSTS_A_MESSAGE = 500
 _URLS_A_MESSAGE = 1000

@@ -5,11 +5,11 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from otsing.frontier.host_record import MARK_LENGTH, RUN_SECONDS, Booking, HostRecord, Mood
-from otsing.frontier.url_record import DAY, UrlRecord
-from otsing.messages import Run
-from otsing.settings import CrawlSettings
-from otsing.stores import Message
+from otsing.model.clock import DAY
+from otsing.model.host_record import MARK_LENGTH, RUN_SECONDS, Booking, HostRecord, Mood
+from otsing.model.messages import Message, Run
+from otsing.model.settings import CrawlSettings
+from otsing.model.url_record import UrlRecord
 
 MAX_RUN = 50  # URLs
 _MAX_BOOKINGS = 20

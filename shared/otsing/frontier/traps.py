@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection
 
-from otsing.frontier.url_record import FULL_ALLOWANCE, UrlRecord
+from otsing.model.url_record import FULL_ALLOWANCE, UrlRecord
 
 MAX_SEGMENT_REPEATS = 3
 MAX_SEGMENTS = 40

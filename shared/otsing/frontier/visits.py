@@ -6,13 +6,13 @@ The record is always written last. Until then the URL is still due, and the visi
 from dataclasses import replace
 
 from otsing.frontier import freshness, moves
-from otsing.frontier.causes import Cause
 from otsing.frontier.ledger import Ledger, Rule
-from otsing.frontier.url_record import UrlRecord
-from otsing.messages import Harvest, send_pages
-from otsing.pages import Page
+from otsing.model.causes import Cause
+from otsing.model.messages import Harvest, send_pages
+from otsing.model.page import Page
+from otsing.model.settings import Settings
+from otsing.model.url_record import UrlRecord
 from otsing.services import Services
-from otsing.settings import Settings
 
 
 class Visits:

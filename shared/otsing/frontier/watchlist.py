@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from otsing.frontier.host_record import HostRecord
-from otsing.frontier.url_record import DAY
-from otsing.rows import Row, Rows
-from otsing.settings import CrawlSettings
+from otsing.model.clock import DAY
+from otsing.model.host_record import HostRecord
+from otsing.model.row import Row
+from otsing.model.settings import CrawlSettings
+from otsing.storage.rows import Rows
 
 _ID = "main"
 _LENGTH = 20

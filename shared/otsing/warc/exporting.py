@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
-from otsing.frontier import blocks
-from otsing.operations import intake
-from otsing.pages import DamagedCopy, Page
+from otsing.admin import intake
+from otsing.model.page import Page
 from otsing.services import Services
+from otsing.storage import blocks
+from otsing.storage.pages import DamagedCopy
 from otsing.warc.writing import Writer
 
 _LISTED = 1000

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import BufferedReader
 
-from otsing import urls
-from otsing.operations import intake
-from otsing.pages import MAX_BYTES, DamagedCopy, Page
+from otsing.admin import intake
+from otsing.model import urls
+from otsing.model.page import MAX_BYTES, Page
 from otsing.services import Services
+from otsing.storage.pages import DamagedCopy
 from otsing.warc import records
 from otsing.warc.visits import Revisit, Skip, interpret
 

@@ -10,8 +10,8 @@ from typing import Any
 from warcio.exceptions import ArchiveLoadFailed  # type: ignore[import-untyped]
 from warcio.recordloader import ArcWarcRecordLoader  # type: ignore[import-untyped]
 
-from otsing.errors import OtsingError
-from otsing.pages import MAX_BYTES
+from otsing.model.errors import OtsingError
+from otsing.model.page import MAX_BYTES
 
 MAX_HEADER_BYTES = 1_000_000
 _KEPT_BYTES = MAX_BYTES + MAX_BYTES // 10  # with room for the framing of chunks

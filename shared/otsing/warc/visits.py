@@ -12,11 +12,10 @@ from urllib3 import HTTPResponse
 from urllib3.exceptions import DecodeError
 from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
 
-from otsing import urls
+from otsing.admin.intake import Absence
 from otsing.frontier.freshness import GONE_STATUSES
-from otsing.operations.intake import Absence
-from otsing.pages import KEPT_HEADERS, MAX_BYTES, Page
-from otsing.parsing import media
+from otsing.model import media, urls
+from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
 from otsing.warc.records import Record
 
 _REDIRECTS = ("301", "302", "303", "307", "308")

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
 from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
-from otsing.operations.intake import Absence
-from otsing.pages import Page
+from otsing.admin.intake import Absence
+from otsing.model.page import Page
 
 
 class _Response(StatusAndHeaders):  # type: ignore[misc]

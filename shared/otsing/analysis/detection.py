@@ -1,0 +1,81 @@
+"""A page's language: what its text shows, and where that is too short, what its markup says."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from otsing.analysis import model_cache, morphology
+from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.words import words
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+_SAMPLES = 4
+_SAMPLE_CHARACTERS = 150
+_CANDIDATES = 3
+_SURE, _FAIR = 0.5, 0.25  # the model's own probabilities
+_ENOUGH_WORDS = 12  # for the model to overrule the dictionaries
+_VOTERS = 40  # words
+_MAJORITY = 0.6
+
+
+def language_of(text: str, declared: str | None = None) -> str | None:
+    """An ISO 639 code, or None if nothing tells."""
+    sample = _sample(text)
+    likely = _likeliest(sample)
+    # Near relatives, as Indonesian and Malay, are hard to tell apart. The markup and the table
+    # say which is more to be expected.
+    guess = max(likely, key=lambda code: likely[code] * _expected(code, declared))
+    if guess == declared:
+        return declared
+    found = words(sample)
+    if likely[guess] >= _SURE and len(found) >= _ENOUGH_WORDS:
+        return guess
+    fair_guess = guess if likely[guess] * _expected(guess, None) >= _FAIR else None
+    if declared and declared not in LANGUAGES and len(found) < _ENOUGH_WORDS:
+        return declared  # there is no dictionary to speak for it
+    if likely[guess] >= _SURE and not any(word.isascii() for word in found):
+        declared = None  # the script tells
+    return by_dictionary(found, declared) or declared or fair_guess
+
+
+def _expected(code: str, declared: str | None) -> int:
+    return 1 + 3 * (code in LANGUAGES) + 6 * (code == declared)
+
+
+def _likeliest(sample: str) -> dict[str, float]:
+    """A few languages and their probabilities. The model's dialects have longer codes."""
+    ranked = [(code, float(chance)) for code, chance in model().rank(sample) if len(code) == 2]
+    total = sum(chance for _, chance in ranked) or 1
+    return {code: chance / total for code, chance in ranked[:_CANDIDATES]}
+
+
+def by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:
+    """The language of the table that knows most of these words, if one does."""
+    voters = [word for word in dict.fromkeys(found) if word.isalpha() and len(word) > 1]
+    voters = voters[:: len(voters) // _VOTERS + 1]
+    votes = {
+        code: sum(morphology.listed(word, code) is not None for word in voters)
+        for code in LANGUAGES
+    }
+    best = max(votes, key=lambda code: (votes[code], code == preferred))
+    return best if votes[best] > _MAJORITY * len(voters) else None
+
+
+def _sample(text: str) -> str:
+    """Pieces from all through the text, as its start is often a menu or a summary."""
+    if len(text) <= _SAMPLES * _SAMPLE_CHARACTERS:
+        return text
+    step = len(text) // _SAMPLES
+    starts = range((step - _SAMPLE_CHARACTERS) // 2, step * _SAMPLES, step)
+    return " ".join(text[start : start + _SAMPLE_CHARACTERS] for start in starts)
+
+
+@cache
+def model() -> "LanguageIdentifier":
+    from py3langid import __version__  # searches never load it
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    unpack = partial(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
+    return model_cache.load(f"py3langid-{__version__}", unpack)

@@ -1,0 +1,99 @@
+"""What a word is. Pages, queries and snippets are all cut by these rules."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+
+from otsing.analysis.memo import Memo
+
+MAX_LETTERS = 64  # of one word; the rest is not compared
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul have no spaces to go by, or glue endings on.
+# Each character counts as a word, so a run of them is found as a phrase.
+_UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005-\u3007\u3041-\u3096"
+    "\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af"
+)
+_INVISIBLE = "\u00ad\u200c\u200d\u2060"  # the soft hyphen and the joiners
+_POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"  # optional vowels
+_MARKS = f"\u0300-\u036f\u0900-\u0963\u0966-\u0df3{_POINTS}{_INVISIBLE}"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+
+WORD = re.compile(
+    rf"[A-Za-z](?:\+\+|#(?![^\W\d{_UNSPACED}]))"  # C++ and C#, but not the c of file.c#top
+    rf"|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
+    rf"|[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
+)
+_ONE_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_HIDDEN = re.compile(f"[{_INVISIBLE}\ud800-\udfff]")  # and halves of characters
+# What is still loose after composing: stress marks, and the dot that İ leaves behind.
+_IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{_INVISIBLE} ]")
+_CHANGED_BY_FOLDING = re.compile(f"[ßςёµ²³¹\u0300\u0301{_POINTS}\ufb00-\ufb06\uff10-\uff9f]")
+
+
+def fold(word: str) -> str:
+    """A word as it is compared: case, composition and soft hyphens make no difference."""
+    return _fold(word[: 4 * MAX_LETTERS])
+
+
+@lru_cache(maxsize=100_000)
+def _fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()[:MAX_LETTERS]
+    composed = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", word).casefold())
+    return _IGNORED.sub("", composed).replace("ё", "е")[:MAX_LETTERS] or word
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text, in order."""
+    pieces = text.encode(errors="replace").translate(_ROUGHLY_CUT).split()
+    return list(chain.from_iterable(_PIECES.each(pieces)))
+
+
+def _words_in(piece: bytes) -> tuple[str, ...]:
+    return tuple(map(fold, WORD.findall(unicodedata.normalize("NFC", piece.decode()))))
+
+
+# A text is first cut at ASCII's gaps. Most of the pieces were seen before, and looking one up is
+# far quicker than applying the rules to it.
+_GAPS = bytes(set(string.punctuation.encode()) - set(b"+#_"))  # those three matter to C++ and C#
+_ROUGHLY_CUT = bytes.maketrans(_GAPS, b" " * len(_GAPS)).lower()
+_PIECES = Memo(_words_in, 150_000, keep=lambda piece: len(piece) <= MAX_LETTERS)
+
+
+def is_unspaced(word: str) -> bool:
+    return _ONE_UNSPACED.match(word) is not None
+
+
+def tidy(text: str) -> str:
+    """A text composed and without soft hyphens, as `find` needs it."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _HIDDEN.sub("", text))
+
+
+def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
+    """Where some folded words stand in a tidy text, in order: (start, end, word)."""
+    lowered = text.replace("İ", "i").lower()
+    spellings = {word: word for word in wanted}
+    if not lowered.isascii() and _CHANGED_BY_FOLDING.search(lowered):
+        odd = {piece for piece in set(lowered.split()) if _CHANGED_BY_FOLDING.search(piece)}
+        written = WORD.findall(" ".join(odd))
+        spellings |= {each: fold(each) for each in written if fold(each) in spellings}
+    return sorted(
+        (start, end, word)
+        for spelling, word in spellings.items()
+        if spelling in lowered  # few are, and this is far quicker than a call
+        for start, end in _places(lowered, spelling)
+    )
+
+
+def _places(lowered: str, spelling: str) -> Iterator[tuple[int, int]]:
+    start = lowered.find(spelling)
+    while start >= 0:
+        whole = WORD.match(lowered, start)
+        before = WORD.match(lowered, start - 1) if start else None
+        if whole and whole[0][:MAX_LETTERS] == spelling and not (before and before.end() > start):
+            yield whole.span()
+        start = lowered.find(spelling, whole.end() if whole else start + 1)

@@ -1,0 +1,24 @@
+"""Everything that is known of one page, as it is handed to the index."""
+
+from dataclasses import dataclass
+
+from otsing.model.catalogue import Entry
+from otsing.model.document import Content
+from otsing.model.signals import Signals
+
+
+@dataclass(frozen=True)
+class Document:
+    url: str
+    content: Content
+    size: int = 0  # bytes, uncompressed
+    address: str = ""  # the IP address that served it
+    signals: Signals | None = None
+    entry: Entry | None = None
+    stamp: str = ""  # a digest of the state that it was made from, to spare an equal rewrite
+    language: str | None = None  # if given, it is taken on trust and not detected
+
+    @classmethod
+    def of_entry(cls, entry: Entry) -> "Document":
+        """A catalogue entry standing in for its page."""
+        return cls(entry.url, Content(title=entry.title, noarchive=True), entry=entry)

@@ -1,0 +1,147 @@
+"""The definition of an index. It needs no plugin and no file on the server.
+
+Words arrive already cut, folded and keyed (see `analysis`), parted by spaces.
+"""
+
+from typing import Any
+
+from otsing.index import fields
+
+FORMAT = 2  # raise it when documents must be written anew: the index is then rebuilt
+ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
+START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
+PREFIX_LENGTH = 5  # letters
+
+_VALUE = {"type": "keyword"}
+_FILTER = {"type": "keyword", "doc_values": False}
+_SHOWN = {"type": "keyword", "index": False, "doc_values": False}
+
+_ANALYSIS = {
+    "filter": {
+        # A query's "a,b c" has a and b in one position: they are scored as one word.
+        "stack": {"type": "pattern_capture", "patterns": ["([^,]+)"], "preserve_original": False},
+    },
+    "tokenizer": {"spaces": {"type": "whitespace", "max_token_length": 4096}},
+    "analyzer": {
+        "counted": {"tokenizer": "whitespace", "filter": ["delimited_term_freq"]},  # as katus|3
+        "stacked": {"tokenizer": "spaces", "filter": ["stack"]},
+    },
+    "normalizer": {"any_case": {"filter": ["lowercase"]}},
+}
+
+# BM25, in which a word also counts for more if the pages that use it use it often. Such a word
+# names a subject, where an equally rare one that comes singly, like "particularly", does not.
+_TOPICAL_RARITY = f"""
+    double rarity = Math.log(1 + (field.docCount - term.docFreq + 0.5) / (term.docFreq + 0.5));
+    double usesAPage = (term.totalTermFreq / {ONCE}.0 + 2) / (term.docFreq + 1);
+    return query.boost * rarity * Math.sqrt(usesAPage / 2);
+"""
+_SATURATION = f"""
+    double length = (double) doc.length * field.docCount / field.sumTotalTermFreq;
+    return weight * doc.freq / (doc.freq + {1.5 * ONCE} * (0.6 + 0.4 * length));
+"""
+
+
+def _scripted(of_word: str, of_page: str) -> dict[str, Any]:
+    return {"type": "scripted", "weight_script": {"source": of_word}, "script": {"source": of_page}}
+
+
+_SIMILARITIES = {
+    "weighted": _scripted(_TOPICAL_RARITY, _SATURATION),
+    "title": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.75},
+    "headings": {"type": "BM25", "k1": 1.2 * ONCE, "b": 0.3},
+    "any_length": {"type": "BM25", "k1": 2.0 * ONCE, "b": 0},
+    "presence": {"type": "BM25", "k1": 0.6, "b": 0.5},  # repeating adds little
+    "lnc_ltc": _scripted(
+        "return query.boost * Math.log((double) field.docCount / term.docFreq);",
+        "return weight * (1 + Math.log(doc.freq));",
+    ),
+}
+
+
+def _sequence() -> dict[str, Any]:
+    return {"type": "text", "analyzer": "whitespace", "similarity": "presence"}
+
+
+def _counts(similarity: str) -> dict[str, Any]:
+    return {
+        "type": "text",
+        "index_options": "freqs",
+        "analyzer": "counted",
+        "search_analyzer": "stacked",
+        "similarity": similarity,
+    }
+
+
+_IN_SOURCE: dict[str, dict[str, Any]] = {
+    fields.URL: _VALUE,
+    fields.TITLE: _SHOWN,
+    fields.DESCRIPTION: _SHOWN,
+    fields.TEXTS: {"type": "binary"},
+    fields.LANGUAGE: _VALUE,
+    fields.FILETYPE: _FILTER,
+    fields.MODIFIED: {"type": "date"},
+    fields.BYTES: {"type": "long", "index": False},
+    fields.NOARCHIVE: {"type": "boolean"},
+    fields.NOSNIPPET: {"type": "boolean"},
+    fields.ENTRY_TITLE: {"type": "keyword", "normalizer": "any_case"},
+    fields.ENTRY_DESCRIPTION: _SHOWN,
+    fields.CATEGORY: _VALUE,
+    fields.STAMP: _SHOWN,
+    fields.HOST: _VALUE,
+    fields.SITE: _VALUE,
+    fields.ADDRESS: _VALUE,
+}
+
+_SEARCHED: dict[str, dict[str, Any]] = {
+    fields.DOMAINS: _FILTER,
+    fields.PORT: _FILTER,
+    fields.PATH: _FILTER,
+    fields.TEXT_WORDS: _sequence(),
+    fields.TITLE_WORDS: _sequence(),
+    fields.HEADING_WORDS: _sequence(),
+    fields.ANCHOR_WORDS: _sequence(),
+    fields.URL_WORDS: _sequence(),
+    fields.LABEL_WORDS: _sequence(),
+    fields.TERMS: _counts("weighted"),
+    fields.PLAIN_TERMS: _counts("BM25") | {"fields": {"vector": _counts("lnc_ltc")}},
+    fields.TEXT_TERMS: _sequence() | {"search_analyzer": "stacked"},
+    fields.TITLE_TERMS: _counts("title"),
+    fields.HEADING_TERMS: _counts("headings"),
+    fields.LEAD_TERMS: _counts("any_length"),
+    fields.ANCHOR_TERMS: _counts("any_length"),  # more links must never count for less
+    fields.PREFIXES: _counts("weighted"),
+    fields.NAMES: _FILTER,
+    fields.RANK: {"type": "integer", "index": False},
+    fields.FINGERPRINT: _FILTER,
+    fields.HIT_SUMMARY: {"type": "binary", "doc_values": True},
+    fields.TIE_BREAKER: {"type": "long", "index": False},
+    fields.LINKING_SITES: {"type": "integer", "index": False},
+    fields.VECTOR_SCALE: {"type": "float", "index": False},
+}
+PROPERTIES = _IN_SOURCE | _SEARCHED
+
+
+def definition(shards: int, *, alone: bool) -> dict[str, Any]:
+    """`alone`: the server is of the kind that no other node can ever join."""
+    return {
+        "settings": {
+            "number_of_shards": shards,
+            "auto_expand_replicas": "0-1",
+            "refresh_interval": "5s",
+            # A deleted page's version is remembered for as long as an older write can turn up.
+            "gc_deletes": "6h",
+            # By default the texts and positions of a large segment are read by system calls.
+            **({"store.type": "mmapfs"} if alone else {}),
+            "analysis": _ANALYSIS,
+            "similarity": _SIMILARITIES,
+        },
+        "mappings": {
+            "_meta": {"format": FORMAT},
+            "dynamic": "strict",
+            # Unless told not to, OpenSearch keeps what is excluded too, to bring other nodes up
+            # to date. That doubles the index, and slows the reading of results.
+            "_source": {"excludes": list(_SEARCHED), "recovery_source_enabled": not alone},
+            "properties": PROPERTIES,
+        },
+    }

@@ -1,0 +1,54 @@
+"""The words in an address, and the names by which a site's front page is asked for."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from ada_url import idna_to_unicode
+
+from otsing.analysis.words import words
+from otsing.model import urls
+
+HOST, TITLE = "host:", "title:"  # where a name comes from, as its prefix in the index
+_MAX_NAME = 100  # characters
+
+# The root, perhaps under a language and perhaps spelt out: /, /et/, /en-gb/index.html.
+_FRONT = re.compile(r"/([a-z]{2}([-_][a-z]{2})?(/|$))?((index|default|home)(\.\w+)?/?)?", re.I)
+_TITLE_PARTS = re.compile(r"\s[-–—·•»/]+\s|[|:]")
+
+
+def path(url: str) -> str:
+    return url.removeprefix(urls.origin(url))
+
+
+def host_words(url: str) -> list[str]:
+    return words(idna_to_unicode(urls.host_name(urls.host(url))))
+
+
+def url_words(url: str) -> list[str]:
+    return host_words(url) + words(unquote(path(url)))
+
+
+def domains(url: str) -> list[str]:
+    labels = urls.host_name(urls.host(url)).split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
+def name(said: Iterable[str]) -> str:
+    """Words as a name: run together and without accents, as host names are."""
+    letters = unicodedata.normalize("NFD", "".join(said))
+    return "".join(each for each in letters if not unicodedata.combining(each))[:_MAX_NAME]
+
+
+def of_front_page(url: str, title: str, listed_as: str) -> list[str]:
+    """The names of the site that this is the front page of, if it is one."""
+    if not _FRONT.fullmatch(path(url)):
+        return []
+    labels = idna_to_unicode(urls.site(urls.host_name(urls.host(url)))).split(".")
+    hosts = [name(words(" ".join(labels[:end]))) for end in range(1, len(labels) + 1)]
+    hosts.append(f"www{hosts[-1]}")
+    # A title names its site first or last. Taking more would reward a list of keywords.
+    pieces = _TITLE_PARTS.split(title)
+    titles = {name(words(each)) for each in (title, pieces[0], pieces[-1], listed_as)}
+    return [HOST + each for each in hosts] + [TITLE + each for each in sorted(titles) if each]

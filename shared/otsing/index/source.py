@@ -1,0 +1,95 @@
+"""A document as the JSON that OpenSearch is given, cut to the index's limits."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import to_json
+
+from otsing.analysis import detection
+from otsing.analysis.minhash import fingerprint
+from otsing.analysis.words import tidy
+from otsing.index import fields, hit_summary, names, texts
+from otsing.index.analysis import analyse
+from otsing.index.document import Document
+from otsing.model import urls
+from otsing.model.signals import Signals
+
+MAX_TEXT = 2_000_000  # characters of visible text
+MAX_BYTES = 9_000_000  # of JSON; small Amazon OpenSearch Service instances take 10 MiB a request
+MAX_LINE = 300  # characters of a title or a heading
+MAX_DESCRIPTION = 1000
+MAX_HEADINGS = 500
+_OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
+
+
+def encode(document: Document) -> bytes:
+    limit = MAX_TEXT
+    while True:
+        encoded = to_json(_source(_cut(document, limit)))
+        if len(encoded) <= MAX_BYTES or not limit:
+            return encoded
+        length = min(limit, len(document.content.main_text) + len(document.content.other_text))
+        limit = int(0.9 * length * MAX_BYTES / len(encoded))
+
+
+def _cut(document: Document, limit: int) -> Document:
+    content = document.content
+    main, other = content.main_text, content.other_text
+    if not main.strip():
+        main, other = other, ""
+    main = main[: limit - min(len(other), limit // 10)]  # a footer outlives a huge text
+    return replace(
+        document,
+        content=replace(
+            content,
+            title=tidy(content.title[:MAX_LINE]),
+            description=tidy(content.description[:MAX_DESCRIPTION]),
+            headings=tuple(each[:MAX_LINE] for each in content.headings[:MAX_HEADINGS]),
+            main_text=tidy(main),
+            other_text=tidy(other[: limit - len(main)]),
+        ),
+    )
+
+
+def _source(document: Document) -> dict[str, Any]:
+    url, content, entry = document.url, document.content, document.entry
+    signals = document.signals or Signals()
+    said = content.main_text or (entry.description if entry else "")
+    language = document.language or detection.language_of(
+        f"{content.title}\n{said}", content.declared_language
+    )
+    likeness = fingerprint(content.title, content.main_text)
+    canonical = content.canonical if content.canonical != url else None
+    source, forms = analyse(document, language)
+    source |= {
+        fields.URL: url,
+        fields.TITLE: content.title,
+        fields.LANGUAGE: language,
+        fields.FILETYPE: content.filetype,
+        fields.MODIFIED: content.modified and content.modified.isoformat(),
+        fields.BYTES: document.size,
+        fields.NOARCHIVE: content.noarchive,
+        fields.NOSNIPPET: content.nosnippet,
+        fields.STAMP: document.stamp,
+        fields.HOST: urls.host(url),
+        fields.SITE: urls.site(urls.host(url)),
+        fields.ADDRESS: document.address or None,
+        fields.FINGERPRINT: likeness or None,
+        fields.HIT_SUMMARY: hit_summary.write(url, likeness, canonical or "", signals.rank),
+        fields.TIE_BREAKER: int(urls.page_id(url)[:12], 16),
+        fields.DOMAINS: names.domains(url),
+        fields.PORT: urls.port(url),
+        fields.PATH: names.path(url),
+        fields.NAMES: names.of_front_page(url, content.title, entry.title if entry else ""),
+        fields.RANK: signals.rank,
+        fields.LINKING_SITES: signals.sites,
+    }
+    if not content.nosnippet:
+        source[fields.DESCRIPTION] = content.description
+        other = content.other_text[:_OTHER_TEXT_KEPT]
+        source[fields.TEXTS] = texts.pack(texts.Texts(forms, other, content.main_text))
+    if entry:
+        source[fields.ENTRY_TITLE] = entry.title
+        source[fields.ENTRY_DESCRIPTION] = entry.description
+        source[fields.CATEGORY] = entry.category
+    return {name: value for name, value in source.items() if value is not None}

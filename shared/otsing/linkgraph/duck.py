@@ -1,0 +1,129 @@
+"""Queries run by DuckDB in this process: on the bucket's own files, or on copies from S3."""
+
+import glob
+import shutil
+import tempfile
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+
+from otsing.linkgraph import queries, tables
+from otsing.model.errors import OtsingError
+from otsing.storage import Bucket
+
+# DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
+_MEMORY_LIMITS = ("400MB", "2800MB", "9GB")
+_LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only make it slow
+
+
+class DuckEngine:
+    def __init__(self, bucket: Bucket, turn: int) -> None:
+        self._bucket = bucket
+        self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
+        self._spill = self._path(tables.folder(_marked(tables.name(turn, "spill"))))
+        self._spill.parent.mkdir(parents=True, exist_ok=True)
+        self._turn = turn
+        self._limits: Sequence[str] = _MEMORY_LIMITS
+        self._viewed: set[str] = set()
+        self._database = duckdb.connect(
+            config={
+                "temp_directory": str(self._spill),
+                "preserve_insertion_order": False,
+                "autoinstall_known_extensions": False,
+            }
+        )
+        self._database.execute("SET enable_progress_bar = false")
+        # The one function that the queries use and DuckDB knows by another name.
+        self._database.execute("CREATE MACRO array_join(a, glue) AS array_to_string(a, glue)")
+
+    def make(self, name: str, query: tables.Query) -> str:
+        self._turn = tables.turn_of(name)
+        try:
+            for part, source in query.inputs.items():
+                self._view(part, source)
+            table = self._write_within_least_limit(name, query)
+        except duckdb.Error as error:
+            cause = str(error).partition("\n")[0]
+            raise OtsingError(
+                f"Link analysis failed ({cause}); mend that and run `otsing rank` to go on."
+            ) from error
+        if self._copies:
+            for path in self._path(tables.folder(table)).iterdir():
+                self._bucket.put(tables.folder(table) + path.name, path.read_bytes())
+        return table
+
+    def drop(self, table: str) -> None:
+        if self._copies:
+            tables.delete(self._bucket, tables.files(self._bucket, table))
+        shutil.rmtree(self._path(tables.folder(table)), ignore_errors=True)
+
+    def close(self) -> None:
+        self._database.close()
+        for left in self._spill.parent.iterdir():  # empty, by a worker that was killed
+            if tables.turn_of(left.name) < self._turn:
+                with suppress(OSError):
+                    left.rmdir()
+        shutil.rmtree(self._copies or self._spill, ignore_errors=True)
+
+    def _write_within_least_limit(self, name: str, query: tables.Query) -> str:
+        *lesser, greatest = self._limits
+        for limit in lesser:
+            with suppress(duckdb.OutOfMemoryException):
+                return self._write(name, query, limit)
+        return self._write(name, query, greatest)
+
+    def _write(self, name: str, query: tables.Query, memory_limit: str) -> str:
+        # No two tries share a folder, be they two workers' or one's: DuckDB deletes the files of
+        # a failed query on a thread of its own, at times after the next query has ended.
+        table = _marked(name)
+        folder = self._path(tables.folder(table))
+        size = "16MB" if query.spread_by else "128MB"
+        try:
+            self._database.execute(f"SET memory_limit = '{memory_limit}'")
+            self._database.execute(
+                f"COPY ({query.sql}) TO {_literal(str(folder))}"
+                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
+            )
+        except duckdb.Error:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return table
+
+    def _path(self, key: str) -> Path:
+        return self._copies / key if self._copies else Path(self._bucket.uri(key))
+
+    def _view(self, part: str, table: str) -> None:
+        if table in self._viewed and table != tables.LOG:  # only the log changes
+            return
+        keys = tables.files(self._bucket, table)
+        if self._copies:
+            with ThreadPoolExecutor(8) as pool:
+                list(pool.map(self._copy, keys))
+        if sum(self._path(key).stat().st_size for key in keys) > _LARGE_BYTES:
+            self._limits = _MEMORY_LIMITS[1:]
+        if keys or part not in queries.LASTING:
+            pattern = _literal(glob.escape(str(self._path(tables.folder(table)))) + "/*")
+            rows = f"FROM read_parquet({pattern}, hive_partitioning = false)"
+        else:
+            columns = (f"NULL::{kind} AS {name}" for name, kind in queries.LASTING[part].items())
+            rows = f"SELECT {', '.join(columns)} WHERE false"
+        self._database.execute(f"CREATE OR REPLACE VIEW {table} AS {rows}")
+        self._viewed.add(table)
+
+    def _copy(self, key: str) -> None:
+        path = self._path(key)
+        if not path.exists() and (data := self._bucket.get(key)) is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
+
+def _marked(name: str) -> str:
+    return f"{name}_{uuid.uuid4().hex[:8]}"
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

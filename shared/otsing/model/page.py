@@ -1,0 +1,40 @@
+"""A page as it was served."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from otsing.model import urls
+
+MAX_BYTES = 20_000_000  # of a body, after decompression; a longer one is cut here
+KEPT_HEADERS = (
+    "content-type",
+    "content-language",
+    "last-modified",
+    "etag",
+    "link",
+    "refresh",
+    "x-robots-tag",
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    body: bytes  # with no Content-Encoding left on it
+    # Those of KEPT_HEADERS that were sent, in lower case. A repeated header is joined by "\n".
+    headers: Mapping[str, str] = field(default_factory=dict)
+    fetched_at: float = 0.0
+    address: str = ""  # the IP address that served it
+    cut: bool = False  # the body went on beyond MAX_BYTES
+
+    @property
+    def id(self) -> str:
+        return urls.page_id(self.url)
+
+    def digest(self) -> str:
+        """Equal for two visits that would give the same document."""
+        meaningful = [
+            self.headers.get(name) for name in ("content-type", "x-robots-tag", "refresh")
+        ]
+        return hashlib.sha256(repr(meaningful).encode() + self.body).hexdigest()[:16]

@@ -1,0 +1,127 @@
+"""The survey and the content of an HTML page."""
+
+from functools import cached_property
+from itertools import chain, compress
+from typing import cast
+
+from turbohtml import Element
+
+from otsing.model.document import Content, Link, Rejection, Survey, Truncation
+from otsing.model.page import Page
+from otsing.parse import dates, directives, head, links, main_text, markup, soft_errors
+from otsing.parse.formats import Source
+from otsing.parse.layout import HEADINGS, Layout, lay_out, simplify
+from otsing.parse.limits import (
+    MAX_DESCRIPTION,
+    MAX_HEADINGS,
+    MAX_TEXT,
+    MAX_TITLE,
+    links_within_limit,
+)
+from otsing.parse.text import label, language_code
+
+_AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page says
+_AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
+_NOTICE = 300
+_SHORT = 2_000  # characters outside links; a longer page is a dead end only if a headline says so
+_HEADS_A_PART = ", ".join((*HEADINGS, "dt", "summary", "caption"))
+_HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
+
+
+class HtmlPage:
+    def __init__(self, page: Page, source: Source) -> None:
+        self._page = page
+        self._encoding = source.encoding
+        document, self._cuts = markup.tree_and_cuts(source.text)
+        # Both come first, since simplifying takes out scripts and hidden menus.
+        self._head = head.read(document, page.url)
+        self._link_elements = document.select(links.SELECTOR)
+        self._body = simplify(document.select_one("body") or Element("body"))
+        self.metas = self._head.metas
+
+    @cached_property
+    def refusal(self) -> Rejection | None:
+        patience = _AFTER_A_NOTICE if len(self._text) <= _NOTICE else _AT_ONCE
+        if self._refresh and self._refresh.seconds <= patience:
+            return Rejection.REFRESH
+        if self._body.select_one("pre"):  # a manual, which may well quote an error
+            return None
+        tops = [self._body.select_one("h1"), self._body.select_one("h2")]
+        headlines = [self._title, *(label(each.text, MAX_TITLE) for each in tops if each)]
+        linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
+        is_long = len(self._text) - linked > _SHORT
+        if is_long and not soft_errors.verdict(self._page.url, headlines, prose=[]):
+            return None  # which spares most pages the layout
+        return soft_errors.verdict(self._page.url, headlines, self._judgement.own_text())
+
+    def survey(self) -> Survey:
+        if self._refresh and self.refusal is Rejection.REFRESH:
+            return Survey(refusal=self.refusal, redirect=self._refresh.url)
+        if self.refusal:
+            return Survey(refusal=self.refusal)
+        later = [self._refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
+        found, cuts = links_within_limit(
+            chain(
+                links.found_in(self._link_elements, self._head.base, self._encoding),
+                (Link(each.url) for each in later if each),
+            )
+        )
+        cuts += self._cuts + ((Truncation.TEXT,) if len(self._text) > MAX_TEXT else ())
+        return Survey(links=found, text=self._text[:MAX_TEXT], cuts=cuts)
+
+    def content(self) -> Content:
+        blocks = self._layout.blocks
+        is_main = self._judgement.main()
+        main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
+        other = "\n".join(compress(blocks, (not each for each in is_main)))
+        return Content(
+            title=self._title,
+            description=label(self._head.meta("description", "og:description"), MAX_DESCRIPTION),
+            headings=self._headings(is_main),
+            main_text=main,
+            other_text=other[: MAX_TEXT - len(main)],
+            declared_language=language_code(
+                self._head.language or self._head.meta("content-language", "dc.language")
+            ),
+            modified=dates.first_plausible(self._head.dates, self._page.fetched_at),
+            canonical=self._head.canonical,
+        )
+
+    @cached_property
+    def _refresh(self) -> directives.Refresh | None:
+        """One that leads to another page."""
+        header = directives.refresh(self._page.headers.get("refresh", ""), self._page.url)
+        found = header or directives.refresh(self._head.refresh, self._head.base)
+        return found if found and found.url != self._page.url else None
+
+    @cached_property
+    def _text(self) -> str:
+        return " ".join([self._title, *self._body.stripped_strings]).strip()
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self._body)
+
+    @cached_property
+    def _judgement(self) -> main_text.Judgement:
+        return main_text.Judgement(self._layout)
+
+    @cached_property
+    def _title(self) -> str:
+        written = label(self._head.title, MAX_TITLE)
+        return written or label(self._head.meta("og:title"), MAX_TITLE) or self._first_heading
+
+    @cached_property
+    def _first_heading(self) -> str:
+        spans = self._layout.inside("h1") or self._layout.inside("h2")
+        return self._heading(spans[0]) if spans else ""
+
+    def _headings(self, is_main: list[bool]) -> tuple[str, ...]:
+        """Those of the main text, and the first: not "Navigation" or "Related posts"."""
+        spans = [span for span in self._layout.inside(_HEADS_A_PART) if is_main[span.start]]
+        texts = [self._first_heading, *map(self._heading, spans[:MAX_HEADINGS])]
+        return tuple(dict.fromkeys(filter(None, texts)))[:MAX_HEADINGS]
+
+    def _heading(self, span: range) -> str:
+        lines = (self._layout.blocks[at][: 2 * MAX_TITLE] for at in span[:_HEADING_LINES])
+        return label(" ".join(lines), MAX_TITLE)

@@ -1,0 +1,41 @@
+"""How much of a page is read. Each limit is far above what real pages bring."""
+
+from collections.abc import Iterable
+from time import thread_time
+
+from otsing.model.document import Link, Truncation
+
+MAX_TAGS = 250_000
+MAX_TREE_SECONDS = 5  # of CPU; MAX_TAGS of ordinary tags take a twentieth of it
+MAX_TEXT = 2_000_000  # characters of visible text
+MAX_LINKS = 50_000  # of a page, and of a sitemap, where the protocol sets this limit
+MAX_LINK_SECONDS = 5  # of CPU; MAX_LINKS of ordinary links take a tenth of it
+MAX_SITEMAP_BYTES = 50 * 2**20  # after decompression; the protocol's limit again
+
+MAX_TITLE = 300  # characters, as are the next three
+MAX_DESCRIPTION = 1_000
+MAX_ANCHOR = 200
+MAX_WORD = 255
+MAX_HEADINGS = 1_000
+
+MAX_PDF_PAGES = 2_000
+MAX_PDF_SECONDS = 20
+MAX_PDF_MEMORY = 2**30
+
+
+def links_within_limit(
+    links: Iterable[Link | None],
+) -> tuple[tuple[Link, ...], tuple[Truncation, ...]]:
+    """Each distinct link once, in page order, and the cut if there were too many.
+
+    None stands for an address that is no link, which has taken its time all the same.
+    """
+    kept: dict[Link, None] = {}
+    deadline = thread_time() + MAX_LINK_SECONDS
+    for count, link in enumerate(links):
+        is_late = count % 16 == 15 and thread_time() > deadline
+        if is_late or (len(kept) == MAX_LINKS and link and link not in kept):
+            return tuple(kept), (Truncation.LINKS,)
+        if link:
+            kept[link] = None
+    return tuple(kept), ()

@@ -1,0 +1,56 @@
+"""The links of an HTML page, with their anchor text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from itertools import islice
+from urllib.parse import quote
+
+from turbohtml import Element
+
+from otsing.model import urls
+from otsing.model.document import Link
+from otsing.parse.limits import MAX_ANCHOR
+from otsing.parse.text import label
+
+SELECTOR = (
+    "a[href], area[href], frame[src], iframe[src],"
+    'link[href]:is([rel~=sitemap i], [type*="rss+xml" i], [type*="atom+xml" i],'
+    "[rel~=alternate i][hreflang], [rel~=next i], [rel~=prev i])"
+)
+_NO_ENDORSEMENT = re.compile(r"\b(nofollow|ugc|sponsored)\b", re.IGNORECASE)
+_FEED = re.compile(r"\b(sitemap|rss|atom)\b", re.IGNORECASE)
+_MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
+
+
+def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[Link | None]:
+    resolve = cache(partial(_resolve, base=base, encoding=encoding))
+    for element in elements:
+        tag = element.tag
+        written = element.attr("src" if tag in ("frame", "iframe") else "href") or ""
+        target = written.partition("#")[0]
+        rel = element.attr("rel") or ""
+        if not target.strip() or (url := resolve(target)) is None:
+            yield None
+        elif tag == "link":
+            yield Link(url, sitemap=bool(_FEED.search(f"{rel} {element.attr('type')}")))
+        else:
+            yield Link(url, _anchor(element), follow=not (rel and _NO_ENDORSEMENT.search(rel)))
+
+
+def _resolve(target: str, base: str, encoding: str) -> str | None:
+    path, mark, query = target.partition("?")
+    if not query.isascii() and not encoding.startswith("utf"):
+        # Browsers send a query in the encoding of the page, and old servers count on it.
+        query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
+    return urls.normalise(path + mark + query, base)
+
+
+def _anchor(element: Element) -> str:
+    """The link's text; failing that, what a screen reader would say for it."""
+    pieces = [piece[: 20 * MAX_ANCHOR] for piece in islice(element.stripped_strings, _MAX_PIECES)]
+    if text := label(" ".join(pieces), MAX_ANCHOR):
+        return text
+    inner = islice(element.iter_elements(include_self=True), _MAX_PIECES)
+    names = (each.attr(name) for each in inner for name in ("aria-label", "alt", "title"))
+    return label(next(filter(None, names), ""), MAX_ANCHOR)

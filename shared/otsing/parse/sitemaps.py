@@ -1,0 +1,115 @@
+"""The URLs in sitemaps, sitemap indexes and feeds (RSS, Atom).
+
+Real ones are often not XML: a bare `&`, a blank first line, a missing end. So the tags are
+scanned, not parsed, which also means that no entity is ever expanded or fetched.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from otsing.model import urls
+from otsing.model.document import Link
+from otsing.parse import dates
+from otsing.parse.limits import MAX_ANCHOR, MAX_LINKS
+from otsing.parse.text import label
+
+_FEEDS = ("rss", "feed", "rdf")
+_ROOTS = ("urlset", "sitemapindex", *_FEEDS)
+_ADDRESSES = ("loc", "link", "guid", "url", "sitemap")  # in order of trust, as are the dates
+_DATES = ("lastmod", "updated", "pubdate", "published", "date")
+_FIELDS = frozenset((*_ADDRESSES, *_DATES, "title"))
+_MAX_TAGS = 40 * MAX_LINKS
+
+# A comment, or a tag and the text after it. No part can match twice, so a scan is linear.
+_TOKEN = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+      | <(?P<end>/?)(?P<prefix>[\w.-]++:)?(?P<name>[\w.-]++)(?P<attributes>[^<>]*+)>
+        (?P<text>(?:[^<]++|<!\[CDATA\[.*?(?:\]\]>|\Z))*+)""",
+    re.DOTALL | re.VERBOSE,
+)
+# Only with its semicolon: in `?a=1&copy=2` there is no ©.
+_ESCAPE = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,8};", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*("[^"]*"|'[^']*')""")
+_LINE = re.compile(r"\S[^\r\n]*")
+_LISTED_URL = re.compile(r"https?://\S+\s*", re.IGNORECASE)
+
+
+def root_name(text: str) -> str:
+    """The name of the first element, in lower case; empty unless the text starts with markup."""
+    head = text[:10_000].lstrip()
+    names = (token["name"] for token in _TOKEN.finditer(head) if token["name"])
+    return next(names, "").lower() if head.startswith("<") else ""
+
+
+def is_sitemap(text: str) -> bool:
+    return root_name(text) in _ROOTS
+
+
+def is_url_list(text: str) -> bool:
+    """A sitemap in its text form: a URL on each line, and nothing else."""
+    first_lines = (line[0] for line in islice(_LINE.finditer(text), 100))
+    return bool(_LINE.search(text)) and all(map(_LISTED_URL.fullmatch, first_lines))
+
+
+def links(text: str, base: str) -> Iterator[Link | None]:
+    """None for each entry without a usable address."""
+    if is_sitemap(text):
+        return (_link(kind, fields, base) for kind, fields in _entries(text))
+    listed = (urls.normalise(line[0]) for line in _LINE.finditer(text))
+    return (Link(url) if url else None for url in listed)
+
+
+def _link(kind: str, fields: dict[str, str], base: str) -> Link | None:
+    url = _address(fields, base)
+    if url is None:
+        return None
+    moment = next(filter(None, (dates.read(fields[x]) for x in _DATES if x in fields)), None)
+    return Link(
+        url,
+        text=label(fields.get("title", ""), MAX_ANCHOR),
+        sitemap=kind == "sitemap",
+        modified=moment.timestamp() if moment else None,
+    )
+
+
+def _entries(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each entry's tag name, with the first value of each of its fields."""
+    kind, prefix = "", None
+    fields: dict[str, str] = {}
+    entry_names = ("item", "entry") if root_name(text) in _FEEDS else ("url", "sitemap")
+    for token in islice(_TOKEN.finditer(text), _MAX_TAGS):
+        name = (token["name"] or "").lower()
+        if name in entry_names and (not kind or token["prefix"] == prefix):
+            if kind:
+                yield kind, fields
+            kind, prefix, fields = "" if token["end"] else name, token["prefix"], {}
+        # Another prefix marks an extension, such as `image:loc`; `dc:date` is the one we want.
+        ours = token["prefix"] == prefix or name == "date"
+        wanted = kind and ours and name in _FIELDS and name not in fields and not token["end"]
+        if wanted and token.end() < len(text) and (value := _value(token)):
+            fields[name] = value
+    if kind:
+        yield kind, fields
+
+
+def _value(token: re.Match[str]) -> str:
+    attributes = {name: value[1:-1] for name, value in _ATTRIBUTE.findall(token["attributes"])}
+    if attributes.get("rel", "alternate") != "alternate":
+        return ""
+    value: str = attributes.get("href") or token["text"]
+    return _ESCAPE.sub(_unescaped, value.strip()[: 4 * urls.MAX_LENGTH]).strip()
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return html.unescape(escape[0]) if escape[1] is None else escape[1]
+
+
+def _address(fields: dict[str, str], base: str) -> str | None:
+    for name in _ADDRESSES:
+        # A guid, or text astray in an entry, is an address only if it is a whole URL.
+        relative_to = base if name in ("loc", "link") else None
+        if name in fields and (url := urls.normalise(fields[name], relative_to)):
+            return url
+    return None

@@ -1,0 +1,97 @@
+"""Error pages sent as 200, and parked domains, in English, Estonian, Indonesian and Russian.
+
+A manual may well speak of "404 Not Found". So a page counts only if it has little else to say,
+and a whole title, heading or sentence of it is such a notice.
+"""
+
+import re
+from collections.abc import Iterable
+
+from otsing.model import urls
+from otsing.model.document import Rejection
+
+# Characters of the page's own prose, up to which each kind of evidence is believed.
+_FOR_A_SENTENCE = 300
+_FOR_A_HEADLINE = 700
+_FOR_PARKING = 1_500
+_FOR_A_SERVER_GREETING = 4_000
+
+_NOT_FOUND = r"""
+    (?:the\ |this\ |that\ )?(?:requested\ )?(?:web\ ?)?(?:page|file|url|document|article|content)
+      (?:\ (?:that\ )?you(?:\ are|\ were|\ re|\ have)?\ (?:requested|looking\ for)|\ requested)?
+      \ (?:(?:was\ |is\ )?not\ found|(?:can|could)\ ?(?:not|n?\ t)\ be\ found
+        |does\ ?n(?:o|\ )t\ exist|no\ longer\ exists|is\ no\ longer\ available)
+      (?:\ on\ this\ (?:server|site)|\ or\ (?:has|may|was)\ .{1,40})?
+  | we\ (?:can|could)\ ?(?:not|n?\ t)\ find\ (?:the|that|this)\ page(?:\ you\ .{1,30})?
+  | (?:(?:otsitud|soovitud|otsitavat|sellist|seda)\ )?(?:lehte?|lehekülge|veebilehte)
+      (?:\ mida\ .{1,15})?
+      \ (?:ei\ (?:leitud|eksisteeri|õnnestunud\ leida)|(?:ei\ |p)ole\ olemas)
+  | (?:halaman|laman)(?:\ ini|\ tersebut|\ yang\ .{1,20})?\ tidak\ (?:dapat\ )?(?:ditemukan|ada)
+  | (?:(?:запрашиваем|запрошенн|так|данн|эт)\w+\ )?(?:страниц[аы]|документ)
+      \ (?:не\ (?:найдена?|существует)|нет)(?:\ или\ .{1,40})?
+"""
+_APOLOGY = (
+    "oops|whoops|sorry|we re sorry|vabandust|vabandame|kahjuks|mohon|maaf|извините|к сожалению"
+)
+_ERROR = "(?:http )?error|http|viga|kesalahan|galat|ошибка"
+_PREAMBLE = rf"(?:(?:{_APOLOGY}|{_ERROR}|but|404|410) )*"
+_NOTICE = re.compile(rf"{_PREAMBLE}(?x:{_NOT_FOUND})(?: (?:{_ERROR}|404))*")
+# Too terse to be believed anywhere but in a title or a first heading.
+_HEADLINE = re.compile(
+    rf"""(?:(?:{_ERROR}) )?404(?: (?:{_ERROR}))?|{_PREAMBLE}(?x:
+        not\ found | nothing\ found | ei\ leitud | tidak\ ditemukan | не\ найдено
+      | 403\ forbidden | 410\ gone | 500\ internal\ server\ error | 502\ bad\ gateway
+      | 503\ service\ (?:temporarily\ )?unavailable | error\ establishing\ a\ database\ connection
+    )"""
+)
+_PARKED = re.compile(
+    r"""(?:(?:this\ |the\ )?domain(?:\ name)?|ourname)
+          \ (?:(?:is|may\ be|might\ be)\ )?(?:for\ sale|available\ for\ (?:sale|purchase))
+      | (?:(?:this\ |the\ )?domain(?:\ name)?|ourname|this\ (?:web\ ?)?(?:page|site))
+          \ (?:(?:.{1,30}\ and\ )?is\ (?:currently\ )?parked(?:\ .{1,60})?|parked)
+      | this\ domain(?:\ name)?\ (?:(?:is|may\ be)\ for\ sale\ .{1,60}|has\ expired)
+      | parked\ domain | buy\ this\ domain(?:\ name)?
+      | (?:see\ )?(?:domeen(?:inimi)?|ourname)\ (?:on\ )?(?:müügi[ls]|müügiks|müüa|pargitud.{0,60})
+      | see\ domeen\ on\ (?:registreeritud|aegunud).{0,60} | osta\ see\ domeen
+      | (?:nama\ )?(?:domain(?:\ ini)?|ourname)\ (?:sedang\ |telah\ )?(?:dijual|diparkir.{0,60})
+      | beli\ domain\ ini
+      | (?:этот\ |данный\ )?(?:домен|ourname)
+          \ (?:прода[её]тся|выставлен\ на\ продажу|можно\ купить|припаркован.{0,60})
+      | купить\ этот\ домен | срок\ регистрации\ домена\ ист[её]к
+    """,
+    re.VERBOSE,
+)
+# The pages that a web server shows until someone gives it a site.
+_UNUSED_SERVER = re.compile(r"welcome to nginx|apache2 \w+ default page|iis windows server")
+# The name in "the domain example.ee is for sale", the path in "the URL /a/b was not found".
+_PARTICULARS = re.compile(r"\b(domain|name|domeen|домена?|url|page) (?:[\w-]+\.\w|/)\S*")
+_SENTENCE_END = re.compile(r"[.!?:] |!| [-–—|·»/] ")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def verdict(url: str, headlines: list[str], prose: list[str]) -> Rejection | None:
+    """`headlines` are the title and the first headings; `prose` is the text outside menus."""
+    site = urls.site(urls.host_name(urls.host(url)))
+    titles = list(_sentences(headlines, site))
+    size = sum(map(len, prose))
+    if size <= _FOR_A_SERVER_GREETING and titles and _UNUSED_SERVER.fullmatch(titles[0]):
+        return Rejection.PARKED
+    if size > _FOR_PARKING:
+        return None
+    sentences = titles + list(_sentences(prose, site))
+    if any(map(_PARKED.fullmatch, sentences)):
+        return Rejection.PARKED
+    if size <= _FOR_A_HEADLINE and any(map(_HEADLINE.fullmatch, titles)):
+        return Rejection.ERROR_PAGE
+    believed = sentences if size <= _FOR_A_SENTENCE else titles if size <= _FOR_A_HEADLINE else []
+    return Rejection.ERROR_PAGE if any(map(_NOTICE.fullmatch, believed)) else None
+
+
+def _sentences(lines: Iterable[str], site: str) -> Iterable[str]:
+    """In lower case, without punctuation, and with "ourname" for the name of the site."""
+    for line in lines:
+        named = _PARTICULARS.sub(r"\1", line.lower())
+        if "." in site:
+            named = named.replace(f"www.{site}", site).replace(site, "ourname")
+        for sentence in _SENTENCE_END.split(named):
+            yield _NOT_LETTERS.sub(" ", sentence).strip()

@@ -1,0 +1,38 @@
+"""Text as the index gets it: single spaces, no control characters, no endless words."""
+
+import re
+
+from otsing.parse.limits import MAX_TEXT, MAX_WORD
+
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff]")  # and the soft hyphen
+# From U+0E00 on come the scripts that put no spaces between words. Punctuation ends a word too.
+_WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
+_LONG_WORD = re.compile(
+    rf"(?<!{_WORD_CHARACTER})({_WORD_CHARACTER}{{{MAX_WORD}}}){_WORD_CHARACTER}++"
+)
+_LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
+
+
+def tidy(text: str) -> str:
+    """One line."""
+    words = text[: 2 * MAX_TEXT].split()
+    line = " ".join(words)
+    if not line.isprintable():
+        line = " ".join(_CONTROLS.sub("", line).split())
+    if len(line) > MAX_WORD and max(map(len, words)) > MAX_WORD:
+        line = _LONG_WORD.sub(r"\1", line)
+    return line
+
+
+def label(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words if it has several."""
+    line = tidy(text.lstrip()[: 20 * limit])
+    if len(line) <= limit:
+        return line
+    return line[: limit + 1].rsplit(" ", 1)[0][:limit]
+
+
+def language_code(tag: str) -> str | None:
+    """`et` of `et-EE`, `ET` and `et_EE`."""
+    found = _LANGUAGE.match(tag.lower())
+    return found[1] if found else None

@@ -1,0 +1,120 @@
+"""The `web` model: BM25F over the whole page, and on top of it what else tells a good answer."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from otsing.analysis import terms
+from otsing.analysis.languages import COMMON_WORDS
+from otsing.analysis.words import words
+from otsing.index import fields, names
+from otsing.index.mapping import END, PREFIX_LENGTH, START
+from otsing.search.ranking.classic import prefixes
+from otsing.search.ranking.clauses import Clause, any_form, any_term, as_typed, near, worth
+from otsing.search.ranking.scoring import Addend, Scoring, Signal
+from otsing.search.syntax.tree import Prefix, Term
+
+Weights = Mapping[Signal, float]
+
+WEIGHTS: Weights = {
+    Signal.WORDS: 1.0,
+    Signal.TITLE: 0.2,
+    Signal.HEADINGS: 0.3,
+    Signal.LEAD: 0.3,
+    Signal.ANCHORS: 1.5,
+    Signal.URL: 0.15,
+    Signal.EXACT: 0.2,
+    Signal.PROXIMITY: 0.05,
+    Signal.WHOLE: 0.5,
+    Signal.COMPOUNDS: 1.0,
+    Signal.PREFIXES: 0.6,
+    Signal.NAME: 50.0,
+    Signal.LINKS: 0.05,
+}
+
+_COMMON = 0.1  # of a word's weight, for one that says little
+_NEAR = 4  # moves
+_IN_TITLE = 3  # times the weight of a pair of words in the text
+_NAME_BY_TITLE = 0.1  # of the weight of a name: anyone can choose a title, but not a host
+
+# OpenSearch takes 1,024 clauses in all, so only the start of a long query gets every signal.
+_MAX_WORDS = 150
+_MAX_CLOSELY_READ = 24
+_MAX_WHOLE = 12
+
+
+def web(terms: Sequence[Term], weights: Weights = WEIGHTS) -> Scoring:
+    typed = [words(term.text) for term in terms if not isinstance(term, Prefix)]
+    said = [word for each in typed for word in each]
+    telling = [word for word in said if word not in COMMON_WORDS] or said
+    counts = Counter(telling)
+    addends = prefixes(terms)
+    for word in list(dict.fromkeys(said))[:_MAX_WORDS]:
+        boost = weights[Signal.WORDS] * (counts[word] or _COMMON)
+        addends.append(Addend(Signal.WORDS, word, any_form(fields.TERMS, word, boost)))
+    closely_read = telling[:_MAX_CLOSELY_READ]
+    for word in dict.fromkeys(closely_read):
+        addends += _places(word, weights)
+    for pair in dict.fromkeys(pairwise(closely_read)):
+        addends += _pair(pair, weights[Signal.PROXIMITY])
+    if 0 < len(said) <= _MAX_WHOLE:
+        addends += _whole(said, weights)
+    return Scoring(
+        [each for each in addends if weights[each.signal]],
+        (Signal.LINKS, _standing(weights[Signal.LINKS])),
+    )
+
+
+def _places(word: str, weights: Weights) -> Iterator[Addend]:
+    for signal, field in (
+        (Signal.TITLE, fields.TITLE_TERMS),
+        (Signal.HEADINGS, fields.HEADING_TERMS),
+        (Signal.LEAD, fields.LEAD_TERMS),
+        (Signal.ANCHORS, fields.ANCHOR_TERMS),
+    ):
+        yield Addend(signal, word, any_form(field, word, weights[signal]))
+    similar = any_term(fields.PREFIXES, [word[:PREFIX_LENGTH]], weights[Signal.PREFIXES])
+    yield Addend(Signal.PREFIXES, word, similar)
+    yield Addend(Signal.URL, word, as_typed(fields.URL_WORDS, [word], weights[Signal.URL]))
+    exact = [
+        as_typed(field, [word], weights[Signal.EXACT])
+        for field in (fields.TEXT_WORDS, fields.TITLE_WORDS)
+    ]
+    yield Addend(Signal.EXACT, word, {"dis_max": {"queries": exact}})
+    parts = terms.of_parts(word)[:2]
+    for part in parts:
+        yield Addend(
+            Signal.COMPOUNDS, word, any_term(fields.TERMS, [part], weights[Signal.COMPOUNDS])
+        )
+
+
+def _pair(pair: Sequence[str], weight: float) -> Iterator[Addend]:
+    about = " ".join(pair)
+    yield Addend(Signal.PROXIMITY, about, near(fields.TEXT_TERMS, pair, _NEAR, weight))
+    yield Addend(Signal.PROXIMITY, about, as_typed(fields.TITLE_WORDS, pair, _IN_TITLE * weight))
+
+
+def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
+    about, boost = " ".join(said), weights[Signal.WHOLE]
+    lines = (fields.TITLE_WORDS, fields.HEADING_WORDS, fields.ANCHOR_WORDS)
+    whole = [as_typed(field, [START, *said, END], boost) for field in lines]
+    yield Addend(Signal.WHOLE, about, {"dis_max": {"queries": whole}})
+    if len(said) > 1:
+        within = [
+            as_typed(field, said, boost) for field in (fields.HEADING_WORDS, fields.TEXT_WORDS)
+        ]
+        yield Addend(Signal.PROXIMITY, about, {"bool": {"should": within}})
+    for kind, share in ((names.HOST, 1), (names.TITLE, _NAME_BY_TITLE)):
+        named = {"term": {fields.NAMES: kind + names.name(said)}}
+        yield Addend(Signal.NAME, about, worth(share * weights[Signal.NAME], named))
+
+
+def _standing(weight: float) -> list[Clause]:
+    """1, and more for linked pages. A site can raise its own PageRank, so others count most."""
+    return [
+        {"weight": 1},
+        *(
+            {"field_value_factor": {"field": field, "modifier": "ln1p"}, "weight": weight * share}
+            for field, share in ((fields.LINKING_SITES, 1), (fields.RANK, 0.25))
+        ),
+    ]

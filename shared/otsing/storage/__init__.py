@@ -1,0 +1,107 @@
+"""The three narrow interfaces that Otsing stores everything through.
+
+`embedded` puts them on SQLite and files, `aws` on DynamoDB, SQS and S3. No product rule lives here.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from otsing.model.messages import Message
+from otsing.model.row import Position
+
+MAX_ITEM_BYTES = 380_000  # DynamoDB's 400 KB, less room for the keys
+MAX_DELAY = 900  # seconds; the longest that SQS holds a message back
+MAX_RECEIVES = 5  # deliveries of a message before it becomes a dead letter
+
+
+class Item(NamedTuple):
+    data: str
+    version: int
+
+
+class Listed(NamedTuple):
+    key: str
+    place: str
+
+
+@dataclass(frozen=True)
+class Write:
+    """Replace an item, or with no `data` delete it, if it still has `version` (0: is absent)."""
+
+    key: str
+    version: int
+    data: str | None
+    position: Position | None = None
+    tallies: Mapping[str, int] = field(default_factory=dict)  # added only if the write succeeds
+
+
+class Table(Protocol):
+    """Versioned items, ordered lanes over them, and one set of running totals."""
+
+    def get(self, keys: Collection[str]) -> dict[str, Item]:
+        """The items that exist, as last written."""
+
+    def put(self, writes: Sequence[Write]) -> set[str]:
+        """Make each write (one a key) on its own. Returns the keys whose version had moved on."""
+
+    def lane(
+        self, lane: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> list[Listed]:
+        """The first items with `after` < place < `before`. May lag behind the writes."""
+
+    def totals(self) -> dict[str, int]:
+        """The sum of all tallies by name, without those that are zero."""
+
+    def pooled_tallies(self) -> AbstractContextManager[None]:
+        """Let the store hold tallies back until the block ends, where that saves it writes."""
+
+
+class Delivery(NamedTuple):
+    id: str
+    receipt: str
+    body: str
+    receives: int
+
+
+class Backlog(NamedTuple):
+    size: int  # waiting, delayed and in flight
+    oldest: float | None = None  # when the oldest not yet failed was sent, if the store knows
+
+
+class Queue(Protocol):
+    """At-least-once messages in no promised order."""
+
+    @property
+    def dead_letters(self) -> "Queue":
+        """Where a message goes once it has been delivered MAX_RECEIVES times."""
+
+    def send(self, messages: Sequence[Message]) -> None:
+        """Send them all, or raise."""
+
+    def receive(self, limit: int, visibility: float) -> list[Delivery]:
+        """Up to `limit` messages, which others then do not see for `visibility` seconds."""
+
+    def delete(self, receipts: Sequence[str]) -> None: ...
+
+    def backlog(self) -> Backlog: ...
+
+
+class Bucket(Protocol):
+    """Objects by key. A change under PAGES_PREFIX sends an S3 event to the pages queue."""
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def delete(self, key: str) -> None: ...
+
+    def keys(self, prefix: str, *, after: str = "", limit: int) -> list[str]:
+        """The first keys beyond `after` that start with `prefix`, in order."""
+
+    def uri(self, key: str) -> str:
+        """How a SQL engine names the key or prefix: a path, or an s3:// address."""
+
+
+PAGES_PREFIX = "pages/"

@@ -1,0 +1,30 @@
+"""Batch calls, which AWS answers with 200 even when it has left part of the work undone."""
+
+import random
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from otsing.model.errors import OtsingError
+
+_PATIENCE = 10  # calls in a row that get nothing done
+_FIRST_PAUSE = 0.02
+_LONGEST_PAUSE = 2.0
+
+T = TypeVar("T")
+
+
+def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    listed = list(items)
+    return (listed[at : at + size] for at in range(0, len(listed), size))
+
+
+def finish(work: Sequence[T], call: Callable[[Sequence[T]], Sequence[T]], service: str) -> None:
+    """Give `call` what it hands back as undone, with growing pauses, until nothing is left."""
+    stalls = 0
+    while left := call(work):
+        stalls = stalls + 1 if len(left) == len(work) else 0
+        if stalls == _PATIENCE:
+            raise OtsingError(f"{service} keeps turning work away; try again in a minute.")
+        time.sleep(random.uniform(0, min(_FIRST_PAUSE * 2**stalls, _LONGEST_PAUSE)))
+        work = left

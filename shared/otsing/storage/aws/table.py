@@ -1,0 +1,95 @@
+"""The table on DynamoDB: one item a key, and one sparse, keys-only index for the lanes."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from typing import Any
+
+from otsing.storage import MAX_ITEM_BYTES, Item, Listed, Write
+from otsing.storage.aws import items
+from otsing.storage.aws.clients import Clients
+from otsing.storage.aws.totals import Totals
+
+LANES_INDEX = "lanes"
+_WRITERS = 8  # BatchWriteItem takes no conditions, so writes go singly, side by side
+
+
+class DynamoTable:
+    def __init__(self, clients: Clients, name: str) -> None:
+        self._clients = clients
+        self._name = name
+        self._totals = Totals(clients, name)
+
+    def get(self, keys: Collection[str]) -> dict[str, Item]:
+        found = items.read(self._clients, self._name, keys)
+        return {key: Item(item["data"]["S"], items.version_of(item)) for key, item in found.items()}
+
+    def put(self, writes: Sequence[Write]) -> set[str]:
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            outcomes = [(write, pool.submit(self._apply, write)) for write in writes]
+        tallies: Counter[str] = Counter()
+        for write, outcome in outcomes:
+            if not outcome.exception() and outcome.result():  # counts even if another has raised
+                tallies.update(write.tallies)
+        self._totals.add(tallies)
+        return {write.key for write, outcome in outcomes if not outcome.result()}
+
+    def lane(
+        self, lane: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> list[Listed]:
+        if before is not None and before <= after:
+            return []
+        query = _lane_query(lane, after, before)
+        ends = 2 if after and before else 0  # BETWEEN takes both of its ends in
+        listed: list[Listed] = []
+        while len(listed) < limit:
+            answer = self._clients.dynamodb.query(
+                TableName=self._name, Limit=limit - len(listed) + ends, **query
+            )
+            found: list[items.Attributes] = answer["Items"]
+            page = (Listed(item["key"]["S"], item["place"]["S"]) for item in found)
+            listed += (each for each in page if each.place not in (after, before))
+            if "LastEvaluatedKey" not in answer:
+                break
+            query["ExclusiveStartKey"] = answer["LastEvaluatedKey"]
+        return listed[:limit]
+
+    def totals(self) -> dict[str, int]:
+        return self._totals.read()
+
+    def pooled_tallies(self) -> AbstractContextManager[None]:
+        return self._totals.pooled()
+
+    def _apply(self, write: Write) -> bool:
+        dynamodb = self._clients.dynamodb
+        item = items.primary(write.key)
+        try:
+            if write.data is None:
+                dynamodb.delete_item(TableName=self._name, Key=item, **items.guard(write.version))
+                return True
+            if len(write.data.encode()) > MAX_ITEM_BYTES:
+                raise ValueError(f"The item {write.key} is larger than {MAX_ITEM_BYTES} bytes.")
+            item |= {"version": items.new_version(), "data": {"S": write.data}}
+            if write.position:
+                item |= {"lane": {"S": write.position.lane}, "place": {"S": write.position.place}}
+            guard = items.guard(write.version, own=item["version"])
+            dynamodb.put_item(TableName=self._name, Item=item, **guard)
+        except dynamodb.exceptions.ConditionalCheckFailedException:
+            return False
+        return True
+
+
+def _lane_query(lane: str, after: str, before: str | None) -> dict[str, Any]:
+    """A key condition may hold only one comparison of the place, and no empty string."""
+    values = {":lane": lane, ":after": after, ":before": before}
+    if after and before:
+        stretch = " AND #place BETWEEN :after AND :before"
+    else:
+        stretch = " AND #place > :after" if after else " AND #place < :before" if before else ""
+    return {
+        "IndexName": LANES_INDEX,
+        "KeyConditionExpression": "#lane = :lane" + stretch,
+        "ExpressionAttributeNames": {"#lane": "lane"} | ({"#place": "place"} if stretch else {}),
+        "ExpressionAttributeValues": {name: {"S": text} for name, text in values.items() if text},
+    }

@@ -1,0 +1,36 @@
+"""The pages and sites that the operator has blocked."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from otsing.model import urls
+from otsing.model.row import Position, Row
+from otsing.storage.rows import Rows
+
+LANE = "blocks"
+
+
+@dataclass(frozen=True)
+class Block(Row):
+    kind = "block"
+
+    target: str  # a URL, or a site
+    at: float = 0
+
+    @property
+    def is_site(self) -> bool:
+        return "/" not in self.target
+
+    @property
+    def id(self) -> str:
+        return self.target if self.is_site else urls.page_id(self.target)
+
+    def position(self) -> Position:
+        return Position(LANE, self.id)
+
+
+def blocked(rows: Rows, asked: Collection[str]) -> set[str]:
+    """Those of these URLs that are blocked, themselves or with their site."""
+    names = {url: (urls.page_id(url), urls.site(urls.host(url))) for url in asked}
+    found = rows.get_many(Block, {name for pair in names.values() for name in pair})
+    return {url for url, pair in names.items() if any(name in found for name in pair)}

@@ -1,0 +1,41 @@
+"""The row that tells running functions what the operator wants, so no change needs a deploy."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from otsing.model.row import Row
+from otsing.model.settings import WEEK, Settings
+from otsing.storage.rows import Rows
+
+_ID = "main"
+
+
+@dataclass(frozen=True)
+class Control(Row):
+    kind = "control"
+
+    saved: Settings = field(default_factory=Settings)
+    overrides: Mapping[str, str | int | float] = field(default_factory=dict)  # a crawl's flags
+    paused: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        return self.saved.overridden(self.overrides) if self.overrides else self.saved
+
+    def rest(self, now: float) -> str | None:
+        """Why nothing may be fetched now, if so. Days are the machine's own: UTC on Lambda."""
+        if self.paused:
+            return "the crawl is paused; `otsing resume` goes on"
+        if WEEK[time.localtime(now).tm_wday] not in self.saved.crawl.days:
+            return "today is not one of crawl.days"
+        return None
+
+
+def read(rows: Rows) -> Control:
+    return rows.get(Control, _ID) or Control()
+
+
+def change(rows: Rows, **fields: Any) -> None:
+    rows.change(Control, _ID, lambda old: replace(old or Control(), **fields))

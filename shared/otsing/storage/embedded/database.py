@@ -1,0 +1,62 @@
+"""The one SQLite file behind the embedded table and queues."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from otsing.model.errors import NewerFormat
+
+FORMAT = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE items (
+    key TEXT PRIMARY KEY, version INTEGER NOT NULL, data TEXT NOT NULL, lane TEXT, place TEXT
+);
+CREATE INDEX lanes ON items (lane, place, key) WHERE lane IS NOT NULL;
+CREATE TABLE totals (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, queue TEXT NOT NULL, body TEXT NOT NULL,
+    sent_at REAL NOT NULL, visible_at REAL NOT NULL, receives INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX visible ON messages (queue, visible_at);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Database:
+    """One connection, which a process's threads take in turn."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._turn = threading.Lock()
+        self._connection = sqlite3.connect(
+            path, timeout=60, isolation_level=None, check_same_thread=False
+        )
+        with FileLock(path.with_suffix(".lock")):
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            [(found,)] = self.read("PRAGMA user_version")
+            if found > FORMAT:
+                raise NewerFormat(str(path), found)
+            if not found:
+                self._connection.executescript(_SCHEMA)
+
+    def read(self, sql: str, arguments: Sequence[object] = ()) -> list[Any]:
+        with self._turn:
+            return self._connection.execute(sql, arguments).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._turn, self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield self._connection
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()

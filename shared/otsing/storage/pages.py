@@ -1,0 +1,60 @@
+"""The page store: each page's bytes as they were served, gzipped, behind one line of JSON."""
+
+import json
+from typing import Any
+
+from zlib_ng import gzip_ng, zlib_ng
+
+from otsing.model.errors import NewerFormat
+from otsing.model.page import Page
+from otsing.storage import PAGES_PREFIX, Bucket
+
+FORMAT = 1
+_DAMAGE: Any = (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError)
+
+
+class DamagedCopy(Exception):
+    """A stored copy cannot be read, as after a power cut in the middle of a write."""
+
+
+class PageStore:
+    def __init__(self, bucket: Bucket) -> None:
+        self._bucket = bucket
+
+    def put(self, page: Page) -> None:
+        head = {"format": FORMAT, **vars(page)}
+        del head["body"]
+        data = json.dumps(head).encode() + b"\n" + page.body
+        self._bucket.put(_key(page.id), gzip_ng.compress(data, compresslevel=5, mtime=0))
+
+    def get(self, id: str) -> Page | None:
+        stored = self._bucket.get(_key(id))
+        if stored is None:
+            return None
+        try:
+            line, _, body = gzip_ng.decompress(stored).partition(b"\n")
+            head = json.loads(line)
+        except _DAMAGE as error:
+            raise DamagedCopy(id) from error
+        if (found := head.pop("format")) != FORMAT:
+            raise NewerFormat("A stored page", found)
+        return Page(body=body, **head)
+
+    def delete(self, id: str) -> None:
+        self._bucket.delete(_key(id))
+
+    def ids(self, *, starting: str = "", after: str = "", limit: int) -> list[str]:
+        """The first ids beyond `after` that begin with `starting`, in order."""
+        prefix = (
+            _key(starting).removesuffix(".gz") if len(starting) > 1 else PAGES_PREFIX + starting
+        )
+        keys = self._bucket.keys(prefix, after=after and _key(after), limit=limit)
+        return [id_in_key(key) for key in keys]
+
+
+def id_in_key(key: str) -> str:
+    return key.rpartition("/")[2].removesuffix(".gz")
+
+
+def _key(id: str) -> str:
+    return f"{PAGES_PREFIX}{id[:2]}/{id}.gz"

@@ -1,0 +1,117 @@
+"""Typed rows over the table, changed by pure functions under optimistic locking."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from otsing.model.errors import NewerFormat
+from otsing.model.row import Row
+from otsing.storage import Item, Table, Write
+
+FORMAT = 1
+_MARK = f"{FORMAT}:"
+_ATTEMPTS = 50
+_PAGE = 500
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {}
+
+
+R = TypeVar("R", bound=Row)
+Change = Callable[[R | None], R | None]
+"""From a row to what it should become; None is no row. It may be called more than once."""
+
+
+class Rows:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def get(self, kind: type[R], id: str) -> R | None:
+        return self.get_many(kind, [id]).get(id)
+
+    def get_many(self, kind: type[R], ids: Collection[str]) -> dict[str, R]:
+        items = self.table.get({_key(kind, id) for id in ids}) if ids else {}
+        return {_id(key): _decode(kind, item) for key, item in items.items()}
+
+    def lane(
+        self, kind: type[R], lane: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> tuple[list[R], str | None]:
+        """A stretch of a lane, and the place to go on after, or None at the lane's end."""
+        listed = self.table.lane(lane, after=after, before=before, limit=limit)
+        found = self.get_many(kind, [_id(key) for key, _ in listed])
+        rows = [found[id] for key, _ in listed if (id := _id(key)) in found]
+        return rows, listed[-1].place if len(listed) == limit else None
+
+    def walk(
+        self, kind: type[R], lane: str, *, after: str = "", before: str | None = None
+    ) -> Iterator[R]:
+        place: str | None = after
+        while place is not None:
+            rows, place = self.lane(kind, lane, after=place, before=before, limit=_PAGE)
+            yield from rows
+
+    def put(self, id: str, row: Row) -> None:
+        self.change(type(row), id, lambda _: row)
+
+    def put_missing(self, kind: type[R], rows: Mapping[str, R]) -> None:
+        self.table.put(
+            [
+                _write(_key(kind, id), 0, None, rows[id])
+                for id in rows.keys() - self.get_many(kind, rows.keys()).keys()
+            ]
+        )
+
+    def change(self, kind: type[R], id: str, change: Change[R]) -> R | None:
+        return self.change_many(kind, {id: change})[id]
+
+    def change_many(self, kind: type[R], changes: Mapping[str, Change[R]]) -> dict[str, R | None]:
+        """Apply each change to the current row and return the results. No change, no write."""
+        results: dict[str, R | None] = {}
+        waiting = {_key(kind, id) for id in changes}
+        for attempt in range(_ATTEMPTS):
+            if not waiting:
+                return results
+            if attempt > 1:
+                time.sleep(random.uniform(0, 0.002 * attempt))
+            items, writes = self.table.get(waiting), []
+            for key in waiting:
+                item = items.get(key)
+                old = _decode(kind, item) if item else None
+                new = results[_id(key)] = changes[_id(key)](old)
+                if new != old:
+                    writes.append(_write(key, item.version if item else 0, old, new))
+            waiting = self.table.put(writes)
+        raise RuntimeError(f"Too many writers at once on {min(waiting, default=kind.kind)}.")
+
+
+def _key(kind: type[Row], id: str) -> str:
+    return f"{kind.kind}:{id}"
+
+
+def _id(key: str) -> str:
+    return key.partition(":")[2]
+
+
+def _adapter(kind: type[R]) -> TypeAdapter[R]:
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
+
+
+def _decode(kind: type[R], item: Item) -> R:
+    if not item.data.startswith(_MARK):
+        raise NewerFormat("A row in the table", item.data.partition(":")[0])
+    row: R = _adapter(kind).validate_json(item.data.removeprefix(_MARK))
+    return row
+
+
+def _write(key: str, version: int, old: Row | None, new: Row | None) -> Write:
+    tallies = Counter(new.tallies() if new else {})
+    tallies.subtract(old.tallies() if old else {})
+    moved = {name: amount for name, amount in tallies.items() if amount}
+    if new is None:
+        return Write(key, version, None, None, moved)
+    data = _adapter(type(new)).dump_json(new, exclude_defaults=True).decode()
+    return Write(key, version, _MARK + data, new.position(), moved)

@@ -1,0 +1,33 @@
+"""The style sheet, the script and the icon: each one request, and then kept by the browser."""
+
+import hashlib
+from functools import cache
+from importlib.resources import files
+
+from otsing.web import responses
+from otsing.web.responses import Reply
+from otsing.web.visit import Visit
+
+ASSETS = {
+    "site.css": ("text/css", ("frame.css", "search.css", "pages.css")),
+    "site.js": ("text/javascript", ("suggestions.js", "keyboard.js")),
+    "icon.svg": ("image/svg+xml", ("icon.svg",)),
+}
+_YEAR = 365 * 86_400
+
+
+def serve(visit: Visit) -> Reply:
+    name = visit.route.removeprefix("/")
+    keep = _YEAR if visit.text("v") == version(name) else 0
+    return responses.text(_content(name), ASSETS[name][0], keep=keep)
+
+
+@cache
+def version(name: str) -> str:
+    return hashlib.sha256(_content(name).encode()).hexdigest()[:10]
+
+
+@cache
+def _content(name: str) -> str:
+    folder = files("otsing.web") / "static"
+    return "\n".join((folder / part).read_text("utf-8") for part in ASSETS[name][1])

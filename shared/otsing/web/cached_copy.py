@@ -1,0 +1,87 @@
+"""The body of a cached copy: harmless, with the query's words marked, and in parts that fit."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape, unescape
+from itertools import accumulate, pairwise
+
+from markupsafe import Markup
+
+from otsing.parse.readable import Readable
+from otsing.web import display, sanitising
+
+# Lambda answers with 6 MB of JSON at most, in which one character can take 12 bytes.
+PART_CHARACTERS = 300_000
+MAX_MARKS = 10_000
+
+Finder = Callable[[str], Sequence[tuple[int, int]]]
+"""From a text to the stretches of it that should be marked, in order."""
+
+_TAG = re.compile(r"(<[^>]*>)")
+_NAME = re.compile(r"<(/?)(\w+)")
+_WITHIN_A_WORD = re.compile(r"</?(a|b|big|code|em|font|i|small|span|strong|sub|sup|u|wbr)\b")
+_VOID = {"br", "col", "hr", "wbr"}
+_CUT_WINDOW = 20_000
+
+
+@dataclass(frozen=True)
+class Copy:
+    html: Markup
+    part: int
+    parts: int
+
+
+def copy_of(page: Readable, find: Finder, words: Sequence[str], part: int | None) -> Copy:
+    """The part asked for, or else the first that has one of `words`."""
+    is_html = page.filetype == "html"
+    whole = sanitising.clean(page.text) if is_html else f"<pre>\n{escape(page.text, False)}</pre>"
+    cuts = _cuts(whole)
+    parts = [whole[start:end] for start, end in pairwise(cuts)]
+    part = min(part, len(parts)) if part else _first_with(words, parts)
+    html = sanitising.anchored(_open_tags(whole[: cuts[part - 1]]) + parts[part - 1], page.base)
+    return Copy(_marked(html, find), part, len(parts))
+
+
+def _cuts(html: str) -> list[int]:
+    """Where the parts begin and end: at a tag if one is near, or else between words."""
+    cuts = [0]
+    while (end := cuts[-1] + PART_CHARACTERS) < len(html):
+        found = (html.rfind(sign, end - _CUT_WINDOW, end) for sign in "<\n &")
+        cuts.append(next((place for place in found if place >= 0), end))
+    return [*cuts, len(html)]
+
+
+def _first_with(words: Sequence[str], parts: Sequence[str]) -> int:
+    texts = (_TAG.sub("", part).lower() for part in parts)
+    return next((n for n, text in enumerate(texts, 1) if any(word in text for word in words)), 1)
+
+
+def _open_tags(html: str) -> str:
+    """The tags still open at the end, so that the next part stays in its table or list."""
+    names: list[str] = []
+    for closing, name in _NAME.findall(html):
+        if closing:
+            del names[-1:]
+        elif name not in _VOID:
+            names.append(name)
+    return "".join(f"<{name}>" for name in names)
+
+
+def _marked(html: str, find: Finder) -> Markup:
+    """Words are sought in the text as it reads, so a word or phrase may run across tags."""
+    pieces = _TAG.split(html)  # text, tag, text, ...
+    texts = [
+        unescape(piece) if place % 2 == 0 else "" if _WITHIN_A_WORD.match(piece) else " "
+        for place, piece in enumerate(pieces)
+    ]
+    starts = [0, *accumulate(map(len, texts))]
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for start, end in find("".join(texts))[:MAX_MARKS]:
+        for place in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
+            if place % 2 == 0 and texts[place].strip():
+                spans.setdefault(place, []).append((start - starts[place], end - starts[place]))
+    for place, within in spans.items():
+        pieces[place] = display.marked(texts[place], within)
+    return Markup("".join(pieces))

@@ -1,0 +1,110 @@
+"""The API's routes and their OpenAPI document, made from the models that the views really use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from pydantic import BaseModel, TypeAdapter
+
+from otsing.catalogue.browse import Category
+from otsing.index.index import Json
+from otsing.model.settings import Settings
+from otsing.search.answer import Answer
+from otsing.search.request import Request
+from otsing.web import api, responses, servers
+from otsing.web.problems import Cause, Failure, Problem
+from otsing.web.responses import Reply, View
+from otsing.web.visit import Visit
+
+VERSION = "1"  # of the interface; it changes only when a client could break
+_PROSE = ("title", "description")
+_FAILURES = {
+    HTTPStatus.BAD_REQUEST: "A parameter is wrong, or the query has nothing to look for.",
+    HTTPStatus.NOT_FOUND: "There is no such category.",
+    HTTPStatus.SERVICE_UNAVAILABLE: "The index is down. Try again after Retry-After.",
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    view: View
+    parameters: type[BaseModel] | None
+    answer: type
+    failures: tuple[HTTPStatus, ...] = (HTTPStatus.BAD_REQUEST,)
+
+
+_ENDPOINTS = {
+    "/api/search": Endpoint(api.search, Request, Answer),
+    "/api/suggest": Endpoint(api.suggest, api.Typed, api.Suggestions),
+    "/api/catalogue": Endpoint(
+        api.catalogue, api.Shelf, Category, (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
+    ),
+    "/api/servers": Endpoint(api.server_list, servers.Choice, servers.Servers),
+    "/health": Endpoint(api.health, None, api.Health, ()),
+}
+
+
+def openapi(visit: Visit) -> Reply:
+    answers = [Failure, *(endpoint.answer for endpoint in _ENDPOINTS.values())]
+    _, definitions = TypeAdapter.json_schemas(
+        [(kind, "serialization", TypeAdapter(kind)) for kind in answers],
+        ref_template=_reference("{model}"),
+    )
+    paths = {route: {"get": _operation(each, visit.settings)} for route, each in _ENDPOINTS.items()}
+    document = {
+        "openapi": "3.1.0",
+        "info": {"title": visit.settings.site.name, "version": VERSION},
+        "servers": [{"url": visit.home.removesuffix("/")}],
+        "paths": paths,
+        "components": {"schemas": definitions["$defs"]},
+    }
+    return responses.json(document)
+
+
+def problem(visit: Visit, problem: Problem) -> Reply:
+    failure = Failure(error=Cause(code=problem.code, message=str(problem)))
+    return responses.json(failure, status=problem.status)
+
+
+ROUTES = {route: each.view for route, each in _ENDPOINTS.items()} | {"/openapi.json": openapi}
+
+
+def _operation(endpoint: Endpoint, settings: Settings) -> Json:
+    failures = (*endpoint.failures, HTTPStatus.SERVICE_UNAVAILABLE)
+    live_defaults = {"per_site": settings.search.per_site}
+    return {
+        "operationId": endpoint.view.__name__,
+        "summary": endpoint.view.__doc__,
+        "parameters": [*_parameters(endpoint.parameters, live_defaults)]
+        if endpoint.parameters
+        else [],
+        "responses": {"200": _response("The answer.", endpoint.answer)}
+        | {str(status.value): _response(_FAILURES[status], Failure) for status in failures},
+    }
+
+
+def _parameters(model: type[BaseModel], defaults: Mapping[str, int]) -> Iterator[Json]:
+    whole = model.model_json_schema()
+    for name, field in model.model_fields.items():
+        schema = whole["properties"][name]
+        schema |= schema.pop("anyOf", [{}])[0]  # a query string has no null
+        if "$ref" in schema:
+            schema |= whole["$defs"][schema.pop("$ref").rpartition("/")[2]]
+        schema["default"] = defaults.get(name, schema.get("default"))
+        yield {
+            "name": name,
+            "in": "query",
+            "description": field.description,
+            "required": field.is_required(),
+            "allowEmptyValue": not field.is_required(),
+            "schema": {k: v for k, v in schema.items() if k not in _PROSE and v is not None},
+        }
+
+
+def _response(description: str, kind: type) -> Json:
+    schema = {"$ref": _reference(kind.__name__)}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+def _reference(name: str) -> str:
+    return f"#/components/schemas/{name}"

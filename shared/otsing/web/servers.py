@@ -1,0 +1,107 @@
+"""The server list, from the index's aggregations. A cursor keeps deep pages quick too."""
+
+import re
+from contextlib import suppress
+from ipaddress import ip_address
+
+from ada_url import idna_to_ascii
+from pydantic import BaseModel, Field
+
+from otsing.index import fields
+from otsing.index.index import Json, PageIndex
+
+MAX_ADDRESSES = 5  # named for one host
+_EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
+_COUNTED = {"hosts": fields.HOST, "addresses": fields.ADDRESS}
+_HOST_LENGTH = 260  # with a port
+
+
+class Choice(BaseModel):
+    q: str = Field(
+        default="", max_length=_HOST_LENGTH, description="Part of a name, or a whole IP address."
+    )
+    size: int = Field(default=100, ge=1, le=1000, description="Servers on a page.")
+    after: str = Field(default="", max_length=_HOST_LENGTH, description="An answer's `next`.")
+    before: str = Field(default="", max_length=_HOST_LENGTH, description="An answer's `previous`.")
+
+
+class Server(BaseModel):
+    host: str = Field(description="In ASCII, with its port unless that is the usual one.")
+    pages: int
+    addresses: list[str] = Field(description=f"The {MAX_ADDRESSES} that served most of its pages.")
+
+
+class Servers(BaseModel):
+    hosts: int = Field(description="Distinct names that match.")
+    addresses: int = Field(description="Distinct IP addresses of those.")
+    estimated: bool = Field(description="Whether the two counts are too large to be exact.")
+    indexed: int = Field(description="Pages from those servers.")
+    previous: str | None = Field(description="Give it as `before` to turn back.")
+    next: str | None = Field(description="Give it as `after` to go on.")
+    servers: list[Server] = Field(description="In the order of their names.")
+
+
+def listed(index: PageIndex, choice: Choice) -> Servers:
+    backwards = bool(choice.before)
+    cursor = choice.before or choice.after
+    query = _matching(choice.q)
+    # Two searches, since the totals are the same on every page and OpenSearch caches them.
+    totals, page = index.msearch(
+        [
+            (index.pages, _totals(query)),
+            (index.pages, _page(query, choice.size + 1, cursor, backwards)),
+        ]
+    )
+    buckets = _aggregated(page, "servers").get("buckets", [])
+    more = len(buckets) > choice.size
+    servers = sorted(map(_server, buckets[: choice.size]), key=lambda server: server.host)
+    has_previous, has_next = (more, True) if backwards else (bool(cursor), more)
+    hosts, addresses = (_aggregated(totals, name).get("value", 0) for name in _COUNTED)
+    return Servers(
+        hosts=hosts,
+        addresses=addresses,
+        estimated=max(hosts, addresses) > _EXACT_UP_TO,
+        indexed=totals["hits"]["total"]["value"],
+        previous=servers[0].host if servers and has_previous else None,
+        next=servers[-1].host if servers and has_next else None,
+        servers=servers,
+    )
+
+
+def _matching(text: str) -> Json:
+    text = text.strip().lower()
+    with suppress(ValueError):
+        return {"term": {fields.ADDRESS: str(ip_address(text))}}
+    name = text.split("://")[-1].partition("/")[0]  # as when a whole URL is pasted
+    if not name:
+        return {"match_all": {}}
+    literal = re.sub(r"[*?\\]", r"\\\g<0>", idna_to_ascii(name).decode() or name)
+    return {"wildcard": {fields.HOST: f"*{literal}*"}}
+
+
+def _totals(query: Json) -> Json:
+    counts = {
+        name: {"cardinality": {"field": field, "precision_threshold": 40_000}}
+        for name, field in _COUNTED.items()
+    }
+    return {"size": 0, "track_total_hits": True, "query": query, "aggs": counts}
+
+
+def _page(query: Json, size: int, cursor: str, backwards: bool) -> Json:
+    by_host = {"terms": {"field": fields.HOST, "order": "desc" if backwards else "asc"}}
+    composite: Json = {"size": size, "sources": [{"host": by_host}]}
+    if cursor:
+        composite["after"] = {"host": cursor}
+    addresses = {"terms": {"field": fields.ADDRESS, "size": MAX_ADDRESSES, "execution_hint": "map"}}
+    servers = {"composite": composite, "aggs": {"addresses": addresses}}
+    return {"size": 0, "track_total_hits": False, "query": query, "aggs": {"servers": servers}}
+
+
+def _aggregated(answer: Json, name: str) -> Json:
+    """Nothing while there is no index yet."""
+    return dict(answer.get("aggregations", {}).get(name, {}))
+
+
+def _server(bucket: Json) -> Server:
+    addresses = [each["key"] for each in bucket["addresses"]["buckets"] if each["key"]]
+    return Server(host=bucket["key"]["host"], pages=bucket["doc_count"], addresses=addresses)

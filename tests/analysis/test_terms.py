@@ -1,0 +1,95 @@
+import pytest
+
+from otsing.analysis import dictionaries, forms, languages, model_cache, terms
+from otsing.analysis.words import find
+from otsing.model.errors import OtsingError
+
+
+def finds(query, word, language):
+    main, lesser = terms.of_page(word, language)
+    return bool({main, *lesser} & set(terms.of_query(query)))
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("et", "katus", "katusele"),
+        ("et", "katuste", "katusele"),
+        ("et", "sõda", "sõja"),
+        ("et", "uks", "ukse"),
+        ("et", "film", "filmides"),  # the dictionary has only the verb's reading
+        ("et", "tallinn", "tallinnas"),  # and no such name
+        ("en", "study", "studies"),
+        ("en", "mouse", "mice"),
+        ("id", "tulis", "menulis"),
+        ("ru", "крыша", "крышами"),
+        ("ru", "человек", "людей"),
+        ("ru", "server", "servers"),  # English on a Russian page
+        ("et", "network", "networks"),
+    ],
+)
+def test_forms_of_a_word_find_each_other(language, one, other):
+    assert finds(one, other, language)
+    assert finds(other, one, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "query", "word"),
+    [
+        ("et", "soda", "sõda"),
+        ("et", "kass", "kassas"),
+        ("et", "katus", "katt"),
+        ("et", "plekkkatus", "katus"),
+        ("en", "cares", "car"),
+        ("en", "cards", "car"),  # an Estonian ending means nothing on an English page
+        ("en", "c", "c++"),
+    ],
+)
+def test_other_words_stay_apart(language, query, word):
+    assert not finds(query, word, language)
+
+
+@pytest.mark.parametrize(
+    ("part", "compound"),
+    [("katus", "plekkkatus"), ("plekk", "plekkkatusele"), ("jaam", "raudteejaamas")],
+)
+def test_a_part_finds_an_estonian_compound(part, compound):
+    assert finds(part, compound, "et")
+
+
+def test_a_language_is_added_by_one_entry(tmp_path, monkeypatch):
+    assert not finds("cheval", "chevaux", "fr")
+    for code in languages.LANGUAGES:
+        dictionaries.dictionary(code)
+    monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path)
+    monkeypatch.setitem(
+        languages.LANGUAGES, "fr", languages.Language("fr", "French", "LATIN", "french")
+    )
+    try:
+        terms.of_query.cache_clear()
+        assert finds("cheval", "chevaux", "fr")
+    finally:
+        terms.of_query.cache_clear()
+
+
+def test_the_forms_to_mark_are_those_that_match():
+    text = "Katusele pandi plekkkatus, sest vana katus ja katel olid katki."
+    places = find(text, forms.matching("katuse", forms.of_text(text)))
+    assert [text[start:end] for start, end, _ in places] == ["Katusele", "plekkkatus", "katus"]
+
+
+def test_a_dictionary_that_cannot_be_saved_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path / "missing")
+    with pytest.raises(OtsingError, match=r"id\.trie.*install Otsing again"):
+        dictionaries.make("id")
+
+
+@pytest.mark.parametrize("cache", ["empty", "cut short", "unwritable"])
+def test_data_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
+    folder = tmp_path / "missing" / "cache" if cache == "unwritable" else tmp_path
+    monkeypatch.setattr(model_cache, "_FOLDER", folder)
+    assert model_cache.load("data", lambda: "first") == "first"
+    if cache == "cut short":
+        (path,) = folder.iterdir()
+        path.write_bytes(path.read_bytes()[:10])
+    assert model_cache.load("data", lambda: "again") == ("first" if cache == "empty" else "again")

@@ -1,0 +1,145 @@
+import json
+import random
+import string
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from otsing.index import fields, mapping, source
+from otsing.index.document import Document
+from otsing.index.index import PageIndex
+from otsing.model import urls
+from otsing.model.catalogue import Entry
+from otsing.model.document import Content
+from otsing.model.errors import IndexDown, NewerFormat
+from tests.support.command import wait_until
+
+URL = "http://katus.test/"
+ID = urls.page_id(URL)
+
+
+def page(stamp="", url=URL, **content):
+    return {urls.page_id(url): Document(url, Content(**content), stamp=stamp, language="en")}
+
+
+def found(answer):
+    return sorted(hit["_source"][fields.URL] for hit in answer["hits"]["hits"])
+
+
+@pytest.fixture
+def absent(opensearch_url, index_prefix):
+    return PageIndex.connect(opensearch_url, index_prefix)
+
+
+@pytest.fixture
+def index(absent):
+    absent.ensure()
+    return absent
+
+
+def test_an_index_that_is_not_there_reads_as_empty_and_is_not_made_by_a_write(absent):
+    with pytest.raises(IndexDown):
+        absent.write({ID: None} | page(url="http://b.test/"), 1)
+    assert (absent.count(), absent.size_bytes(), absent.stamps([ID])) == (0, 0, {})
+    absent.compact()
+    assert found(absent.search({})) == found(absent.search_catalogue({})) == []
+
+
+def test_of_several_processes_that_start_at_once_one_makes_the_index(absent):
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(lambda _: absent.ensure(), range(4))) == [False, False, False, True]
+
+
+def test_an_older_format_needs_filling_and_a_newer_is_refused(index, monkeypatch):
+    monkeypatch.setattr(mapping, "FORMAT", mapping.FORMAT + 1)
+    assert index.ensure()
+    index.finish_rebuild(index.begin_rebuild())
+    assert not index.ensure()
+    monkeypatch.undo()
+    with pytest.raises(NewerFormat):
+        index.ensure()
+
+
+def test_a_late_write_undoes_neither_a_newer_one_nor_a_removal(index):
+    index.write(page("new"), 2)
+    assert index.write(page("old"), 1) == {}
+    assert index.stamps([ID]) == {ID: "new"}
+    index.write({ID: None}, 3)
+    index.write(page("new"), 2)
+    assert index.describe(ID) is None
+
+
+def test_a_rebuild_is_unseen_until_it_is_finished_and_misses_no_write(index):
+    index.write(page(url="http://old.test/"), 1)
+    abandoned, name = index.begin_rebuild(), index.begin_rebuild()
+    index.write(page(url="http://rebuilt.test/"), 1, only=name)
+    index.write(page(url="http://abandoned.test/"), 1, only=abandoned)
+    index.write(page(url="http://meanwhile.test/"), 1)
+    index.finish_rebuild(abandoned)
+    index.refresh()
+    assert index.building() == name
+    assert found(index.search({})) == ["http://meanwhile.test/", "http://old.test/"]
+    index.finish_rebuild(name)
+    index.finish_rebuild(name)
+    assert index.building() is None
+    assert found(index.search({})) == ["http://meanwhile.test/", "http://rebuilt.test/"]
+
+
+def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(index):
+    def replace(pause):
+        time.sleep(pause)
+        index.replace_catalogue([Entry(URL, "Katused")])
+
+    replace(0)
+    chance = random.Random(1)
+    with ThreadPoolExecutor(3) as pool:
+        for job in [pool.submit(replace, chance.uniform(0, 0.3)) for _ in range(40)]:
+            job.result()
+            assert index._catalogue.indexes()[0]
+    assert found(index.search_catalogue({})) == [URL]
+
+
+def test_a_scattered_index_is_merged_and_loses_nothing(index):
+    def segments():
+        return len(index._call("GET", f"_cat/segments/{index.pages}", format="json"))
+
+    addresses = [f"{URL}{number}" for number in range(5)]
+    for url in addresses:
+        index.write(page(url=url), 1)
+        index.refresh()
+    assert segments() == 5
+    index.compact()
+    wait_until(lambda: index.refresh() or segments() == 1)
+    assert found(index.search({})) == addresses
+
+
+def test_a_site_is_removed_at_once_from_pages_and_catalogue(index):
+    addresses = [URL, "https://www.katus.test/a", "http://b.test/", "http://pood.katus.test/"]
+    index.replace_catalogue([Entry("http://gone.test/", "Gone")])
+    index.replace_catalogue(Entry(url, "Katused") for url in addresses)
+    for url in addresses:
+        index.write(page(url=url), 1)
+    index.remove(host="www.katus.test")
+    index.remove(url="http://b.test/")
+    assert found(index.search({})) == found(index.search_catalogue({})) == addresses[-1:]
+
+
+def test_a_page_that_cannot_be_written_is_named_and_harms_no_other(index):
+    bad = Document("http://b.test/", Content(), address="1" * 40_000)
+    assert list(index.write({"bad": bad} | page("good"), 1)) == ["bad"]
+    assert index.stamps(["bad", ID]) == {ID: "good"}
+
+
+def test_huge_titles_and_words_and_broken_characters_are_cut_and_indexed(index):
+    huge = page(title="t" * 60_000, headings=("h" * 60_000,), main_text="ы" * 60_000 + " \ud800")
+    assert index.write(huge, 1) == {}
+    assert index.describe(ID)[fields.TITLE] == "t" * source.MAX_LINE
+
+
+def test_a_text_is_cut_until_it_fits_a_request_and_its_footer_stays(monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 50_000)
+    text = "".join(random.Random(1).choices(string.digits + " ", k=50_000))
+    encoded = source.encode(page(main_text=text, other_text="phone")[ID])
+    assert 25_000 < len(encoded) <= 50_000
+    assert json.loads(encoded)[fields.TEXT_WORDS][1] == "phone"

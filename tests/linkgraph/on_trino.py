@@ -1,0 +1,66 @@
+"""Athena's very SQL on a real Trino, against DuckDB. `make test-trino` runs this file."""
+
+import duckdb
+import pytest
+
+from otsing.linkgraph import job, log
+from otsing.linkgraph.analysis import analyse
+from otsing.linkgraph.athena import AthenaEngine
+from otsing.model.clock import Clock
+from otsing.services import embedded
+from tests.linkgraph.graphs import all_signals, gone, published, random_web
+from tests.support import trino
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with trino.running(tmp_path_factory.mktemp("trino")) as run:
+        yield run
+
+
+@pytest.mark.timeout(1800)
+def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, tmp_path):
+    athena, glue = trino.AsAthena(run), trino.AsGlue(run)
+
+    def on_trino(services, turn, deadline):
+        names = {"workgroup": "otsing", "database": "otsing"}
+        return AthenaEngine(
+            athena, glue, services.bucket, **names, clock=Clock(), deadline=deadline
+        )
+
+    def result(services, records, at, **options):
+        for _ in range(2):
+            log.record(services.bucket, records, at)
+        scores = {}
+        job.ask(services.rows)
+        options |= {"only_resume": True, "take_ranks": scores.update}
+        while not (outcome := analyse(services, **options)).done:
+            pass
+        return outcome, scores, all_signals(services, everything), published(services)
+
+    everything = random_web(0, pages=400, sites=7)
+    mixed, plain = embedded(tmp_path / "mixed", ""), embedded(tmp_path / "plain", "")
+    athena_way = {"engines": on_trino, "seconds": 0}
+    jobs = [
+        (everything, athena_way),
+        (random_web(1, pages=40, sites=7), {}),
+        ([gone(f"s{n % 7}/{n}") for n in range(20)] + random_web(2, sites=7)[30:], athena_way),
+    ]
+    for at, (records, options) in enumerate(jobs):
+        found = result(mixed, records, at, **options)
+        assert found == result(plain, records, at)
+        assert found[0].changed > 10
+    left = {name for (name,) in run("SHOW TABLES")}
+    assert {"log", *job.read(mixed.rows).parts.values()} <= left
+
+
+def test_the_dialects_differ_where_the_docs_say(run):
+    differences = {
+        "7 / 2": (3, 3.5),
+        "typeof(sum(CAST(1 AS bigint)))": ("bigint", "HUGEINT"),
+    }
+    for expression, expected in differences.items():
+        sql = f"SELECT {expression}"
+        assert (run(sql)[0][0], duckdb.sql(sql).fetchall()[0][0]) == expected
+    with pytest.raises(duckdb.Error, match="array_join"):
+        duckdb.sql("SELECT array_join(['a'], '')").fetchall()

@@ -1,0 +1,56 @@
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from otsing.model.document import Link, Rejection, Truncation
+from otsing.parse import limits
+from otsing.parse import pdf as pdf_module
+from otsing.parse.readable import readable
+from tests.support.parsing import fetched, parsed
+from tests.support.pdf import pdf
+
+
+def test_a_pdf_gives_its_text_title_date_and_links():
+    info = "/Title(Annual report)/Subject(Roofs)/ModDate(D:20260301020000+02'00')"
+    body = pdf("Töö on\ntehtud", "Second page", info=info, link="http://b.test/")
+    page = parsed(body, "application/pdf")
+    content = page.content
+    assert (content.title, content.description, content.filetype) == (
+        "Annual report",
+        "Roofs",
+        "pdf",
+    )
+    assert content.main_text == "Töö on tehtud\nSecond page"
+    assert content.modified == datetime(2026, 3, 1, tzinfo=UTC)
+    assert (page.survey.links, page.survey.cuts) == ((Link("http://b.test/"),), ())
+
+
+def test_a_pdf_is_known_by_its_bytes_and_titled_by_its_first_line_if_need_be():
+    body = pdf("Roof plan\nfor the govern-\nment house", info="/Title(Microsoft Word - a.doc)")
+    content = parsed(body, "text/html").content
+    assert (content.title, content.main_text) == ("Roof plan", "Roof plan for the government house")
+
+
+def test_the_cached_copy_keeps_the_lines():
+    copy = readable(fetched(pdf("one\ntwo", "three"), "application/pdf"), "OtsingBot")
+    assert (copy.filetype, copy.text) == ("pdf", "one\ntwo\n\nthree")
+
+
+def test_a_damaged_pdf_is_refused():
+    assert parsed(b"%PDF-1.4 and no more", "application/pdf").refusal is Rejection.UNREADABLE
+
+
+def test_pages_past_the_limit_are_left_out():
+    page = parsed(pdf(*["kept"] * limits.MAX_PDF_PAGES, "lost"), "application/pdf")
+    assert page.content.main_text.split() == ["kept"] * limits.MAX_PDF_PAGES
+    assert page.survey.cuts == (Truncation.PDF_PAGES,)
+
+
+@pytest.mark.parametrize("limit", ["MAX_PDF_SECONDS = 1", "MAX_PDF_MEMORY = 150 * 2**20"])
+def test_a_page_that_costs_too_much_ends_the_reading_and_the_earlier_ones_stay(limit, monkeypatch):
+    lowered = f"import otsing.parsing.pdf_reader as reader; reader.{limit}; reader.main()"
+    monkeypatch.setattr(pdf_module, "_READER", (sys.executable, "-c", lowered))
+    endless = b"BT /F 1 Tf " + b"(x)Tj " * 5_000_000
+    page = parsed(pdf("kept", endless, "lost"), "application/pdf")
+    assert (page.content.main_text, page.survey.cuts) == ("kept", (Truncation.PDF_EFFORT,))

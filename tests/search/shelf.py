@@ -1,0 +1,45 @@
+"""Pages put straight into a real index, and a short way to search them."""
+
+from otsing.index.document import Document
+from otsing.index.index import PageIndex
+from otsing.model import urls
+from otsing.model.document import Content
+from otsing.model.signals import Anchor, Signals
+from otsing.search.request import Request
+from otsing.search.searcher import search
+
+
+def page(url, text, title="Leht", *, language="et", anchor=None, rank=0, entry=None, **content):
+    anchors = (Anchor(anchor, sites=1),) if anchor else ()
+    return Document(
+        url,
+        Content(title=title, main_text=text, **content),
+        size=len(text.encode()),
+        signals=Signals(rank=rank, anchors=anchors),
+        entry=entry,
+        language=language,
+    )
+
+
+class Shelf:
+    def __init__(self, opensearch_url, prefix, pages, entries=()):
+        self.index = PageIndex.connect(opensearch_url, prefix)
+        self.index.ensure()
+        assert not self.index.write({urls.page_id(each.url): each for each in pages}, version=1)
+        if entries:
+            self.index.replace_catalogue(entries)
+        self.index.refresh()
+
+    def ask(self, q, **parameters):
+        return search(self.index, Request(q=q, **parameters))
+
+    def urls(self, q, **parameters):
+        return [result.url for result in self.ask(q, **parameters).results]
+
+    def names(self, q, **parameters):
+        """The last parts of the URLs of all the results."""
+        return {url.rpartition("/")[2] for url in self.urls(q, size=100, per_site=0, **parameters)}
+
+
+def marked(result):
+    return [result.snippet[start:end] for start, end in result.highlights]

@@ -1,0 +1,64 @@
+"""Which words are marked, and which passage is shown."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from otsing.search import highlighting, snippets
+from otsing.search.highlighting import Marker
+from otsing.search.syntax.parser import parse
+from otsing.search.syntax.tree import wanted_terms
+
+FILLER = "Nothing of interest is said here. "
+
+
+def shown(query, text):
+    """The snippet, with its marked words in square brackets."""
+    snippet = snippets.around_marks(text, Marker(wanted_terms(parse(query)), ""))
+    text = snippet.text
+    for start, end in reversed(snippet.highlights):
+        text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
+    return text
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "found"),
+    [
+        ("katus", "Meie maja KATUSELE sadas lund ja see on väga raske", ["KATUSELE"]),
+        ('"katus"', "Katus ja katusele", ["Katus"]),
+        ('"red roof"', "red door, roof, Red  roof", ["Red", "roof"]),
+        ("kat*", "Katki, skatt ja e-katel", ["Katki", "katel"]),
+        ("roof -red site:a.test", "red roof a test", ["roof"]),
+        ("屋顶", "屋子的屋顶", ["屋顶"]),
+        ("roof", "İİİ 😀 ß roof", ["roof"]),
+        ("c++", "C and C++", ["C++"]),
+        ("(", "anything", []),
+    ],
+)
+def test_the_words_that_match_are_marked(query, text, found):
+    assert [text[start:end] for start, end in highlighting.find(query, text)] == found
+
+
+def test_the_passage_with_the_most_terms_is_chosen_however_late():
+    text = "A roof. " + FILLER * 1000 + "The tin roof shines."
+    assert shown("tin roof", text) == "The [tin] [roof] shines."
+
+
+def test_a_passage_is_cut_between_words_and_shows_that_it_is():
+    snippet = shown("roof", "word " * 100 + "roof" + " word" * 100)
+    assert set(snippet.split()) == {"…", "word", "[roof]"}
+    assert snippet[0] == snippet[-1] == "…"
+
+
+def test_a_phrase_is_found_and_all_that_is_shown_is_marked_wherever_it_lies():
+    for place in range(0, 3000, 3):
+        text = "x " * place + "tin roof" + " x" * 50 + " tin roof" + " x" * 200
+        assert shown('"tin roof"', text).count("[tin] [roof]") == 2
+
+
+@given(st.text(max_size=400), st.text(max_size=400), st.integers(1, 30))
+def test_offsets_point_at_the_word_whatever_surrounds_it(before, after, times):
+    text = f"{before * times} Zinc {after * times}"
+    snippet = snippets.around_marks(text, Marker(wanted_terms(parse("zinc")), ""))
+    assert {snippet.text[start:end] for start, end in snippet.highlights} == {"Zinc"}
+    assert len(snippet.text) <= snippets.LENGTH + len("…  …")

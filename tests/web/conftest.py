@@ -1,0 +1,89 @@
+"""One crawled site for all of these tests, served under a stage as API Gateway would serve it."""
+
+import json
+import socket
+import uuid
+from dataclasses import dataclass, replace
+
+import pytest
+
+from otsing.admin import seeds
+from otsing.catalogue import importing, spreadsheet
+from otsing.model.settings import Settings
+from otsing.services import Services, embedded
+from otsing.storage import control
+from otsing.web import events
+from otsing_local import demo, gateway
+from otsing_local.invoke import invoke
+from otsing_local.runtime import Runtime
+from tests.support.web import Web
+from tests.web import odd_web
+
+
+@dataclass(frozen=True)
+class Answered:
+    status: int
+    headers: dict
+    text: str
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+@dataclass(frozen=True)
+class Site:
+    services: Services
+    url: str = ""
+    settings: Settings | None = None
+
+    def get(self, path, headers=None, method="GET", stage="", **parameters):
+        parameters = {name: str(value) for name, value in parameters.items()}
+        return self.send(events.get(path, parameters, headers, stage) | {"httpMethod": method})
+
+    def send(self, event):
+        answer = invoke("search", event, self.services, self.settings)
+        headers = {name: values[0] for name, values in answer["multiValueHeaders"].items()}
+        return Answered(answer["statusCode"], headers, answer["body"])
+
+    def set(self, **sections):
+        return replace(self, settings=Settings.model_validate(sections))
+
+
+@pytest.fixture(scope="session")
+def third_party():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture(scope="session")
+def site_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("site")
+
+
+@pytest.fixture(scope="session")
+def site(site_folder, opensearch_url, third_party):
+    services = embedded(site_folder, opensearch_url, f"test{uuid.uuid4().hex[:10]}")
+    with demo.serving() as small, Web() as web:
+        odd_seeds = odd_web.fill(web, f"http://{third_party.address}")
+        ways = {url.split("/")[2]: web.address for url in odd_seeds} | small.settings.connect_to
+        control.change(services.rows, saved=small.settings.model_copy(update={"connect_to": ways}))
+        seeds.add(services, [*small.seeds, *odd_seeds])
+        importing.replace(services, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
+        Runtime(services).crawl()
+    with gateway.serving(services, "127.0.0.1", 0, stage="Prod") as url:
+        yield Site(services, url)
+    services.index.drop()
+
+
+@pytest.fixture
+def new_site(services):
+    """A site that has crawled nothing, and has no index yet."""
+    return Site(services)
+
+
+@pytest.fixture
+def site_with_index_down(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield Site(embedded(tmp_path, f"http://127.0.0.1:{closed.getsockname()[1]}"))

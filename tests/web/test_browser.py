@@ -1,0 +1,226 @@
+"""The site in a real Chromium, under a stage prefix."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from otsing.model import urls
+from tests.support import chromium
+from tests.support.web import Reply, Web
+from tests.web.odd_web import ENTRY, MARKUP, MARKUP_URL
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+PAGES = [
+    "",
+    "?q=katus",
+    "?q=katus+site:katus.test&size=2&page=5&explain=true",
+    "?q=wombbat+site:katus.test",
+    "?q=-katus",
+    "advanced?all=katus",
+    "help",
+    "robot",
+    "catalogue?category=Ehitus",
+    "catalogue?category=Ehitus/Katused",
+    "servers?size=5&after=b",
+    "cache?url=http://katus.test/&q=katus",
+    "nothing/here",
+]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium.launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page. Afterwards none may have raised, shown a dialog or asked another host."""
+    contexts, faults = [], []
+
+    def open_page(address="", **options):
+        contexts.append(browser.new_context(**{"locale": "en", **options}))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.goto(f"{site.url}/{address}")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def follow(page, name):
+    with page.expect_navigation():
+        page.get_by_role("link", name=name).first.click()
+
+
+def addresses(page):
+    return page.locator(".result .address").all_inner_texts()
+
+
+def test_searching_by_keyboard_alone(visit):
+    page = visit()
+    expect(page.get_by_role("combobox")).to_be_focused()
+    page.keyboard.type("plekk katus")
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("plekk katus – Otsing")
+    expect(page.locator(".result").first).to_contain_text("Plekk katus")
+
+
+def test_suggestions_wait_for_a_pause_and_are_chosen_by_arrow_keys(visit):
+    page, asked = visit(), []
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.on("request", lambda sent: "suggest" in sent.url and asked.append(sent.url))
+    page.get_by_role("combobox").press_sequentially("womb")
+    page.clock.run_for(200)
+    expect(page.get_by_role("option", name="wombat", exact=True)).to_be_visible()
+    assert [url.partition("?")[2] for url in asked] == ["q=womb"]
+    first = page.get_by_role("option").first.inner_text()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_title(f"{first} – Otsing")
+
+
+def test_searching_by_the_on_screen_keys_alone(visit):
+    page = visit(**PHONE)
+    page.get_by_role("button", name="On-screen keyboard").tap()
+    keys = page.get_by_role("group", name="On-screen keyboard")
+    for key in [
+        *("õ", "u", "n", "š", "Backspace", "Space"),
+        *("Capital letters", "O", "R", "Capital letters", "Space"),
+        *"žürii",
+        "Search",
+    ]:
+        keys.get_by_role("button", name=key, exact=True).tap()
+    expect(page).to_have_title("õun OR žürii – Otsing")
+    assert "http://old.test/" in addresses(page)
+
+
+def test_the_advanced_form_shows_its_query_and_runs_it_without_scripts(visit):
+    page = visit("advanced", java_script_enabled=False)
+    page.get_by_label("This exact phrase").fill("plekk katus")
+    page.get_by_label("None of these words").fill("muru")
+    page.get_by_label("Site or domain").fill("katus.test")
+    page.get_by_role("combobox", name="Language").select_option(label="Estonian")
+    page.get_by_role("button", name="Show the query").click()
+    query = '"plekk katus" -muru site:katus.test lang:et'
+    expect(page.locator(".built code")).to_have_text(query)
+    page.get_by_role("button", name="Search").click()
+    expect(page.get_by_label("Words to search for")).to_have_value(query)
+    expect(page.locator(".result").first).to_contain_text("katus.test/plekk-katus")
+
+
+def test_more_from_this_site_and_turning_pages_without_scripts(visit):
+    page = visit("?q=katus", java_script_enabled=False)
+    assert sum("//katus.test/" in address for address in addresses(page)) == 2
+    follow(page, "More from this site")
+    first = addresses(page)
+    follow(page, "Next")
+    second = addresses(page)
+    assert len(first) == 20 and second and not set(first) & set(second)
+    assert all("//katus.test/" in address for address in first + second)
+    follow(page, "Previous")
+    assert addresses(page) == first
+
+
+def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(visit):
+    page = visit("?q=katus")
+    follow(page, "Boolean")
+    page.get_by_role("combobox").fill("plekk")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile(r"q=plekk&model=boolean$"))
+
+
+def test_browsing_the_catalogue(visit):
+    page = visit()
+    follow(page, "Ehitus 3")
+    follow(page, "Katused 2")
+    assert addresses(page) == ["http://katus.test/", "http://plekk.test/"]
+    follow(page, "Ehitus")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ehitus")
+
+
+def test_the_browsers_language_is_used_until_another_is_chosen(visit):
+    page = visit("?q=katus", locale="et-EE")
+    expect(page.locator(".summary")).to_contain_text("tulemust")
+    follow(page, "Bahasa Indonesia")
+    expect(page.locator(".summary")).to_contain_text("hasil")
+    follow(page, "Bantuan")
+    expect(page).to_have_title("Cara mencari – Otsing")
+
+
+@pytest.mark.parametrize("bypass_csp", [False, True], ids=["both walls", "sanitiser alone"])
+def test_a_copy_opens_after_its_server_has_gone_and_nothing_in_it_runs(
+    visit, third_party, bypass_csp
+):
+    page = visit("?q=wombat", bypass_csp=bypass_csp)
+    follow(page, "Cached copy")
+    expect(page.get_by_role("banner")).to_contain_text("Cached copy of http://lively.test/")
+    expect(page.get_by_role("article")).to_contain_text("A wombat digs deep.")
+    expect(page.locator("form, input, script, iframe, [style], [http-equiv]")).to_have_count(0)
+    assert third_party.log == []
+
+
+def test_the_copys_policy_alone_stops_what_a_sanitiser_might_miss(browser, site, third_party):
+    headers = site.get("/cache", url="http://lively.test/").headers
+    source = site.services.pages.get(urls.page_id("http://lively.test/")).body
+    with Web() as web, browser.new_page() as page:
+        web[f"http://{web.address}/"] = Reply(
+            re.sub(rb"<(link|iframe)", b"<x", source), 200, headers
+        )
+        page.goto(f"http://{web.address}/")
+        expect(page.get_by_role("heading")).to_have_text("Wombats")
+        page.get_by_role("button").click(no_wait_after=True)
+        assert page.url == f"http://{web.address}/"
+    assert third_party.log == []
+
+
+@pytest.mark.parametrize(
+    ("address", "texts"),
+    [
+        ("?q=quokka", [f"Title {MARKUP}", f"quokka {MARKUP}", ENTRY.title, ENTRY.description]),
+        ("?q=quokka&explain=true", ['markup.test/"><img src=x onerror=alert(1)>', ENTRY.category]),
+        ("?" + urlencode({"q": MARKUP}), [f"Results for {MARKUP}"]),
+        ("", [ENTRY.category]),
+        ("catalogue?" + urlencode({"category": ENTRY.category}), [ENTRY.title, ENTRY.description]),
+        ("cache?" + urlencode({"url": MARKUP_URL, "q": MARKUP}), [f"quokka {MARKUP}"]),
+        ("cache?url=markup.test", [f"anchor {MARKUP}"]),
+        ("advanced?" + urlencode({"all": f'">{MARKUP}'}), ["Your query"]),
+        ("servers?" + urlencode({"q": f'">{MARKUP}'}), ["No servers"]),
+    ],
+)
+def test_markup_from_pages_the_catalogue_and_queries_stays_text(visit, address, texts):
+    page = visit(address, bypass_csp=True)
+    for text in texts:
+        expect(page.locator("main")).to_contain_text(text)
+    expect(page.locator("[onerror], [onclick], body script")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"color_scheme": "light"}, {"color_scheme": "dark", "locale": "id", **PHONE}],
+    ids=["light desktop", "dark phone"],
+)
+def test_every_page_passes_axe_and_fits_the_screen(visit, site, options):
+    page = visit(bypass_csp=True, **options)  # axe is a script, and copies allow none
+    for address in PAGES:
+        page.goto(f"{site.url}/{address}")
+        if address in ("", "advanced?all=katus"):
+            page.locator("[aria-controls=keyboard]").click()
+        if not address:
+            page.get_by_role("combobox").fill("kat")
+            expect(page.get_by_role("listbox")).to_be_visible()
+        results = Axe().run(page)
+        assert not results.violations_count, f"{address}: {results.generate_report()}"
+        assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"], address

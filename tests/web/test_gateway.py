@@ -1,0 +1,74 @@
+"""The local gateway, and the commands `serve` and `stop`."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from urllib.error import HTTPError, URLError
+from urllib.request import urlopen
+
+import pytest
+
+from otsing.model.errors import OtsingError
+from otsing_local import gateway
+
+
+def echo(event):
+    return {"statusCode": 200, "multiValueHeaders": {}, "body": json.dumps(event)}
+
+
+def test_a_request_becomes_an_api_gateway_event():
+    with gateway.fronting(echo, "127.0.0.1", 0, stage="Prod") as url:
+        event = json.load(urlopen(f"{url}/k%C3%A4si?q=a&q=%C3%B5un+C%2B%2B&empty=&bad=%FF"))
+        with pytest.raises(HTTPError, match="403"):
+            urlopen(f"{url}uction/")
+    assert (event["path"], event["requestContext"]["path"]) == ("/käsi", "/Prod/käsi")
+    assert event["queryStringParameters"] == {"q": "õun C++", "empty": "", "bad": "\ufffd"}
+    with pytest.raises(URLError, match="refused"):
+        urlopen(url)
+
+
+def test_a_host_that_is_no_address_is_one_clear_line():
+    with (
+        pytest.raises(OtsingError, match="Cannot listen on '::zz'"),
+        gateway.fronting(echo, "::zz", 0),
+    ):
+        pass
+
+
+def otsing(folder, *arguments, **variables):
+    command = [sys.executable, "-m", "otsing_cli", "--data", folder, *arguments]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, env=os.environ | variables, **output)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_serve_answers_until_it_is_interrupted(site, site_folder, ending):
+    index = {
+        "OTSING_OPENSEARCH_URL": site.services.opensearch_url,
+        "OTSING_INDEX": site.services.index_prefix,
+    }
+    with otsing(site_folder, "serve", "--port", "0", **index) as serve:
+        try:
+            url = serve.stdout.readline().split()[2]
+            assert json.load(urlopen(f"{url}api/search?q=wombat"))["total"] == 1
+        finally:
+            serve.send_signal(ending)
+        assert (serve.stdout.read(), serve.wait()) == ("", 0)
+
+
+def test_a_port_in_use_is_one_clear_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        serve = otsing(tmp_path, "serve", "--port", str(port))
+        said = serve.communicate()[0]
+    assert said == f"otsing: Port {port} is in use; choose another with --port.\n"
+    assert serve.returncode == 1
+
+
+def test_stop_with_nothing_running_says_so_and_makes_nothing(tmp_path):
+    stop = otsing(tmp_path / "data", "stop")
+    assert stop.communicate()[0].startswith("No OpenSearch is running")
+    assert (stop.returncode, list(tmp_path.iterdir())) == (0, [])

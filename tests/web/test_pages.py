@@ -1,0 +1,136 @@
+from html import unescape
+from urllib.parse import urljoin
+from xml.etree import ElementTree
+
+import pytest
+import turbohtml
+from protego import Protego
+
+from otsing.web import events
+from otsing.web.examples import EXAMPLES
+
+
+def links(answer):
+    return {" ".join(a.text.split()): a.attrs["href"] for a in select(answer, "a[href]")}
+
+
+def select(answer, selector):
+    return turbohtml.parse(answer.text).select(selector)
+
+
+def test_a_result_shows_every_field(site):
+    first = select(site.get("/", q="katus"), ".result")[0]
+    for shown in [
+        "http://katus.test/",
+        "Katus – kõik katuse ehitusest ja hooldusest",
+        "Käsiraamat majaomanikule",
+        "Catalogue › Ehitus › Katused",
+        "kB",
+        "Cached copy",
+        "More from this site",
+    ]:
+        assert shown in first.text
+    assert first.select("time") and first.select(".snippet mark")
+
+
+def test_why_this_result_gives_the_parts_of_the_score(site):
+    assert not select(site.get("/", q="katus"), ".reasons")
+    assert select(site.get("/", q="katus", explain="true"), "#result-1 .reasons tbody tr")
+
+
+@pytest.mark.parametrize(
+    ("query", "offer", "leads_to"),
+    [
+        ("katus wombat", "Search for any of the words", "./?q=katus+wombat&match=any"),
+        ("wombat site:katus.test", "Search all sites", "./?q=wombat"),
+        ("wombat lang:ru", "Search in any language, date and file type", "./?q=wombat"),
+        ('"deep digs"', "Search for the words in any order and form", "./?q=deep+digs"),
+        ("wombbat", "wombat", "./?q=wombat"),
+    ],
+)
+def test_an_empty_result_offers_a_way_on(site, query, offer, leads_to):
+    answer = site.get("/", q=query)
+    assert "Nothing was found" in answer.text
+    assert links(answer)[offer] == leads_to
+
+
+def test_a_page_past_the_last_leads_back(site):
+    assert links(site.get("/", q="wombat", page=9))["Go to the first page"] == "./?q=wombat"
+
+
+def test_a_query_that_cannot_be_read_stays_in_the_box(site):
+    answer = site.get("/", q="-katus", hl="et")
+    assert answer.status == 400
+    assert "Päring ainult välistab" in answer.text
+    assert select(answer, "[name=q]")[0].attrs["value"] == "-katus"
+
+
+def test_with_the_index_down_only_what_needs_it_fails(site_with_index_down):
+    assert site_with_index_down.get("/", q="katus").status == 503
+    for path in ("/", "/help", "/advanced", "/robot"):
+        assert site_with_index_down.get(path).status == 200
+
+
+@pytest.mark.parametrize("query", [q for group in EXAMPLES.values() for q in group.values()])
+def test_each_example_of_the_help_finds_something_in_the_demo(site, query):
+    assert query in links(site.get("/help"))
+    assert select(site.get("/", q=query), ".result")
+
+
+def test_the_advanced_form_names_a_bad_value_and_keeps_the_rest(site):
+    answer = site.get("/advanced", all="katus", after="soon", go="search")
+    assert answer.status == 400
+    assert "need a date" in select(answer, "[role=alert]")[0].text
+    assert select(answer, "#all")[0].attrs["value"] == "katus"
+
+
+def test_the_robots_page_is_written_from_the_settings(site):
+    answer = site.set(
+        site={"name": "Neti"},
+        robot={"name": "NetiBot", "contact": "robot@neti.test", "addresses": ["192.0.2.7"]},
+        crawl={"delay": 60, "days": ["tue", "mon"], "refresh_days": 14},
+    ).get("/robot")
+    for fact in ["Neti searches", "User-agent: NetiBot", "192.0.2.7", "60 seconds", "14 days"]:
+        assert fact in answer.text
+    assert "Monday and Tuesday" in answer.text
+    assert links(answer)["robot@neti.test"] == "mailto:robot@neti.test"
+
+
+def test_a_contact_that_is_no_address_is_no_link(site):
+    answer = site.set(robot={"contact": "javascript:alert(1)"}).get("/robot")
+    assert "javascript:alert(1)" in unescape(answer.text)
+    assert "javascript:alert(1)" not in links(answer).values()
+
+
+@pytest.mark.parametrize(
+    ("route", "asked"),
+    [("/", "/Prod"), ("/", "/Prod/"), ("/help/", "/Prod/help/"), ("/a/b/c", "/Prod/a/b/c")],
+)
+def test_links_stay_under_the_stage(site, route, asked):
+    event = events.get(route, stage="Prod")
+    event["requestContext"]["path"] = asked
+    link = links(site.send(event))["Catalogue"]
+    assert urljoin(f"http://a.test{asked}", link) == "http://a.test/Prod/catalogue"
+
+
+def test_robots_are_kept_out_of_results_and_copies(site):
+    rules = Protego.parse(site.get("/robots.txt").text)
+    for path in ("/?q=a", "/?page=2&q=a", "/cache?url=a", "/api/search?q=a"):
+        assert not rules.can_fetch(f"http://a.test{path}", "AnyBot")
+    for path in ("/", "/robot", "/catalogue?category=a"):
+        assert rules.can_fetch(f"http://a.test{path}", "AnyBot")
+    assert site.get("/", q="katus").headers["X-Robots-Tag"] == "noindex, nofollow"
+
+
+def test_a_browser_can_add_the_site_as_a_search_engine(site):
+    headers = {"Host": "a.test", "X-Forwarded-Proto": "https"}
+    answer = site.set(site={"name": "A & B"}).get("/opensearch.xml", headers, stage="Prod")
+    description = ElementTree.fromstring(answer.text)
+    assert description.findtext("{*}ShortName") == "A & B"
+    assert description.find("{*}Url").get("template") == "https://a.test/Prod/?q={searchTerms}"
+
+
+def test_the_style_sheet_is_kept_only_under_its_own_version(site):
+    version = select(site.get("/"), "[rel=stylesheet]")[0].attrs["href"].partition("v=")[2]
+    assert site.get("/site.css", v=version).headers["Cache-Control"] == "max-age=31536000"
+    assert site.get("/site.css", v="other").headers["Cache-Control"] == "no-cache"

@@ -1,0 +1,66 @@
+import pytest
+
+from otsing.index.document import Document
+from otsing.model import urls
+from otsing.model.document import Content
+from otsing.services import embedded
+from otsing.web.servers import Choice, listed
+
+_SERVED = {
+    "http://a.test/": "192.0.2.1",
+    "http://a.test/2": "192.0.2.2",
+    "http://a.test/3": "192.0.2.2",
+    "http://b.test:81/": "192.0.2.1",
+    "http://c.test/": "",
+    "http://www.a.test/": "192.0.2.1",
+    "http://xn--un-bka.test/": "2001:db8::1",
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory, opensearch_url, module_index_prefix):
+    index = embedded(tmp_path_factory.mktemp("servers"), opensearch_url, module_index_prefix).index
+    index.ensure()
+    documents = [Document(url, Content("x"), address=address) for url, address in _SERVED.items()]
+    index.write({urls.page_id(document.url): document for document in documents}, 1)
+    index.refresh()
+    return index
+
+
+def hosts(found):
+    return [server.host for server in found.servers]
+
+
+def test_addresses_are_counted_apart_from_names(index):
+    found = listed(index, Choice())
+    assert (found.hosts, found.addresses, found.indexed) == (5, 3, 7)
+    assert found.servers[0].model_dump() == {
+        "host": "a.test",
+        "pages": 3,
+        "addresses": ["192.0.2.2", "192.0.2.1"],
+    }
+
+
+def test_pages_turn_both_ways(index):
+    first = listed(index, Choice(size=2))
+    second = listed(index, Choice(size=2, after=first.next))
+    last = listed(index, Choice(size=2, after=second.next))
+    assert hosts(first) + hosts(second) + hosts(last) == hosts(listed(index, Choice()))
+    assert (first.previous, last.next) == (None, None)
+    assert listed(index, Choice(size=2, before=last.previous)) == second
+    assert listed(index, Choice(size=2, before=second.previous)) == first
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        (" W.A.te", ["www.a.test"]),
+        ("https://b.test:81/page", ["b.test:81"]),
+        ("Õun", ["xn--un-bka.test"]),
+        ("192.0.2.1", ["a.test", "b.test:81", "www.a.test"]),
+        ("2001:DB8:0::1", ["xn--un-bka.test"]),
+        ("*", []),
+    ],
+)
+def test_the_list_is_filtered_by_name_or_address(index, typed, found):
+    assert hosts(listed(index, Choice(q=typed))) == found
