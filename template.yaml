@@ -244,7 +244,7 @@ Resources:
       MessageRetentionPeriod: 604800
       RedrivePolicy: { deadLetterTargetArn: !GetAtt PagesDeadQueue.Arn, maxReceiveCount: 5 }
 
-  ChoresQueue:
+  ChoresQueue: # of tasks
     Type: AWS::SQS::Queue
     Properties:
       SqsManagedSseEnabled: true
@@ -375,7 +375,7 @@ Resources:
       Handler: otsing_functions.index.handler
       MemorySize: 1769 # one whole processor
       Timeout: 300
-      # A long chore goes on in a message to itself, and Lambda would end that after 16 steps.
+      # A long task goes on in a message to itself, and Lambda would end that after 16 steps.
       RecursiveLoop: Allow
       LoggingConfig: { LogGroup: !Ref IndexLogs }
       Role: !GetAtt IndexRole.Arn
@@ -415,6 +415,9 @@ Resources:
               - Effect: Allow
                 Action: [s3:GetObject, s3:DeleteObject]
                 Resource: !Sub ${Bucket.Arn}/pages/*
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/documents/*
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${Bucket.Arn}/robots/*

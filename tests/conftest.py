@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from otsing.services import embedded
+from otsing.connections import embedded
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.support.no_aws import shut_out_aws
 
@@ -67,5 +67,5 @@ def module_index_prefix(opensearch_url):
 
 
 @pytest.fixture
-def services(tmp_path, opensearch_url, index_prefix):
+def connections(tmp_path, opensearch_url, index_prefix):
     return embedded(tmp_path / "data", opensearch_url, index_prefix)

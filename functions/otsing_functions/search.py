@@ -5,26 +5,30 @@ from functools import lru_cache
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from otsing.connections import Connections
 from otsing.model.settings import Settings
-from otsing.services import Services, for_invocation
 from otsing.storage import control
 from otsing.web import router
-from otsing.web.events import Event
 from otsing.web.visit import Visit
+from otsing_functions.binding import Event, Function, lambda_handler
 
 _SETTINGS_SECONDS = 5
 
 
-def handler(event: Event, context: LambdaContext) -> Event:
-    services = for_invocation(context)
-    period = int(time.monotonic() / _SETTINGS_SECONDS)
-    settings = getattr(context, "settings", None) or _settings(services, period)
-    return router.answer(
-        Visit.of(event, services.index, services.rows, services.pages, settings), event, context
-    )
+def bind(connections: Connections, settings: Settings | None = None) -> Function:
+    """Without `settings`, those in the table are used."""
+
+    @lru_cache(maxsize=1)
+    def stored_settings(period: int) -> Settings:
+        """Read once in each period of _SETTINGS_SECONDS, not once a search."""
+        return control.read(connections.rows).settings
+
+    def run(event: Event, seconds: float) -> Event:
+        current = settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
+        visit = Visit.of(event, connections.index, connections.rows, connections.pages, current)
+        return router.answer(visit, event, LambdaContext())
+
+    return run
 
 
-@lru_cache(maxsize=1)
-def _settings(services: Services, period: int) -> Settings:
-    """Read from the table once a period, not once a search."""
-    return control.read(services.rows).settings
+handler = lambda_handler(bind)

@@ -22,14 +22,14 @@ def block(addresses: Sequence[str]) -> None:
     wanted = [target for address in addresses for target in _targets(address)]
     installation = options.installation()
     if not wanted:
-        for entry in blocks.listed(installation.services(index=False)):
+        for entry in blocks.listed(installation.connections(index=False)):
             click.echo(plain(entry.target))
         return
     # The block is recorded first, so that it holds even if OpenSearch is down.
     for target in wanted:
-        blocks.block(installation.services(index=False, create=True), target)
+        blocks.block(installation.connections(index=False, create=True), target)
     for target in wanted:
-        blocks.hide(installation.services(), target)
+        blocks.hide(installation.connections(), target)
         click.echo(f"Blocked {'the page' if '/' in target else 'the host'} {plain(target)}")
     installation.settle()
 
@@ -40,9 +40,9 @@ def block(addresses: Sequence[str]) -> None:
 def unblock(addresses: Sequence[str]) -> None:
     """Lift a block. The pages come back with the next crawl."""
     installation = options.installation()
-    services = installation.services()
+    connections = installation.connections()
     for address in addresses:
-        lifted = [target for target in _targets(address) if blocks.unblock(services, target)]
+        lifted = [target for target in _targets(address) if blocks.unblock(connections, target)]
         if not lifted:
             raise OtsingError(f"{address} is not blocked; `otsing block` lists what is.")
         click.echo(f"Unblocked {plain(address)}; it comes back with the next crawl.")

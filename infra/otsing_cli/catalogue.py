@@ -33,9 +33,9 @@ def import_(file: Path) -> None:
             say(plain(f"{file}, {fault}"))
         raise
     installation = options.installation()
-    services = installation.services(create=True)
+    connections = installation.connections(create=True)
     installation.apply_settings({})
-    importing.replace(services, entries)
+    importing.replace(connections, entries)
     installation.invoke("catalogue", {})
     installation.settle()
     count = f"{len(entries):,} {'entry' if len(entries) == 1 else 'entries'}"
@@ -49,7 +49,7 @@ def export(file: Path | None) -> None:
     """Write the catalogue as CSV to FILE, or to standard output."""
     from otsing.catalogue import source, spreadsheet
 
-    content = spreadsheet.write(source.load(options.installation().services(index=False).bucket))
+    content = spreadsheet.write(source.load(options.installation().connections(index=False).bucket))
     if file is None or str(file) == "-":
         click.echo(content, nl=False)
     else:

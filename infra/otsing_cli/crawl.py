@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from otsing.admin import again, reach, seeds, status, targets
+from otsing.connections import Connections
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.errors import OtsingError
 from otsing.model.host_record import HostRecord
 from otsing.model.settings import Order
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 from otsing.storage import control
 from otsing_cli import options, progress, serve
 from otsing_cli.installation import Installation
@@ -53,13 +53,13 @@ def crawl(addresses: Sequence[str], seed_file: Path | None, revisit: bool, **fla
     """Add seeds, crawl until nothing is due, and leave everything searchable."""
     given = _given(addresses, seed_file)
     installation = _prepared(flags, needs_seeds=not given)
-    services = installation.services()
+    connections = installation.connections()
     try:
         if revisit:
-            given = _revisit(services, addresses, given)
+            given = _revisit(connections, addresses, given)
         run_crawl(installation, given)
     finally:
-        control.change(services.rows, overrides={})
+        control.change(connections.rows, overrides={})
 
 
 @click.command()
@@ -72,27 +72,27 @@ def up(
     given = _given(addresses, seed_file)
     installation = options.installation()
     with serve.site(installation, host, port) as url, suppress(KeyboardInterrupt):
-        services = _prepared(flags, installation=installation).services()
-        seeds.add(services, given)
+        connections = _prepared(flags, installation=installation).connections()
+        seeds.add(connections, given)
         serve.announce(url)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        watch = _seed_watch(services, given)
+        watch = _seed_watch(connections, given)
         try:
-            with progress.showing(lambda: watch() or progress.crawling(services)) as tick:
+            with progress.showing(lambda: watch() or progress.crawling(connections)) as tick:
                 installation.keep_crawling(tick)
         finally:
-            control.change(services.rows, overrides={})
+            control.change(connections.rows, overrides={})
     leave(0)
 
 
 def run_crawl(installation: Installation, wanted: Sequence[str | Seed]) -> None:
     """Add these seeds, crawl to the end and report."""
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
-    services, started = installation.services(create=True), time.monotonic()
-    seeds.add(services, given)
-    with progress.showing(partial(progress.crawling, services)) as tick:
+    connections, started = installation.connections(create=True), time.monotonic()
+    seeds.add(connections, given)
+    with progress.showing(partial(progress.crawling, connections)) as tick:
         installation.crawl(tick)
-    reached = reach.of_seeds(services.rows, given)
+    reached = reach.of_seeds(connections.rows, given)
     if given and not any(each.reached for each in reached):
         _name_seeds(reached[1:])
         raise OtsingError(
@@ -100,7 +100,7 @@ def run_crawl(installation: Installation, wanted: Sequence[str | Seed]) -> None:
             " Check the address and the server, then run the command again."
         )
     _name_seeds(reached)
-    _summarise(services, time.monotonic() - started)
+    _summarise(connections, time.monotonic() - started)
 
 
 def _given(addresses: Sequence[str], seed_file: Path | None) -> list[Seed]:
@@ -116,7 +116,7 @@ def _prepared(
     if installation.is_demo:
         raise OtsingError("That data folder is the demo's; name another with --data.")
     if needs_seeds and not (
-        installation.exists and installation.services(index=False).table.totals().get("known")
+        installation.exists and installation.connections(index=False).table.totals().get("known")
     ):
         raise OtsingError("There is nothing to crawl yet; name a seed: `otsing crawl URL`.")
     installation.apply_settings({name: value for name, value in flags.items() if value is not None})
@@ -124,29 +124,34 @@ def _prepared(
     return installation
 
 
-def _revisit(services: Services, addresses: Sequence[str], given: Sequence[Seed]) -> list[Seed]:
+def _revisit(
+    connections: Connections, addresses: Sequence[str], given: Sequence[Seed]
+) -> list[Seed]:
     """Make the given pages and hosts due, or all. Returns those unknown, which become seeds."""
     if not given:
-        again.everything(services)
-    rows, bare = services.rows, {urls.host(targets.url(x)) for x in addresses if targets.is_host(x)}
+        again.everything(connections)
+    rows, bare = (
+        connections.rows,
+        {urls.host(targets.url(x)) for x in addresses if targets.is_host(x)},
+    )
     bare |= {seed.via for seed in given if seed.via and targets.is_host(seed.via)}
     hosts = rows.get_many(HostRecord, bare | {f"www.{name}" for name in bare})
     pages = rows.get_many(UrlRecord, [seed.id for seed in given])
-    again.hosts(services, hosts)
-    again.pages(services, [record.url for record in pages.values()])
+    again.hosts(connections, hosts)
+    again.pages(connections, [record.url for record in pages.values()])
     known = {
         seed.via or seed.url for seed in given if seed.id in pages or urls.host(seed.url) in hosts
     }
     return [seed for seed in given if (seed.via or seed.url) not in known]
 
 
-def _seed_watch(services: Services, given: Sequence[Seed]) -> Callable[[], None]:
+def _seed_watch(connections: Connections, given: Sequence[Seed]) -> Callable[[], None]:
     """Names the seeds that `up` cannot reach, once the crawl has come to rest."""
     waiting = list(given)
 
     def watch() -> None:
-        if waiting and not services.table.totals().get("busy hosts"):
-            _name_seeds(reach.of_seeds(services.rows, waiting))
+        if waiting and not connections.table.totals().get("busy hosts"):
+            _name_seeds(reach.of_seeds(connections.rows, waiting))
             waiting.clear()
 
     return watch
@@ -160,8 +165,8 @@ def _name_seeds(reached: Sequence[reach.Reach]) -> None:
         say(f"And {more:,} more seeds gave no page; `otsing seeds` lists them.")
 
 
-def _summarise(services: Services, seconds: float) -> None:
-    now = status.status(services)
+def _summarise(connections: Connections, seconds: float) -> None:
+    now = status.status(connections)
     click.echo(
         f"{counted(now.indexed or 0, 'page')} from {counted(now.hosts_with_pages, 'host')}"
         f" can be searched ({seconds:.1f} s)."

@@ -25,7 +25,7 @@ def list_() -> None:
     from otsing_cli.terminal import plain, say
 
     total = 0
-    for dead in look(options.installation().services(index=False).queues, _SHOWN):
+    for dead in look(options.installation().connections(index=False).queues, _SHOWN):
         total += dead.count
         for body in dead.bodies:
             click.echo(f"{dead.queue}\t{plain(body)}")
@@ -44,7 +44,7 @@ def retry() -> None:
     from otsing.admin.dead_letters import retry
 
     installation = options.installation()
-    moved = retry(installation.services(index=False).queues)
+    moved = retry(installation.connections(index=False).queues)
     if moved:
         installation.settle()
     click.echo(f"Dead letters sent back to their queues: {moved:,}.")

@@ -47,10 +47,10 @@ def demo(host: str, port: int) -> None:
 
         installation.apply_settings({})
         installation.expect_crawl()
-        services = installation.services()
+        connections = installation.connections()
         say(f"Crawling {len(bundled.seeds)} made-up sites.")
-        importing.replace(services, spreadsheet.read(bundled.catalogue))
-        again.everything(services)  # an earlier run may have been cut off, or had other pages
+        importing.replace(connections, spreadsheet.read(bundled.catalogue))
+        again.everything(connections)  # an earlier run may have been cut off, or had other pages
         run_crawl(installation, bundled.seeds)
         crawled.set()
         click.echo(_tour(web.TOUR, folder))

@@ -105,19 +105,19 @@ def _judge(
 
     if language and not collection.docs:
         raise OtsingError("--language is for a docs.jsonl; leave it out to judge the live index.")
-    services = options.installation().services(create=bool(collection.docs))
+    connections = options.installation().connections(create=bool(collection.docs))
     console = Console(stderr=True)
     with ExitStack() as stack:
         bars = Progress(console=console, transient=True, disable=not console.is_terminal)
         stack.enter_context(bars)
         if collection.docs:
             loading = bars.add_task("Indexing", total=len(collection.docs))
-            url, prefix = services.opensearch_url, services.index_prefix
+            url, prefix = connections.opensearch_url, connections.index_prefix
             index = stack.enter_context(
                 scratch_index(collection, url, prefix, language, lambda n: bars.advance(loading, n))
             )
         else:
-            index = services.index
-            collection = judging.with_redirects_followed(collection, services.rows)
+            index = connections.index
+            collection = judging.with_redirects_followed(collection, connections.rows)
         searching = bars.add_task("Searching", total=len(collection.queries) * len(models))
         return judging.judge(collection, index, models, depth, lambda: bars.advance(searching))

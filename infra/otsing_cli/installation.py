@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from otsing.connections import Connections
 from otsing.model.settings import Settings
-from otsing.services import Services
 from otsing.storage import control
 
 Event = dict[str, Any]
@@ -27,7 +27,7 @@ class Installation(ABC):
         return False
 
     @abstractmethod
-    def services(self, *, index: bool = True, create: bool = False) -> Services:
+    def connections(self, *, index: bool = True, create: bool = False) -> Connections:
         """The stores and, with `index`, an index that answers.
 
         Without `create`, an installation that does not exist yet is an error.
@@ -74,11 +74,11 @@ class Installation(ABC):
     @property
     def settings(self) -> Settings:
         """Those of the file, if there is one, or else those that the installation has."""
-        return self.from_file or control.read(self.services(index=False).rows).settings
+        return self.from_file or control.read(self.connections(index=False).rows).settings
 
     def apply_settings(self, overrides: Mapping[str, str | int | float]) -> Settings:
         """Put the file's settings, if any, in force, with a crawl's flags on top."""
-        rows = self.services(index=False, create=True).rows
+        rows = self.connections(index=False, create=True).rows
         saved = self.from_file or control.read(rows).saved
         settings = saved.overridden(overrides)
         control.change(rows, saved=saved, overrides=overrides)

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.settings import Settings
-from otsing.services import DEFAULT_INDEX_PREFIX, Services, embedded
 from otsing_cli.installation import Event, Installation, Tick
 from otsing_cli.terminal import say
 from otsing_local.invoke import invoke
@@ -36,8 +36,8 @@ class LocalInstallation(Installation):
         self._server = EmbeddedOpenSearch(folder, say)
         self._workers = Workers(folder)
         self._opening = threading.Lock()
-        self._stores: Services | None = None
-        self._ready: Services | None = None
+        self._stores: Connections | None = None
+        self._ready: Connections | None = None
         self._index_was_up = True
         self._lock = FileLock(folder / "runtime.lock", thread_local=False)
 
@@ -49,7 +49,7 @@ class LocalInstallation(Installation):
     def is_demo(self) -> bool:
         return (self.folder / DEMO_MARK).exists()
 
-    def services(self, *, index: bool = True, create: bool = False) -> Services:
+    def connections(self, *, index: bool = True, create: bool = False) -> Connections:
         with self._opening:
             self._stores = self._stores or self._open(create=create)
             if index and not self._ready:
@@ -57,15 +57,17 @@ class LocalInstallation(Installation):
             return self._ready or self._stores
 
     def invoke(self, function: str, event: Event) -> Event:
-        return invoke(function, event, self._ready or self.services(), self.from_file)
+        return invoke(function, event, self._ready or self.connections(), self.from_file)
 
     def expect_crawl(self) -> None:
         self._workers.warm_up()
 
     def crawl(self, tick: Tick) -> None:
         def is_done() -> bool:
-            services = self.services()
-            return not services.table.totals().get("busy hosts") and _drained(services, time.time())
+            connections = self.connections()
+            return not connections.table.totals().get("busy hosts") and _drained(
+                connections, time.time()
+            )
 
         if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):
             self.finish_crawl(tick)
@@ -74,13 +76,13 @@ class LocalInstallation(Installation):
         self._run(lambda runtime: runtime.serve(tick), lambda: False, tick)
 
     def settle(self, tick: Tick = lambda: None) -> None:
-        services, since = self.services(), time.time()
+        connections, since = self.connections(), time.time()
         if not self._run(
-            lambda runtime: runtime.settle(tick), lambda: _drained(services, since), tick
+            lambda runtime: runtime.settle(tick), lambda: _drained(connections, since), tick
         ):
-            services.index.refresh()
+            connections.index.refresh()
 
-    def _open(self, *, create: bool) -> Services:
+    def _open(self, *, create: bool) -> Connections:
         if self.folder.is_file():
             raise OtsingError(f"{self.folder} is a file; --data must name a folder.")
         if not create and not self.exists:
@@ -92,12 +94,12 @@ class LocalInstallation(Installation):
         prefix += "-demo" if self.is_demo else ""
         return embedded(self.folder, self._external or self._server.url() or "", prefix)
 
-    def _connect(self, stores: Services) -> Services:
+    def _connect(self, stores: Connections) -> Connections:
         from otsing.process.rebuild import ensure_index
 
-        services = replace(stores, opensearch_url=self._external or self._server.start())
+        connections = replace(stores, opensearch_url=self._external or self._server.start())
         try:
-            ensure_index(services)
+            ensure_index(connections)
         except IndexDown as error:
             if not self._external:
                 raise
@@ -106,7 +108,7 @@ class LocalInstallation(Installation):
                 f"OpenSearch at {where} does not answer, or refuses; start it, or mend"
                 " OTSING_OPENSEARCH_URL. Nothing is lost."
             ) from error
-        return services
+        return connections
 
     def _run(
         self, work: Callable[["Runtime"], None], is_done: Callable[[], bool], tick: Tick
@@ -114,13 +116,13 @@ class LocalInstallation(Installation):
         """Do the work in a runtime of our own, or return False once another's has done it."""
         from otsing_local.runtime import Runtime
 
-        services = self.services()
+        connections = self.connections()
         while not self._try_lock():
             if is_done():
                 return False
             tick()
             time.sleep(_WAIT_SECONDS)
-        runtime = Runtime(services, self._workers, on_index=self._watch_index)
+        runtime = Runtime(connections, self._workers, on_index=self._watch_index)
         runtime.recover()
         work(runtime)
         # After a failure the lock is kept until the process ends, since fetchers may live on.
@@ -151,9 +153,9 @@ def _external_url() -> str | None:
     return url or None
 
 
-def _drained(services: Services, since: float) -> bool:
+def _drained(connections: Connections, since: float) -> bool:
     """Whether no chore is left, nor any page from before `since`."""
-    pages = services.queues.pages.backlog()
+    pages = connections.queues.pages.backlog()
     if pages.size and (pages.oldest or 0) <= since:
         return False
-    return not services.queues.chores.backlog().size
+    return not connections.queues.tasks.backlog().size

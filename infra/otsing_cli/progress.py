@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from otsing.admin.status import progress
-from otsing.services import Services
+from otsing.connections import Connections
 from otsing_cli.installation import Tick
 from otsing_cli.terminal import counted, say
 
@@ -25,20 +25,20 @@ def showing(describe: Callable[[], str]) -> Iterator[Tick]:
         yield _every(_LIVE_SECONDS, describe, status.update)
 
 
-def crawling(services: Services) -> str:
-    done = progress(services.table.totals(), services.clock.now())
+def crawling(connections: Connections) -> str:
+    done = progress(connections.table.totals(), connections.clock.now())
     line = (
         f"{counted(done.stored, 'page')} stored; {counted(done.due, 'URL')} due of {done.known:,}"
     )
-    return line + ("" if done.due or not _queued(services) else "; indexing")
+    return line + ("" if done.due or not _queued(connections) else "; indexing")
 
 
-def indexing(services: Services) -> str:
-    return f"Indexing: {counted(_queued(services), 'message')} queued"
+def indexing(connections: Connections) -> str:
+    return f"Indexing: {counted(_queued(connections), 'message')} queued"
 
 
-def _queued(services: Services) -> int:
-    return services.queues.pages.backlog().size + services.queues.chores.backlog().size
+def _queued(connections: Connections) -> int:
+    return connections.queues.pages.backlog().size + connections.queues.tasks.backlog().size
 
 
 def _every(seconds: float, describe: Callable[[], str], show: Callable[[str], None]) -> Tick:

@@ -12,7 +12,7 @@ def rank() -> None:
     from rich.console import Console
 
     installation = options.installation()
-    installation.services()
+    installation.connections()
     with Console(stderr=True).status("Analysing links") as status:
         installation.settle()  # pages that wait to be parsed have links too
         outcome = installation.analyse_links(lambda step: status.update(f"Analysing links: {step}"))

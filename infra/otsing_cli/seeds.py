@@ -26,10 +26,10 @@ def seeds(context: click.Context) -> None:
 @options.installation_options
 def list_seeds() -> None:
     """List the seeds, with what keeps any from giving a page."""
-    services = options.installation().services(index=False)
-    listed = operations.listed(services)
+    connections = options.installation().connections(index=False)
+    listed = operations.listed(connections)
     own = [Seed(seed.url) for seed in listed]
-    for seed, reached in zip(listed, reach.of_seeds(services.rows, own), strict=True):
+    for seed, reached in zip(listed, reach.of_seeds(connections.rows, own), strict=True):
         notes = "; ".join(filter(None, [seed.via and f"from {seed.via}", reached.problem]))
         click.echo(plain(seed.url) + (f"\t{plain(notes)}" if notes else ""))
 
@@ -40,7 +40,7 @@ def list_seeds() -> None:
 def drop(addresses: Sequence[str]) -> None:
     """Drop seeds. A host with none left leaves the default scope, and its pages the index."""
     installation = options.installation()
-    services = installation.services()
+    connections = installation.connections()
     wanted = {
         address: [urls.host(targets.url(address))]
         if targets.is_host(address)
@@ -49,12 +49,12 @@ def drop(addresses: Sequence[str]) -> None:
     }
     known = {
         name
-        for seed in operations.listed(services)
+        for seed in operations.listed(connections)
         for name in (seed.url, urls.site(urls.host(seed.url)), urls.host(seed.url))
     }
     for address, names in wanted.items():
         if known.isdisjoint(names):
             raise OtsingError(f"{address} is not a seed; `otsing seeds` lists them.")
-    for seed in operations.drop(services, [name for names in wanted.values() for name in names]):
+    for seed in operations.drop(connections, [name for names in wanted.values() for name in names]):
         click.echo(f"Dropped {plain(seed.url)}")
     installation.settle()

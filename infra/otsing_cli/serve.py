@@ -65,7 +65,7 @@ def serve(host: str, port: int) -> None:
     """Serve the search page and the API."""
     installation = options.installation()
     with site(installation, host, port) as url:
-        installation.services(create=True)
+        installation.connections(create=True)
         announce(url)
         wait_for_interrupt()
 

@@ -26,8 +26,8 @@ def show() -> None:
     installation = options.installation()
     shown = installation.from_file or Settings()
     if installation.exists:
-        shown = control.read(installation.services(index=False).rows).settings
-    click.echo(tomli_w.dumps(shown.model_dump(mode="json")), nl=False)
+        shown = control.read(installation.connections(index=False).rows).settings
+    click.echo(tomli_w.dumps(shown.model_dump(mode="json", exclude_none=True)), nl=False)
 
 
 @settings.command()
@@ -40,5 +40,5 @@ def apply() -> None:
             "There is no settings file; write otsing.toml, or name one with --config."
         )
     installation.apply_settings({})
-    upkeep.follow_settings(installation.services(index=False))
+    upkeep.follow_settings(installation.connections(index=False))
     click.echo("The settings are in force.")

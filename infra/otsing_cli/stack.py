@@ -11,11 +11,10 @@ import boto3
 import click
 from botocore.config import Config
 
+from otsing.connections import Connections, on_aws
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.model.settings import Settings
-from otsing.services import Services
 from otsing.storage.aws.clients import Clients
-from otsing.storage.aws.wiring import services_from
 from otsing_cli.aws_errors import explained
 from otsing_cli.installation import Event, Installation, Tick
 
@@ -54,8 +53,8 @@ class StackInstallation(Installation):
             command.with_resource(explained(name))  # any call to a store may raise one of AWS's
         self._session = boto3.Session()
 
-    def services(self, *, index: bool = True, create: bool = False) -> Services:
-        return self._ready if index else self._services
+    def connections(self, *, index: bool = True, create: bool = False) -> Connections:
+        return self._ready if index else self._connections
 
     def invoke(self, function: str, event: Event) -> Event:
         reply = self._lambda.invoke(
@@ -75,9 +74,9 @@ class StackInstallation(Installation):
         self.finish_crawl(tick)
 
     def settle(self, tick: Tick = lambda: None) -> None:
-        queues = self._services.queues
-        _wait_for(lambda: not (queues.pages.backlog().size or queues.chores.backlog().size), tick)
-        self._services.index.refresh()
+        queues = self._connections.queues
+        _wait_for(lambda: not (queues.pages.backlog().size or queues.tasks.backlog().size), tick)
+        self._connections.index.refresh()
 
     @cached_property
     def _outputs(self) -> dict[str, str]:
@@ -94,16 +93,16 @@ class StackInstallation(Installation):
         return outputs
 
     @cached_property
-    def _services(self) -> Services:
+    def _connections(self) -> Connections:
         environ = {variable: self._outputs[output] for output, variable in VARIABLES.items()}
-        return services_from(environ, Clients(self._session))
+        return on_aws(environ, Clients(self._session))
 
     @cached_property
-    def _ready(self) -> Services:
+    def _ready(self) -> Connections:
         from otsing.process.rebuild import ensure_index
 
-        ensure_index(self._services)  # a new stack's dispatcher may not have run yet
-        return self._services
+        ensure_index(self._connections)  # a new stack's dispatcher may not have run yet
+        return self._connections
 
     @cached_property
     def _lambda(self) -> "LambdaClient":

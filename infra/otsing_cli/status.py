@@ -11,8 +11,8 @@ import click
 from otsing.admin import targets
 from otsing.admin.status import Status
 from otsing.admin.status import status as read_status
+from otsing.connections import embedded
 from otsing.model.errors import IndexDown
-from otsing.services import embedded
 from otsing_cli import options
 from otsing_cli.terminal import counted, plain, say
 
@@ -29,9 +29,9 @@ def status(as_json: bool) -> None:
             now = replace(read_status(embedded(Path(nothing), ""), index=False), indexed=0)
     else:
         try:
-            now = read_status(installation.services())
+            now = read_status(installation.connections())
         except IndexDown as error:
-            now, outage = read_status(installation.services(index=False), index=False), error
+            now, outage = read_status(installation.connections(index=False), index=False), error
     click.echo(json.dumps(asdict(now), indent=2) if as_json else "\n".join(map(plain, _lines(now))))
     if outage:
         raise outage
@@ -45,7 +45,7 @@ def why(url: str) -> None:
     from otsing.admin.why import explain
 
     spellings = targets.spellings(url)
-    for line in explain(options.installation().services(), spellings):
+    for line in explain(options.installation().connections(), spellings):
         click.echo(plain(line))
 
 

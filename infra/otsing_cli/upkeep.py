@@ -16,26 +16,26 @@ from otsing_cli.terminal import counted
 def reindex() -> None:
     """Rebuild the index from the page store, while searches go on. Nothing is fetched."""
     installation = options.installation()
-    services = installation.services()
-    if not rebuild.under_way(services.rows):
-        rebuild.start(services)
-    elif not services.queues.chores.backlog().size:
-        rebuild.resume(services)
-    with progress.showing(partial(progress.indexing, services)) as tick:
+    connections = installation.connections()
+    if not rebuild.under_way(connections.rows):
+        rebuild.start(connections)
+    elif not connections.queues.tasks.backlog().size:
+        rebuild.resume(connections)
+    with progress.showing(partial(progress.indexing, connections)) as tick:
         installation.settle(tick)
-    if rebuild.under_way(services.rows):
+    if rebuild.under_way(connections.rows):
         raise OtsingError(
             "Part of the rebuild kept failing, so the old index stays; see `otsing dead-letters`."
         )
     installation.invoke("catalogue", {})
-    click.echo(f"The new index holds {counted(services.index.count(), 'page')}.")
+    click.echo(f"The new index holds {counted(connections.index.count(), 'page')}.")
 
 
 @click.command()
 @options.installation_options
 def pause() -> None:
     """Stop fetching until `otsing resume`. Searches go on."""
-    control.change(options.installation().services(index=False).rows, paused=True)
+    control.change(options.installation().connections(index=False).rows, paused=True)
     click.echo("The crawl is paused. Runs that have begun end within a minute.")
 
 
@@ -43,5 +43,5 @@ def pause() -> None:
 @options.installation_options
 def resume() -> None:
     """Go on fetching after `otsing pause`."""
-    control.change(options.installation().services(index=False).rows, paused=False)
+    control.change(options.installation().connections(index=False).rows, paused=False)
     click.echo("The crawl is no longer paused.")

@@ -33,13 +33,13 @@ def import_(files: tuple[Path, ...]) -> None:
     if installation.is_demo:
         raise OtsingError("That data folder is the demo's; name another with --data.")
     installation.apply_settings({})
-    services, outcome = installation.services(), Imported()
+    connections, outcome = installation.connections(), Imported()
     with progress.showing(lambda: f"Importing: {counted(outcome.pages, 'page')}") as tick:
         for path in files:
             with path.open("rb") as file:
-                import_file(services, file, outcome, tick)
+                import_file(connections, file, outcome, tick)
     if outcome.pages or outcome.absences or outcome.skipped:
-        with progress.showing(partial(progress.indexing, services)) as tick:
+        with progress.showing(partial(progress.indexing, connections)) as tick:
             installation.settle(tick)
             installation.finish_crawl(tick)
     if outcome.pages or outcome.absences or not outcome.damage:
@@ -61,13 +61,13 @@ def export(file: Path) -> None:
     from otsing.warc.writing import Writer
     from otsing_cli import progress
 
-    services, outcome = options.installation().services(index=False), Exported()
+    connections, outcome = options.installation().connections(index=False), Exported()
     with (
         _whole_or_not_at_all(file) as out,
         progress.showing(lambda: f"Exporting: {counted(outcome.pages, 'page')}") as tick,
     ):
         writer = Writer(out, file.name, gzipped=file.suffix.lower() == ".gz")
-        export_to(writer, services, outcome, tick)
+        export_to(writer, connections, outcome, tick)
     click.echo(f"Exported {_visits(outcome.pages, outcome.absences)}.", err=not file.is_file())
     if outcome.damaged:
         say(f"Stored copies left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")

@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from otsing.model.errors import STORE_FAILURES
 from otsing.storage import Delivery, Queue
 from otsing.storage.embedded.queue import SqliteQueue
-from otsing_local.invoke import Event, sqs_event
+from otsing_functions.binding import Event
+from otsing_local.invoke import sqs_event
 
 logger = logging.getLogger(__name__)
 

@@ -15,12 +15,12 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from waitress import wasyncore
 from waitress.server import TcpWSGIServer, create_server
 
+from otsing.connections import Connections
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Settings
-from otsing.services import Services
 from otsing.web import events
 from otsing.web.events import Event
-from otsing_local.invoke import invoke
+from otsing_local.invoke import bound
 
 Function = Callable[[Event], Event]
 
@@ -30,10 +30,15 @@ _MAX_BODY_BYTES = 1_000_000  # no route reads a body
 
 
 def serving(
-    services: Services, host: str, port: int, *, settings: Settings | None = None, stage: str = ""
+    connections: Connections,
+    host: str,
+    port: int,
+    *,
+    settings: Settings | None = None,
+    stage: str = "",
 ) -> AbstractContextManager[str]:
-    """Serve the site from these services until the block ends. Yields its address."""
-    search = partial(invoke, "search", services=services, settings=settings)
+    """Serve the site from these connections until the block ends. Yields its address."""
+    search = bound("search", connections, settings)
     return fronting(search, host, port, stage=stage)
 
 

@@ -1,43 +1,33 @@
-"""Calls a handler as Lambda would, with the local stores on its context."""
+"""Calls the functions as Lambda would, on a local installation's connections."""
 
-import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any
 
+from otsing.connections import Connections
 from otsing.model.settings import Settings
-from otsing.services import Services
 from otsing.storage import Delivery
+from otsing_functions.binding import Event
 
-Event = dict[str, Any]
-_A_DAY_MS = 86_400_000
+TIMEOUT_SECONDS = 300  # as the template gives the fetch and index functions
 
 
-@dataclass(frozen=True)
-class Context:
-    function_name: str
-    services: Services
-    settings: Settings | None = None  # a settings file that holds for this command alone
-    publish_delay: float = 0  # seconds for which harvested pages may wait for link analysis
-    aws_request_id: str = field(default_factory=lambda: str(uuid.uuid4()))
-    memory_limit_in_mb: int = 0
-    invoked_function_arn: str = ""
+def bound(
+    function: str, connections: Connections, settings: Settings | None = None
+) -> Callable[[Event], Event]:
+    """The function of that name in `otsing_functions`. It keeps its caches between calls.
 
-    def get_remaining_time_in_millis(self) -> int:
-        return _A_DAY_MS
+    `settings` are for the search function, which then uses them instead of the stored ones.
+    """
+    bind = import_module(f"otsing_functions.{function}").bind
+    run = bind(connections, settings) if function == "search" else bind(connections)
+    return lambda event: run(event, TIMEOUT_SECONDS)
 
 
 def invoke(
-    function: str,
-    event: Event,
-    services: Services,
-    settings: Settings | None = None,
-    publish_delay: float = 0,
+    function: str, event: Event, connections: Connections, settings: Settings | None = None
 ) -> Event:
-    handler = import_module(f"otsing_functions.{function}").handler
-    answer: Event = handler(event, Context(function, services, settings, publish_delay))
-    return answer
+    """One call, as on a cold start."""
+    return bound(function, connections, settings)(event)
 
 
 def sqs_event(deliveries: Sequence[Delivery]) -> Event:

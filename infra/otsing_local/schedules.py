@@ -3,10 +3,10 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
+from otsing.connections import Connections
 from otsing.model.clock import DAY, HOUR
 from otsing.model.errors import IndexDown
 from otsing.model.settings import Order
-from otsing.services import Services
 from otsing.storage import control
 from otsing_local.invoke import invoke
 
@@ -14,11 +14,11 @@ _LEAST_GROWTH = 10  # pages
 
 
 class Schedules:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
         self._pool = ThreadPoolExecutor(1)
         self._job: Future[None] | None = None
-        self._ran_at = services.clock.now()
+        self._ran_at = connections.clock.now()
         self._pages = self._stored()
         self._was_busy = True
 
@@ -30,13 +30,13 @@ class Schedules:
         if self._job and not self._job.done():
             return
         self.wait()
-        ordering = control.read(self._services.rows).settings.crawl.order is Order.PAGERANK
-        since = self._services.clock.now() - self._ran_at
+        ordering = control.read(self._connections.rows).settings.crawl.order is Order.PAGERANK
+        since = self._connections.clock.now() - self._ran_at
         grown = self._stored() >= self._pages * (1.25 if ordering else 2) + _LEAST_GROWTH
         rested = self._was_busy and not busy and (since > HOUR or self._stored() != self._pages)
         self._was_busy = busy
         if (serving and (grown or rested or since > DAY)) or (ordering and grown):
-            self._ran_at, self._pages = self._services.clock.now(), self._stored()
+            self._ran_at, self._pages = self._connections.clock.now(), self._stored()
             self._job = self._pool.submit(self._run)
 
     def wait(self) -> None:
@@ -48,9 +48,9 @@ class Schedules:
         self._pool.shutdown()
 
     def _run(self) -> None:
-        invoke("rank", {}, self._services)
+        invoke("rank", {}, self._connections)
         with suppress(IndexDown):  # the runtime says so, and a later round makes up for it
-            invoke("catalogue", {}, self._services)
+            invoke("catalogue", {}, self._connections)
 
     def _stored(self) -> int:
-        return self._services.table.totals().get("stored", 0)
+        return self._connections.table.totals().get("stored", 0)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from otsing.model.messages import Publish, send_pages
+from otsing.model.messages import IndexPages
 from otsing.storage.embedded.queue import SqliteQueue
 
 SECONDS = 300
@@ -18,8 +18,8 @@ def merge(chores: SqliteQueue) -> None:
     merged = []
     for delivery in chores.receive(_MOST_MERGED, visibility=SECONDS):
         with suppress(ValidationError):  # another chore
-            pages |= dict.fromkeys(Publish.model_validate_json(delivery.body).pages)
+            pages |= dict.fromkeys(IndexPages.model_validate_json(delivery.body).pages)
             merged.append(delivery.receipt)
-    send_pages(chores, Publish, pages)
+    chores.send(IndexPages.messages(pages))
     chores.delete(merged)
     chores.show_all()

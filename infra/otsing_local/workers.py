@@ -15,9 +15,10 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from queue import LifoQueue
 
+from otsing.connections import Connections, embedded
 from otsing.model.errors import STORE_FAILURES
-from otsing.services import Services, embedded
-from otsing_local.invoke import Event, invoke
+from otsing_functions.binding import Event
+from otsing_local.invoke import invoke
 
 COUNT = max(2, min(4, os.cpu_count() or 2))
 
@@ -38,11 +39,11 @@ class Workers:
         self._take_all()
         self._offer(self._start(COUNT))
 
-    def index(self, event: Event, services: Services, publish_delay: float) -> Event:
+    def index(self, event: Event, connections: Connections) -> Event:
         worker = self._idle.get()
         try:
             worker = worker or self._start(1)[0]
-            worker.send((event, services.opensearch_url, services.index_prefix, publish_delay))
+            worker.send((event, connections.opensearch_url, connections.index_prefix))
             answer: Event | Exception = worker.recv()
         except (EOFError, ConnectionError):
             worker = None
@@ -102,11 +103,11 @@ def _share_and_fork(handles: list[int]) -> Connection:
 def _serve(command: Connection, folder: Path) -> None:
     connect = cache(partial(embedded, folder))
     while True:
-        event, opensearch_url, index_prefix, publish_delay = command.recv()
-        services = connect(opensearch_url, index_prefix)
+        event, opensearch_url, index_prefix = command.recv()
+        connections = connect(opensearch_url, index_prefix)
         answer: Event | Exception
         try:
-            answer = invoke("index", event, services, publish_delay=publish_delay)
+            answer = invoke("index", event, connections)
         except STORE_FAILURES as error:
             answer = error
         command.send(answer)

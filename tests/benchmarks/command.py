@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from otsing.services import Services, embedded
+from otsing.connections import Connections, embedded
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Otsing:
     def status(self) -> dict:
         return json.loads(self.run("status", "--json").output)
 
-    def services(self) -> Services:
+    def connections(self) -> Connections:
         return embedded(self.data, self.opensearch_url, self.prefix)
 
     @contextmanager

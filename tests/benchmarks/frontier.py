@@ -10,13 +10,13 @@ import time
 from contextlib import closing
 
 from otsing.admin import status
+from otsing.connections import embedded
 from otsing.fetch import lease
 from otsing.frontier import order
 from otsing.frontier.dispatcher import dispatch
 from otsing.model import host_record, urls
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord
-from otsing.services import embedded
 from otsing.storage import control
 from tests.benchmarks.frame import Bench, Row, say
 
@@ -55,39 +55,41 @@ def run(bench: Bench) -> list[Row]:
 
 def _measured(bench: Bench, hosts: int, times: int) -> tuple[int, dict[str, float]]:
     folder = bench.folder()
-    services, settings = embedded(folder, ""), Settings().overridden({"delay": 60})
-    control.change(services.rows, saved=settings)
-    _fill(services, settings, hosts)
+    connections, settings = embedded(folder, ""), Settings().overridden({"delay": 60})
+    control.change(connections.rows, saved=settings)
+    _fill(connections, settings, hosts)
     if times > 1:
         say(f"Making {hosts * _URLS_A_HOST * times:,} URLs.")
         _multiply(folder / "otsing.db", times)
 
-    rounds, looks, frontier = [], [], services.queues.frontier
+    rounds, looks, frontier = [], [], connections.queues.frontier
     for _ in range(_ROUNDS):
         started = time.perf_counter()
-        runs = dispatch(services, interval=60).runs
+        runs = dispatch(connections, interval=60).runs
         rounds.append(time.perf_counter() - started)
         assert runs == 5 * hosts, runs
-        lease.void_all(services.rows, settings.crawl, time.time())
+        lease.void_all(connections.rows, settings.crawl, time.time())
         frontier.show_all()
         frontier.delete([each.receipt for each in frontier.receive(runs, 60)])
         started = time.perf_counter()
-        known = status.status(services, index=False).known
+        known = status.status(connections, index=False).known
         looks.append(time.perf_counter() - started)
     shutil.rmtree(folder)
     medians = map(statistics.median, (rounds, looks))
     return known, dict(zip(("A dispatch round", "`status`"), medians, strict=True))
 
 
-def _fill(services, settings, hosts):
+def _fill(connections, settings, hosts):
     names = [f"www.site{number}.test" for number in range(hosts)]
     records = (
         UrlRecord(f"https://{name}/articles/topic-{n}.html", depth=n, found_at=time.time())
         for name in names
         for n in range(_URLS_A_HOST)
     )
-    services.rows.put_missing(UrlRecord, {r.id: order.placed(r, settings.crawl) for r in records})
-    host_record.wake(services.rows, names, time.time())
+    connections.rows.put_missing(
+        UrlRecord, {r.id: order.placed(r, settings.crawl) for r in records}
+    )
+    host_record.wake(connections.rows, names, time.time())
 
 
 def _multiply(path, times):

@@ -45,7 +45,7 @@ def run(bench: Bench) -> list[Row]:
         ),
         Row(
             f"{what}: size",
-            f"index {large.otsing.services().index.size_bytes() / 1e6:,.0f} MB,"
+            f"index {large.otsing.connections().index.size_bytes() / 1e6:,.0f} MB,"
             f" pages {megabytes('store/pages/**/*')}, links {megabytes('store/links/**/*')},"
             f" table {megabytes('otsing.db*')}",
             f"{large.bytes / 1e6:,.0f} MB fetched",

@@ -56,7 +56,7 @@ def compare(bench, otsing):
 
 def _stock_index(bench, otsing):
     client, name, titles = OpenSearch(bench.opensearch_url, timeout=120), bench.prefix(), []
-    pages = otsing.services().index.pages
+    pages = otsing.connections().index.pages
 
     def documents():
         for hit in helpers.scan(client, index=pages, size=100):

@@ -6,8 +6,8 @@ import sys
 
 import duckdb
 
+from otsing.connections import embedded
 from otsing.linkgraph import log
-from otsing.services import embedded
 from tests.benchmarks.command import Measured, measure
 from tests.benchmarks.frame import Bench, Row
 
@@ -21,10 +21,10 @@ _LINEAR = 1.25  # the most that the time for a link may grow
 _JOB = """
 import json, pathlib, sys
 from otsing.links import analysis, job
-from otsing.services import embedded
-services = embedded(pathlib.Path(sys.argv[1]), "")
-analysis.analyse(services)
-print(json.dumps(vars(job.read(services.rows))))
+from otsing.connections import embedded
+connections = embedded(pathlib.Path(sys.argv[1]), "")
+analysis.analyse(connections)
+print(json.dumps(vars(job.read(connections.rows))))
 """
 
 # A third of the links are the site's menu, one in twenty leads to another site, and the rest favour

@@ -58,14 +58,14 @@ def measure(bench, delay: float, hosts: int, pages_a_host: int) -> MeteredCrawl:
         _slowed(stack, Client, "get", "web"),
         _slowed(stack, PageIndex, "write", "opensearch"),
     ):
-        services, settings = stack.services, Settings().overridden({"delay": delay})
+        connections, settings = stack.connections, Settings().overridden({"delay": delay})
         meter = Meter()
-        control.change(services.rows, saved=settings)
-        seeds.add(services, served.urls)
+        control.change(connections.rows, saved=settings)
+        seeds.add(connections, served.urls)
         new = _phase(stack, meter, stack.crawl)
-        pages, earlier = services.index.count(), len(served.hits())
+        pages, earlier = connections.index.count(), len(served.hits())
         kept = {"table": meter.table_bytes, "bucket": meter.bucket_bytes}
-        kept["volume"] = _index_bytes(services)
+        kept["volume"] = _index_bytes(connections)
         idle = _phase(stack, meter, lambda: _idle(stack))
         stack.time.sleep(settings.crawl.refresh_days * 86_400)
         unchanged = _phase(stack, meter, stack.crawl)
@@ -101,9 +101,9 @@ def _slowed(stack, owner, method, wait):
     return patch.object(owner, method, waiting)
 
 
-def _index_bytes(services):
+def _index_bytes(connections):
     """Once merged, as a large index mostly is. The store's own figure is seconds out of date."""
-    client, pages = OpenSearch(services.opensearch_url, timeout=120), services.index.pages
+    client, pages = OpenSearch(connections.opensearch_url, timeout=120), connections.index.pages
     client.indices.refresh(index=pages)
     client.indices.forcemerge(index=pages, max_num_segments=1)
     client.indices.flush(index=pages)

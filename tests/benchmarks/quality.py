@@ -108,7 +108,7 @@ def _manual(bench) -> Task:
         queries[id], qrels[id] = text, {front + page: 1 for page in pages.split()}
         with suppress(BadQuery):
             trees[id] = parse(text)
-    index = crawled.otsing.services().index
+    index = crawled.otsing.connections().index
     return Task(index, texts, queries, trees, qrels, Match.ALL, ir_measures.RR @ 10)
 
 

@@ -24,9 +24,9 @@ def run(bench):
     chance = random.Random(1)
     names = ("".join(chance.choices(string.ascii_lowercase, k=10)) for _ in range(100_000))
     hosts = [f"{name}.test" for name in names][: 5000 if bench.quick else None]
-    services = bench.otsing().services()
-    _fill(services.index, hosts)
-    with gateway.serving(services, "127.0.0.1", 0) as url:
+    connections = bench.otsing().connections()
+    _fill(connections.index, hosts)
+    with gateway.serving(connections, "127.0.0.1", 0) as url:
         _ask(url, q="warm")
         first, answer = _ask(url)
         sample = chance.sample(hosts, _REQUESTS)

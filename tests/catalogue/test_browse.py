@@ -61,6 +61,6 @@ def test_there_is_no_category_but_those_that_entries_name(index, path):
     assert browse.category(index, path) is None
 
 
-def test_before_any_import_the_top_is_empty(services):
-    top = browse.category(services.index)
+def test_before_any_import_the_top_is_empty(connections):
+    top = browse.category(connections.index)
     assert (top.total, top.children, top.entries, top.pages) == (0, (), (), 1)

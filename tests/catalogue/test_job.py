@@ -17,67 +17,67 @@ APPLE = Entry("http://oun.test/", "Oun")
 BOOK = Entry("http://raamat.test/", "Raamat")
 
 
-def run(services, *entries):
-    source.save(services.bucket, entries)
-    return invoke("catalogue", {}, services)
+def run(connections, *entries):
+    source.save(connections.bucket, entries)
+    return invoke("catalogue", {}, connections)
 
 
-def announced(services):
-    deliveries = services.queues.chores.receive(100, 600)
-    return {page for each in deliveries for page in messages.read_chore(each.body).pages}
+def announced(connections):
+    deliveries = connections.queues.tasks.receive(100, 600)
+    return {page for each in deliveries for page in messages.read_task(each.body).pages}
 
 
-def listed(services):
+def listed(connections):
     ids = [page_id(entry.url) for entry in (ROOF, APPLE, BOOK)]
-    entries = set(listing.entries_for(services.rows, ids).values())
-    assert entries == set(browse.category(services.index).entries)
+    entries = set(listing.entries_for(connections.rows, ids).values())
+    assert entries == set(browse.category(connections.index).entries)
     return entries
 
 
-def test_only_pages_whose_entry_came_went_or_changed_are_written_again(services):
-    assert run(services, ROOF, APPLE) == {"entries": 2, "changed": 2}
-    assert announced(services) == {page_id(ROOF.url), page_id(APPLE.url)}
+def test_only_pages_whose_entry_came_went_or_changed_are_written_again(connections):
+    assert run(connections, ROOF, APPLE) == {"entries": 2, "changed": 2}
+    assert announced(connections) == {page_id(ROOF.url), page_id(APPLE.url)}
 
-    assert run(services, APPLE, ROOF) == {"entries": 2, "changed": 0}
-    assert announced(services) == set()
+    assert run(connections, APPLE, ROOF) == {"entries": 2, "changed": 0}
+    assert announced(connections) == set()
 
     renamed = replace(ROOF, title="Plekk")
-    assert run(services, renamed, BOOK) == {"entries": 2, "changed": 3}
-    assert announced(services) == {page_id(entry.url) for entry in (ROOF, APPLE, BOOK)}
-    assert listed(services) == {renamed, BOOK}
+    assert run(connections, renamed, BOOK) == {"entries": 2, "changed": 3}
+    assert announced(connections) == {page_id(entry.url) for entry in (ROOF, APPLE, BOOK)}
+    assert listed(connections) == {renamed, BOOK}
 
 
-def test_what_a_killed_job_did_not_announce_the_next_one_does(services):
+def test_what_a_killed_job_did_not_announce_the_next_one_does(connections):
     with patch.object(messages, "send_pages", side_effect=SystemExit), pytest.raises(SystemExit):
-        run(services, ROOF)
-    run(services, ROOF)
-    assert announced(services) == {page_id(ROOF.url)}
+        run(connections, ROOF)
+    run(connections, ROOF)
+    assert announced(connections) == {page_id(ROOF.url)}
 
 
-def test_the_daily_job_does_not_undo_an_import_that_overtakes_it(services):
-    rebuild, overtaking = services.index.replace_catalogue, [BOOK]
+def test_the_daily_job_does_not_undo_an_import_that_overtakes_it(connections):
+    rebuild, overtaking = connections.index.replace_catalogue, [BOOK]
 
     def slowly(entries):
         if overtaking:
-            run(services, overtaking.pop())
+            run(connections, overtaking.pop())
         rebuild(entries)
 
-    with patch.object(services.index, "replace_catalogue", slowly):
-        run(services, ROOF)
-    assert listed(services) == {BOOK}
+    with patch.object(connections.index, "replace_catalogue", slowly):
+        run(connections, ROOF)
+    assert listed(connections) == {BOOK}
 
 
-def test_the_job_does_not_undo_a_block_that_overtakes_it(services):
-    services.index.ensure()
-    rebuild = services.index.replace_catalogue
+def test_the_job_does_not_undo_a_block_that_overtakes_it(connections):
+    connections.index.ensure()
+    rebuild = connections.index.replace_catalogue
 
     def slowly(entries):
-        blocks.block(services, ROOF.url)
+        blocks.block(connections, ROOF.url)
         rebuild(entries)
 
-    with patch.object(services.index, "replace_catalogue", slowly):
-        run(services, ROOF, BOOK)
-    assert listed(services) == {BOOK}
+    with patch.object(connections.index, "replace_catalogue", slowly):
+        run(connections, ROOF, BOOK)
+    assert listed(connections) == {BOOK}
 
 
 def test_an_entry_follows_a_redirect_unless_the_target_has_its_own():
@@ -93,7 +93,7 @@ def test_an_entry_is_left_out_if_it_is_blocked_or_leads_to_a_blocked_page(blocke
     assert job.by_page([ROOF], {ROOF.url: BOOK.url}, {blocked}) == {}
 
 
-def test_a_catalogue_from_a_later_release_is_refused(services):
-    services.bucket.put("catalogue/entries.json.gz", gzip.compress(b'{"format": 2}'))
+def test_a_catalogue_from_a_later_release_is_refused(connections):
+    connections.bucket.put("catalogue/entries.json.gz", gzip.compress(b'{"format": 2}'))
     with pytest.raises(NewerFormat):
-        invoke("catalogue", {}, services)
+        invoke("catalogue", {}, connections)

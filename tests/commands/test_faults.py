@@ -18,10 +18,10 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
+from otsing.connections import embedded
 from otsing.model.host_record import HostRecord
 from otsing.model.signals import Signals
 from otsing.model.url_record import UrlRecord, lane
-from otsing.services import embedded
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.support.command import Otsing, wait_until
 from tests.support.outage import relay_to
@@ -75,16 +75,16 @@ def otsing(undisturbed, otsing, web):
 
 def final_state(otsing):
     url = otsing.env.get("OTSING_OPENSEARCH_URL") or EmbeddedOpenSearch(otsing.data).url()
-    services = embedded(otsing.data, url, otsing.env["OTSING_INDEX"])
-    ids, status = services.pages.ids(limit=10_000), otsing.status()
-    records = [record for host in HOSTS for record in services.rows.walk(UrlRecord, lane(host))]
+    connections = embedded(otsing.data, url, otsing.env["OTSING_INDEX"])
+    ids, status = connections.pages.ids(limit=10_000), otsing.status()
+    records = [record for host in HOSTS for record in connections.rows.walk(UrlRecord, lane(host))]
     return {
-        "copies": {copy.url: copy.body for copy in map(services.pages.get, ids)},
-        "documents": documents(services),
-        "signals": services.rows.get_many(Signals, ids),
+        "copies": {copy.url: copy.body for copy in map(connections.pages.get, ids)},
+        "documents": documents(connections),
+        "signals": connections.rows.get_many(Signals, ids),
         "records": {r.url: (r.shelf, r.digest, r.cause, r.moved_to) for r in records},
         "counts": {
-            name: host.pages for name, host in services.rows.get_many(HostRecord, HOSTS).items()
+            name: host.pages for name, host in connections.rows.get_many(HostRecord, HOSTS).items()
         },
         "status": [status[key] for key in ("known", "due", "stored", "causes", "dead_letters")],
     }

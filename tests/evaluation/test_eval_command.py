@@ -95,16 +95,16 @@ def test_run_files_give_the_same_figures_to_another_tool_and_the_plot_is_drawn(e
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_without_documents_the_live_index_is_judged_by_url(evaluate, services):
-    services.index.ensure()
+def test_without_documents_the_live_index_is_judged_by_url(evaluate, connections):
+    connections.index.ensure()
     html = {"content-type": "text/html"}
     visits = [
         Page("http://a.test/new", b"<title>Roofs</title>A tin roof is light.", html),
         Page("http://a.test/other", b"<title>Walls</title>A wall holds up the roof.", html),
         intake.Absence("http://a.test/old", 1.0, 301, "http://a.test/new"),
     ]
-    intake.take(services, visits)
-    Runtime(services).settle()
+    intake.take(connections, visits)
+    Runtime(connections).settle()
     qrels = "1 0 HTTP://A.test/old#top 1\n1 0 http://a.test/unknown 1\n"
     web = models(evaluate("--json --model web", queries="1\troof\n", qrels=qrels))["web"]
     assert [web[name] for name in ("hits", "noise", "misses", "rejects", "mrr")] == [1, 1, 1, 0, 1]

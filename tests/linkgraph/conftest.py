@@ -1,9 +1,9 @@
 import pytest
 
-from otsing.services import embedded
+from otsing.connections import embedded
 
 
 @pytest.fixture
-def services(tmp_path):
+def connections(tmp_path):
     """Link analysis needs no index."""
     return embedded(tmp_path / "data", "")

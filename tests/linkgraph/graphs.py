@@ -32,24 +32,24 @@ def gone(name):
     return PageLinks(url(name), gone=True)
 
 
-def analysed(services, *records, at=1.0, **options):
-    log.record(services.bucket, records, at)
-    return analyse(services, **options)
+def analysed(connections, *records, at=1.0, **options):
+    log.record(connections.bucket, records, at)
+    return analyse(connections, **options)
 
 
-def signals(services, name):
-    return services.rows.get(Signals, urls.page_id(url(name)))
+def signals(connections, name):
+    return connections.rows.get(Signals, urls.page_id(url(name)))
 
 
-def all_signals(services, records):
-    return services.rows.get_many(Signals, [urls.page_id(record.url) for record in records])
+def all_signals(connections, records):
+    return connections.rows.get_many(Signals, [urls.page_id(record.url) for record in records])
 
 
-def published(services):
+def published(connections):
     """The ids of the pages sent to the indexer since this was last asked."""
-    ids, queue = set(), services.queues.chores
+    ids, queue = set(), connections.queues.tasks
     while deliveries := queue.receive(10, 60):
-        ids.update(id for each in deliveries for id in messages.read_chore(each.body).pages)
+        ids.update(id for each in deliveries for id in messages.read_task(each.body).pages)
         queue.delete([each.receipt for each in deliveries])
     return ids
 

@@ -3,11 +3,11 @@
 import duckdb
 import pytest
 
+from otsing.connections import embedded
 from otsing.linkgraph import job, log
 from otsing.linkgraph.analysis import analyse
 from otsing.linkgraph.athena import AthenaEngine
 from otsing.model.clock import Clock
-from otsing.services import embedded
 from tests.linkgraph.graphs import all_signals, gone, published, random_web
 from tests.support import trino
 
@@ -22,21 +22,21 @@ def run(tmp_path_factory):
 def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, tmp_path):
     athena, glue = trino.AsAthena(run), trino.AsGlue(run)
 
-    def on_trino(services, turn, deadline):
+    def on_trino(connections, turn, deadline):
         names = {"workgroup": "otsing", "database": "otsing"}
         return AthenaEngine(
-            athena, glue, services.bucket, **names, clock=Clock(), deadline=deadline
+            athena, glue, connections.bucket, **names, clock=Clock(), deadline=deadline
         )
 
-    def result(services, records, at, **options):
+    def result(connections, records, at, **options):
         for _ in range(2):
-            log.record(services.bucket, records, at)
+            log.record(connections.bucket, records, at)
         scores = {}
-        job.ask(services.rows)
+        job.ask(connections.rows)
         options |= {"only_resume": True, "take_ranks": scores.update}
-        while not (outcome := analyse(services, **options)).done:
+        while not (outcome := analyse(connections, **options)).done:
             pass
-        return outcome, scores, all_signals(services, everything), published(services)
+        return outcome, scores, all_signals(connections, everything), published(connections)
 
     everything = random_web(0, pages=400, sites=7)
     mixed, plain = embedded(tmp_path / "mixed", ""), embedded(tmp_path / "plain", "")

@@ -37,11 +37,11 @@ class Athena:
             answer = {"QueryExecution": {"Status": {"State": state, **status}}}
             self.stubs.add_response("get_query_execution", answer, {"QueryExecutionId": "q1"})
 
-    def engine(self, services, turn=0, deadline=math.inf):
+    def engine(self, connections, turn=0, deadline=math.inf):
         names = {"workgroup": "links", "database": self.database}
         clock = replace(Clock(), sleep=lambda seconds: None)
         return AthenaEngine(
-            self.client, self.glue, services.bucket, **names, clock=clock, deadline=deadline
+            self.client, self.glue, connections.bucket, **names, clock=clock, deadline=deadline
         )
 
     def tables(self):
@@ -57,61 +57,61 @@ def athena():
 
 
 @pytest.fixture
-def services():
-    with on_moto() as services:
-        log.record(services.bucket, [page("a/", "b/")], 1)
-        yield services
+def connections():
+    with on_moto() as connections:
+        log.record(connections.bucket, [page("a/", "b/")], 1)
+        yield connections
 
 
-def test_a_query_becomes_a_table_in_the_bucket_and_is_waited_for(services, athena):
+def test_a_query_becomes_a_table_in_the_bucket_and_is_waited_for(connections, athena):
     athena.will_report("QUEUED", "RUNNING", "SUCCEEDED")
     query = tables.Query(queries.SEEN, {"log": "log"}, spread_by="batch")
-    assert athena.engine(services).make("t1_seen", query) == "t1_seen"
+    assert athena.engine(connections).make("t1_seen", query) == "t1_seen"
     [call] = athena.started
     assert call["QueryString"] == (
         "CREATE TABLE t1_seen WITH (format = 'PARQUET',"
-        f" external_location = '{services.bucket.uri('links/tables/t1_seen/')}',"
+        f" external_location = '{connections.bucket.uri('links/tables/t1_seen/')}',"
         " bucketed_by = ARRAY['batch'], bucket_count = 64) AS\nSELECT DISTINCT batch FROM log"
     )
     assert call["WorkGroup"] == "links"
     assert call["QueryExecutionContext"] == {"Database": athena.database}
     declared = athena.tables()["log"]["StorageDescriptor"]
-    assert declared["Location"] == services.bucket.uri("links/log/")
+    assert declared["Location"] == connections.bucket.uri("links/log/")
     assert {column["Type"] for column in declared["Columns"]} == {"bigint", "string"}
 
 
-def test_a_query_that_outlasts_the_call_is_taken_up_by_the_next(services, athena):
+def test_a_query_that_outlasts_the_call_is_taken_up_by_the_next(connections, athena):
     for _ in range(2):
         athena.will_report("RUNNING")
-        outcome = analyse(services, seconds=0, engines=athena.engine)
+        outcome = analyse(connections, seconds=0, engines=athena.engine)
         assert (outcome.done, outcome.step) == (False, "listing the log")
     first, second = athena.started
     assert first == second
     assert first["ClientRequestToken"]
 
 
-def test_a_failed_query_is_named_and_the_next_try_is_a_new_one(services, athena):
+def test_a_failed_query_is_named_and_the_next_try_is_a_new_one(connections, athena):
     for _ in range(2):
         athena.will_report("FAILED", StateChangeReason="Query exhausted resources\nat length")
         with pytest.raises(OtsingError, match=r"q1 failed \(Query exhausted resources\)"):
-            analyse(services, engines=athena.engine)
+            analyse(connections, engines=athena.engine)
     first, second = athena.started
     assert first["ClientRequestToken"] != second["ClientRequestToken"]
     assert first["QueryString"].split()[2] != second["QueryString"].split()[2]
 
 
-def test_dropping_a_table_removes_it_from_glue_and_the_bucket_even_twice(services, athena):
+def test_dropping_a_table_removes_it_from_glue_and_the_bucket_even_twice(connections, athena):
     athena.will_report("SUCCEEDED")
-    engine = athena.engine(services)
+    engine = athena.engine(connections)
     engine.make("t2_answer", tables.Query(queries.TOTALS, {"links": "t1_links"}))
-    services.bucket.put(tables.folder("t1_links") + "part", b"rows")
-    assert set(athena.tables()) == tables.stored(services.bucket) == {"t1_links"}
+    connections.bucket.put(tables.folder("t1_links") + "part", b"rows")
+    assert set(athena.tables()) == tables.stored(connections.bucket) == {"t1_links"}
     for _ in range(2):
         engine.drop("t1_links")
-    assert set(athena.tables()) == tables.stored(services.bucket) == set()
+    assert set(athena.tables()) == tables.stored(connections.bucket) == set()
 
 
-def test_athena_is_used_when_the_stack_names_a_workgroup(services, monkeypatch):
+def test_athena_is_used_when_the_stack_names_a_workgroup(connections, monkeypatch):
     monkeypatch.setenv("OTSING_ATHENA_WORKGROUP", "links")
     monkeypatch.setenv("OTSING_GLUE_DATABASE", "links")
-    assert isinstance(open_engine(services, 0, math.inf), AthenaEngine)
+    assert isinstance(open_engine(connections, 0, math.inf), AthenaEngine)

@@ -8,38 +8,38 @@ from dataclasses import replace
 
 import pytest
 
+from otsing.connections import embedded
 from otsing.linkgraph import job, log, tables
 from otsing.linkgraph.analysis import analyse
 from otsing.model.signals import Anchor
-from otsing.services import embedded
 from tests.linkgraph.graphs import all_signals, analysed, page, published, random_web, signals
 from tests.support.aws import on_moto
 
 WEB = random_web(1, sites=3)
 
 
-def fill(services):
+def fill(connections):
     for start in range(0, len(WEB), 30):
-        log.record(services.bucket, WEB[start : start + 30], 1)
-    return services
+        log.record(connections.bucket, WEB[start : start + 30], 1)
+    return connections
 
 
-def state(services):
+def state(connections):
     """All that a job leaves behind."""
-    left = job.read(services.rows)
+    left = job.read(connections.rows)
     return {
-        "signals": all_signals(services, WEB),
-        "published": published(services),
+        "signals": all_signals(connections, WEB),
+        "published": published(connections),
         "totals": (left.pages, left.links),
-        "log": tables.files(services.bucket, tables.LOG),
+        "log": tables.files(connections.bucket, tables.LOG),
     }
 
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    services = fill(embedded(tmp_path_factory.mktemp("data"), ""))
-    analyse(services)
-    return state(services)
+    connections = fill(embedded(tmp_path_factory.mktemp("data"), ""))
+    analyse(connections)
+    return state(connections)
 
 
 @pytest.fixture
@@ -60,31 +60,31 @@ class Watched:
         return getattr(self._store, name)
 
 
-def test_a_job_with_no_time_goes_on_a_step_a_call(services, undisturbed, small_batches):
-    outcomes = [analyse(fill(services), seconds=0)]
+def test_a_job_with_no_time_goes_on_a_step_a_call(connections, undisturbed, small_batches):
+    outcomes = [analyse(fill(connections), seconds=0)]
     while not outcomes[-1].done:
-        outcomes.append(analyse(services, seconds=0, only_resume=True))
+        outcomes.append(analyse(connections, seconds=0, only_resume=True))
     assert [outcome.step for outcome in outcomes].count("publishing changes") > 5
-    assert state(services) == undisturbed
+    assert state(connections) == undisturbed
 
 
-def test_only_resume_begins_no_job(services):
-    assert analyse(fill(services), only_resume=True).done
-    assert all_signals(services, WEB) == {}
+def test_only_resume_begins_no_job(connections):
+    assert analyse(fill(connections), only_resume=True).done
+    assert all_signals(connections, WEB) == {}
 
 
 @pytest.mark.parametrize("steps", [1, 2, 3, 8])
-def test_links_logged_during_a_job_are_taken_when_asked_for(services, steps):
-    log.record(services.bucket, [page("a/", ("b/", "old")), page("b/")], 1)
+def test_links_logged_during_a_job_are_taken_when_asked_for(connections, steps):
+    log.record(connections.bucket, [page("a/", ("b/", "old")), page("b/")], 1)
     for _ in range(steps):
-        analyse(services, seconds=0)
-    log.record(services.bucket, [page("c/", ("b/", "new"))], 2)
-    assert not analyse(services, seconds=0).done
-    assert analyse(services, only_resume=True).links == 2
-    assert signals(services, "b/").anchors == (Anchor("new", sites=1), Anchor("old", sites=1))
+        analyse(connections, seconds=0)
+    log.record(connections.bucket, [page("c/", ("b/", "new"))], 2)
+    assert not analyse(connections, seconds=0).done
+    assert analyse(connections, only_resume=True).links == 2
+    assert signals(connections, "b/").anchors == (Anchor("new", sites=1), Anchor("old", sites=1))
 
 
-def test_dying_before_each_write_in_turn_loses_nothing(services, undisturbed):
+def test_dying_before_each_write_in_turn_loses_nothing(connections, undisturbed):
     class Killed(BaseException):
         pass
 
@@ -95,86 +95,88 @@ def test_dying_before_each_write_in_turn_loses_nothing(services, undisturbed):
             if next(writes) == last:
                 raise Killed
 
-        chores = Watched(services.queues.chores, ["send"], die)
+        chores = Watched(connections.queues.tasks, ["send"], die)
         mortal = replace(
-            services,
-            table=Watched(services.table, ["put"], die),
-            bucket=Watched(services.bucket, ["delete"], die),
-            queues=replace(services.queues, chores=chores),
+            connections,
+            table=Watched(connections.table, ["put"], die),
+            bucket=Watched(connections.bucket, ["delete"], die),
+            queues=replace(connections.queues, tasks=chores),
         )
         return analyse(mortal, only_resume=True)
 
-    analyse(fill(services), seconds=0)
+    analyse(fill(connections), seconds=0)
     deaths = last = 0
-    while (before := job.read(services.rows)).step:
+    while (before := job.read(connections.rows)).step:
         try:
             run_until(last)
         except Killed:
             deaths += 1
-        last = last + 1 if job.read(services.rows).turn == before.turn else 0
+        last = last + 1 if job.read(connections.rows).turn == before.turn else 0
     assert deaths > 40
-    assert state(services) == undisturbed
+    assert state(connections) == undisturbed
 
 
-def test_kill_9_at_random_moments_loses_nothing(services, tmp_path, undisturbed):
+def test_kill_9_at_random_moments_loses_nothing(connections, tmp_path, undisturbed):
     program = """
 import os, pathlib, sys, threading
 from otsing.links import analysis, duck, job
-from otsing.services import embedded
-services = embedded(pathlib.Path(sys.argv[1]), "")
-job.read(services.rows)
+from otsing.connections import embedded
+connections = embedded(pathlib.Path(sys.argv[1]), "")
+job.read(connections.rows)
 threading.Timer(float(sys.argv[2]), os.kill, [os.getpid(), 9]).start()
-analysis.analyse(services)
+analysis.analyse(connections)
 """
-    fill(services)
+    fill(connections)
     chance = random.Random(0)
     for _ in range(5):
         command = [sys.executable, "-c", program, tmp_path / "data", f"{chance.uniform(0.02, 0.1)}"]
         assert subprocess.run(command).returncode == -signal.SIGKILL
-    assert analyse(services).done
-    assert state(services) == undisturbed
-    assert tables.stored(services.bucket) == set(job.read(services.rows).parts.values())
+    assert analyse(connections).done
+    assert state(connections) == undisturbed
+    assert tables.stored(connections.bucket) == set(job.read(connections.rows).parts.values())
     assert len(list((tmp_path / "data/store/links/tables").iterdir())) == 2
 
 
-def test_a_folder_that_a_killed_worker_had_only_made_is_cleared(services, tmp_path):
-    analyse(fill(services), seconds=0)
-    left = tmp_path / "data/store" / tables.folder(tables.name(job.read(services.rows).turn, "x"))
+def test_a_folder_that_a_killed_worker_had_only_made_is_cleared(connections, tmp_path):
+    analyse(fill(connections), seconds=0)
+    left = (
+        tmp_path / "data/store" / tables.folder(tables.name(job.read(connections.rows).turn, "x"))
+    )
     left.mkdir()
-    assert analyse(services, only_resume=True).done
+    assert analyse(connections, only_resume=True).done
     assert not left.exists()
 
 
-def test_jobs_at_once_lose_nothing(services, tmp_path, undisturbed, small_batches):
-    fill(services)
+def test_jobs_at_once_lose_nothing(connections, tmp_path, undisturbed, small_batches):
+    fill(connections)
     with ThreadPoolExecutor() as pool:
         outcomes = pool.map(analyse, [embedded(tmp_path / "data", "") for _ in range(3)])
     assert all(outcome.done for outcome in outcomes)
-    assert state(services) == undisturbed
+    assert state(connections) == undisturbed
 
 
 @pytest.mark.parametrize("stall", range(5))
-def test_a_stalled_worker_cannot_put_old_signals_over_new_ones(services, stall):
-    analysed(services, page("a/", ("b/", "first")), page("b/"))
-    log.record(services.bucket, [page("a/", ("b/", "second"))], 2)
-    job.ask(services.rows)
-    while analyse(services, seconds=0, only_resume=True).step != "publishing changes":
+def test_a_stalled_worker_cannot_put_old_signals_over_new_ones(connections, stall):
+    analysed(connections, page("a/", ("b/", "first")), page("b/"))
+    log.record(connections.bucket, [page("a/", ("b/", "second"))], 2)
+    job.ask(connections.rows)
+    while analyse(connections, seconds=0, only_resume=True).step != "publishing changes":
         pass
     calls = itertools.count()
 
     def overtake():
         if next(calls) == stall:
-            analysed(services, page("a/", ("b/", "third")), at=3)
+            analysed(connections, page("a/", ("b/", "third")), at=3)
 
-    analyse(replace(services, table=Watched(services.table, ["get", "put"], overtake)))
-    assert signals(services, "b/").anchors == (Anchor("third", sites=1),)
+    analyse(replace(connections, table=Watched(connections.table, ["get", "put"], overtake)))
+    assert signals(connections, "b/").anchors == (Anchor("third", sites=1),)
 
 
 def test_duckdb_works_on_copies_from_s3_and_resumes_from_there(undisturbed):
-    with on_moto() as services:
-        fill(services)
+    with on_moto() as connections:
+        fill(connections)
         for _ in range(7):
-            assert not analyse(services, seconds=0).done
-        assert analyse(services).done
-        assert state(services) == undisturbed
-        assert tables.stored(services.bucket) == set(job.read(services.rows).parts.values())
+            assert not analyse(connections, seconds=0).done
+        assert analyse(connections).done
+        assert state(connections) == undisturbed
+        assert tables.stored(connections.bucket) == set(job.read(connections.rows).parts.values())

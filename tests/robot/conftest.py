@@ -1,6 +1,6 @@
 import pytest
 
-from otsing.services import embedded
+from otsing.connections import embedded
 from tests.support.robot import MovedClock, Robot
 from tests.support.web import Web
 

@@ -78,7 +78,7 @@ def test_redirects_end_within_the_hop_limit(robot, web):
     web.otherwise = lambda request: redirect(request.path + "a") if "chain" in request.path else ""
     robot.crawl(FRONT)
     assert len(web.fetched()) < 30
-    causes = status.status(robot.services).causes
+    causes = status.status(robot.connections).causes
     assert (causes["too many redirects"], causes["redirect to nowhere"]) == (2, 1)
 
 

@@ -26,13 +26,13 @@ def crawled(robot, web):
 
 
 def versions(robot):
-    hits = robot.services.index.search({"version": True})["hits"]["hits"]
+    hits = robot.connections.index.search({"version": True})["hits"]["hits"]
     copies = {path: path.stat().st_ino for path in robot_store(robot).glob("pages/*/*")}
     return {hit["_id"]: hit["_version"] for hit in hits}, copies
 
 
 def robot_store(robot):
-    return Path(robot.services.bucket.uri(""))
+    return Path(robot.connections.bucket.uri(""))
 
 
 def test_an_unchanged_page_costs_no_write_with_or_without_a_304(robot, web):
@@ -61,7 +61,7 @@ def test_what_is_gone_or_barred_leaves_on_that_visit_and_may_return(robot, web):
     web |= {f"{FRONT}{name}": answer for name, answer in answers.items()}
     robot.again()
     assert robot.stored() == robot.indexed() == {FRONT}
-    assert status.status(robot.services).stored == 1
+    assert status.status(robot.connections).stored == 1
 
     web |= live
     robot.again()
@@ -104,23 +104,23 @@ def test_a_night_of_outage_deletes_nothing_but_netis_rule_does(robot, web, clock
 def test_a_damaged_copy_is_fetched_again(robot, crawled):
     [copy] = robot_store(robot).glob(f"pages/*/{urls.page_id(PAGE)}.gz")
     copy.write_bytes(copy.read_bytes()[:20])
-    rebuild.start(robot.services)
+    rebuild.start(robot.connections)
     robot.crawl()
     assert robot.found("original") == [PAGE]
 
 
 def test_reindexing_fetches_nothing_and_leaves_no_gap(robot, web, crawled):
-    before, requests, seen = documents(robot.services), len(web.log), []
-    rebuild.start(robot.services)
-    Runtime(robot.services).settle(lambda: seen.append(robot.found("original")))
+    before, requests, seen = documents(robot.connections), len(web.log), []
+    rebuild.start(robot.connections)
+    Runtime(robot.connections).settle(lambda: seen.append(robot.found("original")))
     assert len(seen) > 1
     assert all(found == [PAGE] for found in seen)
-    assert not rebuild.under_way(robot.services.rows)
-    assert (documents(robot.services), len(web.log)) == (before, requests)
+    assert not rebuild.under_way(robot.connections.rows)
+    assert (documents(robot.connections), len(web.log)) == (before, requests)
 
 
 def test_a_lost_index_is_rebuilt_from_the_store(robot, web, crawled):
-    robot.services.index.drop()
+    robot.connections.index.drop()
     web.log.clear()
     robot.crawl()
     assert robot.indexed() == {FRONT, PAGE}
@@ -129,7 +129,7 @@ def test_a_lost_index_is_rebuilt_from_the_store(robot, web, crawled):
 
 def test_status_names_a_host_too_large_for_its_delay(robot, crawled):
     robot.configure(crawl={"delay": 86_400, "refresh_days": 1})
-    assert status.status(robot.services).oversized_hosts == {"a.test": 2.0}
+    assert status.status(robot.connections).oversized_hosts == {"a.test": 2.0}
 
 
 def test_ninety_days_end_with_the_index_equal_to_the_live_sites(robot, web, clock):
@@ -169,8 +169,8 @@ def test_ninety_days_end_with_the_index_equal_to_the_live_sites(robot, web, cloc
         clock.pass_days(2)
 
     clock.pass_days(-2)
-    assert status.status(robot.services).oldest_age_days <= 30
-    indexed = documents(robot.services)
+    assert status.status(robot.connections).oldest_age_days <= 30
+    indexed = documents(robot.connections)
     assert robot.stored() == set(indexed) == {*fronts, *live}
     assert all(edition in texts.of(indexed[url]).main for url, edition in live.items())
     visits = Counter(web.fetched())

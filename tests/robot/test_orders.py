@@ -38,15 +38,15 @@ def test_backlinks_takes_the_most_linked_first(robot, web):
 
 
 def test_a_host_whose_count_a_kill_left_below_zero_is_still_crawled(robot, web, monkeypatch):
-    monkeypatch.setattr(recount, "mend", lambda services: None)  # as on AWS
-    robot.services.rows.put("a.test", HostRecord("a.test", pages=-1))
+    monkeypatch.setattr(recount, "mend", lambda connections: None)  # as on AWS
+    robot.connections.rows.put("a.test", HostRecord("a.test", pages=-1))
     assert sorted(crawled(robot, web, GRAPH, order="backlinks")) == sorted(GRAPH)
 
 
 def test_a_count_that_a_kill_left_too_high_gives_the_budget_back(robot, web):
-    robot.services.rows.put("a.test", HostRecord("a.test", pages=2))
+    robot.connections.rows.put("a.test", HostRecord("a.test", pages=2))
     assert len(crawled(robot, web, GRAPH, max_pages_per_host=3)) == 3
-    assert robot.services.rows.get(HostRecord, "a.test").pages == 3
+    assert robot.connections.rows.get(HostRecord, "a.test").pages == 3
 
 
 def test_forward_links_goes_by_the_linking_page_and_then_by_the_page_itself(robot, web):

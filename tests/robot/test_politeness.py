@@ -7,7 +7,7 @@ from otsing.admin import seeds, status
 from otsing.fetch import lease
 from otsing.frontier.dispatcher import dispatch
 from otsing.model.host_record import HostRecord
-from otsing.model.messages import Run
+from otsing.model.messages import FetchBatch
 from otsing.model.settings import WEEK
 from tests.support.robot import Robot, gaps
 from tests.support.web import Reply, page, redirect
@@ -38,9 +38,9 @@ class Doubling:
 
 
 def test_no_gap_is_under_the_delay_with_many_fetchers_and_every_message_doubled(robot, web):
-    queues = robot.services.queues
+    queues = robot.connections.queues
     doubled = replace(queues, **{name: Doubling(queue) for name, queue in vars(queues).items()})
-    robot = Robot(replace(robot.services, queues=doubled), web)
+    robot = Robot(replace(robot.connections, queues=doubled), web)
     robot.configure(crawl={"delay": 0.15})
     fronts = [site(web, f"h{n}.test", 5, slowly(0.02)) for n in range(6)]
     web["http://h0.test/0"] = redirect("/hop")
@@ -69,7 +69,7 @@ def test_a_name_and_its_punycode_are_one_host_with_one_delay(robot, web):
     )
     web["http://xn--un-bka.test/a"] = web["http://xn--un-bka.test/b"] = page("Leht", "tekst")
     robot.crawl("http://xn--un-bka.test/")
-    assert status.status(robot.services).hosts == 1
+    assert status.status(robot.connections).hosts == 1
     assert len(gaps(web.log)["xn--un-bka.test"]) == 3
     assert min(gaps(web.log)["xn--un-bka.test"]) >= 0.2
 
@@ -151,34 +151,34 @@ def test_the_user_agent_names_the_robot_and_its_contact(robot, web):
 
 def test_a_round_sends_only_what_fits_its_window_each_run_at_its_slot(robot, clock):
     robot.configure(crawl={"delay": 60})
-    seeds.add(robot.services, [f"http://a.test/{n}" for n in range(50)])
-    assert dispatch(robot.services, interval=60).runs == 5
-    assert dispatch(robot.services, interval=60).runs == 0
-    frontier = robot.services.queues.frontier
+    seeds.add(robot.connections, [f"http://a.test/{n}" for n in range(50)])
+    assert dispatch(robot.connections, interval=60).runs == 5
+    assert dispatch(robot.connections, interval=60).runs == 0
+    frontier = robot.connections.queues.frontier
     for n in range(5):
         [delivery] = frontier.receive(10, 9999)
-        assert Run.model_validate_json(delivery.body).urls == (f"http://a.test/{n}",)
+        assert FetchBatch.model_validate_json(delivery.body).urls == (f"http://a.test/{n}",)
         clock.offset += 62
 
 
 def test_a_lost_message_loses_nothing(robot, web, clock):
-    seeds.add(robot.services, [site(web, "a.test", 1)])
-    dispatch(robot.services, interval=60)
-    frontier = robot.services.queues.frontier
+    seeds.add(robot.connections, [site(web, "a.test", 1)])
+    dispatch(robot.connections, interval=60)
+    frontier = robot.connections.queues.frontier
     frontier.delete([delivery.receipt for delivery in frontier.receive(10, 60)])
     clock.pass_days(0.01)
-    assert dispatch(robot.services, interval=60).runs == 1
+    assert dispatch(robot.connections, interval=60).runs == 1
 
 
 def test_the_delay_outlives_a_fetcher_that_dies_with_the_lease(robot, clock):
     robot.configure(crawl={"delay": 60})
-    seeds.add(robot.services, ["http://a.test/"])
-    dispatch(robot.services, interval=60)
-    [delivery] = robot.services.queues.frontier.receive(10, 60)
-    run = Run.model_validate_json(delivery.body)
-    assert lease.take(robot.services, run, robot.settings.crawl)
+    seeds.add(robot.connections, ["http://a.test/"])
+    dispatch(robot.connections, interval=60)
+    [delivery] = robot.connections.queues.frontier.receive(10, 60)
+    run = FetchBatch.model_validate_json(delivery.body)
+    assert lease.take(robot.connections, run, robot.settings.crawl)
 
-    host = robot.services.rows.get(HostRecord, "a.test")
+    host = robot.connections.rows.get(HostRecord, "a.test")
     clock.offset += host.leased_until - clock.now() + 1
-    assert lease.take(robot.services, run, robot.settings.crawl) is None
-    assert robot.services.rows.get(HostRecord, "a.test").bookings == ()  # dropped, not circling
+    assert lease.take(robot.connections, run, robot.settings.crawl) is None
+    assert robot.connections.rows.get(HostRecord, "a.test").bookings == ()  # dropped, not circling

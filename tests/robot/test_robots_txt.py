@@ -31,7 +31,7 @@ def test_wildcards_match_the_query_and_an_escaped_slash_is_no_slash(robot, web):
 
 def test_a_forbidden_link_takes_no_slot_and_is_fetched_once_it_is_allowed(robot, web, clock):
     web[ROBOTS] = "User-agent: *\nDisallow: /a/"
-    frontier = robot.services.queues.frontier
+    frontier = robot.connections.queues.frontier
     with patch.object(frontier, "send", wraps=frontier.send) as send:
         robot.crawl(FRONT)
     assert "s=x" in str(send.mock_calls)

@@ -86,10 +86,10 @@ def test_dropping_a_seed_removes_its_host_and_the_one_it_redirected_to(robot, we
     web[A], web["http://www.c.test/"] = redirect("http://www.c.test/"), page("C", "text")
     web[B] = page("B", "text")
     robot.crawl(A, B)
-    seeds.drop(robot.services, [A])
+    seeds.drop(robot.connections, [A])
     robot.settle()
     assert robot.stored() == robot.indexed() == {B}
-    assert [seed.url for seed in seeds.listed(robot.services)] == [B]
+    assert [seed.url for seed in seeds.listed(robot.connections)] == [B]
 
 
 def test_what_is_blocked_stays_out_until_it_is_unblocked(robot, web):
@@ -97,8 +97,8 @@ def test_what_is_blocked_stays_out_until_it_is_unblocked(robot, web):
     web["http://a.test/x"] = web["http://www.b.test/"] = page("Other", "text")
     robot.crawl(A, "http://www.b.test/")
     for target in ("http://a.test/x", "b.test"):
-        blocks.block(robot.services, target)
-        blocks.hide(robot.services, target)
+        blocks.block(robot.connections, target)
+        blocks.hide(robot.connections, target)
     assert robot.indexed() == {A}
 
     web.log.clear()
@@ -106,6 +106,8 @@ def test_what_is_blocked_stays_out_until_it_is_unblocked(robot, web):
     robot.again()
     assert robot.stored() == robot.indexed() == set(web.fetched()) == {A}
 
-    assert all(blocks.unblock(robot.services, target) for target in ("http://a.test/x", "b.test"))
+    assert all(
+        blocks.unblock(robot.connections, target) for target in ("http://a.test/x", "b.test")
+    )
     robot.crawl()
     assert len(robot.indexed()) == 3

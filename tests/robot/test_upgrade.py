@@ -34,12 +34,12 @@ def outdated(robot, web, monkeypatch):
         earlier.setattr(mapping, "PROPERTIES", properties | dict.fromkeys(APART, plain))
         earlier.setattr(source, "encode", unpacked)
         robot.crawl(FRONT)
-    assert fields.TEXTS not in documents(robot.services)[FRONT]
+    assert fields.TEXTS not in documents(robot.connections)[FRONT]
     web.log.clear()
 
 
 def answers(robot):
-    index, [result] = robot.services.index, robot.search("katus")
+    index, [result] = robot.connections.index, robot.search("katus")
     return (
         [result.snippet[start:end] for start, end in result.highlights],
         suggest(index, "puna"),
@@ -51,14 +51,14 @@ def test_it_answers_the_same_before_and_after_it_is_rebuilt(robot, web, outdated
     assert answers(robot) == (["katusele"], ["punane"], "õun")
     robot.crawl()
     assert answers(robot) == (["katusele"], ["punane"], "õun")
-    assert fields.TEXTS in documents(robot.services)[FRONT]
-    assert not robot.services.index.ensure()
+    assert fields.TEXTS in documents(robot.connections)[FRONT]
+    assert not robot.connections.index.ensure()
     assert web.log == []
 
 
 def test_it_takes_new_pages_until_its_successor_is_ready(robot, web, outdated, monkeypatch):
-    monkeypatch.setattr(rebuild, "resume", lambda services: None)  # the rebuild is slow
+    monkeypatch.setattr(rebuild, "resume", lambda connections: None)  # the rebuild is slow
     web["http://b.test/"] = page("Plekk", "Uus plekk.")
     robot.crawl("http://b.test/")
-    assert rebuild.under_way(robot.services.rows)
+    assert rebuild.under_way(robot.connections.rows)
     assert [result.snippet for result in robot.search("uus")] == ["Uus plekk."]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from otsing.model.messages import Harvest, Publish, read_chore
+from otsing.model.messages import IndexPages, ProcessPages, read_task
 from otsing.process import indexer
 from otsing_local import waiting
 from tests.support.web import page
@@ -13,9 +13,9 @@ FRONT = "http://a.test/"
 def test_each_page_is_published_once_and_with_its_anchor_text(robot, web, monkeypatch):
     published, publish = Counter(), indexer.publish
 
-    def counting(services, batch, **options):
+    def counting(connections, batch, **options):
         published.update(batch.copies.keys())
-        return publish(services, batch, **options)
+        return publish(connections, batch, **options)
 
     monkeypatch.setattr(indexer, "publish", counting)
     others = [f"{FRONT}{number}" for number in range(60)]
@@ -28,9 +28,9 @@ def test_each_page_is_published_once_and_with_its_anchor_text(robot, web, monkey
 
 
 def test_merging_loses_no_page_and_no_other_chore(robot):
-    chores, other = robot.services.queues.chores, Harvest(pages=("a",))
-    late, soon = Publish(pages=("a", "b")), Publish(pages=("b", "c"))
+    chores, other = robot.connections.queues.tasks, ProcessPages(pages=("a",))
+    late, soon = IndexPages(pages=("a", "b")), IndexPages(pages=("b", "c"))
     chores.send([late.message(waiting.SECONDS), other.message(), soon.message()])
     waiting.merge(chores)
-    left = {read_chore(each.body): each.receives for each in chores.receive(10, 60)}
-    assert left == {other: 1, Publish(pages=("b", "c", "a")): 1}
+    left = {read_task(each.body): each.receives for each in chores.receive(10, 60)}
+    assert left == {other: 1, IndexPages(pages=("b", "c", "a")): 1}

@@ -5,8 +5,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from otsing.connections import embedded
 from otsing.model.errors import OtsingError
-from otsing.services import embedded
 from otsing_cli.main import otsing
 from tests.search.shelf import page
 

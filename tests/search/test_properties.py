@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.connections import embedded
 from otsing.model.settings import Settings
 from otsing.search.request import Match, Model
-from otsing.services import embedded
 from otsing.web import events
 from otsing_local.invoke import invoke
 from tests.search.shelf import page
@@ -63,10 +63,10 @@ def test_the_ranked_models_find_the_same_set(shelf, case, model):
 
 @pytest.fixture(scope="module")
 def api(shelf, tmp_path_factory, opensearch_url, module_index_prefix):
-    services = embedded(tmp_path_factory.mktemp("data"), opensearch_url, module_index_prefix)
+    connections = embedded(tmp_path_factory.mktemp("data"), opensearch_url, module_index_prefix)
 
     def get(path, **parameters):
-        response = invoke("search", events.get(path, parameters), services, Settings())
+        response = invoke("search", events.get(path, parameters), connections, Settings())
         return response["statusCode"], json.loads(response["body"])
 
     return get

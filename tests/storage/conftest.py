@@ -5,10 +5,9 @@ import time
 
 import pytest
 
+from otsing.connections import embedded, on_aws
 from otsing.model.clock import Clock
-from otsing.services import embedded
 from otsing.storage.aws.clients import Clients
-from otsing.storage.aws.wiring import services_from
 from tests.support import aws
 
 LOCALSTACK_URL = os.environ.get("OTSING_TEST_LOCALSTACK_URL")
@@ -16,15 +15,15 @@ LOCALSTACK_URL = os.environ.get("OTSING_TEST_LOCALSTACK_URL")
 
 @pytest.fixture(params=["embedded", "moto"] + ["localstack"] * bool(LOCALSTACK_URL))
 def stores(request, tmp_path):
-    """Services with no index. Sleeping on their clock takes no time, except on LocalStack."""
+    """Connections with no index. Sleeping on their clock takes no time, except on LocalStack."""
     skipped = []
     clock = Clock(lambda: time.time() + sum(skipped), skipped.append)
     if request.param == "embedded":
         yield embedded(tmp_path, "", clock=clock)
     elif request.param == "moto":
-        with aws.on_moto(clock=clock) as services:
-            yield services
+        with aws.on_moto(clock=clock) as connections:
+            yield connections
     else:
         clients = Clients(endpoint_url=LOCALSTACK_URL)
         environ = aws.create_queues_and_bucket(clients, aws.new_name())
-        yield services_from(environ, clients)
+        yield on_aws(environ, clients)

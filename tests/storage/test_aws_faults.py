@@ -16,8 +16,8 @@ from tests.support import aws_faults as faults
 
 @pytest.fixture
 def stores():
-    with aws.on_moto() as services:
-        yield services
+    with aws.on_moto() as connections:
+        yield connections
 
 
 def count(table, key, **tallies):
@@ -53,7 +53,7 @@ def test_unprocessed_items_are_asked_for_again(stores):
 
 
 def test_failed_batch_entries_alone_are_sent_again(stores):
-    queue, sent = stores.queues.chores, [f"{n:02}" for n in range(25)]
+    queue, sent = stores.queues.tasks, [f"{n:02}" for n in range(25)]
     with faults.suffering(faults.failed_entries, chance=0.6) as struck:
         queue.send([Message(body) for body in sent])
         deliveries = queue.receive(100, 30)
@@ -67,13 +67,13 @@ def test_a_message_that_can_never_be_sent_is_an_error(stores):
         faults.suffering(faults.failed_entries, chance=1),
         pytest.raises(OtsingError, match="SQS keeps turning work away"),
     ):
-        stores.queues.chores.send([Message("a")])
+        stores.queues.tasks.send([Message("a")])
     failure = {"Id": "0", "SenderFault": True, "Code": "InvalidMessageContents"}
     with (
         only("SendMessageBatch", lambda *_: Response(json.dumps({"Failed": [failure]}))),
         pytest.raises(OtsingError, match="InvalidMessageContents"),
     ):
-        stores.queues.chores.send([Message("a")])
+        stores.queues.tasks.send([Message("a")])
 
 
 def test_tallies_that_could_not_be_written_go_with_the_next(stores):

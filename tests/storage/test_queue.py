@@ -6,7 +6,7 @@ from otsing.storage import MAX_DELAY, MAX_RECEIVES
 
 @pytest.fixture
 def queue(stores):
-    return stores.queues.chores
+    return stores.queues.tasks
 
 
 def bodies(deliveries):

@@ -16,12 +16,11 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from waitress import create_server
 from werkzeug import Request, Response
 
+from otsing.connections import Connections, on_aws
 from otsing.model.clock import Clock
-from otsing.services import Services
 from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
 from otsing.storage.aws.clients import Clients
 from otsing.storage.aws.table import LANES_INDEX
-from otsing.storage.aws.wiring import services_from
 
 
 @dataclass(frozen=True)
@@ -91,12 +90,14 @@ def moto() -> Moto:
 
 @contextmanager
 def on_moto(opensearch_url="", index_prefix="otsing", clock: Clock | None = None):
-    """Services on a new table, bucket and queues. The queues go by `clock`."""
+    """Connections on a new table, bucket and queues. The queues go by `clock`."""
     clock, clients, name = clock or Clock(), moto().clients, new_name()
     environ = create_table(clients, name) | create_queues_and_bucket(clients, name)
-    wired = services_from(environ, clients)
+    wired = on_aws(environ, clients)
     with patch("moto.sqs.models.unix_time_millis", lambda: clock.now() * 1000):
-        yield Services(wired.table, wired.bucket, wired.queues, opensearch_url, index_prefix, clock)
+        yield Connections(
+            wired.table, wired.bucket, wired.queues, opensearch_url, index_prefix, clock
+        )
     clients.dynamodb.delete_table(TableName=name)
 
 

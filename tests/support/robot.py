@@ -27,8 +27,8 @@ class MovedClock:
 
 
 class Robot:
-    def __init__(self, services, web):
-        self.services, self.web = services, web
+    def __init__(self, connections, web):
+        self.connections, self.web = connections, web
         self.configure()
 
     def configure(self, **sections):
@@ -36,46 +36,46 @@ class Robot:
         values = {"connect_to": self.web.connect_to, **sections}
         values["crawl"] = {"delay": 0, **sections.get("crawl", {})}
         self.settings = validate(values, "The test")
-        control.change(self.services.rows, saved=self.settings)
+        control.change(self.connections.rows, saved=self.settings)
 
     def crawl(self, *given):
-        seeds.add(self.services, given)
-        runtime = Runtime(self.services)
+        seeds.add(self.connections, given)
+        runtime = Runtime(self.connections)
         runtime.recover()
         runtime.crawl()
         runtime.close()
-        assert not status.status(self.services).dead_letters
+        assert not status.status(self.connections).dead_letters
 
     def again(self):
-        again.everything(self.services)
+        again.everything(self.connections)
         self.crawl()
 
     def settle(self):
-        Runtime(self.services).settle()
+        Runtime(self.connections).settle()
 
     def record(self, url):
-        return self.services.rows.get(UrlRecord, urls.page_id(url))
+        return self.connections.rows.get(UrlRecord, urls.page_id(url))
 
     def why(self, url):
-        return " ".join(why.explain(self.services, [url]))
+        return " ".join(why.explain(self.connections, [url]))
 
     def stored(self):
-        pages = self.services.pages
+        pages = self.connections.pages
         return {pages.get(id).url for id in pages.ids(limit=10_000)}
 
     def indexed(self):
-        return set(documents(self.services))
+        return set(documents(self.connections))
 
     def search(self, query, **parameters):
         wanted = request.read({"q": query, "per_site": "0", **parameters}, self.settings)
-        return searcher.search(self.services.index, wanted).results
+        return searcher.search(self.connections.index, wanted).results
 
     def found(self, query):
         return [result.url for result in self.search(query)]
 
 
-def documents(services):
-    hits = services.index.search({"size": 10_000})["hits"]["hits"]
+def documents(connections):
+    hits = connections.index.search({"size": 10_000})["hits"]["hits"]
     return {hit["_source"][fields.URL]: hit["_source"] for hit in hits}
 
 

@@ -33,8 +33,8 @@ class Invocation:
 
 
 class SimulatedStack:
-    def __init__(self, services, logical_time):
-        self.services, self.time, self.template = services, logical_time, Template()
+    def __init__(self, connections, logical_time):
+        self.connections, self.time, self.template = connections, logical_time, Template()
         self.invocations: list[Invocation] = []
         self.invoking = ""  # the function at work; with none, calls to AWS are Lambda's own
         self.disturb = lambda queue, deliveries: deliveries  # returns those to hand over
@@ -50,7 +50,7 @@ class SimulatedStack:
         for job in ("rank", "catalogue"):
             assert any(self.invoke(job, {}) for _ in range(_TRIES)), f"{job} keeps failing"
         self.work()
-        self.services.index.refresh()
+        self.connections.index.refresh()
 
     def work(self):
         deadline = self.time.now + _LONGEST_SECONDS
@@ -75,7 +75,7 @@ class SimulatedStack:
         """
         started, cpu, self.invoking = self.time.now, time.thread_time(), function
         try:
-            return invoke(function, event, self.services)
+            return invoke(function, event, self.connections)
         except ClientError:
             return {}
         finally:
@@ -84,7 +84,7 @@ class SimulatedStack:
             self.time.now, self.invoking = started + _TICK, ""
 
     def _deliver(self, name):
-        queue, size = getattr(self.services.queues, name), self._source(name)["BatchSize"]
+        queue, size = self.connections.queues.by_name()[name], self._source(name)["BatchSize"]
         received = queue.receive(size, self.template[f"{name.title()}Queue"]["VisibilityTimeout"])
         deliveries = self.disturb(queue, received)
         if answer := deliveries and self.invoke(_CONSUMERS[name], sqs_event(deliveries)):
@@ -93,7 +93,7 @@ class SimulatedStack:
 
     def _batch_due(self, name):
         """When a batch is full, or its window closes. No call to SQS tells that, so ask moto."""
-        queue_name = getattr(self.services.queues, name)._url.rpartition("/")[2]
+        queue_name = self.connections.queues.by_name()[name]._url.rpartition("/")[2]
         messages = sqs_backends[DEFAULT_ACCOUNT_ID]["us-east-1"].queues[queue_name]._messages
         for message in messages:  # what an invocation sends later must not be seen sooner
             message.delayed_until = max(message.delayed_until, message.sent_timestamp)
@@ -113,7 +113,7 @@ class SimulatedStack:
 def simulated_stack(opensearch_url, index_prefix):
     logical = LogicalTime()
     with (
-        on_moto(opensearch_url, index_prefix, logical.clock) as services,
+        on_moto(opensearch_url, index_prefix, logical.clock) as connections,
         logical.in_thread_pools(),
     ):
-        yield SimulatedStack(services, logical)
+        yield SimulatedStack(connections, logical)

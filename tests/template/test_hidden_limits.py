@@ -36,9 +36,9 @@ def triggers(template):
     ]
 
 
-def deliver(function, services, *bodies):
+def deliver(function, connections, *bodies):
     deliveries = [Delivery(str(number), "", body, 1) for number, body in enumerate(bodies)]
-    answer = invoke(function, sqs_event(deliveries), services)
+    answer = invoke(function, sqs_event(deliveries), connections)
     return [failure["itemIdentifier"] for failure in answer["batchItemFailures"]]
 
 
@@ -77,8 +77,8 @@ class TestLambda:
             assert queue["VisibilityTimeout"] >= 6 * function["Timeout"] + window
 
     @pytest.mark.parametrize("function", ["fetch", "index"])
-    def test_a_batch_in_which_everything_fails_is_reported_not_raised(self, services, function):
-        assert deliver(function, services, "not JSON", "{}") == ["0", "1"]
+    def test_a_batch_in_which_everything_fails_is_reported_not_raised(self, connections, function):
+        assert deliver(function, connections, "not JSON", "{}") == ["0", "1"]
 
     def test_a_run_that_ends_on_the_slowest_answer_fits_in_the_fetch_function(self, template):
         slowest = CrawlSettings.model_json_schema()["properties"]["timeout"]["maximum"]
@@ -101,9 +101,9 @@ class TestSqs:
 
 
 class TestS3:
-    def test_the_test_event_has_no_records_and_is_no_failure(self, services):
+    def test_the_test_event_has_no_records_and_is_no_failure(self, connections):
         event = {"Service": "Amazon S3", "Event": "s3:TestEvent", "Bucket": "b"}
-        assert deliver("index", services, json.dumps(event)) == []
+        assert deliver("index", connections, json.dumps(event)) == []
 
     def test_the_queue_accepts_the_bucket_before_the_bucket_tries_it(self, template):
         assert template.resources["Bucket"]["DependsOn"] == "PagesQueuePolicy"
@@ -129,9 +129,11 @@ class TestDynamoDb:
 
 
 class TestOpenSearchService:
-    def test_searching_sends_only_what_the_search_role_may(self, template, services, monkeypatch):
-        services.index.ensure()
-        services.index.replace_catalogue([])
+    def test_searching_sends_only_what_the_search_role_may(
+        self, template, connections, monkeypatch
+    ):
+        connections.index.ensure()
+        connections.index.replace_catalogue([])
         sent = set()
         perform = Transport.perform_request
 
@@ -141,7 +143,7 @@ class TestOpenSearchService:
 
         monkeypatch.setattr(Transport, "perform_request", record)
         for path in ["/", "/health", "/api/search", "/api/suggest", "/catalogue", "/servers"]:
-            answer = invoke("search", events.get(path, {"q": "katus"}), services)
+            answer = invoke("search", events.get(path, {"q": "katus"}), connections)
             assert answer["statusCode"] == 200
         assert sent
         assert sent <= {action for action, _ in template.grants("SearchFunction")}

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
 from otsing.admin import intake, seeds
+from otsing.connections import embedded
 from otsing.frontier import moves
 from otsing.model import urls
 from otsing.model.errors import OtsingError
@@ -14,7 +15,6 @@ from otsing.model.page import Page
 from otsing.model.settings import Settings
 from otsing.search.request import Request
 from otsing.search.searcher import search
-from otsing.services import embedded
 from otsing.storage import control
 from otsing.warc.exporting import Exported, export_to
 from otsing.warc.importing import Imported, import_file
@@ -32,8 +32,8 @@ DIGEST = "sha1:" + base64.b32encode(hashlib.sha1(HTML).digest()).decode()
 
 
 @pytest.fixture
-def take(services, tmp_path):
-    def take(*records, into=services):
+def take(connections, tmp_path):
+    def take(*records, into=connections):
         (tmp_path / "in.warc").write_bytes(b"".join(records))
         with (tmp_path / "in.warc").open("rb") as file:
             import_file(into, file, outcome := Imported())
@@ -54,50 +54,50 @@ def new(request, tmp_path, opensearch_url, index_prefix):
     if request.param == "embedded":
         yield embedded(tmp_path / "new", opensearch_url, f"{index_prefix}-new")
     else:
-        with aws.on_moto(opensearch_url, f"{index_prefix}-new") as services:
-            yield services
+        with aws.on_moto(opensearch_url, f"{index_prefix}-new") as connections:
+            yield connections
 
 
-def exported(services, path):
+def exported(connections, path):
     with path.open("wb") as file:
-        export_to(Writer(file, path.name, gzipped=True), services, Exported())
+        export_to(Writer(file, path.name, gzipped=True), connections, Exported())
     return path.read_bytes()
 
 
-def stored(services, url=URL):
-    return services.pages.get(urls.page_id(url))
+def stored(connections, url=URL):
+    return connections.pages.get(urls.page_id(url))
 
 
-def found(services, query):
-    return [result.url for result in search(services.index, Request(q=query)).results]
+def found(connections, query):
+    return [result.url for result in search(connections.index, Request(q=query)).results]
 
 
 def test_a_crawl_moves_to_another_installation_with_nothing_fetched_again(
-    services, new, take, tmp_path
+    connections, new, take, tmp_path
 ):
     with Web() as web:
         web[URL] = page("Katus", 'Loe <a href="/vana">plekist</a>.', "/kadunud")
         web[f"{URL}vana"] = redirect("/uus")
         web[f"{URL}uus"] = page("Valtsimine", "Serv keeratakse kokku.")
         settings = Settings(connect_to=web.connect_to, crawl={"delay": 0})
-        for each in (services, new):
+        for each in (connections, new):
             control.change(each.rows, saved=settings)
-        seeds.add(services, [URL])
-        Runtime(services).crawl()
+        seeds.add(connections, [URL])
+        Runtime(connections).crawl()
         web.log.clear()
-        outcome = take(exported(services, tmp_path / "crawl.warc.gz"), into=new)
+        outcome = take(exported(connections, tmp_path / "crawl.warc.gz"), into=new)
         Runtime(new).crawl()
         assert web.fetched() == []
     assert (outcome.pages, outcome.absences) == (2, 2)
-    assert stored(new).digest() == stored(services).digest()
+    assert stored(new).digest() == stored(connections).digest()
     assert found(new, "allinanchor: plekist") == [f"{URL}uus"]
 
 
-def test_another_reader_finds_the_pages_and_their_digests_right(services, take, tmp_path):
+def test_another_reader_finds_the_pages_and_their_digests_right(connections, take, tmp_path):
     headers = {"content-type": "text/html", "link": "</õun>; rel=canonical\n</b>; rel=next"}
     original = Page(URL, "Õun".encode("cp1257"), headers, 1772359200.25, "192.0.2.1", cut=True)
-    intake.take(services, [original])
-    data = exported(services, tmp_path / "out.warc.gz")
+    intake.take(connections, [original])
+    data = exported(connections, tmp_path / "out.warc.gz")
 
     with (tmp_path / "out.warc.gz").open("rb") as file:
         checked = [each.verify_block_digest() for each in ArchiveIterator(file, parse_http=False)]
@@ -112,7 +112,7 @@ def test_another_reader_finds_the_pages_and_their_digests_right(services, take, 
 
 
 @pytest.mark.parametrize("order", [list, reversed])
-def test_the_latest_visit_wins_whatever_the_order(services, take, order):
+def test_the_latest_visit_wins_whatever_the_order(connections, take, order):
     records = [
         response(URL),
         response(URL, b"<p>Uus tekst", date=LATER),
@@ -125,10 +125,10 @@ def test_the_latest_visit_wins_whatever_the_order(services, take, order):
     ]
     for record in order(records):
         take(record)
-    assert stored(services).body == b"<p>Uus tekst"
-    assert stored(services, f"{URL}busy").body == HTML
-    assert stored(services, f"{URL}gone") is stored(services, f"{URL}moved") is None
-    assert moves.destinations(services.rows, [f"{URL}moved"]) == {f"{URL}moved": URL}
+    assert stored(connections).body == b"<p>Uus tekst"
+    assert stored(connections, f"{URL}busy").body == HTML
+    assert stored(connections, f"{URL}gone") is stored(connections, f"{URL}moved") is None
+    assert moves.destinations(connections.rows, [f"{URL}moved"]) == {f"{URL}moved": URL}
 
 
 def test_a_second_import_changes_nothing(take):
@@ -145,22 +145,22 @@ def test_a_second_import_changes_nothing(take):
         ({"Payload_Digest": "sha1:OFANOTHERVERSION"}, None),
     ],
 )
-def test_a_revisit_takes_the_body_that_it_repeats(services, take, same_file, fields, body):
+def test_a_revisit_takes_the_body_that_it_repeats(connections, take, same_file, fields, body):
     mirror = "http://mirror.test/"
     revisit = response(mirror, b"", kind="revisit", date=LATER, Refers_To_Target_URI=URL, **fields)
     if not same_file:
         take(response(URL))
     outcome = take(response(URL) * same_file, revisit)
-    assert getattr(stored(services, mirror), "body", None) == body
+    assert getattr(stored(connections, mirror), "body", None) == body
     assert outcome.skipped[Skip.NO_ORIGINAL] == (body is None)
 
 
-def test_the_commands_leave_pages_searchable_and_give_them_back(command, services, tmp_path):
+def test_the_commands_leave_pages_searchable_and_give_them_back(command, connections, tmp_path):
     picture = response(f"{URL}logo", b"GIF89a", headers=["Content-Type: image/gif"])
     (tmp_path / "in.warc.gz").write_bytes(gzip.compress(response(URL) + picture))
     result = command("import in.warc.gz")
     assert result.stdout == "Imported 1 page.\nPassed over 1: not HTML, text or PDF.\n"
-    assert found(services, "plekk") == [URL]
+    assert found(connections, "plekk") == [URL]
     assert command("export out.warc").stdout == "Exported 1 page.\n"
     assert HTML in (tmp_path / "out.warc").read_bytes()
     assert HTML in command("export -").stdout_bytes
@@ -169,18 +169,18 @@ def test_the_commands_leave_pages_searchable_and_give_them_back(command, service
     assert command("export out.warc").stdout == "Exported 0 pages.\n"
 
 
-def test_what_comes_before_a_cut_is_kept_and_the_command_fails(command, services, tmp_path):
+def test_what_comes_before_a_cut_is_kept_and_the_command_fails(command, connections, tmp_path):
     (tmp_path / "cut.warc").write_bytes(response(URL) + response(f"{URL}2")[:-20])
     result = command("import cut.warc")
     assert isinstance(result.exception, OtsingError)
     assert str(result.exception).startswith("cut.warc is cut short at record 2")
-    assert found(services, "plekk") == [URL]
+    assert found(connections, "plekk") == [URL]
 
 
-def test_an_export_that_fails_leaves_the_earlier_file_alone(command, services, take, tmp_path):
+def test_an_export_that_fails_leaves_the_earlier_file_alone(command, connections, take, tmp_path):
     take(response(URL))
-    [key] = services.bucket.keys("pages/", limit=9)
-    services.bucket.put(key, gzip.compress(b'{"format": 99}\n'))
+    [key] = connections.bucket.keys("pages/", limit=9)
+    connections.bucket.put(key, gzip.compress(b'{"format": 99}\n'))
     (tmp_path / "out.warc").write_text("earlier")
     assert "too new" in str(command("export out.warc").exception)
     assert [path.read_text() for path in tmp_path.glob("*out.warc*")] == ["earlier"]

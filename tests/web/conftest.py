@@ -9,8 +9,8 @@ import pytest
 
 from otsing.admin import seeds
 from otsing.catalogue import importing, spreadsheet
+from otsing.connections import Connections, embedded
 from otsing.model.settings import Settings
-from otsing.services import Services, embedded
 from otsing.storage import control
 from otsing.web import events
 from otsing_local import demo, gateway
@@ -33,7 +33,7 @@ class Answered:
 
 @dataclass(frozen=True)
 class Site:
-    services: Services
+    connections: Connections
     url: str = ""
     settings: Settings | None = None
 
@@ -42,7 +42,7 @@ class Site:
         return self.send(events.get(path, parameters, headers, stage) | {"httpMethod": method})
 
     def send(self, event):
-        answer = invoke("search", event, self.services, self.settings)
+        answer = invoke("search", event, self.connections, self.settings)
         headers = {name: values[0] for name, values in answer["multiValueHeaders"].items()}
         return Answered(answer["statusCode"], headers, answer["body"])
 
@@ -63,23 +63,25 @@ def site_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def site(site_folder, opensearch_url, third_party):
-    services = embedded(site_folder, opensearch_url, f"test{uuid.uuid4().hex[:10]}")
+    connections = embedded(site_folder, opensearch_url, f"test{uuid.uuid4().hex[:10]}")
     with demo.serving() as small, Web() as web:
         odd_seeds = odd_web.fill(web, f"http://{third_party.address}")
         ways = {url.split("/")[2]: web.address for url in odd_seeds} | small.settings.connect_to
-        control.change(services.rows, saved=small.settings.model_copy(update={"connect_to": ways}))
-        seeds.add(services, [*small.seeds, *odd_seeds])
-        importing.replace(services, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
-        Runtime(services).crawl()
-    with gateway.serving(services, "127.0.0.1", 0, stage="Prod") as url:
-        yield Site(services, url)
-    services.index.drop()
+        control.change(
+            connections.rows, saved=small.settings.model_copy(update={"connect_to": ways})
+        )
+        seeds.add(connections, [*small.seeds, *odd_seeds])
+        importing.replace(connections, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
+        Runtime(connections).crawl()
+    with gateway.serving(connections, "127.0.0.1", 0, stage="Prod") as url:
+        yield Site(connections, url)
+    connections.index.drop()
 
 
 @pytest.fixture
-def new_site(services):
+def new_site(connections):
     """A site that has crawled nothing, and has no index yet."""
-    return Site(services)
+    return Site(connections)
 
 
 @pytest.fixture

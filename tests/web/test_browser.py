@@ -174,7 +174,7 @@ def test_a_copy_opens_after_its_server_has_gone_and_nothing_in_it_runs(
 
 def test_the_copys_policy_alone_stops_what_a_sanitiser_might_miss(browser, site, third_party):
     headers = site.get("/cache", url="http://lively.test/").headers
-    source = site.services.pages.get(urls.page_id("http://lively.test/")).body
+    source = site.connections.pages.get(urls.page_id("http://lively.test/")).body
     with Web() as web, browser.new_page() as page:
         web[f"http://{web.address}/"] = Reply(
             re.sub(rb"<(link|iframe)", b"<x", source), 200, headers

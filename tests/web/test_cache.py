@@ -25,7 +25,9 @@ def marks(answer):
 
 
 def store(site, text, url=URL, media_type="text/html"):
-    site.services.pages.put(Page(url, text.encode(), {"content-type": media_type}, 1_772_359_200))
+    site.connections.pages.put(
+        Page(url, text.encode(), {"content-type": media_type}, 1_772_359_200)
+    )
 
 
 def test_the_banner_gives_the_address_and_the_date(new_site):
@@ -75,7 +77,7 @@ def test_noarchive_is_honoured(site):
 
 def test_a_blocked_page_has_no_copy_from_that_moment(site):
     assert site.get("/cache", url="http://banned.test/").status == 200
-    blocks.block(site.services, "banned.test")
+    blocks.block(site.connections, "banned.test")
     assert site.get("/cache", url="http://banned.test/").status == 404
 
 
@@ -86,7 +88,7 @@ def test_only_stored_pages_have_copies(new_site, url, status):
 
 def test_a_damaged_copy_is_no_copy(new_site):
     store(new_site, "<p>Tere")
-    bucket = new_site.services.bucket
+    bucket = new_site.connections.bucket
     [key] = [key for key in bucket.keys("pages/", limit=9) if urls.page_id(URL) in key]
     bucket.put(key, bucket.get(key)[:20])
     assert new_site.get("/cache", url=URL).status == 404

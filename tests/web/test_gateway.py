@@ -47,8 +47,8 @@ def otsing(folder, *arguments, **variables):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_serve_answers_until_it_is_interrupted(site, site_folder, ending):
     index = {
-        "OTSING_OPENSEARCH_URL": site.services.opensearch_url,
-        "OTSING_INDEX": site.services.index_prefix,
+        "OTSING_OPENSEARCH_URL": site.connections.opensearch_url,
+        "OTSING_INDEX": site.connections.index_prefix,
     }
     with otsing(site_folder, "serve", "--port", "0", **index) as serve:
         try:

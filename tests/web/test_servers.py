@@ -1,9 +1,9 @@
 import pytest
 
+from otsing.connections import embedded
 from otsing.index.document import Document
 from otsing.model import urls
 from otsing.model.document import Content
-from otsing.services import embedded
 from otsing.web.servers import Choice, listed
 
 _SERVED = {

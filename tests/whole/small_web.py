@@ -43,8 +43,8 @@ def change(web):
     web["http://garden.test/elder"] = page("Elder", "The elder is poisonous.", head=noindex)
 
 
-def set_up(services, web, delay):
+def set_up(connections, web, delay):
     settings = Settings(connect_to=web.connect_to).overridden({"delay": delay})
-    control.change(services.rows, saved=settings)
-    seeds.add(services, ["http://garden.test/", "http://kopi.test/"])
-    importing.replace(services, CATALOGUE)
+    control.change(connections.rows, saved=settings)
+    seeds.add(connections, ["http://garden.test/", "http://kopi.test/"])
+    importing.replace(connections, CATALOGUE)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from otsing.admin import again, status
-from otsing.services import embedded
+from otsing.connections import embedded
 from otsing.web import events
 from otsing_local.invoke import invoke
 from otsing_local.runtime import Runtime
@@ -15,17 +15,17 @@ from tests.whole import small_web
 
 
 @pytest.fixture(params=["embedded", "moto"])
-def services(request, tmp_path, opensearch_url, index_prefix):
+def connections(request, tmp_path, opensearch_url, index_prefix):
     if request.param == "embedded":
         yield embedded(tmp_path, opensearch_url, index_prefix)
     else:
-        with on_moto(opensearch_url, index_prefix) as services:
-            yield services
+        with on_moto(opensearch_url, index_prefix) as connections:
+            yield connections
 
 
-def test_a_crawl_can_be_searched_and_the_next_one_follows_the_sites(services):
+def test_a_crawl_can_be_searched_and_the_next_one_follows_the_sites(connections):
     def get(path, **parameters):
-        answer = invoke("search", events.get(path, parameters), services)
+        answer = invoke("search", events.get(path, parameters), connections)
         assert answer["statusCode"] == 200
         return answer["body"]
 
@@ -37,8 +37,8 @@ def test_a_crawl_can_be_searched_and_the_next_one_follows_the_sites(services):
 
     with Web() as web:
         small_web.publish(web)
-        small_web.set_up(services, web, delay=0)
-        Runtime(services).crawl()
+        small_web.set_up(connections, web, delay=0)
+        Runtime(connections).crawl()
 
         assert len(web.fetched()) == len(set(web.fetched()))
         assert found("seedlings -apple -hazel -maple") == [
@@ -52,13 +52,13 @@ def test_a_crawl_can_be_searched_and_the_next_one_follows_the_sites(services):
         assert (closed["catalogue"]["title"], closed["cached"]) == ("Restoran", None)
 
         small_web.change(web)
-        again.everything(services)
-        Runtime(services).crawl()
+        again.everything(connections)
+        Runtime(connections).crawl()
 
     assert found("seedlings -apple -hazel -maple") == ["garden.test/prunus"]
     assert found("soodustus OR kümme OR poisonous") == []
     assert found("sada OR korstnaid") == ["katus.test/hind", "katus.test/uus"]
     assert "sada eurot" in get("/cache", url="http://katus.test/hind")
-    figures = status.status(services)
+    figures = status.status(connections)
     assert (figures.due, figures.stored, figures.indexed, figures.hosts) == (0, 10, 10, 3)
-    assert len(services.pages.ids(limit=100)) == 10
+    assert len(connections.pages.ids(limit=100)) == 10

@@ -35,9 +35,9 @@ API_FAULTS = (
 
 @contextmanager
 def new_installation(opensearch_url, prefix):
-    with simulated_stack(opensearch_url, prefix) as stack, Web(stack.services.clock.now) as web:
+    with simulated_stack(opensearch_url, prefix) as stack, Web(stack.connections.clock.now) as web:
         small_web.publish(web)
-        small_web.set_up(stack.services, web, DELAY)
+        small_web.set_up(stack.connections, web, DELAY)
         yield stack, web
 
 
@@ -51,7 +51,7 @@ def installation(opensearch_url, index_prefix):
 def calm(opensearch_url, module_index_prefix):
     """An undisturbed installation, with every message that it handled and write that it made."""
     with new_installation(opensearch_url, module_index_prefix) as (stack, web):
-        index, delivered = stack.services.index, []
+        index, delivered = stack.connections.index, []
 
         def note(queue, deliveries):
             delivered.extend((queue, Message(delivery.body)) for delivery in deliveries)
@@ -75,25 +75,27 @@ def undisturbed(calm):
 def crawl_twice(stack, web):
     stack.crawl()
     small_web.change(web)
-    again.everything(stack.services)
+    again.everything(stack.connections)
     stack.crawl()
 
 
 def final_state(stack, web):
-    services, rows = stack.services, stack.services.rows
-    copies = [services.pages.get(id) for id in services.pages.ids(limit=100)]
+    connections, rows = stack.connections, stack.connections.rows
+    copies = [connections.pages.get(id) for id in connections.pages.ids(limit=100)]
     records = [record for host in HOSTS for record in rows.walk(UrlRecord, lane(host))]
-    totals = services.table.totals()
+    totals = connections.table.totals()
     starts = [sorted(each.started for each in web.log if each.host == host) for host in HOSTS]
     return {
         "copies": {page.url: page.body for page in copies},
-        "documents": documents(services.index.search),
-        "catalogue": documents(services.index.search_catalogue),
+        "documents": documents(connections.index.search),
+        "catalogue": documents(connections.index.search_catalogue),
         "records": {r.url: (r.shelf, r.digest, r.cause, r.moved_to) for r in records},
         "signals": rows.get_many(Signals, [page.id for page in copies]),
         "pages": {name: host.pages for name, host in rows.get_many(HostRecord, HOSTS).items()},
         "totals": {name: n for name, n in totals.items() if not name.startswith(("due:", "day:"))},
-        "dead": sum(queue.dead_letters.backlog().size for queue in vars(services.queues).values()),
+        "dead": sum(
+            queue.dead_letters.backlog().size for queue in vars(connections.queues).values()
+        ),
         "hasty": [b - a for times in starts for a, b in pairwise(times) if b - a < DELAY],
     }
 
@@ -168,7 +170,7 @@ def but_for_host_counts(state):
 
 def test_a_removal_is_not_overtaken_by_an_older_copy(undisturbed, calm):
     """As if each indexer had stalled between reading its pages and writing them."""
-    index, birch = calm.stack.services.index, urls.page_id("http://garden.test/birch")
+    index, birch = calm.stack.connections.index, urls.page_id("http://garden.test/birch")
     assert any(write.args[0].get(birch) for write in calm.writes)
     for write in reversed(calm.writes):
         index.write(*write.args, **write.kwargs)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from otsing.model.messages import Message
-from otsing.services import Queues
-from otsing.storage import Queue
+from otsing.storage import Queue, Queues
 
 _STEP = 100
 _HIDDEN_SECONDS = 120  # if a retry is cut short, its messages show again after this
@@ -20,14 +19,14 @@ class DeadLetters:
 
 def look(queues: Queues, limit: int) -> Iterator[DeadLetters]:
     """Each queue's dead letters, which stay where they are."""
-    for name, queue in vars(queues).items():
+    for name, queue in queues.by_name().items():
         bodies = [letter.body for letter in queue.dead_letters.receive(limit, visibility=0)]
         yield DeadLetters(name, max(queue.dead_letters.backlog().size, len(bodies)), bodies)
 
 
 def retry(queues: Queues) -> int:
     """Send every dead letter back to its queue. Returns how many there were."""
-    return sum(_retry(queue) for queue in vars(queues).values())
+    return sum(_retry(queue) for queue in queues.by_name().values())
 
 
 def _retry(queue: Queue) -> int:

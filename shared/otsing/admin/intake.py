@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from otsing.connections import Connections
 from otsing.frontier import freshness, scope, seeds
 from otsing.frontier.ledger import Ledger
 from otsing.frontier.seeds import Seed
@@ -11,7 +12,6 @@ from otsing.model import causes, host_record, urls
 from otsing.model.host_record import HostName
 from otsing.model.page import Page
 from otsing.model.url_record import Shelf, UrlRecord, lane
-from otsing.services import Services
 from otsing.storage import control
 
 IMPORT = "an import"
@@ -27,12 +27,12 @@ class Absence:
     moved_to: str | None = None  # a kept URL
 
 
-def take(services: Services, visits: Sequence[Page | Absence]) -> int:
+def take(connections: Connections, visits: Sequence[Page | Absence]) -> int:
     """Returns how many were taken: not those that are out of scope, blocked or outdated."""
-    rows, now = services.rows, services.clock.now()
-    settings, ledger = control.read(rows).settings, Ledger(services)
-    recorder, taken = Visits(services, settings, ledger), 0
-    _plant_hosts(services, {urls.host(visit.url): visit.url for visit in visits})
+    rows, now = connections.rows, connections.clock.now()
+    settings, ledger = control.read(rows).settings, Ledger(connections)
+    recorder, taken = Visits(connections, settings, ledger), 0
+    _plant_hosts(connections, {urls.host(visit.url): visit.url for visit in visits})
     refused = scope.refusals(rows, settings, [visit.url for visit in visits])
     for visit in visits:
         record = rows.get(UrlRecord, urls.page_id(visit.url)) or UrlRecord(visit.url)
@@ -57,9 +57,9 @@ def take(services: Services, visits: Sequence[Page | Absence]) -> int:
     return taken
 
 
-def absences(services: Services) -> Iterator[Absence]:
+def absences(connections: Connections) -> Iterator[Absence]:
     """Every URL whose last visit found a redirect, or that the page is gone."""
-    rows = services.rows
+    rows = connections.rows
     statuses = {causes.of_status(status): status for status in freshness.GONE_STATUSES}
     for host in rows.walk(HostName, HostName.LANE):
         for record in rows.walk(UrlRecord, lane(host.name), before=Shelf.PARKED):
@@ -69,9 +69,9 @@ def absences(services: Services) -> Iterator[Absence]:
                 yield Absence(record.url, record.visited_at, statuses[record.cause])
 
 
-def _plant_hosts(services: Services, samples: Mapping[str, str]) -> None:
+def _plant_hosts(connections: Connections, samples: Mapping[str, str]) -> None:
     """Their hosts join the default scope. A file cannot vouch for a private address, though."""
-    known = services.rows.get_many(host_record.HostRecord, samples.keys())
+    known = connections.rows.get_many(host_record.HostRecord, samples.keys())
     strangers = [url for host, url in samples.items() if not (host in known and known[host].seeded)]
     fronts = [Seed(f"{urls.origin(url)}/", named=False, via=IMPORT) for url in strangers]
-    seeds.plant(services.rows, fronts)
+    seeds.plant(connections.rows, fronts)

@@ -3,34 +3,34 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.frontier import freshness, order, robots_record, seeds
 from otsing.frontier.robots_record import RobotsRecord
 from otsing.frontier.seeds import Seed
 from otsing.model import host_record, urls
 from otsing.model.host_record import HostRecord
-from otsing.model.messages import Sweep
+from otsing.model.messages import Backfill
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 from otsing.storage import control
 from otsing.storage.rows import Change
 
 _AT_ONCE = 1000
 
 
-def add(services: Services, wanted: Sequence[str | Seed]) -> None:
+def add(connections: Connections, wanted: Sequence[str | Seed]) -> None:
     """Make seeds of these URLs. One that gave no page before is tried again now."""
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
     for start in range(0, len(given), _AT_ONCE):
-        _add(services, given[start : start + _AT_ONCE])
+        _add(connections, given[start : start + _AT_ONCE])
 
 
-def listed(services: Services) -> list[Seed]:
-    return list(services.rows.walk(Seed, seeds.LANE))
+def listed(connections: Connections) -> list[Seed]:
+    return list(connections.rows.walk(Seed, seeds.LANE))
 
 
-def drop(services: Services, targets: Collection[str]) -> list[Seed]:
+def drop(connections: Connections, targets: Collection[str]) -> list[Seed]:
     """Drop the seeds with these URLs or on these sites, and those that they redirect to."""
-    known = listed(services)
+    known = listed(connections)
     dropped: dict[str, Seed] = {}
     names = {urls.site(target) for target in targets}
     while found := {
@@ -40,23 +40,23 @@ def drop(services: Services, targets: Collection[str]) -> list[Seed]:
     }:
         dropped |= found
         names = set(found)
-    seeds.uproot(services.rows, list(dropped.values()))
-    services.rows.change_many(
+    seeds.uproot(connections.rows, list(dropped.values()))
+    connections.rows.change_many(
         UrlRecord,
         {seed.id: lambda old: old and replace(old, seed=False) for seed in dropped.values()},
     )
     hosts = {urls.host(url) for url in dropped}
-    services.queues.chores.send([Sweep(host=host).message() for host in hosts])
+    connections.queues.tasks.send([Backfill(host=host).message() for host in hosts])
     return list(dropped.values())
 
 
-def _add(services: Services, given: Sequence[Seed]) -> None:
-    rows, now = services.rows, services.clock.now()
+def _add(connections: Connections, given: Sequence[Seed]) -> None:
+    rows, now = connections.rows, connections.clock.now()
     crawl = control.read(rows).settings.crawl
     hosts = {urls.host(seed.url) for seed in given}
-    sweeps = _sweeps(services, given, now)
+    sweeps = _sweeps(connections, given, now)
     seeds.plant(rows, given)
-    services.queues.chores.send([sweep.message() for sweep in sweeps])
+    connections.queues.tasks.send([sweep.message() for sweep in sweeps])
 
     def planted(number: int, seed: Seed) -> Change[UrlRecord]:
         def change(old: UrlRecord | None) -> UrlRecord:
@@ -73,14 +73,14 @@ def _add(services: Services, given: Sequence[Seed]) -> None:
     host_record.wake(rows, hosts, now)
 
 
-def _sweeps(services: Services, given: Sequence[Seed], now: float) -> list[Sweep]:
+def _sweeps(connections: Connections, given: Sequence[Seed], now: float) -> list[Backfill]:
     """A host that was out of scope, or down, has other URLs to take up again."""
-    rows = services.rows
+    rows = connections.rows
     known = rows.get_many(HostRecord, {urls.host(seed.url) for seed in given})
     origins = rows.get_many(RobotsRecord, {urls.origin(seed.url) for seed in given})
     down = {urls.host(f"{origin}/") for origin, robots in origins.items() if robots.failures}
     return [
-        Sweep(host=name, again_before=now, only_failed=True)
+        Backfill(host=name, again_before=now, only_failed=True)
         for name, host in known.items()
         if name in down or not host.seeded
     ]

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from otsing.connections import Connections
 from otsing.frontier import watchlist
 from otsing.model.clock import DAY, HOUR
 from otsing.model.errors import IndexDown
 from otsing.process import rebuild
-from otsing.services import Services
 from otsing.storage import control
 
 _NAMED_HOSTS = 5
@@ -43,13 +43,13 @@ def progress(totals: Mapping[str, int], now: float) -> Progress:
     return Progress(totals.get("known", 0), due, totals.get("stored", 0))
 
 
-def status(services: Services, *, index: bool = True) -> Status:
-    rows, now, totals = services.rows, services.clock.now(), services.table.totals()
+def status(connections: Connections, *, index: bool = True) -> Status:
+    rows, now, totals = connections.rows, connections.clock.now(), connections.table.totals()
     state, watched = control.read(rows), watchlist.hosts(rows)
-    crawl, queues = state.settings.crawl, vars(services.queues)
+    crawl, queues = state.settings.crawl, connections.queues.by_name()
     passes = {host.name: round(watchlist.days_to_visit(host, crawl), 1) for host in watched}
     ages = {int(now // DAY) - int(day): n for day, n in _named(totals, "day:").items()}
-    indexed, index_bytes = _index_figures(services) if index else (None, None)
+    indexed, index_bytes = _index_figures(connections) if index else (None, None)
     return Status(
         **vars(progress(totals, now)),
         indexed=indexed,
@@ -69,9 +69,9 @@ def status(services: Services, *, index: bool = True) -> Status:
     )
 
 
-def _index_figures(services: Services) -> tuple[int | None, int | None]:
+def _index_figures(connections: Connections) -> tuple[int | None, int | None]:
     try:
-        return services.index.count(), services.index.size_bytes()
+        return connections.index.count(), connections.index.size_bytes()
     except IndexDown:
         return None, None
 

@@ -3,12 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 
+from otsing.connections import Connections
 from otsing.model.errors import IndexDown
-from otsing.model.messages import Sweep
+from otsing.model.messages import Backfill
 from otsing.model.row import Row
 from otsing.model.settings import Settings
 from otsing.process import rebuild
-from otsing.services import Services
 from otsing.storage import control
 
 _ID = "main"
@@ -25,33 +25,33 @@ class Swept(Row):
     budget: str
 
 
-def keep_index(services: Services) -> bool:
+def keep_index(connections: Connections) -> bool:
     """Set the index up, or go on with its rebuild. Returns whether it can take pages."""
     try:
-        rebuild.ensure_index(services)
-        if rebuild.under_way(services.rows) and not services.queues.chores.backlog().size:
-            rebuild.resume(services)
+        rebuild.ensure_index(connections)
+        if rebuild.under_way(connections.rows) and not connections.queues.tasks.backlog().size:
+            rebuild.resume(connections)
     except IndexDown:
         return False
     return True
 
 
-def follow_settings(services: Services) -> None:
+def follow_settings(connections: Connections) -> None:
     """Start the sweep that a change of settings calls for."""
-    rows = services.rows
+    rows = connections.rows
     old, new = rows.get(Swept, _ID), _digests(control.read(rows).settings)
     if old == new:
         return
     if old:
         rescoped = old.scope != new.scope
-        sweep = Sweep(
+        sweep = Backfill(
             urls=rescoped or old.schedule != new.schedule,
-            harvest=rescoped,
+            rediscover=rescoped,
             # What failed may have failed for a private address, or for want of a connect_to.
-            again_before=services.clock.now() if rescoped else 0,
+            again_before=connections.clock.now() if rescoped else 0,
             only_failed=True,
         )
-        services.queues.chores.send([sweep.message()])
+        connections.queues.tasks.send([sweep.message()])
     rows.put(_ID, new)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from otsing.admin.reach import outcome
+from otsing.connections import Connections
 from otsing.frontier import admission, moves, robots_file, scope
 from otsing.model import urls
 from otsing.model.causes import Cause
@@ -12,43 +13,42 @@ from otsing.model.settings import Settings
 from otsing.model.url_record import Shelf, UrlRecord
 from otsing.process import copies
 from otsing.search.duplicates import shown_for
-from otsing.services import Services
 from otsing.storage import control
 
 
-def explain(services: Services, spellings: Sequence[str]) -> list[str]:
+def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
     """Lines about the first of these URLs that is known, or else about the first."""
-    known = services.rows.get_many(UrlRecord, [urls.page_id(url) for url in spellings])
+    known = connections.rows.get_many(UrlRecord, [urls.page_id(url) for url in spellings])
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
-    state, record = control.read(services.rows), known.get(urls.page_id(url))
+    state, record = control.read(connections.rows), known.get(urls.page_id(url))
     if not record:
-        return [url, f"Not indexed: {_why_unknown(services, state.settings, url)}."]
-    lines = [*_standing(services, state.settings, record), *_visits(services, state, record)]
+        return [url, f"Not indexed: {_why_unknown(connections, state.settings, url)}."]
+    lines = [*_standing(connections, state.settings, record), *_visits(connections, state, record)]
     return [url, *lines]
 
 
-def _why_unknown(services: Services, settings: Settings, url: str) -> str:
-    cause = scope.refusals(services.rows, settings, [url]).get(url) or admission.refusal(url)
-    if cause or robots_file.disallowed(services, settings.robot.name, [url]):
+def _why_unknown(connections: Connections, settings: Settings, url: str) -> str:
+    cause = scope.refusals(connections.rows, settings, [url]).get(url) or admission.refusal(url)
+    if cause or robots_file.disallowed(connections, settings.robot.name, [url]):
         return outcome(UrlRecord(url, cause=cause or Cause.ROBOTS))
     return "no crawled page links to it, or only by nofollow or in a trap; make it a seed"
 
 
-def _standing(services: Services, settings: Settings, record: UrlRecord) -> Iterator[str]:
+def _standing(connections: Connections, settings: Settings, record: UrlRecord) -> Iterator[str]:
     if not record.stored:
         yield f"Not indexed: {outcome(record) if record.cause else 'it has not been fetched yet'}."
-        end = moves.destinations(services.rows, [record.url]).get(record.url)
+        end = moves.destinations(connections.rows, [record.url]).get(record.url)
         if end and end != record.moved_to:
             yield f"The redirects end at {end}."
         return
-    described = services.index.describe(record.id)
+    described = connections.index.describe(record.id)
     if not described:
         yield "Stored, and waiting to be indexed; `otsing crawl` finishes that."
     else:
         yield f'Indexed as "{described["title"]}" ({record.size:,} bytes).'
-        if shown := shown_for(services.index, record.url):
+        if shown := shown_for(connections.index, record.url):
             yield f"It is a duplicate: results show {shown} in its place."
-    for batch in copies.read(services.pages, [record.id], settings.robot.name):
+    for batch in copies.read(connections.pages, [record.id], settings.robot.name):
         if (copy := batch.copies[record.id]) and copy.parsed.survey.cuts:
             yield f"Only its beginning was read: {', '.join(copy.parsed.survey.cuts)}."
     if record.failures:
@@ -60,8 +60,8 @@ def _standing(services: Services, settings: Settings, record: UrlRecord) -> Iter
         )
 
 
-def _visits(services: Services, state: control.Control, record: UrlRecord) -> Iterator[str]:
-    now = services.clock.now()
+def _visits(connections: Connections, state: control.Control, record: UrlRecord) -> Iterator[str]:
+    now = connections.clock.now()
     if record.visited_at:
         yield f"Last visited {_time(record.visited_at)}."
     if record.shelf is Shelf.PARKED:
@@ -69,18 +69,18 @@ def _visits(services: Services, state: control.Control, record: UrlRecord) -> It
     elif not record.is_due(now):
         yield f"Next due {_time(record.due_at)}."
     else:
-        hindrance = state.rest(now) or _hindrance(services, state.settings, record)
+        hindrance = state.rest(now) or _hindrance(connections, state.settings, record)
         yield f"Due now, but {hindrance}." if hindrance else "Due now."
 
 
-def _hindrance(services: Services, settings: Settings, record: UrlRecord) -> str | None:
-    crawl, host = settings.crawl, services.rows.get(HostRecord, record.host)
+def _hindrance(connections: Connections, settings: Settings, record: UrlRecord) -> str | None:
+    crawl, host = settings.crawl, connections.rows.get(HostRecord, record.host)
     if record.shelf is Shelf.NEW:
-        if 0 < crawl.max_pages <= services.table.totals().get("stored", 0):
+        if 0 < crawl.max_pages <= connections.table.totals().get("stored", 0):
             return "crawl.max_pages is reached"
         if host and 0 < crawl.max_pages_per_host <= host.pages:
             return "its host has reached crawl.max_pages_per_host"
-    if host and not host.lease and host.next_at > services.clock.now() + host.delay(crawl):
+    if host and not host.lease and host.next_at > connections.clock.now() + host.delay(crawl):
         return f"its server has asked for a pause until {_time(host.next_at)}"
     return None
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from otsing.admin import seeds
 from otsing.catalogue import source
+from otsing.connections import Connections
 from otsing.model.catalogue import Entry
-from otsing.services import Services
 
 
-def replace(services: Services, entries: Sequence[Entry]) -> None:
+def replace(connections: Connections, entries: Sequence[Entry]) -> None:
     """Keep the entries and make seeds of their URLs. The catalogue job then shows them."""
-    seeds.add(services, [entry.url for entry in entries])
-    source.save(services.bucket, entries)
+    seeds.add(connections, [entry.url for entry in entries])
+    source.save(connections.bucket, entries)

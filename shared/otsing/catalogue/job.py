@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from otsing.catalogue import listing, source
 from otsing.catalogue.listing import Listing
+from otsing.connections import Connections
 from otsing.frontier import moves
 from otsing.model import messages, urls
 from otsing.model.catalogue import Entry
 from otsing.model.row import Row
-from otsing.services import Services
 from otsing.storage import blocks
 from otsing.storage.rows import Change
 
@@ -32,20 +32,20 @@ class Outcome:
     changed: int  # pages whose entry came, went or changed
 
 
-def run(services: Services) -> Outcome:
-    if left := services.rows.get(Relisting, _ID):
-        _announce(services, left.pages)
-    imported, changed = source.load(services.bucket), 0
+def run(connections: Connections) -> Outcome:
+    if left := connections.rows.get(Relisting, _ID):
+        _announce(connections, left.pages)
+    imported, changed = source.load(connections.bucket), 0
     while True:
-        moved = moves.destinations(services.rows, [entry.url for entry in imported])
+        moved = moves.destinations(connections.rows, [entry.url for entry in imported])
         named = [*(entry.url for entry in imported), *moved.values()]
-        blocked = blocks.blocked(services.rows, named)
+        blocked = blocks.blocked(connections.rows, named)
         entries = by_page(imported, moved, blocked)
-        services.index.replace_catalogue(entries.values())
-        changed += _relist(services, entries)
+        connections.index.replace_catalogue(entries.values())
+        changed += _relist(connections, entries)
         # An import or a block may have come meanwhile, and this job must not undo it.
-        latest = source.load(services.bucket)
-        if latest == imported and blocks.blocked(services.rows, named) == blocked:
+        latest = source.load(connections.bucket)
+        if latest == imported and blocks.blocked(connections.rows, named) == blocked:
             return Outcome(len(entries), changed)
         imported = latest
 
@@ -62,14 +62,14 @@ def by_page(
     return found
 
 
-def _relist(services: Services, entries: Mapping[str, Entry]) -> int:
-    old = listing.all_entries(services.rows)
+def _relist(connections: Connections, entries: Mapping[str, Entry]) -> int:
+    old = listing.all_entries(connections.rows)
     changed = sorted(id for id in {*old, *entries} if old.get(id) != entries.get(id))
     for at in range(0, len(changed), _STEP):
         pages = tuple(changed[at : at + _STEP])
-        _note(services, pages)
-        services.rows.change_many(Listing, {id: _listed_as(entries.get(id)) for id in pages})
-        _announce(services, pages)
+        _note(connections, pages)
+        connections.rows.change_many(Listing, {id: _listed_as(entries.get(id)) for id in pages})
+        _announce(connections, pages)
     return len(changed)
 
 
@@ -77,10 +77,10 @@ def _listed_as(entry: Entry | None) -> Change[Listing]:
     return lambda _: Listing(entry) if entry else None
 
 
-def _announce(services: Services, pages: tuple[str, ...]) -> None:
-    messages.send_pages(services.queues.chores, messages.Publish, pages)
-    _note(services, ())
+def _announce(connections: Connections, pages: tuple[str, ...]) -> None:
+    connections.queues.tasks.send(messages.IndexPages.messages(pages))
+    _note(connections, ())
 
 
-def _note(services: Services, pages: tuple[str, ...]) -> None:
-    services.rows.change(Relisting, _ID, lambda _: Relisting(pages) if pages else None)
+def _note(connections: Connections, pages: tuple[str, ...]) -> None:
+    connections.rows.change(Relisting, _ID, lambda _: Relisting(pages) if pages else None)

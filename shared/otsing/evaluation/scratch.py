@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from otsing.connections import Connections, embedded
 from otsing.evaluation.collection import Collection
 from otsing.evaluation.docs import Doc
 from otsing.index.document import Document
@@ -15,7 +16,6 @@ from otsing.model import urls
 from otsing.model.document import Content, Link
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.signals import Signals
-from otsing.services import Services, embedded
 
 _BATCH = 200
 
@@ -31,35 +31,37 @@ def scratch_index(
     """The index is deleted afterwards. Without `language`, each document's own is detected."""
     docs = collection.docs or []
     with TemporaryDirectory(prefix="otsing-eval-") as folder:
-        services = embedded(Path(folder), opensearch_url, f"eval-{uuid.uuid4().hex[:8]}-{prefix}")
+        connections = embedded(
+            Path(folder), opensearch_url, f"eval-{uuid.uuid4().hex[:8]}-{prefix}"
+        )
         try:
-            services.index.ensure()
+            connections.index.ensure()
             if collection.links:
-                _analyse_links(services, collection)
+                _analyse_links(connections, collection)
             for start in range(0, len(docs), _BATCH):
                 batch = docs[start : start + _BATCH]
-                _write(services, batch, language)
+                _write(connections, batch, language)
                 tick(len(batch))
-            services.index.refresh()
-            yield services.index
+            connections.index.refresh()
+            yield connections.index
         finally:
             with suppress(IndexDown):
-                services.index.drop()
+                connections.index.drop()
 
 
-def _analyse_links(services: Services, collection: Collection) -> None:
+def _analyse_links(connections: Connections, collection: Collection) -> None:
     url_of = {doc.id: doc.url for doc in collection.docs or ()}
     links: dict[str, list[Link]] = {url: [] for url in url_of.values()}
     for source, target, text in collection.links:
         links[url_of[source]].append(Link(url_of[target], text))
     pages = [log.PageLinks(url, tuple(each)) for url, each in links.items()]
-    log.record(services.bucket, pages, services.clock.now())
-    analysis.analyse(services)
+    log.record(connections.bucket, pages, connections.clock.now())
+    analysis.analyse(connections)
 
 
-def _write(services: Services, docs: list[Doc], language: str | None) -> None:
+def _write(connections: Connections, docs: list[Doc], language: str | None) -> None:
     by_id = {urls.page_id(doc.url): doc for doc in docs}
-    signals = services.rows.get_many(Signals, by_id)
+    signals = connections.rows.get_many(Signals, by_id)
     documents = {
         id: Document(
             doc.url,
@@ -70,5 +72,5 @@ def _write(services: Services, docs: list[Doc], language: str | None) -> None:
         )
         for id, doc in by_id.items()
     }
-    for id, reason in services.index.write(documents, version=1).items():
+    for id, reason in connections.index.write(documents, version=1).items():
         raise OtsingError(f"The index refused {by_id[id].id}: {reason}. Mend it in docs.jsonl.")

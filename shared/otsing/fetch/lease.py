@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.model import host_record
 from otsing.model.host_record import RUN_SECONDS, HostRecord
-from otsing.model.messages import Run
+from otsing.model.messages import FetchBatch
 from otsing.model.settings import CrawlSettings
-from otsing.services import Services
 from otsing.storage.rows import Change, Rows
 
 PATIENCE = 10  # seconds that a fetcher waits for a lease, a slot or a seat
@@ -15,9 +15,9 @@ _SPARE_SECONDS = 10
 _POLL_SECONDS = 0.25
 
 
-def take(services: Services, run: Run, crawl: CrawlSettings) -> HostRecord | None:
+def take(connections: Connections, run: FetchBatch, crawl: CrawlSettings) -> HostRecord | None:
     """Lease the host for a run. A run that is stale, doubled or too early is dropped."""
-    rows, clock = services.rows, services.clock
+    rows, clock = connections.rows, connections.clock
     deadline = clock.now() + PATIENCE
     taken: HostRecord | None = None
 
@@ -58,7 +58,7 @@ def release(rows: Rows, held: HostRecord, gained: int, now: float) -> HostRecord
     return rows.change(HostRecord, held.name, released) or held
 
 
-def drop(rows: Rows, run: Run, now: float) -> None:
+def drop(rows: Rows, run: FetchBatch, now: float) -> None:
     rows.change(
         HostRecord,
         run.host,
@@ -95,7 +95,7 @@ _LEARNT = (
 )
 
 
-def _awaits(host: HostRecord, run: Run, now: float) -> bool:
+def _awaits(host: HostRecord, run: FetchBatch, now: float) -> bool:
     """Whether the run is booked and nobody is fetching it."""
     started = host.lease == run.id and host.is_leased(now)
     return not started and any(booking.id == run.id for booking in host.bookings)

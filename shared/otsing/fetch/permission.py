@@ -5,6 +5,7 @@ A redirect to another host becomes an errand of that host, whose own delay then 
 
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.fetch.http import Answer, Failure, Request
 from otsing.fetch.turn import Turn, TurnOver
 from otsing.frontier import admission, robots_file
@@ -16,7 +17,6 @@ from otsing.model.host_record import HostRecord
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord
 from otsing.parse import robots
-from otsing.services import Services
 from otsing.storage import blocks
 
 MAX_REDIRECTS = 5
@@ -24,9 +24,9 @@ _FIRST_PAUSE = 1.0
 
 
 class Permissions:
-    def __init__(self, services: Services, settings: Settings, turn: Turn) -> None:
-        self._services, self._settings, self._turn = services, settings, turn
-        self._rows, self._now = services.rows, services.clock.now
+    def __init__(self, connections: Connections, settings: Settings, turn: Turn) -> None:
+        self._connections, self._settings, self._turn = connections, settings, turn
+        self._rows, self._now = connections.rows, connections.clock.now
         self._known: dict[str, robots.Rules | RobotsRecord] = {}
 
     def run_errands(self) -> None:
@@ -61,7 +61,7 @@ class Permissions:
 
     def _rules(self, record: RobotsRecord) -> robots.Rules:
         try:
-            rules = robots_file.rules(self._services.bucket, record, self._settings.robot.name)
+            rules = robots_file.rules(self._connections.bucket, record, self._settings.robot.name)
         except robots_file.Lost:
             self._rows.put(record.origin, RobotsRecord(record.origin))
             raise TurnOver from None
@@ -93,17 +93,19 @@ class Permissions:
         if result.status >= 300:
             return done  # "unavailable": there are no rules
         done = replace(done, digest=robots_file.digest(result.body))
-        if self._services.bucket.get(done.key) != result.body:  # a read costs a twelfth of a write
-            self._services.bucket.put(done.key, result.body)
+        if (
+            self._connections.bucket.get(done.key) != result.body
+        ):  # a read costs a twelfth of a write
+            self._connections.bucket.put(done.key, result.body)
         self._admit_sitemaps(done)
         return done
 
     def _admit_sitemaps(self, record: RobotsRecord) -> None:
         url = f"{record.origin}/robots.txt"
-        rules = robots_file.rules(self._services.bucket, record, self._settings.robot.name)
+        rules = robots_file.rules(self._connections.bucket, record, self._settings.robot.name)
         found = filter(None, (urls.normalise(written, url) for written in rules.sitemaps))
         source = Source(UrlRecord(url), tuple(Link(x, sitemap=True) for x in found), self._now())
-        admission.admit(self._services, self._settings, [source])
+        admission.admit(self._connections, self._settings, [source])
 
     def _set_errand(self, name: str, origin: str, *, wanted: bool) -> None:
         def change(old: HostRecord | None) -> HostRecord:

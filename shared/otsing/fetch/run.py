@@ -5,28 +5,28 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
+from otsing.connections import Connections
 from otsing.fetch import lease
 from otsing.fetch.turn import Turn, TurnOver
 from otsing.fetch.visit import Visitor
 from otsing.frontier import freshness, scope, watchlist
 from otsing.frontier.ledger import Ledger
 from otsing.model import urls
-from otsing.model.messages import Run
+from otsing.model.messages import FetchBatch
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 from otsing.storage import control
 
 
-def fetch(services: Services, state: control.Control, run: Run) -> Counter[str]:
+def fetch(connections: Connections, state: control.Control, run: FetchBatch) -> Counter[str]:
     """Returns counts of what was `fetched`, of `errors` and of `bytes`."""
-    rows, now, settings = services.rows, services.clock.now, state.settings
+    rows, now, settings = connections.rows, connections.clock.now, state.settings
     if state.rest(now()):
         lease.drop(rows, run, now())
         return Counter()
-    if not (host := lease.take(services, run, settings.crawl)):
+    if not (host := lease.take(connections, run, settings.crawl)):
         return Counter()
-    turn, ledger = Turn(services, settings, host), Ledger(services)
-    visitor, new = Visitor(services, settings, turn, ledger), 0
+    turn, ledger = Turn(connections, settings, host), Ledger(connections)
+    visitor, new = Visitor(connections, settings, turn, ledger), 0
     try:
         with closing(turn.client), suppress(TurnOver):
             visitor.permissions.run_errands()

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.fetch import guard, lease, pace, seats
 from otsing.fetch.http import Answer, Client, Failure, Request
 from otsing.frontier import addresses, bandwidth
 from otsing.model.causes import Cause
 from otsing.model.host_record import HostRecord
 from otsing.model.settings import Settings
-from otsing.services import Services
 
 _MAX_COOKIE_BYTES = 4000
 _MAX_ADDRESSES_TRIED = 3
@@ -21,9 +21,9 @@ class TurnOver(Exception):
 
 
 class Turn:
-    def __init__(self, services: Services, settings: Settings, host: HostRecord) -> None:
+    def __init__(self, connections: Connections, settings: Settings, host: HostRecord) -> None:
         self.host = host  # with what this turn has learnt
-        self._rows, self._clock, self._settings = services.rows, services.clock, settings
+        self._rows, self._clock, self._settings = connections.rows, connections.clock, settings
         self._last_start = self._clock.now() + lease.STARTING_SECONDS
         self._resolved: dict[str, list[str]] = {}
         self.client = Client(settings.robot.user_agent, settings.crawl.timeout, host.cookies)

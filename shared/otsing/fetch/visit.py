@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.fetch.http import Answer, Failure, Request
 from otsing.fetch.permission import Permissions
 from otsing.fetch.turn import Turn, TurnOver
@@ -16,20 +17,21 @@ from otsing.model.document import Rejection
 from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 
 _SILENCES_BEFORE_DOUBT = 3
 
 
 class Visitor:
-    def __init__(self, services: Services, settings: Settings, turn: Turn, ledger: Ledger) -> None:
-        self.permissions = Permissions(services, settings, turn)
+    def __init__(
+        self, connections: Connections, settings: Settings, turn: Turn, ledger: Ledger
+    ) -> None:
+        self.permissions = Permissions(connections, settings, turn)
         self.counts: Counter[str] = Counter()
-        self._services, self._turn, self._ledger = services, turn, ledger
-        self._visits = Visits(services, settings, ledger)
+        self._connections, self._turn, self._ledger = connections, turn, ledger
+        self._visits = Visits(connections, settings, ledger)
 
     def visit(self, record: UrlRecord) -> None:
-        rules, now = self.permissions.of(urls.origin(record.url)), self._services.clock.now
+        rules, now = self.permissions.of(urls.origin(record.url)), self._connections.clock.now
         if isinstance(rules, RobotsRecord):
             self._visits.failed(record, rules.cause, now(), rules.detail)
         elif not rules.allows(record.url):
@@ -64,14 +66,14 @@ class Visitor:
 
     def _fail(self, record: UrlRecord, cause: str, detail: str = "", *, may_pass: bool) -> None:
         self.counts["errors"] += 1
-        now = self._services.clock.now()
+        now = self._connections.clock.now()
         if may_pass and record.attempts + 1 < freshness.ATTEMPTS:
             self._ledger.change(record, lambda old: replace(old, attempts=old.attempts + 1))
         else:
             self._visits.failed(record, cause, now, detail)
         if self._turn.host.silences >= _SILENCES_BEFORE_DOUBT:
             # Let robots.txt tell whether the whole server is down, rather than every page.
-            robots_record.expire(self._services.rows, [record.host])
+            robots_record.expire(self._connections.rows, [record.host])
             raise TurnOver
 
 

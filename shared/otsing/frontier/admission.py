@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+from otsing.connections import Connections
 from otsing.frontier import freshness, order, robots_file, scope, traps
 from otsing.frontier.order import Source
 from otsing.model import host_record, media, urls
 from otsing.model.causes import Cause
 from otsing.model.settings import Order, Settings
 from otsing.model.url_record import Shelf, UrlRecord
-from otsing.services import Services
 from otsing.storage import Table
 from otsing.storage.rows import Change
 
@@ -30,8 +30,8 @@ def refusal(url: str) -> Cause | None:
     return Cause.TRAP if traps.is_trap(url) else None
 
 
-def admit(services: Services, settings: Settings, sources: Sequence[Source]) -> None:
-    settled = _settled.setdefault(services.table, {})
+def admit(connections: Connections, settings: Settings, sources: Sequence[Source]) -> None:
+    settled = _settled.setdefault(connections.table, {})
     sightings: dict[str, list[_Sighting]] = defaultdict(list)
     for source in sources:
         standing = (source.record.depth + 1, source.fetched_at)
@@ -43,7 +43,7 @@ def admit(services: Services, settings: Settings, sources: Sequence[Source]) -> 
     wanted = [url for url, seen in sightings.items() if _is_sitemap(seen) or not refusal(url)]
     for start in range(0, len(wanted), _BATCH):
         batch = {url: sightings[url] for url in wanted[start : start + _BATCH]}
-        records = _admit(services, settings, batch)
+        records = _admit(connections, settings, batch)
         if len(settled) > _REMEMBERED:
             settled.clear()
         for record in records:
@@ -54,16 +54,16 @@ def admit(services: Services, settings: Settings, sources: Sequence[Source]) -> 
 
 
 def _admit(
-    services: Services, settings: Settings, sightings: dict[str, list[_Sighting]]
+    connections: Connections, settings: Settings, sightings: dict[str, list[_Sighting]]
 ) -> list[UrlRecord]:
-    rows, now = services.rows, services.clock.now()
+    rows, now = connections.rows, connections.clock.now()
     ids = {url: urls.page_id(url) for url in sightings}
     known = {record.url: record for record in rows.get_many(UrlRecord, ids.values()).values()}
     unknown = [url for url in sightings if url not in known]
     refused = scope.refusals(rows, settings, unknown)
     fresh = _fresh({url: sightings[url] for url in unknown if url not in refused})
     # These would each take a slot of their host's, only to be turned away.
-    barred = robots_file.disallowed(services, settings.robot.name, fresh.keys())
+    barred = robots_file.disallowed(connections, settings.robot.name, fresh.keys())
 
     def seen(first: UrlRecord) -> Change[UrlRecord]:
         def change(old: UrlRecord | None) -> UrlRecord:

@@ -4,13 +4,13 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from otsing.connections import Connections
 from otsing.frontier import bandwidth, demand
 from otsing.frontier.demand import Demand
 from otsing.frontier.timetable import Timetable, without_lost
 from otsing.model import host_record
 from otsing.model.host_record import Booking, HostRecord
 from otsing.model.row import time_place
-from otsing.services import Services
 from otsing.storage import Backlog, control
 from otsing.storage.rows import Change
 
@@ -27,17 +27,17 @@ class Round:
     rest: str | None = None  # why nothing may be fetched now
 
 
-def dispatch(services: Services, interval: float) -> Round:
+def dispatch(connections: Connections, interval: float) -> Round:
     """`interval` is the time until the next round, or 0 if a round follows every run."""
-    rows, now = services.rows, services.clock.now()
+    rows, now = connections.rows, connections.clock.now()
     state = control.read(rows)
     if rest := state.rest(now):
         return Round(rest=rest)
-    backlog = services.queues.pages.backlog()
+    backlog = connections.queues.pages.backlog()
     if backlog.size > MAX_UNPARSED:
         return Round(busy=True)
 
-    crawl, totals = state.settings.crawl, services.table.totals()
+    crawl, totals = state.settings.crawl, connections.table.totals()
     timetable = Timetable(crawl, now, interval, bandwidth.free_at(rows, crawl))
     parsed_until = _parsed_until(backlog, now)
     hosts, _ = rows.lane(
@@ -62,7 +62,7 @@ def dispatch(services: Services, interval: float) -> Round:
     messages = [
         message for _, runs in plans.values() for booking, message in runs if booking.id in made
     ]
-    services.queues.frontier.send(messages)
+    connections.queues.frontier.send(messages)
     return Round(len(messages), busy=bool(hosts or totals.get("busy hosts")))
 
 

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.model.host_record import HostRecord
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 from otsing.storage.rows import Change
 
 Rule = Callable[[UrlRecord], UrlRecord]
 
 
 class Ledger:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
         self.gained: Counter[str] = Counter()  # pages by host, not yet on the hosts' records
 
     def change(self, record: UrlRecord, rule: Rule) -> UrlRecord:
@@ -33,14 +33,14 @@ class Ledger:
                 new = rule(old or seen)
                 was_stored[seen.id] = bool(old and old.stored)
                 if was_stored[seen.id] and not new.stored:
-                    self._services.pages.delete(seen.id)
+                    self._connections.pages.delete(seen.id)
                 return new
 
             return change
 
         changes = {record.id: applied(record) for record in records}
         changed = [
-            new for new in self._services.rows.change_many(UrlRecord, changes).values() if new
+            new for new in self._connections.rows.change_many(UrlRecord, changes).values() if new
         ]
         for record in changed:
             self.gained[record.host] += record.stored - was_stored[record.id]
@@ -51,11 +51,11 @@ class Ledger:
             def change(old: HostRecord | None) -> HostRecord:
                 host = old or HostRecord(name)
                 # A host that has lost pages may have room for URLs that its budget held back.
-                host = host.woken(self._services.clock.now()) if gain < 0 else host
+                host = host.woken(self._connections.clock.now()) if gain < 0 else host
                 return replace(host, pages=host.pages + gain)
 
             return change
 
         changes = {name: counted(name, gain) for name, gain in self.gained.items() if gain}
-        self._services.rows.change_many(HostRecord, changes)
+        self._connections.rows.change_many(HostRecord, changes)
         self.gained.clear()

@@ -1,15 +1,15 @@
 """Mends the hosts' counts of pages. They are written after the pages, so a kill can part them."""
 
+from otsing.connections import Connections
 from otsing.frontier.ledger import Ledger
 from otsing.model import host_record
 from otsing.model.host_record import HostRecord, Mood
 from otsing.model.url_record import UrlRecord, lane
-from otsing.services import Services
 
 
-def mend(services: Services) -> None:
+def mend(connections: Connections) -> None:
     """Count hosts' pages anew until they add up. Nothing may be fetched or parsed meanwhile."""
-    rows = services.rows
+    rows = connections.rows
 
     def adds_up() -> bool:
         totals = rows.table.totals()
@@ -17,7 +17,7 @@ def mend(services: Services) -> None:
 
     if adds_up():
         return
-    ledger = Ledger(services)
+    ledger = Ledger(connections)
     for host in sorted(rows.walk(HostRecord, host_record.LANE), key=_innocence):
         stored = sum(record.stored for record in rows.walk(UrlRecord, lane(host.name)))
         if stored != host.pages:

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Collection
 from contextlib import suppress
 
+from otsing.connections import Connections
 from otsing.frontier.robots_record import RobotsRecord
 from otsing.model import urls
 from otsing.parse import robots
-from otsing.services import Services
 from otsing.storage import Bucket
 
 _REMEMBERED = 4096
@@ -35,14 +35,14 @@ def rules(bucket: Bucket, record: RobotsRecord, name: str) -> robots.Rules:
     return found
 
 
-def disallowed(services: Services, name: str, asked: Collection[str]) -> set[str]:
+def disallowed(connections: Connections, name: str, asked: Collection[str]) -> set[str]:
     """Those of these URLs that a fresh file is known to forbid. Nothing is fetched."""
     by_origin = {}
-    records = services.rows.get_many(RobotsRecord, {urls.origin(url) for url in asked})
+    records = connections.rows.get_many(RobotsRecord, {urls.origin(url) for url in asked})
     for origin, record in records.items():
-        if record.digest and record.is_fresh(services.clock.now()):
+        if record.digest and record.is_fresh(connections.clock.now()):
             with suppress(Lost):
-                by_origin[origin] = rules(services.bucket, record, name)
+                by_origin[origin] = rules(connections.bucket, record, name)
     return {
         url for url in asked if (its := by_origin.get(urls.origin(url))) and not its.allows(url)
     }

@@ -2,41 +2,43 @@
 
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.frontier import freshness, order, robots_record, scope
 from otsing.frontier.ledger import Ledger
 from otsing.model import host_record
 from otsing.model.host_record import HostName
-from otsing.model.messages import Harvest, Sweep, send_pages
+from otsing.model.messages import Backfill, ProcessPages
 from otsing.model.settings import Settings
 from otsing.model.url_record import Shelf, UrlRecord, lane
-from otsing.services import Services
 
 _HOSTS_A_MESSAGE = 500
 _URLS_A_MESSAGE = 1000
 
 
-def step(services: Services, settings: Settings, sweep: Sweep) -> None:
+def step(connections: Connections, settings: Settings, sweep: Backfill) -> None:
     if sweep.host is None:
-        after = _fan_out(services, sweep)
+        after = _fan_out(connections, sweep)
     else:
-        after = _sweep_urls(services, settings, sweep, sweep.host)
+        after = _sweep_urls(connections, settings, sweep, sweep.host)
     if after:
-        services.queues.chores.send([sweep.continued(after).message()])
+        connections.queues.tasks.send([sweep.continued(after).message()])
 
 
-def _fan_out(services: Services, sweep: Sweep) -> str | None:
-    rows = services.rows
+def _fan_out(connections: Connections, sweep: Backfill) -> str | None:
+    rows = connections.rows
     hosts, after = rows.lane(HostName, HostName.LANE, after=sweep.after, limit=_HOSTS_A_MESSAGE)
     if sweep.urls:
         each = (sweep.model_copy(update={"host": host.name, "after": ""}) for host in hosts)
-        services.queues.chores.send([chore.message() for chore in each])
+        connections.queues.tasks.send([chore.message() for chore in each])
     else:
-        host_record.wake(rows, [host.name for host in hosts], services.clock.now())
+        host_record.wake(rows, [host.name for host in hosts], connections.clock.now())
     return after
 
 
-def _sweep_urls(services: Services, settings: Settings, sweep: Sweep, host: str) -> str | None:
-    rows = services.rows
+def _sweep_urls(
+    connections: Connections, settings: Settings, sweep: Backfill, host: str
+) -> str | None:
+    rows = connections.rows
     if sweep.again_before and not sweep.after:
         robots_record.expire(rows, [host], only_failed=sweep.only_failed)
     records, after = rows.lane(UrlRecord, lane(host), after=sweep.after, limit=_URLS_A_MESSAGE)
@@ -48,17 +50,17 @@ def _sweep_urls(services: Services, settings: Settings, sweep: Sweep, host: str)
         record = freshness.rescheduled(freshness.unparked(record), settings.crawl)
         if record.visited_at < sweep.again_before and (record.failures or not sweep.only_failed):
             record = freshness.hastened(record)
-        if sweep.harvest and (record.refused or record.moved_to):
+        if sweep.rediscover and (record.refused or record.moved_to):
             # No copy is left to take these links from, so the server is asked again.
             record = replace(freshness.hastened(record), refused="", etag="", last_modified="")
         return record if record.shelf is Shelf.TIMED else order.placed(record, settings.crawl)
 
-    ledger = Ledger(services)
+    ledger = Ledger(connections)
     ledger.change_many([record for record in records if swept(record) != record], swept)
     ledger.close()
-    if sweep.harvest:
+    if sweep.rediscover:
         stored = [record.id for record in records if record.stored and record.url not in refused]
-        send_pages(services.queues.pages, Harvest, stored)
+        connections.queues.pages.send(ProcessPages.messages(stored))
     if records:
-        host_record.wake(rows, [host], services.clock.now())
+        host_record.wake(rows, [host], connections.clock.now())
     return after

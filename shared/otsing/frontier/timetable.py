@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from otsing.model.clock import DAY
 from otsing.model.host_record import MARK_LENGTH, RUN_SECONDS, Booking, HostRecord, Mood
-from otsing.model.messages import Message, Run
+from otsing.model.messages import FetchBatch, Message
 from otsing.model.settings import CrawlSettings
 from otsing.model.url_record import UrlRecord
 
@@ -67,7 +67,9 @@ class Timetable:
                 new=sum(not record.stored for record in run),
                 budgeted=bool(self.crawl.max_pages),
             )
-            body = Run(host=host.name, id=booking.id, urls=tuple(record.url for record in run))
+            body = FetchBatch(
+                host=host.name, id=booking.id, urls=tuple(record.url for record in run)
+            )
             booked.append((booking, body.message(slot - self.now)))
             slot = ends_at
         return booked

@@ -5,25 +5,25 @@ The record is always written last. Until then the URL is still due, and the visi
 
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.frontier import freshness, moves
 from otsing.frontier.ledger import Ledger, Rule
 from otsing.model.causes import Cause
-from otsing.model.messages import Harvest, send_pages
+from otsing.model.messages import ProcessPages
 from otsing.model.page import Page
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord
-from otsing.services import Services
 
 
 class Visits:
-    def __init__(self, services: Services, settings: Settings, ledger: Ledger) -> None:
-        self._services, self._settings, self._ledger = services, settings, ledger
+    def __init__(self, connections: Connections, settings: Settings, ledger: Ledger) -> None:
+        self._connections, self._settings, self._ledger = connections, settings, ledger
         self._crawl = settings.crawl
 
     def fetched(self, record: UrlRecord, page: Page) -> None:
         digest = page.digest()
         if digest not in (record.digest, record.refused):
-            self._services.pages.put(page)
+            self._connections.pages.put(page)
         self._ledger.change(record, lambda old: freshness.fetched(old, page, digest, self._crawl))
 
     def unchanged(self, record: UrlRecord, now: float) -> None:
@@ -46,7 +46,7 @@ class Visits:
             self._ledger.change(record, lambda old: replace(old, hops=old.hops + 1))
         else:
             news = set_cookie or target != record.moved_to
-            moves.follow(self._services.rows, self._settings, record, target, now, news=news)
+            moves.follow(self._connections.rows, self._settings, record, target, now, news=news)
             self._end(
                 record,
                 lambda old: replace(
@@ -59,5 +59,5 @@ class Visits:
         target = rule(record).moved_to
         if record.unannounced or target != record.moved_to:
             self._ledger.change(record, lambda old: replace(old, moved_to=target, unannounced=True))
-            send_pages(self._services.queues.pages, Harvest, [record.id])
+            self._connections.queues.pages.send(ProcessPages.messages([record.id]))
         self._ledger.change(record, lambda old: replace(rule(old), unannounced=False))

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
+from otsing.connections import Connections
 from otsing.linkgraph import job as jobs
 from otsing.linkgraph import log, tables
 from otsing.linkgraph.steps import STEPS, TakeRanks, Worker
-from otsing.services import Services
 
-OpenEngine = Callable[[Services, int, float], tables.Engine]
-"""From the services, the job's turn and the deadline to an engine."""
+OpenEngine = Callable[[Connections, int, float], tables.Engine]
+"""From the connections, the job's turn and the deadline to an engine."""
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,14 @@ class Outcome:
     step: str = ""  # the one to go on with
 
 
-def open_engine(services: Services, turn: int, deadline: float) -> tables.Engine:
+def open_engine(connections: Connections, turn: int, deadline: float) -> tables.Engine:
     """Athena where the stack names a workgroup and a database, or else DuckDB."""
     workgroup = os.environ.get("OTSING_ATHENA_WORKGROUP")
     database = os.environ.get("OTSING_GLUE_DATABASE")
     if not (workgroup and database):
         from otsing.linkgraph.duck import DuckEngine
 
-        return DuckEngine(services.bucket, turn)
+        return DuckEngine(connections.bucket, turn)
 
     import boto3
 
@@ -40,16 +40,16 @@ def open_engine(services: Services, turn: int, deadline: float) -> tables.Engine
     return AthenaEngine(
         boto3.client("athena"),
         boto3.client("glue"),
-        services.bucket,
+        connections.bucket,
         workgroup=workgroup,
         database=database,
-        clock=services.clock,
+        clock=connections.clock,
         deadline=deadline,
     )
 
 
 def analyse(
-    services: Services,
+    connections: Connections,
     *,
     seconds: float = math.inf,
     only_resume: bool = False,
@@ -57,21 +57,21 @@ def analyse(
     engines: OpenEngine = open_engine,
 ) -> Outcome:
     """Finish any job under way, then run one on what has been logged since, if anything has."""
-    rows, deadline = services.rows, services.clock.now() + seconds
+    rows, deadline = connections.rows, connections.clock.now() + seconds
     job, changed, worked = jobs.read(rows), 0, False
-    if not only_resume and services.bucket.keys(log.PREFIX, limit=1):
+    if not only_resume and connections.bucket.keys(log.PREFIX, limit=1):
         jobs.ask(rows)
         job = jobs.read(rows)
-    while (job.step or job.wanted) and not (worked and services.clock.now() >= deadline):
-        with closing(engines(services, job.turn, deadline)) as engine:
-            job = _run(Worker(services, engine, job, take_ranks), deadline)
+    while (job.step or job.wanted) and not (worked and connections.clock.now() >= deadline):
+        with closing(engines(connections, job.turn, deadline)) as engine:
+            job = _run(Worker(connections, engine, job, take_ranks), deadline)
         changed, worked = changed + job.changed, True
     return Outcome(not (job.step or job.wanted), job.pages, job.links, changed, job.step)
 
 
 def _run(worker: Worker, deadline: float) -> jobs.Job:
     """Work until this job ends or the time does. Some progress is made in any case."""
-    rows, bucket = worker.services.rows, worker.services.bucket
+    rows, bucket = worker.connections.rows, worker.connections.bucket
     if not worker.job.step:
         with suppress(jobs.Overtaken):
             jobs.advance(rows, replace(worker.job, step=next(iter(STEPS)), rounds=0, changed=0))
@@ -83,7 +83,7 @@ def _run(worker: Worker, deadline: float) -> jobs.Job:
             return worker.job
         except Exception as error:
             _recover(worker, error)
-        if worker.job.step and worker.services.clock.now() >= deadline:
+        if worker.job.step and worker.connections.clock.now() >= deadline:
             return worker.job
     # What killed and overtaken workers left. A draft of a past turn can never be taken into use.
     for table in tables.stored(bucket) - set(worker.job.parts.values()):
@@ -94,10 +94,10 @@ def _run(worker: Worker, deadline: float) -> jobs.Job:
 
 def _step(worker: Worker, deadline: float) -> None:
     for moved in STEPS[worker.job.step](worker):
-        before, worker.job = worker.job, jobs.advance(worker.services.rows, moved)
+        before, worker.job = worker.job, jobs.advance(worker.connections.rows, moved)
         for table in set(before.parts.values()) - set(moved.parts.values()):
             worker.engine.drop(table)
-        if worker.services.clock.now() >= deadline:
+        if worker.connections.clock.now() >= deadline:
             return
 
 
@@ -105,8 +105,8 @@ def _recover(worker: Worker, error: Exception) -> None:
     """A step fails harmlessly if another worker has finished it and dropped its tables."""
     try:
         # A new turn gives the next try a new table name, and so a new Athena query.
-        jobs.advance(worker.services.rows, worker.job)
+        jobs.advance(worker.connections.rows, worker.job)
     except jobs.Overtaken:
-        worker.job = jobs.read(worker.services.rows)
+        worker.job = jobs.read(worker.connections.rows)
     else:
         raise error

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from otsing.connections import Connections
 from otsing.model import messages, urls
 from otsing.model.signals import Anchor, Signals
-from otsing.services import Services
 
 
 def publish(
-    services: Services, changes: Sequence[Mapping[str, Any]], confirm: Callable[[], None]
+    connections: Connections, changes: Sequence[Mapping[str, Any]], confirm: Callable[[], None]
 ) -> None:
     """Write these rows of queries.CHANGES. `confirm` raises if they have become stale."""
     wanted = {urls.page_id(row["url"]): _signals(row) for row in changes}
@@ -25,9 +25,9 @@ def publish(
         confirmed.remove(id)
         return wanted[id]
 
-    services.rows.change_many(Signals, {id: partial(write, id) for id in wanted})
+    connections.rows.change_many(Signals, {id: partial(write, id) for id in wanted})
     # All of them, written now or not: an earlier try may have been killed just here.
-    messages.send_pages(services.queues.chores, messages.Publish, wanted)
+    connections.queues.tasks.send(messages.IndexPages.messages(wanted))
 
 
 def _signals(row: Mapping[str, Any]) -> Signals | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from otsing.connections import Connections
 from otsing.linkgraph import job as jobs
 from otsing.linkgraph import log, publishing, queries, tables
 from otsing.linkgraph.job import Job
 from otsing.model import urls
-from otsing.services import Services
 
 _ROUNDS_A_CHECK = 5
 
@@ -18,7 +18,7 @@ TakeRanks = Callable[[Mapping[str, float]], None]
 
 @dataclass
 class Worker:
-    services: Services
+    connections: Connections
     engine: tables.Engine
     job: Job  # as last stored
     take_ranks: TakeRanks | None  # given when the crawl's order needs PageRank
@@ -34,11 +34,11 @@ class Worker:
     def ask(self, text: str) -> tuple[Job, Any]:
         """The one row that a query gives."""
         job = self.make("answer", text)
-        [([row], _)] = tables.read(self.services.bucket, job.parts["answer"])
+        [([row], _)] = tables.read(self.connections.bucket, job.parts["answer"])
         return job, row
 
     def batches(self, part: str) -> Iterator[tuple[list[Any], tables.Cursor]]:
-        return tables.read(self.services.bucket, self.job.parts[part], self.job.cursor)
+        return tables.read(self.connections.bucket, self.job.parts[part], self.job.cursor)
 
 
 Step = Callable[[Worker], Iterator[Job]]
@@ -59,7 +59,7 @@ def _table(part: str, text: str, spread_by: str | None = None) -> Step:
 def _list_log(worker: Worker) -> Iterator[Job]:
     """Note the log's objects before they are merged: only those may be deleted afterwards."""
     job = worker.make("seen", queries.SEEN)
-    for rows, _ in tables.read(worker.services.bucket, job.parts["seen"]):
+    for rows, _ in tables.read(worker.connections.bucket, job.parts["seen"]):
         for row in rows:
             log.check_format(row["batch"])
     yield _next(job)
@@ -67,7 +67,7 @@ def _list_log(worker: Worker) -> Iterator[Job]:
 
 def _prune_log(worker: Worker) -> Iterator[Job]:
     for rows, cursor in worker.batches("seen"):
-        tables.delete(worker.services.bucket, [log.PREFIX + row["batch"] for row in rows])
+        tables.delete(worker.connections.bucket, [log.PREFIX + row["batch"] for row in rows])
         yield replace(worker.job, cursor=cursor)
     yield _next(worker.job)
 
@@ -85,7 +85,9 @@ def _check(worker: Worker) -> Iterator[Job]:
 def _publish(worker: Worker) -> Iterator[Job]:
     for rows, cursor in worker.batches("changes"):
         job = worker.job
-        publishing.publish(worker.services, rows, partial(jobs.confirm, worker.services.rows, job))
+        publishing.publish(
+            worker.connections, rows, partial(jobs.confirm, worker.connections.rows, job)
+        )
         yield replace(job, cursor=cursor, changed=job.changed + len(rows))
     yield _next(worker.job)
 

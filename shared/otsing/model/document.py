@@ -38,6 +38,14 @@ class Link(NamedTuple):
     modified: float | None = None  # when a sitemap or feed says that the target last changed
 
 
+class Heading(NamedTuple):
+    """A heading that a link can lead to."""
+
+    line: int  # its place in `Content.main_text.split("\n")`
+    text: str
+    fragment: str
+
+
 @dataclass(frozen=True)
 class Survey:
     """The cheap look at a page, which is all that the robot needs."""
@@ -60,6 +68,9 @@ class Content:
     other_text: str = ""  # the rest of the visible text: menus, asides, footers
     declared_language: str | None = None  # the primary subtag that the markup or header gives
     modified: datetime | None = None  # Last-Modified, else the page's own date
+    published: datetime | None = None  # the page's own date
+    outline: tuple[Heading, ...] = ()
+    alternates: tuple[tuple[str, str], ...] = ()  # each translation's hreflang code and URL
     filetype: str = "html"  # html, txt or pdf
     canonical: str | None = None
     noarchive: bool = False

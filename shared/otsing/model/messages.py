@@ -1,11 +1,12 @@
-"""What travels on the queues. A message only says where to look: the stores hold the truth."""
+"""What travels on the queues. A message only says where to look: the stores hold the truth.
+
+Field names and the values of `do` are stored, since a message can outlast an upgrade.
+"""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
-
-from otsing.storage import Queue
 
 PAGES_PER_MESSAGE = 25
 
@@ -16,7 +17,9 @@ class Message(NamedTuple):
 
 
 class _Body(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True
+    )
 
     format: Literal[1] = 1
 
@@ -24,49 +27,60 @@ class _Body(BaseModel):
         return Message(self.model_dump_json(), delay)
 
 
-class Run(_Body):
-    """On the frontier queue: a short run of one host's URLs."""
+class FetchBatch(_Body):
+    """On the frontier queue: a few URLs of one host, to be fetched one after another."""
 
     host: str
-    id: str
+    id: str  # of the host row's `ScheduledBatch`
     urls: tuple[str, ...]
 
 
-class Harvest(_Body):
-    """Take these pages' links again and publish them, as their S3 events would."""
+class _PagesTask(_Body):
+    pages: tuple[str, ...]  # their ids
+
+    @classmethod
+    def messages(cls, ids: Iterable[str], delay: float = 0.0) -> list[Message]:
+        pages = tuple(ids)
+        starts = range(0, len(pages), PAGES_PER_MESSAGE)
+        return [cls(pages=pages[at : at + PAGES_PER_MESSAGE]).message(delay) for at in starts]
+
+
+class ProcessPages(_PagesTask):
+    """Do for these pages what their S3 events would: parse, follow links and index."""
 
     do: Literal["harvest"] = "harvest"
-    pages: tuple[str, ...]
 
 
-class Publish(_Body):
-    """Write these pages' documents from current state, since their signals or entry changed."""
+class IndexPages(_PagesTask):
+    """Write these pages to the index again, since their signals or catalogue entries changed."""
 
     do: Literal["publish"] = "publish"
-    pages: tuple[str, ...]
 
 
-class _Pass(_Body):
-    """Work on a long list, which goes on in another message."""
+class _Scan(_Body):
+    """Work on a long list. Each message does a part, and sends another for the rest."""
 
-    after: str = ""  # the place that it has reached
+    after: str = ""  # the place in the list that has been reached
 
     def continued(self, after: str) -> Self:
         return self.model_copy(update={"after": after})
 
 
-class Sweep(_Pass):
-    """Wake a host, and hold its URLs to the current settings and blocks."""
+class Backfill(_Scan):
+    """Apply the current settings, blocks and parser to a host's URLs, and wake the host."""
 
     do: Literal["sweep"] = "sweep"
     host: str | None = None  # None: every host
     urls: bool = True  # False only wakes the host, as when a budget has grown
     again_before: float = 0  # URLs last visited before this time become due
     only_failed: bool = False  # ... but only those whose last visit failed
-    harvest: bool = False  # take the stored pages' links again, since the scope has changed
+    # Follow the stored pages' links again, since more of them may be admitted now.
+    rediscover: bool = Field(
+        default=False, validation_alias="harvest", serialization_alias="harvest"
+    )
 
 
-class Rebuild(_Pass):
+class Rebuild(_Scan):
     """Write the stored pages whose ids begin with `starting` into the index being built."""
 
     do: Literal["rebuild"] = "rebuild"
@@ -74,19 +88,17 @@ class Rebuild(_Pass):
     starting: str
 
 
-Chore = Annotated[Harvest | Publish | Sweep | Rebuild, Field(discriminator="do")]
+class CollectDocuments(_Scan):
+    """Drop the outdated documents from the document store."""
+
+    do: Literal["collect"] = "collect"
 
 
-def read_chore(body: str) -> Chore:
-    return _CHORE.validate_json(body)
+Task = Annotated[
+    ProcessPages | IndexPages | Backfill | Rebuild | CollectDocuments, Field(discriminator="do")
+]
+_TASK: TypeAdapter[Task] = TypeAdapter(Task, config=ConfigDict(defer_build=True))
 
 
-def send_pages(
-    queue: Queue, kind: type[Harvest] | type[Publish], ids: Iterable[str], delay: float = 0.0
-) -> None:
-    pages = tuple(ids)
-    starts = range(0, len(pages), PAGES_PER_MESSAGE)
-    queue.send([kind(pages=pages[at : at + PAGES_PER_MESSAGE]).message(delay) for at in starts])
-
-
-_CHORE: TypeAdapter[Chore] = TypeAdapter(Chore, config=ConfigDict(defer_build=True))
+def read_task(body: str) -> Task:
+    return _TASK.validate_json(body)

@@ -13,9 +13,15 @@ from ada_url import URL
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from otsing.model import urls
 from otsing.model.errors import OtsingError
 
 MAX_FILE_BYTES = 300_000  # the settings are kept as one row of the table
+MAX_SYNONYMS = 20  # in one group
+MAX_SECTION_SITES = 100
+
+_FETCHES_PER_PAGE = 5  # redirects, errors and noindex pages take the other four
+_SPARE_FETCHES = 200  # so that sitemaps cannot use up a very small budget
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEK: tuple[Day, ...] = get_args(Day)
@@ -75,6 +81,44 @@ def _pattern(text: str) -> str:
     return text.strip()
 
 
+def _url(text: str) -> str:
+    if url := urls.normalise(text.strip()):
+        return url
+    raise ValueError("it is not a whole web address, such as https://example.ee/fees")
+
+
+def _site_prefix(text: str) -> str:
+    """A domain with an optional port and path, as `site:` takes it."""
+    text = text.strip()
+    url = urls.normalise(text if "://" in text else f"http://{text.lstrip('*.')}")
+    if not url or not re.fullmatch(r"[\w.:\[\]-]+", urls.host(url)):
+        raise ValueError("it is not a domain or an address, such as example.ee/library/")
+    return text
+
+
+def _phrase(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise ValueError("it has no word in it")
+    return " ".join(text.split())
+
+
+def _synonym_group(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    if not 2 <= len(phrases) <= MAX_SYNONYMS:
+        raise ValueError(
+            f'a group has 2 to {MAX_SYNONYMS} synonyms, as in synonyms = [["fee", "tuition"]]'
+        )
+    return phrases
+
+
+_Phrases = Annotated[
+    tuple[Annotated[str, Field(max_length=200), AfterValidator(_phrase)], ...],
+    BeforeValidator(_listed),
+]
+_SitePrefixes = Annotated[
+    tuple[Annotated[str, AfterValidator(_site_prefix)], ...],
+    BeforeValidator(_listed),
+    Field(min_length=1, max_length=MAX_SECTION_SITES),
+]
 _Endpoint = Annotated[str, AfterValidator(_endpoint)]
 _Networks = Annotated[
     tuple[Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)], ...],
@@ -110,6 +154,9 @@ class CrawlSettings(_Section):
     preferred_endings: _Domains = ("com",)  # for the location order
     max_pages: int = Field(default=0, ge=0)
     max_pages_per_host: int = Field(default=100_000, ge=0)
+    max_fetches_per_host: int | None = Field(default=None, ge=0)  # None: see `fetch_budget`
+    max_urls_per_host: int = Field(default=1_000_000, ge=0)
+    max_hosts_per_domain: int = Field(default=5000, ge=0)
     max_per_address: int = Field(default=4, ge=1, le=1000)
     max_mbit_per_s: float = Field(default=0, ge=0)
     refresh_days: float = Field(default=30, gt=0, le=3650)
@@ -121,6 +168,14 @@ class CrawlSettings(_Section):
         Field(min_length=1),
     ] = WEEK
 
+    @property
+    def fetch_budget(self) -> int:
+        """How many of a host's URLs may be fetched, be they pages or not. 0 is no limit."""
+        if self.max_fetches_per_host is not None:
+            return self.max_fetches_per_host
+        pages = min(filter(None, (self.max_pages, self.max_pages_per_host)), default=0)
+        return pages and _FETCHES_PER_PAGE * pages + _SPARE_FETCHES
+
 
 class ScopeSettings(_Section):
     domains: _Domains = ()
@@ -129,8 +184,21 @@ class ScopeSettings(_Section):
     allow_private: _Networks = ()
 
 
+class Pin(_Section):
+    """A page that comes first for some queries."""
+
+    queries: Annotated[_Phrases, Field(min_length=1)]
+    url: Annotated[str, AfterValidator(_url)]
+
+
 class SearchSettings(_Section):
     per_site: int = Field(default=2, ge=0)
+    semantic: bool = False
+    semantic_model: str = Field(  # its name on the model hub, or a folder
+        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
+    )
+    synonyms: tuple[Annotated[_Phrases, AfterValidator(_synonym_group)], ...] = ()
+    pins: tuple[Pin, ...] = ()
 
 
 class SiteSettings(_Section):
@@ -144,6 +212,7 @@ class Settings(_Section):
     scope: ScopeSettings = ScopeSettings()
     connect_to: dict[_Endpoint, _Endpoint] = {}
     search: SearchSettings = SearchSettings()
+    sections: dict[Annotated[str, Field(min_length=1, max_length=60)], _SitePrefixes] = {}
     site: SiteSettings = SiteSettings()
 
     def overridden(self, crawl: Mapping[str, object]) -> "Settings":
@@ -178,6 +247,8 @@ def validate(values: Mapping[str, Any], source: str) -> Settings:
 
 def _explain(error: ErrorDetails) -> str:
     name = ".".join(part for part in error["loc"] if isinstance(part, str) and part != "[key]")
+    if error["type"] == "missing":
+        return f"{name} is missing; add it."
     if error["type"] != "extra_forbidden":
         problem = error["msg"].removeprefix("Value error, ")
         return f"{name} cannot be {error['input']!r}: {problem[0].lower()}{problem[1:]}."

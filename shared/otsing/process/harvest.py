@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from otsing.connections import Connections
 from otsing.frontier import admission, freshness, moves, order
 from otsing.frontier.ledger import Ledger
 from otsing.frontier.order import Source
@@ -13,19 +14,18 @@ from otsing.model.causes import Cause
 from otsing.model.settings import Settings
 from otsing.model.url_record import Shelf, UrlRecord
 from otsing.process.copies import Batch, Copy
-from otsing.services import Services
 from otsing.storage import blocks
 
 
 def harvest(
-    services: Services, settings: Settings, batch: Batch, records: Mapping[str, UrlRecord]
+    connections: Connections, settings: Settings, batch: Batch, records: Mapping[str, UrlRecord]
 ) -> None:
     """Add the batch's links to the frontier and the link log, and take out what is not kept.
 
     The records must have been read before the copies, so that no copy is older than its record.
     """
-    harvester = _Harvester(services, settings)
-    blocked = blocks.blocked(services.rows, [c.page.url for c in batch.copies.values() if c])
+    harvester = _Harvester(connections, settings)
+    blocked = blocks.blocked(connections.rows, [c.page.url for c in batch.copies.values() if c])
     for id, copy in batch.copies.items():
         if copy:
             record = records.get(id) or UrlRecord(copy.page.url)
@@ -33,15 +33,15 @@ def harvest(
             batch.copies[id] = copy if kept else None
         elif id in records:
             harvester.miss(records[id])
-    admission.admit(services, settings, harvester.sources)
-    log.record(services.bucket, harvester.logged, batch.read_at)
+    admission.admit(connections, settings, harvester.sources)
+    log.record(connections.bucket, harvester.logged, batch.read_at)
     harvester.finish()
 
 
 class _Harvester:
-    def __init__(self, services: Services, settings: Settings) -> None:
-        self._services, self._settings = services, settings
-        self._ledger = Ledger(services)
+    def __init__(self, connections: Connections, settings: Settings) -> None:
+        self._connections, self._settings = connections, settings
+        self._ledger = Ledger(connections)
         self._refused: list[tuple[UrlRecord, Copy]] = []
         self._touched: set[str] = set()  # hosts that may have new work
         self.sources: list[Source] = []
@@ -54,7 +54,7 @@ class _Harvester:
             record = self._ledger.change(record, lambda old: freshness.parked(old, Cause.BLOCKED))
         outdated = not record.stored and record.visited_at >= page.fetched_at
         if record.shelf is Shelf.PARKED or outdated:
-            self._services.pages.delete(record.id)
+            self._connections.pages.delete(record.id)
             self._log_absence(record)
             return False
         survey = copy.parsed.survey
@@ -84,7 +84,7 @@ class _Harvester:
         for record, copy in self._refused:
             self._refuse(record, copy)
         self._ledger.close()
-        host_record.wake(self._services.rows, self._touched, self._services.clock.now())
+        host_record.wake(self._connections.rows, self._touched, self._connections.clock.now())
 
     def _agreed(self, record: UrlRecord, copy: Copy) -> UrlRecord:
         """The record as it should be for this copy. Its fetcher may be late, or dead."""
@@ -96,7 +96,11 @@ class _Harvester:
         return order.parsed(record, len(copy.parsed.survey.links), crawl)
 
     def _refuse(self, record: UrlRecord, copy: Copy) -> None:
-        survey, rows, now = copy.parsed.survey, self._services.rows, self._services.clock.now()
+        survey, rows, now = (
+            copy.parsed.survey,
+            self._connections.rows,
+            self._connections.clock.now(),
+        )
         target = survey.redirect or ""
         if target and record.hops < moves.MAX_HOPS:
             moves.follow(rows, self._settings, record, target, now, news=False)
@@ -109,7 +113,7 @@ class _Harvester:
             return replace(refused, hops=record.hops)
 
         if not self._ledger.change(record, refuse).stored and record.digest != copy.digest:
-            self._services.pages.delete(record.id)  # the ledger knew of no copy to delete
+            self._connections.pages.delete(record.id)  # the ledger knew of no copy to delete
 
     def _log_absence(self, record: UrlRecord) -> None:
         self.logged.append(PageLinks(record.url, redirect=record.moved_to or None, gone=True))

@@ -5,21 +5,21 @@ import logging
 from collections.abc import Mapping
 
 from otsing.catalogue.listing import entries_for
+from otsing.connections import Connections
 from otsing.index.document import Document
 from otsing.model.catalogue import Entry
 from otsing.model.signals import Signals
 from otsing.process.copies import Batch, Copy
-from otsing.services import Services
 from otsing.storage import blocks
 
 logger = logging.getLogger(__name__)
 
 
 def publish(
-    services: Services, batch: Batch, *, spare_equal: bool = False, only: str | None = None
+    connections: Connections, batch: Batch, *, spare_equal: bool = False, only: str | None = None
 ) -> int:
     """Write the batch's pages, and delete those that have no copy. Returns how many it wrote."""
-    rows, index = services.rows, services.index
+    rows, index = connections.rows, connections.index
     blocked = blocks.blocked(rows, [copy.page.url for copy in batch.copies.values() if copy])
     copies = {id: c for id, c in batch.copies.items() if c and c.page.url not in blocked}
     signals, entries = rows.get_many(Signals, copies.keys()), entries_for(rows, copies.keys())

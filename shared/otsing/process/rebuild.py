@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from otsing.connections import Connections
 from otsing.model.messages import Rebuild
 from otsing.model.row import Row
-from otsing.services import Services
 from otsing.storage.rows import Rows
 
 _ID = "main"
@@ -23,30 +23,30 @@ def under_way(rows: Rows) -> Rebuilding | None:
     return rows.get(Rebuilding, _ID)
 
 
-def ensure_index(services: Services) -> None:
+def ensure_index(connections: Connections) -> None:
     """Create the index or, if it is lost or of an older format, start to fill a new one."""
-    if services.index.ensure() and _stored(services) and not under_way(services.rows):
-        start(services)
+    if connections.index.ensure() and _stored(connections) and not under_way(connections.rows):
+        start(connections)
 
 
-def start(services: Services) -> None:
-    width = 1 if _stored(services) < _MANY_PAGES else 2
+def start(connections: Connections) -> None:
+    width = 1 if _stored(connections) < _MANY_PAGES else 2
     parts = tuple(f"{number:0{width}x}" for number in range(16**width))
-    services.rows.put(_ID, Rebuilding(services.index.begin_rebuild(), parts))
-    resume(services)
+    connections.rows.put(_ID, Rebuilding(connections.index.begin_rebuild(), parts))
+    resume(connections)
 
 
-def resume(services: Services) -> None:
+def resume(connections: Connections) -> None:
     """Send the parts that are not done, as when their messages have been lost."""
-    if not (job := under_way(services.rows)):
+    if not (job := under_way(connections.rows)):
         return
-    if job.index != services.index.building() and job.parts:
-        start(services)  # the half-built index has gone
+    if job.index != connections.index.building() and job.parts:
+        start(connections)  # the half-built index has gone
     elif job.parts:
         chores = [Rebuild(index=job.index, starting=part).message() for part in job.parts]
-        services.queues.chores.send(chores)
+        connections.queues.tasks.send(chores)
     else:
-        _finish(services, job)
+        _finish(connections, job)
 
 
 def is_wanted(rows: Rows, chore: Rebuild) -> bool:
@@ -54,7 +54,7 @@ def is_wanted(rows: Rows, chore: Rebuild) -> bool:
     return job is not None and job.index == chore.index and chore.starting in job.parts
 
 
-def finish_part(services: Services, chore: Rebuild) -> None:
+def finish_part(connections: Connections, chore: Rebuild) -> None:
     """The last part to finish puts the new index in the old one's place."""
 
     def done(old: Rebuilding | None) -> Rebuilding | None:
@@ -62,15 +62,15 @@ def finish_part(services: Services, chore: Rebuild) -> None:
             return old
         return replace(old, parts=tuple(part for part in old.parts if part != chore.starting))
 
-    if (job := services.rows.change(Rebuilding, _ID, done)) and not job.parts:
-        _finish(services, job)
+    if (job := connections.rows.change(Rebuilding, _ID, done)) and not job.parts:
+        _finish(connections, job)
 
 
-def _finish(services: Services, job: Rebuilding) -> None:
-    if services.index.building() == job.index:
-        services.index.finish_rebuild(job.index)
-    services.rows.change(Rebuilding, _ID, lambda old: None if old == job else old)
+def _finish(connections: Connections, job: Rebuilding) -> None:
+    if connections.index.building() == job.index:
+        connections.index.finish_rebuild(job.index)
+    connections.rows.change(Rebuilding, _ID, lambda old: None if old == job else old)
 
 
-def _stored(services: Services) -> int:
-    return services.table.totals().get("stored", 0)
+def _stored(connections: Connections) -> int:
+    return connections.table.totals().get("stored", 0)

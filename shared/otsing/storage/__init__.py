@@ -11,6 +11,9 @@ from typing import NamedTuple, Protocol
 from otsing.model.messages import Message
 from otsing.model.row import Position
 
+PAGES_PREFIX = "pages/"
+# As they are stored, named in the template and shown by `status`. "chores" is `Queues.tasks`.
+QUEUE_NAMES = ("frontier", "pages", "chores")
 MAX_ITEM_BYTES = 380_000  # DynamoDB's 400 KB, less room for the keys
 MAX_DELAY = 900  # seconds; the longest that SQS holds a message back
 MAX_RECEIVES = 5  # deliveries of a message before it becomes a dead letter
@@ -104,4 +107,11 @@ class Bucket(Protocol):
         """How a SQL engine names the key or prefix: a path, or an s3:// address."""
 
 
-PAGES_PREFIX = "pages/"
+@dataclass(frozen=True)
+class Queues:
+    frontier: Queue  # FetchBatch messages, for the fetch function
+    pages: Queue  # S3 events and ProcessPages messages, for the index function
+    tasks: Queue  # the other work of the index function
+
+    def by_name(self) -> dict[str, Queue]:
+        return dict(zip(QUEUE_NAMES, (self.frontier, self.pages, self.tasks), strict=True))

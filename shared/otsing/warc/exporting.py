@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from otsing.admin import intake
+from otsing.connections import Connections
 from otsing.model.page import Page
-from otsing.services import Services
 from otsing.storage import blocks
 from otsing.storage.pages import DamagedCopy
 from otsing.warc.writing import Writer
@@ -24,35 +24,38 @@ class Exported:
 
 
 def export_to(
-    writer: Writer, services: Services, outcome: Exported, tick: Callable[[], None] = lambda: None
+    writer: Writer,
+    connections: Connections,
+    outcome: Exported,
+    tick: Callable[[], None] = lambda: None,
 ) -> None:
     """Adds to `outcome` as it goes."""
 
     def read(id: str) -> Page | DamagedCopy | None:
         try:
-            return services.pages.get(id)
+            return connections.pages.get(id)
         except DamagedCopy as damage:
             return damage
 
-    ids = _stored_ids(services)
+    ids = _stored_ids(connections)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         while copies := list(pool.map(read, islice(ids, _AT_ONCE))):
             outcome.damaged += sum(isinstance(copy, DamagedCopy) for copy in copies)
             pages = [copy for copy in copies if isinstance(copy, Page)]
             # A block holds at once, though its copies take a while to be swept away.
-            blocked = blocks.blocked(services.rows, [page.url for page in pages])
+            blocked = blocks.blocked(connections.rows, [page.url for page in pages])
             for page in pages:
                 if page.url not in blocked:
                     writer.page(page)
                     outcome.pages += 1
                 tick()
-    for absence in intake.absences(services):
+    for absence in intake.absences(connections):
         writer.absence(absence)
         outcome.absences += 1
 
 
-def _stored_ids(services: Services) -> Iterator[str]:
+def _stored_ids(connections: Connections) -> Iterator[str]:
     after = ""
-    while ids := services.pages.ids(after=after, limit=_LISTED):
+    while ids := connections.pages.ids(after=after, limit=_LISTED):
         yield from ids
         after = ids[-1]

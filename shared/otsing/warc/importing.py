@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from io import BufferedReader
 
 from otsing.admin import intake
+from otsing.connections import Connections
 from otsing.model import urls
 from otsing.model.page import MAX_BYTES, Page
-from otsing.services import Services
 from otsing.storage.pages import DamagedCopy
 from otsing.warc import records
 from otsing.warc.visits import Revisit, Skip, interpret
@@ -26,13 +26,13 @@ class Imported:
 
 
 def import_file(
-    services: Services,
+    connections: Connections,
     file: BufferedReader,
     outcome: Imported,
     tick: Callable[[], None] = lambda: None,
 ) -> None:
     """Adds to `outcome` as it goes. A URL's latest visit wins, whatever the order of the files."""
-    batch = _Batch(services, outcome)
+    batch = _Batch(connections, outcome)
     try:
         for record in records.read(file):
             batch.add(interpret(record))
@@ -43,8 +43,8 @@ def import_file(
 
 
 class _Batch:
-    def __init__(self, services: Services, outcome: Imported) -> None:
-        self._services = services
+    def __init__(self, connections: Connections, outcome: Imported) -> None:
+        self._connections = connections
         self._pages: list[Page] = []
         self._absences: list[intake.Absence] = []
         self._outcome = outcome
@@ -65,8 +65,8 @@ class _Batch:
 
     def flush(self) -> None:
         # Pages first: where a URL redirects and then answers within one second, the page stays.
-        pages = intake.take(self._services, self._pages)
-        absences = intake.take(self._services, self._absences)
+        pages = intake.take(self._connections, self._pages)
+        absences = intake.take(self._connections, self._absences)
         self._outcome.pages += pages
         self._outcome.absences += absences
         if refused := len(self._pages) + len(self._absences) - pages - absences:
@@ -76,7 +76,9 @@ class _Batch:
     def _restored(self, revisit: Revisit) -> Page | Skip:
         copies = [page for page in self._pages if page.url == revisit.original_url]
         with suppress(DamagedCopy):
-            copies += filter(None, [self._services.pages.get(urls.page_id(revisit.original_url))])
+            copies += filter(
+                None, [self._connections.pages.get(urls.page_id(revisit.original_url))]
+            )
         for copy in filter(revisit.repeats, copies):
             headers = {**copy.headers, **revisit.page.headers}
             return replace(revisit.page, body=copy.body, headers=headers, cut=copy.cut)

@@ -1,0 +1,89 @@
+"""One installation's stores and index.
+
+Only the handlers and `admin` hold this. They give each step the parts that it uses.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from otsing.model.clock import Clock
+from otsing.storage import QUEUE_NAMES, Bucket, Queues, Table
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+if TYPE_CHECKING:
+    from otsing.index.index import PageIndex
+    from otsing.storage.aws.clients import Clients
+
+DEFAULT_INDEX_PREFIX = "otsing"
+
+
+@dataclass(frozen=True)
+class Connections:
+    table: Table
+    bucket: Bucket
+    queues: Queues
+    opensearch_url: str
+    index_prefix: str = DEFAULT_INDEX_PREFIX
+    clock: Clock = field(default_factory=Clock)
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.table)
+
+    @property
+    def pages(self) -> PageStore:
+        return PageStore(self.bucket)
+
+    @cached_property
+    def index(self) -> "PageIndex":
+        from otsing.index.index import PageIndex  # the fetch function ships without it
+
+        return PageIndex.connect(self.opensearch_url, self.index_prefix)
+
+
+def embedded(
+    folder: Path,
+    opensearch_url: str,
+    index_prefix: str = DEFAULT_INDEX_PREFIX,
+    clock: Clock | None = None,
+) -> Connections:
+    """On SQLite and files, in a data folder."""
+    from otsing.storage.embedded.bucket import FileBucket
+    from otsing.storage.embedded.database import Database
+    from otsing.storage.embedded.queue import SqliteQueue
+    from otsing.storage.embedded.table import SqliteTable
+
+    clock = clock or Clock()
+    database = Database(folder / "otsing.db")
+    queues = Queues(*(SqliteQueue(database, name, clock.now) for name in QUEUE_NAMES))
+    bucket = FileBucket(folder / "store", queues.pages)
+    return Connections(SqliteTable(database), bucket, queues, opensearch_url, index_prefix, clock)
+
+
+def on_aws(environ: Mapping[str, str], clients: "Clients | None" = None) -> Connections:
+    """From the variables that the template gives a function. Nothing is contacted yet."""
+    from otsing.storage.aws.bucket import S3Bucket
+    from otsing.storage.aws.clients import Clients
+    from otsing.storage.aws.queue import SqsQueue
+    from otsing.storage.aws.table import DynamoTable
+
+    clients = clients or Clients()
+
+    def variable(name: str) -> str:
+        return environ.get(f"OTSING_{name.upper()}", "")
+
+    queues = (
+        SqsQueue(clients, variable(f"{name}_queue"), variable(f"{name}_dead_queue"))
+        for name in QUEUE_NAMES
+    )
+    return Connections(
+        DynamoTable(clients, variable("table")),
+        S3Bucket(clients, variable("bucket")),
+        Queues(*queues),
+        variable("opensearch_url"),
+        variable("index") or DEFAULT_INDEX_PREFIX,
+    )
