@@ -9,7 +9,7 @@ from otsing.connections import Connections
 from otsing.model.settings import Settings
 from otsing.storage import control
 from otsing.web import router
-from otsing.web.visit import Visit
+from otsing.web.request import HttpRequest
 from otsing_functions.binding import Event, Function, lambda_handler
 
 _SETTINGS_SECONDS = 5
@@ -25,8 +25,10 @@ def bind(connections: Connections, settings: Settings | None = None) -> Function
 
     def run(event: Event, seconds: float) -> Event:
         current = settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
-        visit = Visit.of(event, connections.index, connections.rows, connections.pages, current)
-        return router.answer(visit, event, LambdaContext())
+        request = HttpRequest.of(
+            event, connections.index, connections.rows, connections.pages, current
+        )
+        return router.answer(request, event, LambdaContext())
 
     return run
 

@@ -21,7 +21,7 @@ from tests.web import odd_web
 
 
 @dataclass(frozen=True)
-class Answered:
+class Response:
     status: int
     headers: dict
     text: str
@@ -44,7 +44,7 @@ class Site:
     def send(self, event):
         answer = invoke("search", event, self.connections, self.settings)
         headers = {name: values[0] for name, values in answer["multiValueHeaders"].items()}
-        return Answered(answer["statusCode"], headers, answer["body"])
+        return Response(answer["statusCode"], headers, answer["body"])
 
     def set(self, **sections):
         return replace(self, settings=Settings.model_validate(sections))
@@ -66,9 +66,11 @@ def site(site_folder, opensearch_url, third_party):
     connections = embedded(site_folder, opensearch_url, f"test{uuid.uuid4().hex[:10]}")
     with demo.serving() as small, Web() as web:
         odd_seeds = odd_web.fill(web, f"http://{third_party.address}")
-        ways = {url.split("/")[2]: web.address for url in odd_seeds} | small.settings.connect_to
+        connect_to = {
+            url.split("/")[2]: web.address for url in odd_seeds
+        } | small.settings.connect_to
         control.change(
-            connections.rows, saved=small.settings.model_copy(update={"connect_to": ways})
+            connections.rows, saved=small.settings.model_copy(update={"connect_to": connect_to})
         )
         seeds.add(connections, [*small.seeds, *odd_seeds])
         importing.replace(connections, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])

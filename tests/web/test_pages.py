@@ -7,7 +7,7 @@ import turbohtml
 from protego import Protego
 
 from otsing.web import events
-from otsing.web.examples import EXAMPLES
+from otsing.web.pages import EXAMPLES
 
 
 def links(answer):

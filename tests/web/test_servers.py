@@ -4,7 +4,7 @@ from otsing.connections import embedded
 from otsing.index.document import Document
 from otsing.model import urls
 from otsing.model.document import Content
-from otsing.web.servers import Choice, listed
+from otsing.web.servers import ServerListParameters, listed
 
 _SERVED = {
     "http://a.test/": "192.0.2.1",
@@ -32,7 +32,7 @@ def hosts(found):
 
 
 def test_addresses_are_counted_apart_from_names(index):
-    found = listed(index, Choice())
+    found = listed(index, ServerListParameters())
     assert (found.hosts, found.addresses, found.indexed) == (5, 3, 7)
     assert found.servers[0].model_dump() == {
         "host": "a.test",
@@ -42,13 +42,15 @@ def test_addresses_are_counted_apart_from_names(index):
 
 
 def test_pages_turn_both_ways(index):
-    first = listed(index, Choice(size=2))
-    second = listed(index, Choice(size=2, after=first.next))
-    last = listed(index, Choice(size=2, after=second.next))
-    assert hosts(first) + hosts(second) + hosts(last) == hosts(listed(index, Choice()))
+    first = listed(index, ServerListParameters(size=2))
+    second = listed(index, ServerListParameters(size=2, after=first.next))
+    last = listed(index, ServerListParameters(size=2, after=second.next))
+    assert hosts(first) + hosts(second) + hosts(last) == hosts(
+        listed(index, ServerListParameters())
+    )
     assert (first.previous, last.next) == (None, None)
-    assert listed(index, Choice(size=2, before=last.previous)) == second
-    assert listed(index, Choice(size=2, before=second.previous)) == first
+    assert listed(index, ServerListParameters(size=2, before=last.previous)) == second
+    assert listed(index, ServerListParameters(size=2, before=second.previous)) == first
 
 
 @pytest.mark.parametrize(
@@ -63,4 +65,4 @@ def test_pages_turn_both_ways(index):
     ],
 )
 def test_the_list_is_filtered_by_name_or_address(index, typed, found):
-    assert hosts(listed(index, Choice(q=typed))) == found
+    assert hosts(listed(index, ServerListParameters(q=typed))) == found

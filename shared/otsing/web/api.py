@@ -6,18 +6,19 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from otsing.catalogue import browse
-from otsing.search import request, searcher, suggestions
+from otsing.search import searcher, suggestions
 from otsing.search.limits import MAX_CHARACTERS
-from otsing.web import problems, responses, servers
-from otsing.web.problems import Problem
-from otsing.web.responses import Reply
-from otsing.web.visit import Visit
+from otsing.search.request import read as read_search
+from otsing.web import errors, responses, servers
+from otsing.web.errors import HttpError
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse
 
 _SUGGESTION_SECONDS = 3600
 _LIST_SECONDS = 60
 
 
-class Typed(BaseModel):
+class SuggestParameters(BaseModel):
     q: str = Field(default="", max_length=MAX_CHARACTERS, description="What has been typed so far.")
 
 
@@ -26,7 +27,7 @@ class Suggestions(BaseModel):
     suggestions: list[str] = Field(description="Whole queries, the likeliest first.")
 
 
-class Shelf(BaseModel):
+class CatalogueParameters(BaseModel):
     category: str = Field(
         default="", max_length=1000, description="A path such as Ehitus/Katused; else the top."
     )
@@ -38,40 +39,40 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-def search(visit: Visit) -> Reply:
+def search(request: HttpRequest) -> HttpResponse:
     """Search the pages and the catalogue."""
-    asked = request.read(visit.parameters, visit.settings)
-    return responses.json(searcher.search(visit.index, asked))
+    asked = read_search(request.parameters, request.settings)
+    return responses.json(searcher.search(request.index, asked))
 
 
-def suggest(visit: Visit) -> Reply:
+def suggest(request: HttpRequest) -> HttpResponse:
     """Complete a query from the index's own words."""
-    text = visit.read(Typed).q
-    found = suggestions.suggest(visit.index, text) if text else []
+    text = request.read(SuggestParameters).q
+    found = suggestions.suggest(request.index, text) if text else []
     return responses.json(Suggestions(query=text, suggestions=found), keep=_SUGGESTION_SECONDS)
 
 
-def catalogue(visit: Visit) -> Reply:
+def catalogue(request: HttpRequest) -> HttpResponse:
     """Browse one category of the catalogue."""
-    return responses.json(chosen_category(visit), keep=_LIST_SECONDS)
+    return responses.json(chosen_category(request), keep=_LIST_SECONDS)
 
 
-def chosen_category(visit: Visit) -> browse.Category:
-    shelf = visit.read(Shelf)
-    category = browse.category(visit.index, shelf.category, shelf.page, shelf.size)
+def chosen_category(request: HttpRequest) -> browse.Category:
+    parameters = request.read(CatalogueParameters)
+    category = browse.category(request.index, parameters.category, parameters.page, parameters.size)
     if not category:
-        raise Problem(HTTPStatus.NOT_FOUND, "no_category", "The catalogue has no such category.")
+        raise HttpError(HTTPStatus.NOT_FOUND, "no_category", "The catalogue has no such category.")
     return category
 
 
-def server_list(visit: Visit) -> Reply:
+def server_list(request: HttpRequest) -> HttpResponse:
     """List the servers that gave pages."""
-    found = servers.listed(visit.index, visit.read(servers.Choice))
+    found = servers.listed(request.index, request.read(servers.ServerListParameters))
     return responses.json(found, keep=_LIST_SECONDS)
 
 
-def health(visit: Visit) -> Reply:
+def health(request: HttpRequest) -> HttpResponse:
     """Check that searches can be answered."""
-    if not visit.index.healthy():
-        raise problems.index_down()
+    if not request.index.healthy():
+        raise errors.index_down()
     return responses.json(Health(status="ok"))

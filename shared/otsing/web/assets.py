@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 
 from otsing.web import responses
-from otsing.web.responses import Reply
-from otsing.web.visit import Visit
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse
 
 ASSETS = {
     "site.css": ("text/css", ("frame.css", "search.css", "pages.css")),
@@ -16,9 +16,9 @@ ASSETS = {
 _YEAR = 365 * 86_400
 
 
-def serve(visit: Visit) -> Reply:
-    name = visit.route.removeprefix("/")
-    keep = _YEAR if visit.text("v") == version(name) else 0
+def serve(request: HttpRequest) -> HttpResponse:
+    name = request.route.removeprefix("/")
+    keep = _YEAR if request.text("v") == version(name) else 0
     return responses.text(_content(name), ASSETS[name][0], keep=keep)
 
 

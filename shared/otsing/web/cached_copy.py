@@ -1,16 +1,94 @@
-"""The body of a cached copy: harmless, with the query's words marked, and in parts that fit."""
+"""The cached copy of a page: sanitised, with the query's words marked, and split into parts."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
 from html import escape, unescape
+from http import HTTPStatus
 from itertools import accumulate, pairwise
 
 from markupsafe import Markup
+from pydantic import BaseModel, PositiveInt
 
-from otsing.parse.readable import Readable
+from otsing.model import urls
+from otsing.model.page import Page
+from otsing.parse.readable import Readable, readable
+from otsing.search import highlighting
+from otsing.search.limits import BadQuery
+from otsing.search.syntax import tree
+from otsing.search.syntax.parser import parse
+from otsing.storage.blocks import blocked
+from otsing.storage.pages import DamagedCopy
 from otsing.web import display, sanitising
+from otsing.web.errors import HttpError
+from otsing.web.rendering import render
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse
+
+# A second wall behind the sanitiser: no script, form, refresh or request, whatever got through.
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'none'; base-uri 'none';"
+        " frame-ancestors 'self'; sandbox allow-same-origin allow-downloads allow-popups"
+        " allow-popups-to-escape-sandbox"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "X-DNS-Prefetch-Control": "off",
+    "X-Robots-Tag": "noindex, nofollow",
+}
+
+
+class _CacheParameters(BaseModel):
+    url: str
+    q: str = ""
+    page: PositiveInt | None = None  # the part, of a long copy
+
+
+def show(request: HttpRequest) -> HttpResponse:
+    parameters = request.read(_CacheParameters)
+    page = _stored(request, parameters.url.strip())
+    source = readable(page, request.settings.robot.name)
+    if source.noarchive or not source.text.strip():
+        raise _no_copy()
+    response = render(
+        request,
+        "copy.html",
+        copy=copy_of(
+            source, partial(highlighting.find, parameters.q), _words(parameters.q), parameters.page
+        ),
+        plain=source.filetype != "html",
+        url=page.url,
+        saved=datetime.fromtimestamp(page.fetched_at, UTC),
+        cut=page.cut,
+    )
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _stored(request: HttpRequest, address: str) -> Page:
+    url = urls.normalise(address) or urls.normalise(f"http://{address}")
+    if url and not blocked(request.rows, [url]):
+        with suppress(DamagedCopy):
+            if page := request.pages.get(urls.page_id(url)):
+                return page
+    raise _no_copy()
+
+
+def _words(query: str) -> list[str]:
+    try:
+        return [term.text for term in tree.wanted_terms(parse(query))]
+    except BadQuery:  # the copy is still worth showing, unmarked
+        return []
+
+
+def _no_copy() -> HttpError:
+    """One answer for unknown, blocked and noarchive pages, so that it gives no block away."""
+    return HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
+
 
 # Lambda answers with 6 MB of JSON at most, in which one character can take 12 bytes.
 PART_CHARACTERS = 300_000
@@ -27,13 +105,13 @@ _CUT_WINDOW = 20_000
 
 
 @dataclass(frozen=True)
-class Copy:
+class CopyPart:
     html: Markup
     part: int
     parts: int
 
 
-def copy_of(page: Readable, find: Finder, words: Sequence[str], part: int | None) -> Copy:
+def copy_of(page: Readable, find: Finder, words: Sequence[str], part: int | None) -> CopyPart:
     """The part asked for, or else the first that has one of `words`."""
     is_html = page.filetype == "html"
     whole = sanitising.clean(page.text) if is_html else f"<pre>\n{escape(page.text, False)}</pre>"
@@ -41,7 +119,7 @@ def copy_of(page: Readable, find: Finder, words: Sequence[str], part: int | None
     parts = [whole[start:end] for start, end in pairwise(cuts)]
     part = min(part, len(parts)) if part else _first_with(words, parts)
     html = sanitising.anchored(_open_tags(whole[: cuts[part - 1]]) + parts[part - 1], page.base)
-    return Copy(_marked(html, find), part, len(parts))
+    return CopyPart(_marked(html, find), part, len(parts))
 
 
 def _cuts(html: str) -> list[int]:

@@ -12,9 +12,9 @@ from otsing.model.settings import Settings
 from otsing.search.answer import Answer
 from otsing.search.request import Request
 from otsing.web import api, responses, servers
-from otsing.web.problems import Cause, Failure, Problem
-from otsing.web.responses import Reply, View
-from otsing.web.visit import Visit
+from otsing.web.errors import ErrorBody, ErrorDetail, HttpError
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse, View
 
 VERSION = "1"  # of the interface; it changes only when a client could break
 _PROSE = ("title", "description")
@@ -35,35 +35,40 @@ class Endpoint:
 
 _ENDPOINTS = {
     "/api/search": Endpoint(api.search, Request, Answer),
-    "/api/suggest": Endpoint(api.suggest, api.Typed, api.Suggestions),
+    "/api/suggest": Endpoint(api.suggest, api.SuggestParameters, api.Suggestions),
     "/api/catalogue": Endpoint(
-        api.catalogue, api.Shelf, Category, (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
+        api.catalogue,
+        api.CatalogueParameters,
+        Category,
+        (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND),
     ),
-    "/api/servers": Endpoint(api.server_list, servers.Choice, servers.Servers),
+    "/api/servers": Endpoint(api.server_list, servers.ServerListParameters, servers.Servers),
     "/health": Endpoint(api.health, None, api.Health, ()),
 }
 
 
-def openapi(visit: Visit) -> Reply:
-    answers = [Failure, *(endpoint.answer for endpoint in _ENDPOINTS.values())]
+def openapi(request: HttpRequest) -> HttpResponse:
+    answers = [ErrorBody, *(endpoint.answer for endpoint in _ENDPOINTS.values())]
     _, definitions = TypeAdapter.json_schemas(
         [(kind, "serialization", TypeAdapter(kind)) for kind in answers],
         ref_template=_reference("{model}"),
     )
-    paths = {route: {"get": _operation(each, visit.settings)} for route, each in _ENDPOINTS.items()}
+    paths = {
+        route: {"get": _operation(each, request.settings)} for route, each in _ENDPOINTS.items()
+    }
     document = {
         "openapi": "3.1.0",
-        "info": {"title": visit.settings.site.name, "version": VERSION},
-        "servers": [{"url": visit.home.removesuffix("/")}],
+        "info": {"title": request.settings.site.name, "version": VERSION},
+        "servers": [{"url": request.home.removesuffix("/")}],
         "paths": paths,
         "components": {"schemas": definitions["$defs"]},
     }
     return responses.json(document)
 
 
-def problem(visit: Visit, problem: Problem) -> Reply:
-    failure = Failure(error=Cause(code=problem.code, message=str(problem)))
-    return responses.json(failure, status=problem.status)
+def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    body = ErrorBody(error=ErrorDetail(code=error.code, message=str(error)))
+    return responses.json(body, status=error.status)
 
 
 ROUTES = {route: each.view for route, each in _ENDPOINTS.items()} | {"/openapi.json": openapi}
@@ -79,7 +84,7 @@ def _operation(endpoint: Endpoint, settings: Settings) -> Json:
         if endpoint.parameters
         else [],
         "responses": {"200": _response("The answer.", endpoint.answer)}
-        | {str(status.value): _response(_FAILURES[status], Failure) for status in failures},
+        | {str(status.value): _response(_FAILURES[status], ErrorBody) for status in failures},
     }
 
 

@@ -2,120 +2,144 @@
 
 import re
 from contextlib import suppress
-from http import HTTPStatus
 
-from otsing.analysis.languages import LANGUAGES
 from otsing.catalogue import browse
 from otsing.model.errors import IndexDown
-from otsing.search import request, searcher
+from otsing.search import searcher
 from otsing.search.answer import Answer
-from otsing.search.limits import BadQuery
 from otsing.search.notices import Notice
 from otsing.search.request import Model, Request
-from otsing.search.syntax import builder
-from otsing.web import api, assets, discovery, responses
-from otsing.web.examples import EXAMPLES
-from otsing.web.problems import Problem
-from otsing.web.recovery_links import ways_on
-from otsing.web.rendering import render
-from otsing.web.responses import Reply, View
-from otsing.web.servers import Choice, listed
-from otsing.web.visit import Visit
+from otsing.search.request import read as read_search
+from otsing.web import advanced, api, assets, responses
+from otsing.web.errors import HttpError
+from otsing.web.recovery_links import recovery_links
+from otsing.web.rendering import fill, render
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse, View
+from otsing.web.servers import ServerListParameters, listed
+
+_CLOSED_TO_ROBOTS = ("?", "advanced?", "servers?", "cache", "api/")
+_DAY = 86_400
+
+# The help page's examples by group and meaning. Each finds something in the demo.
+EXAMPLES = {
+    "words": {
+        "word": "katus",
+        "all": "plekk katus",
+        "phrase": '"plekk katus"',
+        "either": "plekk OR kivi",
+        "without": "katus -plekk",
+        "group": "katus -(plekk OR kivi)",
+        "prefix": "kat*",
+        "letters": "o~un",
+    },
+    "places": {
+        "intitle": "intitle:katus lumi",
+        "allintitle": "allintitle: plekk katus",
+        "allintext": "allintext: plekk katus",
+        "allinanchor": "allinanchor: puukool",
+        "inurl": "inurl:kontakt",
+    },
+    "filters": {
+        "site": "telia site:hot.test",
+        "not_site": "telia -site:telia.test",
+        "lang": "resep lang:id",
+        "filetype": "hinnakiri filetype:pdf",
+        "after": "katus after:2020-01-01",
+    },
+}
 
 
-def front_or_results(visit: Visit) -> Reply:
-    return _results(visit) if visit.text("q") else _front(visit)
+def front_or_results(request: HttpRequest) -> HttpResponse:
+    return _results(request) if request.text("q") else _front(request)
 
 
-def _front(visit: Visit) -> Reply:
+def _front(request: HttpRequest) -> HttpResponse:
     indexed, top = None, None
     with suppress(IndexDown):  # the box is what matters here
-        indexed, top = visit.index.count(), browse.category(visit.index, size=1)
-    return render(visit, "front.html", indexed=indexed, top=top)
+        indexed, top = request.index.count(), browse.category(request.index, size=1)
+    return render(request, "front.html", indexed=indexed, top=top)
 
 
-def _results(visit: Visit) -> Reply:
-    asked = request.read(visit.parameters, visit.settings)
-    answer = searcher.search(visit.index, asked)
-    reply = render(
-        visit,
+def _results(request: HttpRequest) -> HttpResponse:
+    search = read_search(request.parameters, request.settings)
+    answer = searcher.search(request.index, search)
+    response = render(
+        request,
         "results.html",
-        request=asked,
+        search=search,
         answer=answer,
         models=Model,
         notice_names={notice.value: notice.name.lower() for notice in Notice},
         shows_reading=_says_more(answer.parsed, answer.query),
-        folded=_is_folded(asked, answer),
-        ways=[] if answer.results else ways_on(asked),
+        collapsed=_is_collapsed(search, answer),
+        recovery_links=[] if answer.results else recovery_links(search),
     )
-    reply.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
-    return reply
+    response.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
+    return response
 
 
 def _says_more(parsed: str, query: str) -> bool:
     return parsed.replace(" AND ", " ").lower().split() != query.lower().split()
 
 
-def _is_folded(asked: Request, answer: Answer) -> bool:
+def _is_collapsed(search: Request, answer: Answer) -> bool:
     """Whether this is the last page, and the limit per site may have kept results off it."""
-    shown = (answer.page - 1) * asked.size + len(answer.results)
-    limited = asked.per_site and any(result.more_from_site for result in answer.results)
+    shown = (answer.page - 1) * search.size + len(answer.results)
+    limited = search.per_site and any(result.more_from_site for result in answer.results)
     return bool(limited) and answer.page == answer.pages and shown < answer.total
 
 
-def advanced(visit: Visit) -> Reply:
-    query, fault = "", None
-    try:
-        query = builder.build(visit.parameters)
-    except BadQuery as error:
-        fault = error
-    if query and visit.text("go"):
-        return responses.redirect(visit.link(q=query))
-    status = HTTPStatus.BAD_REQUEST if fault else HTTPStatus.OK
+def catalogue(request: HttpRequest) -> HttpResponse:
+    return render(request, "catalogue.html", category=api.chosen_category(request))
+
+
+def servers(request: HttpRequest) -> HttpResponse:
     return render(
-        visit, "advanced.html", status=status, query=query, fault=fault, page_languages=LANGUAGES
+        request, "servers.html", listed=listed(request.index, request.read(ServerListParameters))
     )
 
 
-def catalogue(visit: Visit) -> Reply:
-    return render(visit, "catalogue.html", category=api.chosen_category(visit))
+def help(request: HttpRequest) -> HttpResponse:
+    return render(request, "help.html", examples=EXAMPLES, models=Model)
 
 
-def servers(visit: Visit) -> Reply:
-    return render(visit, "servers.html", listed=listed(visit.index, visit.read(Choice)))
-
-
-def help(visit: Visit) -> Reply:
-    return render(visit, "help.html", examples=EXAMPLES, models=Model)
-
-
-def robot(visit: Visit) -> Reply:
-    contact = visit.settings.robot.contact.strip()
+def robot(request: HttpRequest) -> HttpResponse:
+    contact = request.settings.robot.contact.strip()
     if re.fullmatch(r"[^\s:@]+@[^\s:@]+", contact):
         contact = f"mailto:{contact}"
     is_link = re.fullmatch(r"(https?://|mailto:)\S+", contact)
-    return render(visit, "robot.html", contact_link=contact if is_link else None)
+    return render(request, "robot.html", contact_link=contact if is_link else None)
 
 
-def cached_copy(visit: Visit) -> Reply:
-    from otsing.web import cache  # only this page needs the parsers and the sanitiser
+def robots(request: HttpRequest) -> HttpResponse:
+    rules = "".join(f"Disallow: {request.prefix}/{path}\n" for path in _CLOSED_TO_ROBOTS)
+    return responses.text(f"User-agent: *\n{rules}", "text/plain", keep=_DAY)
 
-    return cache.show(visit)
+
+def opensearch(request: HttpRequest) -> HttpResponse:
+    return responses.text(fill(request, "opensearch.xml"), "application/opensearchdescription+xml")
 
 
-def problem(visit: Visit, problem: Problem) -> Reply:
-    return render(visit, "problem.html", status=problem.status, problem=problem)
+def cache(request: HttpRequest) -> HttpResponse:
+    from otsing.web import cached_copy  # only this page needs the parsers and the sanitiser
+
+    return cached_copy.show(request)
+
+
+def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return render(request, "error.html", status=error.status, error=error)
 
 
 ROUTES: dict[str, View] = {
     "/": front_or_results,
-    "/advanced": advanced,
+    "/advanced": advanced.show,
     "/help": help,
     "/robot": robot,
-    "/cache": cached_copy,
+    "/cache": cache,
     "/catalogue": catalogue,
     "/servers": servers,
-    "/robots.txt": discovery.robots,
-    "/opensearch.xml": discovery.opensearch,
+    "/robots.txt": robots,
+    "/opensearch.xml": opensearch,
     **{f"/{name}": assets.serve for name in assets.ASSETS},
 }

@@ -10,17 +10,17 @@ from otsing.search.syntax.printer import as_typed
 _OTHER_FILTERS = (tree.Language, tree.FileType, tree.After, tree.Before)
 
 
-class Way(NamedTuple):
+class RecoveryLink(NamedTuple):
     name: str  # of its text
     changes: dict[str, str]  # to the parameters
 
 
-def ways_on(request: Request) -> list[Way]:
+def recovery_links(request: Request) -> list[RecoveryLink]:
     query = parse(request.q)
     parts = list(query.parts) if isinstance(query, tree.And) else [query]
-    ways = []
+    links = []
     if request.matching is Match.ALL and sum(isinstance(part, tree.Word) for part in parts) > 1:
-        ways.append(Way("any_word", {"match": Match.ANY}))
+        links.append(RecoveryLink("any_word", {"match": Match.ANY}))
     wider = {
         "all_sites": [part for part in parts if not _is_only(part, tree.Site)],
         "no_filters": [part for part in parts if not _is_only(part, _OTHER_FILTERS)],
@@ -28,8 +28,8 @@ def ways_on(request: Request) -> list[Way]:
     }
     for name, kept in wider.items():
         if kept and kept != parts and tree.wanted_terms(tree.all_of(*kept)):
-            ways.append(Way(name, {"q": as_typed(tree.all_of(*kept))}))
-    return ways
+            links.append(RecoveryLink(name, {"q": as_typed(tree.all_of(*kept))}))
+    return links
 
 
 def _is_only(node: tree.Node, kinds: type | tuple[type, ...]) -> bool:

@@ -5,9 +5,9 @@ from http import HTTPStatus
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from otsing.web import assets, display, responses, wording
-from otsing.web.responses import Reply
-from otsing.web.visit import Visit
+from otsing.web import assets, display, i18n, responses
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse
 
 # Nothing from another host, and no script or style but the site's own files.
 _POLICY = (
@@ -17,11 +17,13 @@ _POLICY = (
 _COOKIE_SECONDS = 365 * 86_400
 
 
-def render(visit: Visit, template: str, *, status: int = HTTPStatus.OK, **values: object) -> Reply:
-    language = wording.choose(visit)
-    body = fill(visit, template, t=wording.in_language(language), **values)
-    reply = responses.text(body, "text/html", status=status)
-    reply.headers.update(
+def render(
+    request: HttpRequest, template: str, *, status: int = HTTPStatus.OK, **values: object
+) -> HttpResponse:
+    language = i18n.choose(request)
+    body = fill(request, template, t=i18n.translator(language), **values)
+    response = responses.text(body, "text/html", status=status)
+    response.headers.update(
         {
             "Content-Language": language,
             "Content-Security-Policy": _POLICY,
@@ -29,14 +31,14 @@ def render(visit: Visit, template: str, *, status: int = HTTPStatus.OK, **values
             "Vary": "Accept-Language, Cookie",
         }
     )
-    if visit.text(wording.SWITCH) == language:
-        cookie = f"{wording.SWITCH}={language}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax"
-        reply.headers["Set-Cookie"] = cookie
-    return reply
+    if request.text(i18n.SWITCH) == language:
+        cookie = f"{i18n.SWITCH}={language}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax"
+        response.headers["Set-Cookie"] = cookie
+    return response
 
 
-def fill(visit: Visit, template: str, **values: object) -> str:
-    common = {"visit": visit, "link": visit.link, "name": visit.settings.site.name}
+def fill(request: HttpRequest, template: str, **values: object) -> str:
+    common = {"request": request, "link": request.link, "name": request.settings.site.name}
     return _templates().get_template(template).render(common | values)
 
 
@@ -52,6 +54,6 @@ def _templates() -> Environment:
     )
     environment.filters.update(marked=display.marked, address=display.address, host=display.host)
     environment.globals.update(
-        languages=wording.LANGUAGES, page_numbers=display.page_numbers, version=assets.version
+        languages=i18n.LANGUAGES, page_numbers=display.page_numbers, version=assets.version
     )
     return environment

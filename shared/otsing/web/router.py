@@ -12,69 +12,73 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.model.errors import IndexDown
 from otsing.search.limits import BadQuery
-from otsing.web import endpoints, problems, responses
+from otsing.web import endpoints, errors, responses
+from otsing.web.errors import HttpError
 from otsing.web.events import Event
-from otsing.web.problems import Problem
-from otsing.web.responses import Reply, View
-from otsing.web.visit import Visit
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse, View
 
 _log = logging.getLogger(__name__)
 
 
-def answer(visit: Visit, event: Event, context: LambdaContext) -> Event:
-    resolver = _api() if visit.is_api else _pages()
-    return resolver.answer(visit, event, context)
+def answer(request: HttpRequest, event: Event, context: LambdaContext) -> Event:
+    resolver = _api() if request.is_api else _pages()
+    return resolver.answer(request, event, context)
 
 
 @cache
 def _api() -> "_Resolver":
-    return _Resolver(endpoints.ROUTES, endpoints.problem)
+    return _Resolver(endpoints.ROUTES, endpoints.show_error)
 
 
 @cache
 def _pages() -> "_Resolver":
     from otsing.web import pages  # the API's cold start does without templates and locales
 
-    return _Resolver(pages.ROUTES, pages.problem)
+    return _Resolver(pages.ROUTES, pages.show_error)
 
 
 class _Resolver(APIGatewayRestResolver, threading.local):
     """Powertools keeps the current event on its class. Here each thread has its own."""
 
-    def __init__(self, routes: Mapping[str, View], show: Callable[[Visit, Problem], Reply]) -> None:
+    def __init__(
+        self, routes: Mapping[str, View], show: Callable[[HttpRequest, HttpError], HttpResponse]
+    ) -> None:
         super().__init__()
         self._known, self._show = routes, show
         for route, view in routes.items():
             self.route(route, list(responses.METHODS))(lambda view=view: self._serve(view))
         self.not_found(lambda error: self._serve(self._refuse))
 
-    def answer(self, visit: Visit, event: Event, context: LambdaContext) -> Event:
-        event = event | {"path": visit.route}
+    def answer(self, request: HttpRequest, event: Event, context: LambdaContext) -> Event:
+        event = event | {"path": request.route}
         self.current_event = APIGatewayProxyEvent(event)
-        self.context["visit"] = visit
+        self.context["request"] = request
         return self.resolve(event, context)
 
-    def _serve(self, view: View) -> Reply:
-        visit: Visit = self.context["visit"]
+    def _serve(self, view: View) -> HttpResponse:
+        request: HttpRequest = self.context["request"]
         try:
-            is_preflight = visit.method == "OPTIONS" and visit.route in self._known
-            reply = Response(HTTPStatus.NO_CONTENT.value, body="") if is_preflight else view(visit)
+            is_preflight = request.method == "OPTIONS" and request.route in self._known
+            response = (
+                Response(HTTPStatus.NO_CONTENT.value, body="") if is_preflight else view(request)
+            )
         except Exception as error:
-            reply = self._show(visit, _as_problem(error))
-        return responses.finished(reply, visit)
+            response = self._show(request, _as_http_error(error))
+        return responses.finished(response, request)
 
-    def _refuse(self, visit: Visit) -> Reply:
-        raise problems.read_only() if visit.route in self._known else problems.not_found()
+    def _refuse(self, request: HttpRequest) -> HttpResponse:
+        raise errors.read_only() if request.route in self._known else errors.not_found()
 
 
-def _as_problem(error: Exception) -> Problem:
+def _as_http_error(error: Exception) -> HttpError:
     match error:
-        case Problem():
+        case HttpError():
             return error
         case BadQuery():
-            return Problem(HTTPStatus.BAD_REQUEST, error.code, str(error))
+            return HttpError(HTTPStatus.BAD_REQUEST, error.code, str(error))
         case IndexDown():
             _log.warning("%s", error)
-            return problems.index_down()
+            return errors.index_down()
     _log.error("A request failed.", exc_info=error)
-    return problems.internal()
+    return errors.internal()

@@ -16,7 +16,7 @@ _COUNTED = {"hosts": fields.HOST, "addresses": fields.ADDRESS}
 _HOST_LENGTH = 260  # with a port
 
 
-class Choice(BaseModel):
+class ServerListParameters(BaseModel):
     q: str = Field(
         default="", max_length=_HOST_LENGTH, description="Part of a name, or a whole IP address."
     )
@@ -41,20 +41,20 @@ class Servers(BaseModel):
     servers: list[Server] = Field(description="In the order of their names.")
 
 
-def listed(index: PageIndex, choice: Choice) -> Servers:
-    backwards = bool(choice.before)
-    cursor = choice.before or choice.after
-    query = _matching(choice.q)
+def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
+    backwards = bool(parameters.before)
+    cursor = parameters.before or parameters.after
+    query = _matching(parameters.q)
     # Two searches, since the totals are the same on every page and OpenSearch caches them.
     totals, page = index.msearch(
         [
             (index.pages, _totals(query)),
-            (index.pages, _page(query, choice.size + 1, cursor, backwards)),
+            (index.pages, _page(query, parameters.size + 1, cursor, backwards)),
         ]
     )
     buckets = _aggregated(page, "servers").get("buckets", [])
-    more = len(buckets) > choice.size
-    servers = sorted(map(_server, buckets[: choice.size]), key=lambda server: server.host)
+    more = len(buckets) > parameters.size
+    servers = sorted(map(_server, buckets[: parameters.size]), key=lambda server: server.host)
     has_previous, has_next = (more, True) if backwards else (bool(cursor), more)
     hosts, addresses = (_aggregated(totals, name).get("value", 0) for name in _COUNTED)
     return Servers(

@@ -3,8 +3,8 @@
   <ShortName>{{ name[:16] }}</ShortName>
   <Description>{{ name }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
-  <Image type="image/svg+xml" width="32" height="32">{{ visit.home }}icon.svg</Image>
-  <Url type="text/html" template="{{ visit.home }}?q={searchTerms}"/>
-  <Url type="application/json" template="{{ visit.home }}api/search?q={searchTerms}"/>
-  <Url type="application/opensearchdescription+xml" rel="self" template="{{ visit.home }}opensearch.xml"/>
+  <Image type="image/svg+xml" width="32" height="32">{{ request.home }}icon.svg</Image>
+  <Url type="text/html" template="{{ request.home }}?q={searchTerms}"/>
+  <Url type="application/json" template="{{ request.home }}api/search?q={searchTerms}"/>
+  <Url type="application/opensearchdescription+xml" rel="self" template="{{ request.home }}opensearch.xml"/>
 </OpenSearchDescription>

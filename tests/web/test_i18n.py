@@ -5,7 +5,7 @@ import pytest
 
 from otsing.search.limits import Fault
 from otsing.search.notices import Notice
-from otsing.web.wording import LANGUAGES, in_language
+from otsing.web.i18n import LANGUAGES, translator
 
 
 @pytest.mark.parametrize(
@@ -31,14 +31,14 @@ def _blanks(texts):
 
 @pytest.mark.parametrize("code", sorted(LANGUAGES.keys() - {"en"}))
 def test_every_text_is_translated_with_the_same_blanks(code):
-    translated = _blanks(in_language(code).texts)
-    assert _blanks(in_language("en").texts).items() <= translated.items()
-    assert {f"problems.{fault}" for fault in Fault} <= translated.keys()
+    translated = _blanks(translator(code).texts)
+    assert _blanks(translator("en").texts).items() <= translated.items()
+    assert {f"errors.{fault}" for fault in Fault} <= translated.keys()
     assert {f"notices.{notice.name.lower()}" for notice in Notice} <= translated.keys()
 
 
 def test_numbers_and_dates_are_written_as_the_language_writes_them():
-    en, et, indonesian = map(in_language, LANGUAGES)
+    en, et, indonesian = map(translator, LANGUAGES)
     assert [en("results.total", n) for n in (1, 12_345)] == ["1 result", "12,345 results"]
     assert et("results.total", 12_345) == "12\N{NO-BREAK SPACE}345 tulemust"
     assert et.date(date(2026, 3, 1)) == "1. märts 2026"

@@ -10,7 +10,7 @@ from importlib.resources import files
 from babel import Locale, dates, lists, numbers, units
 
 from otsing.model.settings import WEEK, Day
-from otsing.web.visit import Visit
+from otsing.web.request import HttpRequest
 
 LANGUAGES = {"en": "English", "et": "Eesti", "id": "Bahasa Indonesia"}  # each has a texts/ file
 SWITCH = "hl"  # the name of the parameter that changes the language, and of the cookie
@@ -19,12 +19,12 @@ _COOKIE = re.compile(rf"(?:^|;)\s*{SWITCH}=(\w+)")
 _ACCEPTED = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?)\s*)?")  # RFC 9110 12.5.4
 
 
-def choose(visit: Visit) -> str:
+def choose(request: HttpRequest) -> str:
     """The language just switched to, else the one switched to before, else the browser's."""
-    remembered = _COOKIE.findall(visit.headers.get("cookie", ""))
-    accepted = _accepted(visit.headers.get("accept-language", ""))
+    remembered = _COOKIE.findall(request.headers.get("cookie", ""))
+    accepted = _accepted(request.headers.get("accept-language", ""))
     return next(
-        code for code in (visit.text(SWITCH), *remembered, *accepted, "en") if code in LANGUAGES
+        code for code in (request.text(SWITCH), *remembered, *accepted, "en") if code in LANGUAGES
     )
 
 
@@ -34,7 +34,7 @@ def _accepted(header: str) -> list[str]:
     return [code for weight, code in sorted(weighted, key=lambda pair: -pair[0]) if weight]
 
 
-class Wording:
+class Translator:
     """`t` in the templates: `t("results.total", n=3)` is "3 results"."""
 
     def __init__(self, code: str) -> None:
@@ -80,4 +80,4 @@ class Wording:
         return str(self._locale.languages.get(code, code))
 
 
-in_language = cache(Wording)
+translator = cache(Translator)

@@ -12,14 +12,14 @@ from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
+from otsing.web.errors import bad_parameter
 from otsing.web.events import Event
-from otsing.web.problems import bad_parameter
 
 Form = TypeVar("Form", bound=BaseModel)
 
 
 @dataclass(frozen=True)
-class Visit:
+class HttpRequest:
     index: PageIndex
     rows: Rows
     pages: PageStore
@@ -33,7 +33,7 @@ class Visit:
     @classmethod
     def of(
         cls, event: Event, index: PageIndex, rows: Rows, pages: PageStore, settings: Settings
-    ) -> "Visit":
+    ) -> "HttpRequest":
         # A custom domain leaves its base path in `path`, but not in the resource or the proxy.
         proxy = (event.get("pathParameters") or {}).get("proxy")
         route = f"/{proxy}" if proxy else "/" if event.get("resource") == "/" else event["path"]
@@ -66,7 +66,7 @@ class Visit:
     def link(self, to: str = "", /, **parameters: object) -> str:
         """A relative link to a page of the site, so that it holds behind any stage or proxy."""
         given = {name: value for name, value in parameters.items() if value not in (None, "")}
-        return self._way_home + to + (f"?{urlencode(given)}" if given else "")
+        return self._path_to_root + to + (f"?{urlencode(given)}" if given else "")
 
     def link_here(self, **changes: object) -> str:
         """A link to this page with some parameters changed. None removes one."""
@@ -84,7 +84,7 @@ class Visit:
         return self.path.rstrip("/").removesuffix(self.route.rstrip("/"))
 
     @cached_property
-    def _way_home(self) -> str:
+    def _path_to_root(self) -> str:
         if self.route == "/" and not self.path.endswith("/"):  # as in /Prod
             return f"./{self.path.rpartition('/')[2]}/"
         slashes_after = len(self.path) - len(self.path.rstrip("/"))

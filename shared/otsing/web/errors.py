@@ -5,7 +5,7 @@ from http import HTTPStatus
 from pydantic import BaseModel, Field, ValidationError
 
 
-class Problem(Exception):
+class HttpError(Exception):
     """The API shows the message; a page shows its own language's text for the code."""
 
     def __init__(self, status: HTTPStatus, code: str, message: str) -> None:
@@ -13,35 +13,35 @@ class Problem(Exception):
         self.status, self.code = status, code
 
 
-class Cause(BaseModel):
+class ErrorDetail(BaseModel):
     code: str = Field(description="A name for the cause that programs can rely on.")
     message: str = Field(description="The cause and the remedy, in English.")
 
 
-class Failure(BaseModel):
-    error: Cause
+class ErrorBody(BaseModel):
+    error: ErrorDetail
 
 
-def bad_parameter(error: ValidationError) -> Problem:
+def bad_parameter(error: ValidationError) -> HttpError:
     first = error.errors()[0]
     message = f"The parameter {first['loc'][0]} is not right: {first['msg'].lower()}."
-    return Problem(HTTPStatus.BAD_REQUEST, "bad_parameter", message)
+    return HttpError(HTTPStatus.BAD_REQUEST, "bad_parameter", message)
 
 
-def not_found() -> Problem:
-    return Problem(HTTPStatus.NOT_FOUND, "not_found", "There is nothing at this address.")
+def not_found() -> HttpError:
+    return HttpError(HTTPStatus.NOT_FOUND, "not_found", "There is nothing at this address.")
 
 
-def read_only() -> Problem:
-    return Problem(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", "This site only answers GET.")
+def read_only() -> HttpError:
+    return HttpError(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", "This site only answers GET.")
 
 
-def index_down() -> Problem:
+def index_down() -> HttpError:
     # The real cause names the cluster, which is for the log and not for the public.
     message = "The index is not answering. Try again in a minute."
-    return Problem(HTTPStatus.SERVICE_UNAVAILABLE, "index_down", message)
+    return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "index_down", message)
 
 
-def internal() -> Problem:
+def internal() -> HttpError:
     message = "Something went wrong on our side. Try again later."
-    return Problem(HTTPStatus.INTERNAL_SERVER_ERROR, "internal", message)
+    return HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "internal", message)
