@@ -17,6 +17,7 @@ class Document:
     entry: Entry | None = None
     stamp: str = ""  # a digest of the state that it was made from, to spare an equal rewrite
     language: str | None = None  # if given, it is taken on trust and not detected
+    vector: bytes | None = None  # the embedding of its text, if search by meaning is on
 
     @classmethod
     def of_entry(cls, entry: Entry) -> "Document":

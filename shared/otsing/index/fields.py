@@ -1,4 +1,7 @@
-"""The names of the index's fields. Pages and catalogue entries have the same ones."""
+"""The names of the index's fields. Pages and catalogue entries have the same ones.
+
+The values are stored, so they never change. An index of an earlier format lacks the later fields.
+"""
 
 # Shown with a result. `_source` holds these and the next group alone.
 URL = "url"
@@ -8,6 +11,8 @@ TEXTS = "texts"  # see texts.py
 LANGUAGE = "language"
 FILETYPE = "filetype"
 MODIFIED = "modified"
+PUBLISHED = "published"  # the page's own date
+OUTLINE = "outline"  # a [line, text, fragment] for each heading of the main text
 BYTES = "bytes"
 NOARCHIVE = "noarchive"
 NOSNIPPET = "nosnippet"
@@ -16,12 +21,13 @@ ENTRY_DESCRIPTION = "entry_description"
 CATEGORY = "category"
 STAMP = "stamp"
 
-# To filter, sort, count and fold by, as are URL, LANGUAGE and CATEGORY.
+# To filter, sort, count and collapse by, as are URL, LANGUAGE and CATEGORY.
 HOST = "host"  # with its port, if the URL names one
 SITE = "site"
 ADDRESS = "address"
 FINGERPRINT = "fingerprint"
-HIT_SUMMARY = "card"  # see card.py
+DATE = "date"  # PUBLISHED, else MODIFIED
+HIT_SUMMARY = "card"  # see hit_summary.py
 TIE_BREAKER = "lot"  # a number drawn from the URL, which settles ties far faster than the URL does
 
 # For `site:`.
@@ -51,5 +57,6 @@ PREFIXES = "beginnings"  # as TERMS, but each word cut short: a stemmer for any 
 # Signals that are not words.
 NAMES = "names"  # what a site is called; only its front page has them
 RANK = "rank"
+VECTOR = "vector"  # the page's embedding, as binary doc values
 LINKING_SITES = "linking_sites"
 VECTOR_SCALE = "vector_scale"  # 1 / the length of the page's vector

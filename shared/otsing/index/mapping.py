@@ -7,7 +7,7 @@ from typing import Any
 
 from otsing.index import fields
 
-FORMAT = 2  # raise it when documents must be written anew: the index is then rebuilt
+FORMAT = 3  # raise it when documents must be written anew: the index is then rebuilt
 ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
 START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
 PREFIX_LENGTH = 5  # letters
@@ -81,6 +81,8 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
     fields.LANGUAGE: _VALUE,
     fields.FILETYPE: _FILTER,
     fields.MODIFIED: {"type": "date"},
+    fields.PUBLISHED: {"type": "date"},
+    fields.OUTLINE: _SHOWN,
     fields.BYTES: {"type": "long", "index": False},
     fields.NOARCHIVE: {"type": "boolean"},
     fields.NOSNIPPET: {"type": "boolean"},
@@ -115,6 +117,8 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.RANK: {"type": "integer", "index": False},
     fields.FINGERPRINT: _FILTER,
     fields.HIT_SUMMARY: {"type": "binary", "doc_values": True},
+    fields.DATE: {"type": "date"},
+    fields.VECTOR: {"type": "binary", "doc_values": True},
     fields.TIE_BREAKER: {"type": "long", "index": False},
     fields.LINKING_SITES: {"type": "integer", "index": False},
     fields.VECTOR_SCALE: {"type": "float", "index": False},

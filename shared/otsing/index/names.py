@@ -17,6 +17,32 @@ _MAX_NAME = 100  # characters
 _FRONT = re.compile(r"/([a-z]{2}([-_][a-z]{2})?(/|$))?((index|default|home)(\.\w+)?/?)?", re.I)
 _TITLE_PARTS = re.compile(r"\s[-–—·•»/]+\s|[|:]")
 
+# A language's code as a part of an address: de, de-DE, pt_br, zh-Hans, es-419.
+_LOCALE = re.compile(r"([a-z]{2})(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl|\d{3}))?", re.I)
+_LANGUAGE_PARAMETER = re.compile(r"[?&](?:lang|language|locale|hl)=([\w-]+)", re.I)
+_ISO_639_1 = """af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fr ga gl gu he hi hr
+    hu hy id is it ja ka kk km kn ko ku ky lb lo lt lv mk ml mn mr ms mt my nb ne nl nn no pa pl pt
+    ro ru si sk sl sq sr st sv sw ta te th tl tr uk ur uz vi yi zh"""
+_CODES = frozenset(_ISO_639_1.split())
+
+
+def claimed_language(url: str, alternates: Iterable[tuple[str, str]]) -> str | None:
+    """The language that a page is offered in, which an untranslated page's text may not be in.
+
+    Its own hreflang link tells, else its address: ?lang=de, /de/, page.de.html or de.example.org.
+    """
+    *folders, file = path(url).partition("?")[0].split("/")
+    candidates = (
+        *(code for code, target in alternates if target == url),
+        *_LANGUAGE_PARAMETER.findall(url),
+        *folders,
+        *([file] if len(folders) == 1 else []),
+        *file.split(".")[1:-1],
+        *urls.host_name(urls.host(url)).split(".")[:-2][:1],
+    )
+    codes = (found[1].lower() for found in map(_LOCALE.fullmatch, candidates) if found)
+    return next((code for code in codes if code in _CODES), None)
+
 
 def path(url: str) -> str:
     return url.removeprefix(urls.origin(url))

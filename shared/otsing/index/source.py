@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from pybase64 import b64encode_as_string
 from pydantic_core import to_json
 
 from otsing.analysis import detection
@@ -60,6 +61,16 @@ def _source(document: Document) -> dict[str, Any]:
     )
     likeness = fingerprint(content.title, content.main_text)
     canonical = content.canonical if content.canonical != url else None
+    date = content.modified
+    summary = hit_summary.HitSummary(
+        url,
+        likeness,
+        canonical or "",
+        signals.rank,
+        language or "",
+        names.claimed_language(url, ()) or "",
+        int(date.timestamp()) if date else None,
+    )
     source, forms = analyse(document, language)
     source |= {
         fields.URL: url,
@@ -75,7 +86,9 @@ def _source(document: Document) -> dict[str, Any]:
         fields.SITE: urls.site(urls.host(url)),
         fields.ADDRESS: document.address or None,
         fields.FINGERPRINT: likeness or None,
-        fields.HIT_SUMMARY: hit_summary.write(url, likeness, canonical or "", signals.rank),
+        fields.HIT_SUMMARY: hit_summary.write(summary),
+        fields.DATE: date and date.isoformat(),
+        fields.VECTOR: b64encode_as_string(document.vector) if document.vector else None,
         fields.TIE_BREAKER: int(urls.page_id(url)[:12], 16),
         fields.DOMAINS: names.domains(url),
         fields.PORT: urls.port(url),

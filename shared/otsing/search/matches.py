@@ -80,5 +80,5 @@ def _order(query: Json) -> Json:
 
 
 def _hit(found: Json, fetched: bool) -> Hit:
-    url, fingerprint, canonical, rank = hit_summary.read(found["fields"][fields.HIT_SUMMARY][0])
+    url, fingerprint, canonical, rank, *_ = hit_summary.read(found["fields"][fields.HIT_SUMMARY][0])
     return Hit(url, found["sort"][0], fingerprint, canonical, rank, fetched)

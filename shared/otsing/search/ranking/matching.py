@@ -1,5 +1,6 @@
 """Which pages a query matches. This is the same for every model."""
 
+from datetime import date
 from itertools import pairwise
 from typing import assert_never
 
@@ -102,7 +103,24 @@ def _filter(node: tree.Filter) -> Clause:
         case tree.FileType(name):
             return {"term": {fields.FILETYPE: name}}
         case tree.After(day):
-            return {"range": {fields.MODIFIED: {"gte": f"{day}T00:00:00Z"}}}
+            return _dated(fields.MODIFIED, "gte", day)
         case tree.Before(day):
-            return {"range": {fields.MODIFIED: {"lt": f"{day}T00:00:00Z"}}}
+            return _dated(fields.MODIFIED, "lt", day)
+        case tree.PublishedAfter(day):
+            return _published("gte", day)
+        case tree.PublishedBefore(day):
+            return _published("lt", day)
     assert_never(node)
+
+
+def _dated(field: str, comparison: str, day: date) -> Clause:
+    return {"range": {field: {comparison: f"{day}T00:00:00Z"}}}
+
+
+def _published(comparison: str, day: date) -> Clause:
+    """By `fields.DATE`. A page written before format 3 lacks it, and has only its last change."""
+    older = {
+        "filter": _dated(fields.MODIFIED, comparison, day),
+        "must_not": {"exists": {"field": fields.DATE}},
+    }
+    return either([_dated(fields.DATE, comparison, day), {"bool": older}])

@@ -1,4 +1,4 @@
-"""Reading the values of site:, lang:, filetype:, after: and before:."""
+"""Reading the values of site:, lang:, filetype: and the filters by date."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,16 @@ from datetime import date
 
 from otsing.model import urls
 from otsing.search.limits import BadQuery, Fault
-from otsing.search.syntax.tree import After, Before, FileType, Filter, Language, Site
+from otsing.search.syntax.tree import (
+    After,
+    Before,
+    FileType,
+    Filter,
+    Language,
+    PublishedAfter,
+    PublishedBefore,
+    Site,
+)
 
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\]")
@@ -57,4 +66,6 @@ READERS: dict[str, Callable[[str], Filter]] = {
     "filetype": _file_type,
     "after": lambda value: After(_day(value)),
     "before": lambda value: Before(_day(value)),
+    "published_after": lambda value: PublishedAfter(_day(value)),
+    "published_before": lambda value: PublishedBefore(_day(value)),
 }

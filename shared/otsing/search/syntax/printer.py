@@ -12,6 +12,8 @@ from otsing.search.syntax.tree import (
     Or,
     Phrase,
     Prefix,
+    PublishedAfter,
+    PublishedBefore,
     Site,
     Term,
     Where,
@@ -62,3 +64,7 @@ def _filter(node: Filter) -> str:
             return f"after:{day}"
         case Before(day):
             return f"before:{day}"
+        case PublishedAfter(day):
+            return f"published_after:{day}"
+        case PublishedBefore(day):
+            return f"published_before:{day}"

@@ -70,6 +70,16 @@ class Before:
 
 
 @dataclass(frozen=True)
+class PublishedAfter:
+    day: date  # as After, by the page's own date, or its last change if it gives none
+
+
+@dataclass(frozen=True)
+class PublishedBefore:
+    day: date
+
+
+@dataclass(frozen=True)
 class And:
     parts: tuple["Node", ...]  # two or more, in the typed order
 
@@ -85,7 +95,7 @@ class Not:
 
 
 Term = Word | Phrase | Prefix
-Filter = Site | Language | FileType | After | Before
+Filter = Site | Language | FileType | After | Before | PublishedAfter | PublishedBefore
 Node = Term | Filter | And | Or | Not
 
 
