@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import ir_measures
-from ir_measures import AP, RR, IPrec, NumRelRet, nDCG
-
+from otsing import extras
 from otsing.evaluation.collection import Qrels
 
 RECALL_LEVELS = tuple(tenths / 10 for tenths in range(11))
@@ -36,9 +34,12 @@ class Measures:
 
 def measure(run: Run, qrels: Qrels, documents: int) -> Measures:
     """`documents` counts the whole collection, with any relevant ones that the index lacks."""
+    extras.ensure(extras.EVALUATION)
+    from ir_measures import AP, RR, IPrec, NumRelRet, calc_aggregate, nDCG
+
     curve = [IPrec @ level for level in RECALL_LEVELS]
     scores = {query: dict(untied(ranking)) for query, ranking in run.items() if ranking}
-    found = ir_measures.calc_aggregate([NumRelRet, AP, RR, nDCG @ 10, *curve], qrels, scores)
+    found = calc_aggregate([NumRelRet, AP, RR, nDCG @ 10, *curve], qrels, scores)
     hits = int(found[NumRelRet])
     retrieved = sum(len(run.get(query, ())) for query in qrels)
     relevant = sum(grade > 0 for grades in qrels.values() for grade in grades.values())

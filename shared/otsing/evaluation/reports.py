@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
+from otsing import extras
 from otsing.evaluation.judging import Evaluation
 from otsing.evaluation.measures import RECALL_LEVELS, Measures, Run, untied
 
@@ -63,7 +64,8 @@ def write_runs(runs: Mapping[str, Run], path: Path) -> dict[str, Path]:
 
 
 def plot(measures: Mapping[str, Measures], path: Path, title: str) -> None:
-    from matplotlib.figure import Figure  # slow to load, and seldom needed
+    extras.ensure(extras.PLOTS)
+    from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4.5), dpi=150, layout="constrained")
     axes = figure.add_subplot(xlabel="Recall", ylabel="Interpolated precision")
