@@ -43,7 +43,9 @@ def answers(robot):
     return (
         [result.snippet[start:end] for start, end in result.highlights],
         suggest(index, "puna"),
-        searcher.search(index, request.read({"q": "oun"}, robot.settings)).suggestion,
+        searcher.search(
+            index, request.read({"q": "oun"}, robot.settings), robot.settings
+        ).suggestion,
     )
 
 

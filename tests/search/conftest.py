@@ -2,10 +2,10 @@ from functools import partial
 
 import pytest
 
-from tests.search.shelf import Shelf
+from tests.search.corpus import Corpus
 
 
 @pytest.fixture(scope="module")
-def shelve(opensearch_url, module_index_prefix):
+def make_corpus(opensearch_url, module_index_prefix):
     """Fills the module's own index with pages and catalogue entries."""
-    return partial(Shelf, opensearch_url, module_index_prefix)
+    return partial(Corpus, opensearch_url, module_index_prefix)

@@ -7,7 +7,7 @@ import pytest
 from otsing.model.catalogue import Entry
 from otsing.search.request import Model
 from otsing.search.searcher import ranked
-from tests.search.shelf import marked, page
+from tests.search.corpus import marked, page
 
 LISTED = Entry("http://www.katus.test/", "Katuseäri", "Meistrid Tartust", "Ehitus/Katused")
 UNFETCHED = Entry("http://gone.test/", "Pottsepp", "Meistrid laovad ahju", "Ehitus/Ahjud")
@@ -15,7 +15,7 @@ FILLER = "Siin ei ole midagi huvitavat. "
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
+def corpus(make_corpus):
     changed = datetime(2026, 3, 1, 10, tzinfo=UTC)
     pages = [
         page(LISTED.url, "Plekk läks katusele.", "Avaleht", entry=LISTED, modified=changed),
@@ -26,21 +26,26 @@ def shelf(shelve):
         page("http://a.test/titled", "Tekst räägib muust.", title="Pealkiri"),
         page("http://a.test/headed", "Leili kunst\nVihtlemine algab leilist.", title="Leili kunst"),
     ]
-    return shelve(pages, [LISTED, UNFETCHED])
+    return make_corpus(pages, [LISTED, UNFETCHED])
 
 
-def test_the_answer_has_the_documented_shape(shelf):
-    answer = shelf.ask("Plekk katus").model_dump(mode="json")
+def test_the_answer_has_the_documented_shape(corpus):
+    answer = corpus.ask("Plekk katus").model_dump(mode="json")
     assert answer.pop("took_ms") >= 0
     assert answer["results"][0].pop("score") > 0
     assert answer == {
         "query": "Plekk katus",
         "parsed": "plekk AND katus",
         "total": 1,
+        "total_is_exact": True,
+        "duplicates": 0,
+        "limited": False,
         "page": 1,
         "pages": 1,
         "notices": [],
         "suggestion": None,
+        "rewrites": [],
+        "facets": None,
         "results": [
             {
                 "url": "http://www.katus.test/",
@@ -58,24 +63,28 @@ def test_the_answer_has_the_documented_shape(shelf):
                     "category": "Ehitus/Katused",
                 },
                 "more_from_site": "Plekk katus site:katus.test",
+                "published": None,
+                "heading": None,
+                "pinned": False,
+                "missing": [],
                 "explanation": None,
             }
         ],
     }
 
 
-def test_no_match_means_no_pages(shelf):
-    answer = shelf.ask("olematu")
+def test_no_match_means_no_pages(corpus):
+    answer = corpus.ask("olematu")
     assert (answer.total, answer.pages, answer.results) == (0, 0, [])
 
 
-def test_nosnippet_and_noarchive_are_honoured(shelf):
-    (result,) = shelf.ask("salajane").results
+def test_nosnippet_and_noarchive_are_honoured(corpus):
+    (result,) = corpus.ask("salajane").results
     assert (result.snippet, result.highlights, result.cached) == ("", [], None)
 
 
-def test_a_page_without_a_title_goes_by_its_address(shelf):
-    assert shelf.ask("nimetu").results[0].title == "http://a.test/untitled"
+def test_a_page_without_a_title_goes_by_its_address(corpus):
+    assert corpus.ask("nimetu").results[0].title == "http://a.test/untitled"
 
 
 @pytest.mark.parametrize(
@@ -86,45 +95,45 @@ def test_a_page_without_a_title_goes_by_its_address(shelf):
         ("pealkiri", "Tekst räägib muust.", []),
     ],
 )
-def test_the_main_text_gives_the_snippet_if_it_can(shelf, query, snippet, marks):
-    (result,) = shelf.ask(query).results
+def test_the_main_text_gives_the_snippet_if_it_can(corpus, query, snippet, marks):
+    (result,) = corpus.ask(query).results
     assert (result.snippet, marked(result)) == (snippet, marks)
 
 
-def test_a_snippet_repeats_the_title_only_if_nothing_else_matched(shelf):
-    assert shelf.ask("leil").results[0].snippet == "Vihtlemine algab leilist."
-    assert marked(shelf.ask("kunst").results[0]) == ["kunst"]
+def test_a_snippet_repeats_the_title_only_if_nothing_else_matched(corpus):
+    assert corpus.ask("leil").results[0].snippet == "Vihtlemine algab leilist."
+    assert marked(corpus.ask("kunst").results[0]) == ["kunst"]
 
 
-def test_a_word_after_a_million_characters_is_found_with_its_snippet(shelf):
-    (result,) = shelf.ask("aare").results
+def test_a_word_after_a_million_characters_is_found_with_its_snippet(corpus):
+    (result,) = corpus.ask("aare").results
     assert (result.snippet, marked(result)) == ("Lõpus ootab aare.", ["aare"])
 
 
-def test_pages_and_unfetched_entries_make_one_list_with_each_url_once(shelf):
-    answer = shelf.ask("meistrid")
+def test_pages_and_unfetched_entries_make_one_list_with_each_url_once(corpus):
+    answer = corpus.ask("meistrid")
     assert answer.total == 2
     assert sorted(each.url for each in answer.results) == [UNFETCHED.url, LISTED.url]
 
 
-def test_an_unfetched_entry_has_no_copy_and_no_size(shelf):
-    (result,) = shelf.ask("ahju").results
+def test_an_unfetched_entry_has_no_copy_and_no_size(corpus):
+    (result,) = corpus.ask("ahju").results
     assert (result.title, result.catalogue.category) == ("Pottsepp", "Ehitus/Ahjud")
     assert (result.cached, result.bytes, result.modified) == (None, None, None)
 
 
-def test_an_entrys_words_count_as_its_pages_under_and_and_not(shelf):
-    assert shelf.urls("meistrid plekk") == [LISTED.url]
-    assert shelf.urls("meistrid -plekk") == [UNFETCHED.url]
-    assert shelf.ask("meistrid -plekk").total == 1
-    assert shelf.urls("plekk -meistrid") == []
+def test_an_entrys_words_count_as_its_pages_under_and_and_not(corpus):
+    assert corpus.urls("meistrid plekk") == [LISTED.url]
+    assert corpus.urls("meistrid -plekk") == [UNFETCHED.url]
+    assert corpus.ask("meistrid -plekk").total == 1
+    assert corpus.urls("plekk -meistrid") == []
 
 
-def test_explanations_add_up_to_the_scores_of_pages_and_entries(shelf):
-    for result in shelf.ask("meistrid", explain=True).results:
+def test_explanations_add_up_to_the_scores_of_pages_and_entries(corpus):
+    for result in corpus.ask("meistrid", explain=True).results:
         assert sum(each.score for each in result.explanation) == pytest.approx(result.score, 1e-3)
 
 
-def test_evaluation_reads_any_text_as_plain_words(shelf):
-    assert [url for url, _ in ranked(shelf.index, '-plekk "' * 100, Model.WEB, 10)] == [LISTED.url]
-    assert ranked(shelf.index, "?!", Model.WEB, 10) == []
+def test_evaluation_reads_any_text_as_plain_words(corpus):
+    assert [url for url, _ in ranked(corpus.index, '-plekk "' * 100, Model.WEB, 10)] == [LISTED.url]
+    assert ranked(corpus.index, "?!", Model.WEB, 10) == []

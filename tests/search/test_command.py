@@ -8,12 +8,12 @@ from click.testing import CliRunner
 from otsing.connections import embedded
 from otsing.model.errors import OtsingError
 from otsing_cli.main import otsing
-from tests.search.shelf import page
+from tests.search.corpus import page
 
 
 @pytest.fixture(scope="module")
-def search(shelve, tmp_path_factory, opensearch_url, module_index_prefix):
-    shelve(
+def search(make_corpus, tmp_path_factory, opensearch_url, module_index_prefix):
+    make_corpus(
         [
             page("http://a.test/1", "Plekk katus \x1b[2J lekib.", "Esimene \x1b]0;x\x07"),
             page("http://a.test/2", "Kivi katus peab.", "Teine"),

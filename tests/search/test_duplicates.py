@@ -7,7 +7,7 @@ import pytest
 from otsing.analysis.fingerprints import alike
 from otsing.analysis.minhash import fingerprint
 from otsing.search.duplicates import shown_for
-from tests.search.shelf import page
+from tests.search.corpus import page
 
 
 def prose(seed, length=400):
@@ -15,8 +15,8 @@ def prose(seed, length=400):
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
-    return shelve(
+def corpus(make_corpus):
+    return make_corpus(
         [
             page("http://mirror.test/a", f"peegel {prose(1)}", "Peegel"),
             page("http://origin.test/article", f"peegel {prose(1)}", rank=4),
@@ -40,44 +40,44 @@ def shelf(shelve):
     )
 
 
-def test_mirrors_count_in_the_total_and_show_as_the_best_linked(shelf):
-    answer = shelf.ask("peegel")
+def test_mirrors_count_in_the_total_and_show_as_the_best_linked(corpus):
+    answer = corpus.ask("peegel")
     assert (answer.total, [each.url for each in answer.results]) == (
         2,
         ["http://origin.test/article"],
     )
 
 
-def test_a_mirror_is_found_on_its_own_site(shelf):
-    assert shelf.urls("peegel site:mirror.test") == ["http://mirror.test/a"]
+def test_a_mirror_is_found_on_its_own_site(corpus):
+    assert corpus.urls("peegel site:mirror.test") == ["http://mirror.test/a"]
 
 
-def test_a_near_copy_folds_into_the_plainer_address_and_a_half_copy_stays(shelf):
-    assert shelf.names("sarnane") == {"story", "sequel"}
+def test_a_near_copy_folds_into_the_plainer_address_and_a_half_copy_stays(corpus):
+    assert corpus.names("sarnane") == {"story", "sequel"}
 
 
-def test_canonical_links_lead_to_the_page_that_is_shown(shelf):
-    assert shelf.names("viide") == {"the-real-one"}
+def test_canonical_links_lead_to_the_page_that_is_shown(corpus):
+    assert corpus.names("viide") == {"the-real-one"}
 
 
-def test_pages_that_name_one_indexed_page_fold_even_if_it_does_not_match(shelf):
-    assert shelf.names("ühine") == {"3"}
+def test_pages_that_name_one_indexed_page_fold_even_if_it_does_not_match(corpus):
+    assert corpus.names("ühine") == {"3"}
 
 
-def test_a_canonical_link_to_a_page_that_is_not_indexed_counts_for_nothing(shelf):
-    assert shelf.names("kadunud") == {"1", "2"}
+def test_a_canonical_link_to_a_page_that_is_not_indexed_counts_for_nothing(corpus):
+    assert corpus.names("kadunud") == {"1", "2"}
 
 
-def test_pages_that_name_each_other_leave_one(shelf):
-    assert shelf.names("ring") == {"1"}
+def test_pages_that_name_each_other_leave_one(corpus):
+    assert corpus.names("ring") == {"1"}
 
 
-def test_a_short_standard_text_under_different_titles_makes_no_copies(shelf):
-    assert shelf.names("küpsis") == {"1", "2"}
+def test_a_short_standard_text_under_different_titles_makes_no_copies(corpus):
+    assert corpus.names("küpsis") == {"1", "2"}
 
 
-def test_pages_without_text_are_not_copies(shelf):
-    assert shelf.names("tühi") == {"1", "2"}
+def test_pages_without_text_are_not_copies(corpus):
+    assert corpus.names("tühi") == {"1", "2"}
 
 
 @pytest.mark.parametrize(
@@ -90,8 +90,8 @@ def test_pages_without_text_are_not_copies(shelf):
         ("http://unknown.test/", None),
     ],
 )
-def test_an_operator_can_ask_what_is_shown_in_a_pages_place(shelf, url, shown):
-    assert shown_for(shelf.index, url) == shown
+def test_an_operator_can_ask_what_is_shown_in_a_pages_place(corpus, url, shown):
+    assert shown_for(corpus.index, url) == shown
 
 
 @pytest.mark.parametrize(("changed", "least", "most"), [(8, 99, 100), (100, 0, 0)])

@@ -4,28 +4,28 @@ from collections import Counter
 
 import pytest
 
+from otsing.search.answer import Notice
 from otsing.search.limits import DEPTH
-from otsing.search.notices import Notice
-from tests.search.shelf import page
+from tests.search.corpus import page
 
 HUGE = DEPTH + 50
 SMALL_SITES = 15
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
+def corpus(make_corpus):
     huge = [page(f"http://huge.test/{n}", f"katus hiid nr{n}", "Katus") for n in range(HUGE)]
     small = [
         page(f"http://{www}s{site}.test/{n}", f"pikas jutus on katus ja kääbus nr{site}x{n}")
         for site in range(SMALL_SITES)
         for n, www in enumerate(["", "", "www."])
     ]
-    return shelve(huge + small)
+    return make_corpus(huge + small)
 
 
-def every_page(shelf, query, **parameters):
-    first = shelf.ask(query, **parameters)
-    return [first] + [shelf.ask(query, page=n, **parameters) for n in range(2, first.pages + 1)]
+def every_page(corpus, query, **parameters):
+    first = corpus.ask(query, **parameters)
+    return [first] + [corpus.ask(query, page=n, **parameters) for n in range(2, first.pages + 1)]
 
 
 def sites(answers):
@@ -33,44 +33,44 @@ def sites(answers):
 
 
 @pytest.mark.parametrize("model", ["web", "bm25", "vsm", "boolean"])
-def test_a_site_with_over_a_thousand_matches_pushes_no_other_off(shelf, model):
-    answers = every_page(shelf, "katus", model=model)
+def test_a_site_with_over_a_thousand_matches_pushes_no_other_off(corpus, model):
+    answers = every_page(corpus, "katus", model=model)
     assert [len(answer.results) for answer in answers] == [20, 12]
     assert set(sites(answers).values()) == {2}
     assert (answers[0].total, answers[-1].notices) == (HUGE + 3 * SMALL_SITES, [])
 
 
 @pytest.mark.parametrize("per_site", [0, 1, 2])
-def test_turning_pages_neither_repeats_nor_skips_among_equal_scores(shelf, per_site):
-    answers = every_page(shelf, "kääbus", size=7, per_site=per_site)
+def test_turning_pages_neither_repeats_nor_skips_among_equal_scores(corpus, per_site):
+    answers = every_page(corpus, "kääbus", size=7, per_site=per_site)
     turned = [result.url for answer in answers for result in answer.results]
-    assert turned == shelf.urls("kääbus", size=100, per_site=per_site)
+    assert turned == corpus.urls("kääbus", size=100, per_site=per_site)
     assert len(set(turned)) == SMALL_SITES * (per_site or 3)
     assert answers[-1].results
 
 
-def test_a_page_past_the_last_is_empty(shelf):
-    answer = shelf.ask("kääbus", page=3)
+def test_a_page_past_the_last_is_empty(corpus):
+    answer = corpus.ask("kääbus", page=3)
     assert (answer.page, answer.pages, answer.results) == (3, 2, [])
 
 
-def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(shelf):
-    last = shelf.ask("katus", per_site=0, page=DEPTH // 20)
+def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(corpus):
+    last = corpus.ask("katus", per_site=0, page=DEPTH // 20)
     assert (last.pages, len(last.results), last.notices) == (DEPTH // 20, 20, [Notice.TOO_DEEP])
 
 
-def test_the_limit_is_off_when_all_matches_are_on_one_site(shelf):
-    assert sites([shelf.ask("hiid")]) == {"huge.test": 20}
+def test_the_limit_is_off_when_all_matches_are_on_one_site(corpus):
+    assert sites([corpus.ask("hiid")]) == {"huge.test": 20}
 
 
-def test_the_limit_is_off_with_site_but_not_with_its_negation(shelf):
-    assert max(sites([shelf.ask("kääbus site:test", size=100)]).values()) > 2
-    assert max(sites([shelf.ask("kääbus -site:s1.test")]).values()) == 2
+def test_the_limit_is_off_with_site_but_not_with_its_negation(corpus):
+    assert max(sites([corpus.ask("kääbus site:test", size=100)]).values()) > 2
+    assert max(sites([corpus.ask("kääbus -site:s1.test")]).values()) == 2
 
 
 @pytest.mark.parametrize("query", ["kääbus", '"ja kääbus', "kääbus OR", "(kääbus", "kääbus NOT"])
-def test_more_from_site_finds_the_rest_even_after_a_sloppy_query(shelf, query):
-    first = shelf.ask(query).results[0]
-    rest = shelf.ask(first.more_from_site)
+def test_more_from_site_finds_the_rest_even_after_a_sloppy_query(corpus, query):
+    first = corpus.ask(query).results[0]
+    rest = corpus.ask(first.more_from_site)
     assert sites([rest]) == {first.site: 3}
     assert rest.results[0].more_from_site is None

@@ -12,7 +12,7 @@ from otsing.model.settings import Settings
 from otsing.search.request import Match, Model
 from otsing.web import events
 from otsing_local.invoke import invoke
-from tests.search.shelf import page
+from tests.search.corpus import page
 from tests.search.strategies import typed_queries
 
 WORDS = ["katus", "plekk", "kivi", "puit", "savi"]
@@ -21,8 +21,8 @@ PAGES = {f"http://s{n % 3}.test/{n}": " ".join([*words, f"nr{n}"]) for n, words 
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
-    return shelve([page(url, text) for url, text in PAGES.items()])
+def corpus(make_corpus):
+    return make_corpus([page(url, text) for url, text in PAGES.items()])
 
 
 def _having(text):
@@ -49,20 +49,20 @@ _queries = st.recursive(
 
 
 @given(_queries)
-def test_the_boolean_model_is_set_arithmetic_in_url_order(shelf, case):
+def test_the_boolean_model_is_set_arithmetic_in_url_order(corpus, case):
     query, expected = case
-    assert shelf.urls(query, model="boolean", per_site=0, size=100) == sorted(expected)
+    assert corpus.urls(query, model="boolean", per_site=0, size=100) == sorted(expected)
 
 
 @given(_queries, st.sampled_from([Model.WEB, Model.BM25, Model.VSM]))
-def test_the_ranked_models_find_the_same_set(shelf, case, model):
+def test_the_ranked_models_find_the_same_set(corpus, case, model):
     query, expected = case
-    found = shelf.urls(f"nr* {query}", model=model, match="all", per_site=0, size=100)
+    found = corpus.urls(f"nr* {query}", model=model, match="all", per_site=0, size=100)
     assert set(found) == expected
 
 
 @pytest.fixture(scope="module")
-def api(shelf, tmp_path_factory, opensearch_url, module_index_prefix):
+def api(corpus, tmp_path_factory, opensearch_url, module_index_prefix):
     connections = embedded(tmp_path_factory.mktemp("data"), opensearch_url, module_index_prefix)
 
     def get(path, **parameters):

@@ -3,12 +3,12 @@
 import pytest
 
 from otsing.search.suggestions import suggest
-from tests.search.shelf import page
+from tests.search.corpus import page
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
-    return shelve(
+def corpus(make_corpus):
+    return make_corpus(
         [
             page("http://a.test/1", "Õun kukkus. Tööpäev lõppes.", "Aiandus"),
             page("http://a.test/2", "Plekk katus, katel ja sõda.", "Katus"),
@@ -35,12 +35,12 @@ def shelf(shelve):
         ("oun raamatukogu", None),
     ],
 )
-def test_a_spelling_is_suggested_if_it_finds_much_more(shelf, typed, meant):
-    assert shelf.ask(typed).suggestion == meant
+def test_a_spelling_is_suggested_if_it_finds_much_more(corpus, typed, meant):
+    assert corpus.ask(typed).suggestion == meant
 
 
-def test_a_mistake_is_noticed_even_if_other_words_match(shelf):
-    assert shelf.ask("katus sõda ramatukogu sweet õun", match="any").suggestion == (
+def test_a_mistake_is_noticed_even_if_other_words_match(corpus):
+    assert corpus.ask("katus sõda ramatukogu sweet õun", match="any").suggestion == (
         "katus sõda raamatukogu sweet õun"
     )
 
@@ -59,5 +59,5 @@ def test_a_mistake_is_noticed_even_if_other_words_match(shelf):
         ("site:a.te", []),
     ],
 )
-def test_the_last_word_is_finished_from_the_pages_that_match(shelf, typed, suggested):
-    assert suggest(shelf.index, typed) == suggested
+def test_the_last_word_is_finished_from_the_pages_that_match(corpus, typed, suggested):
+    assert suggest(corpus.index, typed) == suggested

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from otsing.model.catalogue import Entry
+from otsing.search.answer import Notice
 from otsing.search.limits import BadQuery, Fault
-from otsing.search.notices import Notice
-from tests.search.shelf import page
+from tests.search.corpus import page
 
 SHOP = "http://pood.test/shop"
 PAGES = [
@@ -55,8 +55,8 @@ PAGES = [
 
 
 @pytest.fixture(scope="module")
-def shelf(shelve):
-    return shelve(PAGES)
+def corpus(make_corpus):
+    return make_corpus(PAGES)
 
 
 @pytest.mark.parametrize(
@@ -129,47 +129,47 @@ def shelf(shelve):
         ("kivi~2 OR title:katus OR kivi^9 OR /k.vi/", ""),
     ],
 )
-def test_a_query_finds_just_these_pages(shelf, query, found):
-    assert shelf.names(query) == set(found.split())
+def test_a_query_finds_just_these_pages(corpus, query, found):
+    assert corpus.names(query) == set(found.split())
 
 
-def test_the_typed_form_ranks_before_the_others(shelf):
-    assert shelf.urls("torn") == ["http://a.test/tower", "http://a.test/towers"]
-    assert shelf.urls("tornile") == ["http://a.test/towers", "http://a.test/tower"]
+def test_the_typed_form_ranks_before_the_others(corpus):
+    assert corpus.urls("torn") == ["http://a.test/tower", "http://a.test/towers"]
+    assert corpus.urls("tornile") == ["http://a.test/towers", "http://a.test/tower"]
 
 
-def test_a_sites_name_finds_its_front_page_first(opensearch_url, index_prefix, shelve):
+def test_a_sites_name_finds_its_front_page_first(opensearch_url, index_prefix, make_corpus):
     pages = [page("http://www.telia.test/", "Tere tulemast!", title="Avaleht")]
     pages += [page(f"http://news.test/{n}", f"Telia teatas {n}", title="Telia") for n in range(5)]
-    assert shelve.func(opensearch_url, index_prefix, pages).urls("telia")[0] == pages[0].url
+    assert make_corpus.func(opensearch_url, index_prefix, pages).urls("telia")[0] == pages[0].url
 
 
-def test_a_phrase_with_an_operator_that_finds_nothing_is_run_without_its_quotes(shelf):
-    answer = shelf.ask('"plekk AND katus"')
+def test_a_phrase_with_an_operator_that_finds_nothing_is_run_without_its_quotes(corpus):
+    answer = corpus.ask('"plekk AND katus"')
     assert (answer.total, answer.parsed) == (2, "plekk AND katus")
     assert answer.notices == [Notice.UNQUOTED]
 
 
 @pytest.mark.parametrize(("query", "total"), [('"TO BE OR NOT"', 1), ('"plekk and katus"', 0)])
-def test_other_phrases_keep_their_quotes(shelf, query, total):
-    answer = shelf.ask(query)
+def test_other_phrases_keep_their_quotes(corpus, query, total):
+    answer = corpus.ask(query)
     assert (answer.total, answer.notices) == (total, [])
 
 
-def test_match_any_frees_plain_words_but_nothing_else(shelf):
-    assert shelf.names("kivi läigib", match="any") == {"stone", "tin"}
-    assert shelf.names("kivi läigib -katus", match="any") == {"tin"}
-    assert shelf.names('kivi "plekk katus"', match="any") == {"phrase"}
-    assert shelf.names("kivi leping site:ee", match="any") == {"state"}
+def test_match_any_frees_plain_words_but_nothing_else(corpus):
+    assert corpus.names("kivi läigib", match="any") == {"stone", "tin"}
+    assert corpus.names("kivi läigib -katus", match="any") == {"tin"}
+    assert corpus.names('kivi "plekk katus"', match="any") == {"phrase"}
+    assert corpus.names("kivi leping site:ee", match="any") == {"state"}
 
 
 @pytest.mark.parametrize(("model", "total"), [("web", 1), ("boolean", 1), ("bm25", 4), ("vsm", 4)])
-def test_each_model_has_its_own_default_for_match(shelf, model, total):
-    assert shelf.ask("kivi katus", model=model).total == total
+def test_each_model_has_its_own_default_for_match(corpus, model, total):
+    assert corpus.ask("kivi katus", model=model).total == total
 
 
-def test_only_the_boolean_model_takes_a_query_that_only_excludes(shelf):
-    assert shelf.ask("-katus", model="boolean").total == len(PAGES) - 4
+def test_only_the_boolean_model_takes_a_query_that_only_excludes(corpus):
+    assert corpus.ask("-katus", model="boolean").total == len(PAGES) - 4
     with pytest.raises(BadQuery) as refusal:
-        shelf.ask("-katus")
+        corpus.ask("-katus")
     assert refusal.value.code is Fault.ONLY_EXCLUDES

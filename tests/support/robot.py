@@ -68,7 +68,7 @@ class Robot:
 
     def search(self, query, **parameters):
         wanted = request.read({"q": query, "per_site": "0", **parameters}, self.settings)
-        return searcher.search(self.connections.index, wanted).results
+        return searcher.search(self.connections.index, wanted, self.settings).results
 
     def found(self, query):
         return [result.url for result in self.search(query)]

@@ -69,7 +69,9 @@ def stored(connections, url=URL):
 
 
 def found(connections, query):
-    return [result.url for result in search(connections.index, Request(q=query)).results]
+    return [
+        result.url for result in search(connections.index, Request(q=query), Settings()).results
+    ]
 
 
 def test_a_crawl_moves_to_another_installation_with_nothing_fetched_again(

@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
+from otsing.search.answer import Notice
 from otsing.search.limits import Fault
-from otsing.search.notices import Notice
 from otsing.web.i18n import LANGUAGES, translator
 
 

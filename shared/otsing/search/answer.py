@@ -1,10 +1,26 @@
 """The API's answer to a search. Every key is always there, null where it does not apply."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from otsing.search.limits import DEPTH
+from otsing.search.limits import DEPTH, MAX_COUNTED
+
+
+class Notice(StrEnum):
+    """The fixed sentences of `Answer.notices`, which the site translates by their names."""
+
+    UNQUOTED = "The phrase was not found, so it was searched for without its quotes."
+    TOO_DEEP = f"Only the first {DEPTH:,} results can be shown; narrow the query to see others."
+    LOWER_BOUND = f"Counting stopped at {MAX_COUNTED:,} matches; there are more."
+
+
+class RewriteKind(StrEnum):
+    CODE = "code"  # operators and minus signs were read as text
+    CORRECTED = "corrected"  # a likelier spelling was searched for
+    CONTENT_WORDS = "content_words"  # a question or long query: most of its content words suffice
+    DROPPED = "dropped"  # few pages or none have every word, so pages that lack some are listed
 
 
 class _Part(BaseModel):
@@ -27,6 +43,37 @@ class Reason(_Part):
     score: float
 
 
+class Rewrite(_Part):
+    """One way in which `match=auto` departed from the query as it was typed."""
+
+    kind: RewriteKind
+    notice: str = Field(description="The sentence that `notices` has for it.")
+    query: str = Field(description="What was searched for.")
+    missing: list[str] = Field(description="The words that no result has.")
+    undo: dict[str, str] = Field(description="The parameters to change to search as typed.")
+
+
+class HeadingLink(_Part):
+    """The heading of the part of a page that holds the match."""
+
+    text: str
+    url: str = Field(description="The page's URL with the heading's fragment.")
+
+
+class FacetValue(_Part):
+    value: str
+    count: int
+
+
+class Facets(_Part):
+    """How the matches divide, the commonest value first."""
+
+    section: list[FacetValue]
+    site: list[FacetValue]
+    language: list[FacetValue]
+    filetype: list[FacetValue]
+
+
 class Result(_Part):
     url: str
     site: str
@@ -42,6 +89,12 @@ class Result(_Part):
     cached: str | None = Field(description="The cached copy, relative to the site's root.")
     catalogue: Listing | None
     more_from_site: str | None = Field(description="The query for all results from this site.")
+    published: datetime | None = Field(default=None, description="The page's own date.")
+    heading: HeadingLink | None = None
+    pinned: bool = Field(default=False, description="The operator put it first for this query.")
+    missing: list[str] = Field(
+        default=[], description="With match=auto, the words searched for that the page lacks."
+    )
     explanation: list[Reason] | None = Field(default=None, description="With explain=true.")
 
 
@@ -49,9 +102,16 @@ class Answer(_Part):
     query: str
     parsed: str = Field(description="How the query was read.")
     total: int = Field(description="Matches, before duplicates and the limit per site fold them.")
+    total_is_exact: bool = Field(
+        default=True, description=f"With match=auto, counting may stop at {MAX_COUNTED:,}."
+    )
+    duplicates: int = Field(default=0, description="Matches left out as duplicates of a result.")
+    limited: bool = Field(default=False, description="The limit per site left matches out.")
     page: int
     pages: int = Field(description=f"Pages that can be turned to, up to {DEPTH:,} results deep.")
     took_ms: int
     notices: list[str]
     suggestion: str | None = Field(description="The query in a likelier spelling.")
+    rewrites: list[Rewrite] = Field(default=[], description="What match=auto did to the query.")
+    facets: Facets | None = Field(default=None, description="With facets=true.")
     results: list[Result]

@@ -10,6 +10,7 @@ MAX_NESTING = 10
 MIN_PREFIX = 2  # letters before a *
 MAX_SIZE = 100
 DEPTH = 1000  # results that can be turned to
+MAX_COUNTED = 10_000  # matches that match=auto counts; past this its total is a lower bound
 
 
 class Fault(StrEnum):

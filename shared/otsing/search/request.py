@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from otsing.model.settings import SearchSettings, Settings
 from otsing.search.limits import DEPTH, MAX_CHARACTERS, MAX_SIZE, BadQuery, Fault
 
-__all__ = ["BadQuery", "Match", "Model", "Request", "read"]
+__all__ = ["BadQuery", "Match", "Model", "Request", "Sort", "read"]
 
 
 class Model(StrEnum):
@@ -21,6 +21,12 @@ class Model(StrEnum):
 class Match(StrEnum):
     ALL = "all"
     ANY = "any"
+    AUTO = "auto"
+
+
+class Sort(StrEnum):
+    RELEVANCE = "relevance"
+    DATE = "date"
 
 
 class Request(BaseModel):
@@ -32,7 +38,8 @@ class Request(BaseModel):
     model: Model = Field(default=Model.WEB, description="How results are ranked.")
     match: Match | None = Field(
         default=None,
-        description="Whether plain words are all needed. Default: any for bm25 and vsm, else all.",
+        description="Whether plain words are all needed. auto also corrects spelling, drops words "
+        "and reads pasted code literally. Default: any for bm25 and vsm, else all.",
     )
     per_site: int = Field(
         default=SearchSettings().per_site,
@@ -40,6 +47,21 @@ class Request(BaseModel):
         description="Most results from one site in the whole list; 0 is no limit.",
     )
     explain: bool = Field(default=False, description="Say what made up each score.")
+    section: str | None = Field(default=None, description="Only this section of the settings.")
+    facets: bool = Field(
+        default=False, description="Count the matches by section, site, language and file type."
+    )
+    sort: Sort = Field(default=Sort.RELEVANCE, description="date lists the newest first.")
+    prefer_language: str | None = Field(
+        default=None,
+        pattern="^[a-z]{2,3}$",
+        description="The visitor's language, such as et. Of equal pages, one in it comes first.",
+    )
+
+    @property
+    def per_site_given(self) -> bool:
+        """False if `per_site` is the default, which `match=auto` lets a site exceed."""
+        return "per_site" in self.model_fields_set
 
     @property
     def matching(self) -> Match:
@@ -47,14 +69,22 @@ class Request(BaseModel):
         return self.match or (Match.ANY if self.model in (Model.BM25, Model.VSM) else Match.ALL)
 
 
-def read(parameters: Mapping[str, str], settings: Settings) -> Request:
-    """A request from a query string's values. Empty and unknown parameters are passed over."""
+def read(parameters: Mapping[str, str], settings: Settings, *, auto: bool = False) -> Request:
+    """A request from a query string's values. Empty and unknown parameters are ignored.
+
+    `auto` is for people rather than programs: it makes `match=auto` the `web` model's default.
+    """
     given = {name: value.strip().lower() for name, value in parameters.items() if value.strip()}
-    query = parameters.get("q", "").encode(errors="replace").decode()  # JSON needs whole characters
-    values = {"per_site": settings.search.per_site, **given, "q": query}
+    given["q"] = parameters.get("q", "").encode(errors="replace").decode()  # no lone surrogates
+    if auto and given.get("model", Model.WEB) == Model.WEB:
+        given.setdefault("match", Match.AUTO)
     try:
-        return Request.model_validate(values)
+        request = Request.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        name, problem = first["loc"][0], first["msg"].removeprefix("Input ")
+        name, problem = first["loc"][0], first["msg"].removeprefix("Input ").removeprefix("String ")
         raise BadQuery(Fault.BAD_PARAMETER, f"The parameter {name} {problem}.") from None
+    if request.per_site_given:
+        return request
+    values = dict(request) | {"per_site": settings.search.per_site}
+    return Request.model_construct(request.model_fields_set, **values)

@@ -2,17 +2,18 @@
 
 import math
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from otsing.analysis.words import words
 from otsing.index.index import PageIndex
 from otsing.model import urls
+from otsing.model.settings import Settings
 from otsing.search import matches, results, spelling
-from otsing.search.answer import Answer, Result
+from otsing.search.answer import Answer, Notice, Result
 from otsing.search.collapsing import Hit
 from otsing.search.limits import BadQuery, Fault
 from otsing.search.listing import Listed, listed
-from otsing.search.notices import Notice
 from otsing.search.ranking.explain import reasons
 from otsing.search.ranking.query import to_dsl
 from otsing.search.request import Match, Model, Request
@@ -24,7 +25,9 @@ from otsing.search.syntax.tree import Node, Site, Word
 _FEW = 5  # with fewer matches than this, a spelling mistake is looked for
 
 
-def search(index: PageIndex, request: Request) -> Answer:
+def search(index: PageIndex, request: Request, settings: Settings) -> Answer:
+    if request.matching is Match.AUTO:
+        request = request.model_copy(update={"match": Match.ALL})
     started, notices = time.perf_counter(), []
     node = parse(request.q)
     if request.model is not Model.BOOLEAN and not any(wanted for _, wanted in tree.leaves(node)):
@@ -48,6 +51,11 @@ def search(index: PageIndex, request: Request) -> Answer:
         results=_results(index, node, request, found.hits[first : first + request.size]),
         took_ms=round((time.perf_counter() - started) * 1000),
     )
+
+
+def finds_anything(index: PageIndex, requests: Sequence[Request], settings: Settings) -> list[bool]:
+    """For each request, whether `search` is certain to give a result."""
+    return [bool(search(index, request, settings).results) for request in requests]
 
 
 def ranked(index: PageIndex, text: str, model: Model, limit: int) -> list[tuple[str, float]]:

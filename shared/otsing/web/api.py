@@ -42,7 +42,7 @@ class Health(BaseModel):
 def search(request: HttpRequest) -> HttpResponse:
     """Search the pages and the catalogue."""
     asked = read_search(request.parameters, request.settings)
-    return responses.json(searcher.search(request.index, asked))
+    return responses.json(searcher.search(request.index, asked, request.settings))
 
 
 def suggest(request: HttpRequest) -> HttpResponse:

@@ -6,8 +6,7 @@ from contextlib import suppress
 from otsing.catalogue import browse
 from otsing.model.errors import IndexDown
 from otsing.search import searcher
-from otsing.search.answer import Answer
-from otsing.search.notices import Notice
+from otsing.search.answer import Answer, Notice
 from otsing.search.request import Model, Request
 from otsing.search.request import read as read_search
 from otsing.web import advanced, api, assets, responses
@@ -63,7 +62,7 @@ def _front(request: HttpRequest) -> HttpResponse:
 
 def _results(request: HttpRequest) -> HttpResponse:
     search = read_search(request.parameters, request.settings)
-    answer = searcher.search(request.index, search)
+    answer = searcher.search(request.index, search, request.settings)
     response = render(
         request,
         "results.html",

@@ -6,7 +6,7 @@ from math import hypot, log
 
 import pytest
 
-from tests.search.shelf import Shelf, page
+from tests.search.corpus import Corpus, page
 
 VOCABULARY = "roof tin wall door glass brick stone nail".split()  # noqa: SIM905
 _random = random.Random(4)
@@ -20,7 +20,7 @@ QUERIES = ["nail", "roof stone", "glass glass brick door", "tin unheard"]
 
 
 @pytest.fixture(scope="module")
-def shelf(opensearch_url, module_index_prefix):
+def corpus(opensearch_url, module_index_prefix):
     # Half of the pages have plurals, which count as the word itself.
     pages = [
         page(
@@ -31,7 +31,7 @@ def shelf(opensearch_url, module_index_prefix):
         )
         for url, (title, *text) in PAGES.items()
     ]
-    return Shelf(opensearch_url, module_index_prefix, pages)
+    return Corpus(opensearch_url, module_index_prefix, pages)
 
 
 def having(word):
@@ -62,8 +62,8 @@ def cosine(query, text):
 
 @pytest.mark.parametrize("query", QUERIES)
 @pytest.mark.parametrize(("model", "formula"), [("bm25", okapi), ("vsm", cosine)])
-def test_scores_are_the_formulas_up_to_a_constant(shelf, query, model, formula):
-    results = shelf.ask(query, model=model, size=100).results
+def test_scores_are_the_formulas_up_to_a_constant(corpus, query, model, formula):
+    results = corpus.ask(query, model=model, size=100).results
     expected = {
         url: score for url, text in PAGES.items() if (score := formula(query.split(), text))
     }
@@ -73,9 +73,9 @@ def test_scores_are_the_formulas_up_to_a_constant(shelf, query, model, formula):
 
 
 @pytest.mark.parametrize("model", ["bm25", "vsm"])
-def test_filters_and_exclusions_narrow_the_list_and_leave_the_scores(shelf, model):
+def test_filters_and_exclusions_narrow_the_list_and_leave_the_scores(corpus, model):
     def scores(query):
-        return {each.url: each.score for each in shelf.ask(query, model=model, size=100).results}
+        return {each.url: each.score for each in corpus.ask(query, model=model, size=100).results}
 
     expected = {url: score for url, score in scores("door").items() if "nail" not in PAGES[url]}
     assert scores("door -nail site:test lang:en") == expected != {}

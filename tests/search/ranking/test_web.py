@@ -7,7 +7,7 @@ import pytest
 
 from otsing.model.catalogue import Entry
 from otsing.model.signals import Anchor, Signals
-from tests.search.shelf import Shelf, page
+from tests.search.corpus import Corpus, page
 
 _numbers = itertools.count(1000)
 
@@ -99,20 +99,20 @@ TEXTS = {
 
 
 @pytest.fixture(scope="module")
-def shelf(opensearch_url, module_index_prefix):
+def corpus(opensearch_url, module_index_prefix):
     contestants = [
         replace(each, url=f"http://{side}{number}.test/{each.url}")
         for number, pair in enumerate(CONTESTS.values())
         for side, each in zip("za", pair, strict=True)
     ]
     others = [page(f"http://m.test/{name}", text, language=None) for name, text in TEXTS.items()]
-    return Shelf(opensearch_url, module_index_prefix, [*contestants, *SITES, *others])
+    return Corpus(opensearch_url, module_index_prefix, [*contestants, *SITES, *others])
 
 
 @pytest.mark.parametrize("query", CONTESTS)
-def test_the_better_page_comes_first(shelf, query):
+def test_the_better_page_comes_first(corpus, query):
     number = list(CONTESTS).index(query)
-    assert [each.site for each in shelf.ask(query).results] == [
+    assert [each.site for each in corpus.ask(query).results] == [
         f"z{number}.test",
         f"a{number}.test",
     ]
@@ -128,12 +128,12 @@ def test_the_better_page_comes_first(shelf, query):
         ("Tartu Ülikool", SITES[4]),
     ],
 )
-def test_a_sites_name_finds_its_front_page_first(shelf, query, front_page):
-    assert shelf.urls(query)[0] == front_page.url
+def test_a_sites_name_finds_its_front_page_first(corpus, query, front_page):
+    assert corpus.urls(query)[0] == front_page.url
 
 
-def test_a_site_alone_is_listed_best_linked_first(shelf):
-    assert shelf.urls("site:õun.test") == [SITES[1].url, SITES[0].url]
+def test_a_site_alone_is_listed_best_linked_first(corpus):
+    assert corpus.urls("site:õun.test") == [SITES[1].url, SITES[0].url]
 
 
 @pytest.mark.parametrize(
@@ -148,34 +148,34 @@ def test_a_site_alone_is_listed_best_linked_first(shelf):
         ("北京 lang:zh", {"zh"}),
     ],
 )
-def test_pages_in_other_languages_are_found_by_their_words(shelf, query, names):
-    assert shelf.names(query) == names
+def test_pages_in_other_languages_are_found_by_their_words(corpus, query, names):
+    assert corpus.names(query) == names
 
 
-def test_under_match_any_a_chinese_question_needs_no_spaces(shelf):
-    assert shelf.names("图书馆在哪里", match="any") == {"zh"}
+def test_under_match_any_a_chinese_question_needs_no_spaces(corpus):
+    assert corpus.names("图书馆在哪里", match="any") == {"zh"}
 
 
-def test_c_plus_plus_and_c_sharp_are_not_c(shelf):
-    assert [shelf.names(query) for query in ("C++", "c#", "c")] == [{"plus"}, {"sharp"}, {"plain"}]
+def test_c_plus_plus_and_c_sharp_are_not_c(corpus):
+    assert [corpus.names(query) for query in ("C++", "c#", "c")] == [{"plus"}, {"sharp"}, {"plain"}]
 
 
 @pytest.mark.parametrize("model", ["web", "bm25", "vsm"])
 @pytest.mark.parametrize(
     "query", ["attic window", "thatch OR ridge", "gutt*", "õun", "site:ut.test"]
 )
-def test_the_reasons_add_up_to_the_score(shelf, query, model):
-    results = shelf.ask(query, model=model, explain=True).results
+def test_the_reasons_add_up_to_the_score(corpus, query, model):
+    results = corpus.ask(query, model=model, explain=True).results
     assert results
     for result in results:
         total = sum(reason.score for reason in result.explanation)
         assert total == pytest.approx(result.score, rel=1e-3, abs=1e-3)
 
 
-def test_the_reasons_name_what_one_page_has_and_the_other_lacks(shelf):
+def test_the_reasons_name_what_one_page_has_and_the_other_lacks(corpus):
     first, second = (
         {reason.part: reason.text for reason in result.explanation}
-        for result in shelf.ask("thatch", explain=True).results
+        for result in corpus.ask("thatch", explain=True).results
     )
     assert first["anchor text"].startswith("Links to the page say “thatch”.")
     assert "one other site links here" in first["links"]

@@ -4,6 +4,7 @@ from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.document import Content
+from otsing.model.settings import Settings
 from otsing.model.signals import Anchor, Signals
 from otsing.search.request import Request
 from otsing.search.searcher import search
@@ -21,7 +22,7 @@ def page(url, text, title="Leht", *, language="et", anchor=None, rank=0, entry=N
     )
 
 
-class Shelf:
+class Corpus:
     def __init__(self, opensearch_url, prefix, pages, entries=()):
         self.index = PageIndex.connect(opensearch_url, prefix)
         self.index.ensure()
@@ -30,8 +31,8 @@ class Shelf:
             self.index.replace_catalogue(entries)
         self.index.refresh()
 
-    def ask(self, q, **parameters):
-        return search(self.index, Request(q=q, **parameters))
+    def ask(self, q, settings=None, **parameters):
+        return search(self.index, Request(q=q, **parameters), settings or Settings())
 
     def urls(self, q, **parameters):
         return [result.url for result in self.ask(q, **parameters).results]
