@@ -5,7 +5,7 @@ from time import process_time
 import trafilatura
 
 from otsing.model.page import Page
-from otsing.parse.page import parse
+from otsing.parse.registry import parse
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Bench, Row
 from tests.conformance.extraction import labelled_pages
@@ -31,17 +31,15 @@ def _page(path):
 
 
 def _row(name, most, pages):
-    """The survey and the content each start from the bytes, as they do in a crawl."""
-    survey = _milliseconds(lambda page: parse(page, "OtsingBot").survey, pages)
-    content = _milliseconds(lambda page: parse(page, "OtsingBot").content, pages)
+    ours = _milliseconds(parse, pages)
     sample = pages[:: max(1, len(pages) // _PEER_SAMPLE)]
     peer = _milliseconds(lambda page: trafilatura.extract(page.body, fast=True), sample)
     return Row(
         f"CPU time to parse one {name}",
-        f"{survey + content:.1f} ms (survey {survey:.1f}, content {content:.1f})",
+        f"{ours:.1f} ms",
         f"trafilatura (`fast`), main text alone: {peer:.0f} ms",
         f"under {most} ms",
-        survey + content < most,
+        ours < most,
     )
 
 

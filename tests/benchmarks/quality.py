@@ -17,7 +17,7 @@ from otsing.index import bulk, fields
 from otsing.index.connection import Connection
 from otsing.index.index import PageIndex
 from otsing.model.page import Page
-from otsing.parse.page import parse as parse_page
+from otsing.parse.registry import parse as parse_page
 from otsing.search.limits import BadQuery
 from otsing.search.matches import BRIEF, hits_in
 from otsing.search.ranking import web
@@ -101,7 +101,7 @@ def _manual(bench) -> Task:
     texts, queries, trees, qrels = {}, {}, {}, {}
     for path in set(root.glob("*.html")) - {root / "bookindex.html"}:
         page = Page(front + path.name, path.read_bytes(), {"content-type": "text/html"})
-        texts[page.url] = parse_page(page, "").survey.text
+        texts[page.url] = parse_page(page).text
     lines = (bench.data / "known-item" / "postgresql.tsv").read_text().splitlines()
     for number, line in enumerate(lines):
         id, (text, pages) = str(number), line.split("\t")

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 
 from otsing.model.page import Page
-from otsing.parse.page import parse
+from otsing.parse.registry import parse
 from otsing.parse.text import tidy
 
 LEAST_F1 = 0.90
@@ -46,7 +46,7 @@ def labelled_pages(folder):
 def score(folder):
     total = Score()
     for label, page in labelled_pages(folder):
-        content = parse(page, "OtsingBot").content
+        content = parse(page).for_robot("OtsingBot").content
         main = tidy(content.main_text)
         everything = tidy(f"{content.title} {main} {content.other_text}")
         total.wanted += len(label["with"])

@@ -14,8 +14,8 @@ from protego import Protego
 from otsing.model import urls
 from otsing.model.page import Page
 from otsing.parse import robots
-from otsing.parse.decoding import decode
-from otsing.parse.page import parse
+from otsing.parse.body import decode
+from otsing.parse.registry import parse
 
 
 class Case(NamedTuple):
@@ -90,10 +90,10 @@ def sitemaps(data):
     """These have no labels. A strict XML parser is the reference."""
     for path in sorted(each for each in data.glob("sitemaps/**/*") if each.is_file()):
         body = path.read_bytes()
-        survey = parse(Page(f"http://a.test/sitemaps/{path.name}", body), "OtsingBot").survey
+        document = parse(Page(f"http://a.test/sitemaps/{path.name}", body)).for_robot("OtsingBot")
         addresses = _addresses(gzip.decompress(body) if path.suffix == ".gz" else body)
         expected = {urls.normalise(each.strip()) for each in addresses} - {None}
-        yield Case("sitemaps", path.name, sorted(expected), sorted({x.url for x in survey.links}))
+        yield Case("sitemaps", path.name, sorted(expected), sorted({x.url for x in document.links}))
 
 
 def _addresses(body):

@@ -1,7 +1,6 @@
 """What must hold of each parser, whatever it is given. A target raises if it does not."""
 
 import contextlib
-import logging
 import tempfile
 from pathlib import Path
 
@@ -10,8 +9,7 @@ from otsing.model import urls
 from otsing.model.errors import OtsingError
 from otsing.model.page import Page
 from otsing.parse import limits, robots
-from otsing.parse import page as page_module
-from otsing.parse.readable import readable
+from otsing.parse.registry import parse, readable
 from otsing.search.syntax import parser
 
 BASE = "http://a.test/dir/page"
@@ -66,23 +64,14 @@ def catalogue(data):
 
 
 def _check(page):
-    parsed = page_module.parse(page, "OtsingBot")
-    page_module.logger.addFilter(_raise_what_was_caught)
-    try:
-        survey, content = parsed.survey, parsed.content
-        assert parsed.refusal is survey.refusal
-    finally:
-        page_module.logger.removeFilter(_raise_what_was_caught)
-    assert all(urls.normalise(link.url) == link.url for link in survey.links)
+    document = parse(page).for_robot("OtsingBot")
+    content = document.content
+    assert all(urls.normalise(link.url) == link.url for link in document.links)
     assert len(content.title) <= limits.MAX_TITLE
     texts = [content.title, content.description, content.main_text, content.other_text]
-    texts += [*content.headings, *(link.text for link in survey.links)]
+    texts += [*content.headings, *(link.text for link in document.links)]
     assert b"\0" not in "".join(texts).encode()  # which also fails on a lone surrogate
     readable(page, "OtsingBot").text.encode()
-
-
-def _raise_what_was_caught(record: logging.LogRecord):
-    raise record.exc_info[1]
 
 
 ALL = {each.__name__: each for each in (url, robots_txt, html, sitemap, headers, query, catalogue)}

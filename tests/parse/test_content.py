@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.parse import fallback_extractor
-from otsing.parse.readable import readable
+from otsing.parse.html import fallback_extractor
+from otsing.parse.registry import readable
 from tests.support.parsing import PROSE, fetched, parsed
 
 ARTICLE = f"<p>{PROSE * 3}</p>" * 3

@@ -101,7 +101,7 @@ def test_a_self_closed_script_in_xhtml_does_not_swallow_the_page():
     ],
 )
 def test_anything_else_is_refused(body, content_type):
-    assert parsed(body, content_type).survey.refusal is Rejection.UNSUPPORTED
+    assert parsed(body, content_type).rejection is Rejection.UNSUPPORTED
 
 
 @pytest.mark.parametrize(
@@ -109,5 +109,5 @@ def test_anything_else_is_refused(body, content_type):
     [("robots, media", "turbohtml"), ("page, readable", "trafilatura"), ("page", "pypdfium2")],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(modules, unwanted):
-    code = f"import sys; from otsing.parsing import {modules}; print({unwanted!r} in sys.modules)"
+    code = f"import sys; from otsing.parse import {modules}; print({unwanted!r} in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

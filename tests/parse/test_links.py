@@ -15,7 +15,7 @@ def test_every_kind_of_link_is_found_in_page_order():
 
 
 def test_frames_are_links():
-    assert parsed("<frameset><frame src=/n title=Menu>").survey.links == (Link(N, "Menu"),)
+    assert parsed("<frameset><frame src=/n title=Menu>").links == (Link(N, "Menu"),)
 
 
 @pytest.mark.parametrize(
@@ -28,12 +28,12 @@ def test_frames_are_links():
     ],
 )
 def test_a_link_has_its_anchor_text(inside, text):
-    assert parsed(f"<a href=/n>{inside}</a>").survey.links == (Link(N, text),)
+    assert parsed(f"<a href=/n>{inside}</a>").links == (Link(N, text),)
 
 
 def test_a_link_is_kept_once_for_each_wording_and_jumps_within_the_page_are_not():
     html = "<a href=/n#1>one</a> <a href=/n#2>one</a> <a href=/n>two</a> <a href=#top>up</a>"
-    assert parsed(html).survey.links == (Link(N, "one"), Link(N, "two"))
+    assert parsed(html).links == (Link(N, "one"), Link(N, "two"))
 
 
 def test_only_a_broken_link_is_skipped():
@@ -63,7 +63,7 @@ def test_a_query_is_sent_in_the_encoding_of_its_page():
     ("rel", "follow"), [("NoFollow", False), ("me ugc", False), ("sponsored", False), ("me", True)]
 )
 def test_rel_can_withhold_a_link(rel, follow):
-    assert parsed(f"<a href=/n rel='{rel}'>x</a>").survey.links == (Link(N, "x", follow=follow),)
+    assert parsed(f"<a href=/n rel='{rel}'>x</a>").links == (Link(N, "x", follow=follow),)
 
 
 @pytest.mark.parametrize(
@@ -75,13 +75,13 @@ def test_rel_can_withhold_a_link(rel, follow):
     ],
 )
 def test_a_feed_is_marked_as_one(attributes):
-    assert parsed(f"<link {attributes} href=/n>").survey.links == (Link(N, sitemap=True),)
+    assert parsed(f"<link {attributes} href=/n>").links == (Link(N, sitemap=True),)
 
 
 def wishes(page):
     found = {
-        "noindex": page.survey.refusal is page.refusal is Rejection.NOINDEX,
-        "nofollow": not page.survey.links[0].follow,
+        "noindex": page.rejection is page.rejection is Rejection.NOINDEX,
+        "nofollow": not page.links[0].follow,
         "noarchive": page.content.noarchive,
         "nosnippet": page.content.nosnippet,
     }
@@ -123,7 +123,7 @@ def test_x_robots_tag_is_obeyed_and_outweighs_a_milder_meta(header, expected):
 
 
 def test_x_robots_tag_holds_for_plain_text_too():
-    assert parsed("words", "text/plain", x_robots_tag="noindex").refusal is Rejection.NOINDEX
+    assert parsed("words", "text/plain", x_robots_tag="noindex").rejection is Rejection.NOINDEX
 
 
 def refresh(content):
@@ -135,11 +135,11 @@ def refresh(content):
 )
 def test_a_refresh_is_a_redirect_and_its_stub_is_not_indexed(content):
     for page in parsed(refresh(content) + "Moved."), parsed("Moved.", refresh=content):
-        assert (page.survey.refusal, page.survey.redirect) == (Rejection.REFRESH, N)
+        assert (page.rejection, page.redirect) == (Rejection.REFRESH, N)
 
 
 def test_a_redirect_is_followed_from_a_stub_marked_noindex():
-    assert parsed("<meta name=robots content=noindex>" + refresh("0;url=/n")).survey.redirect == N
+    assert parsed("<meta name=robots content=noindex>" + refresh("0;url=/n")).redirect == N
 
 
 @pytest.mark.parametrize(
@@ -156,5 +156,5 @@ def test_a_redirect_is_followed_from_a_stub_marked_noindex():
     ids=lambda value: str(value)[:60],
 )
 def test_other_refreshes_leave_a_page_indexed(head, links):
-    survey = parsed(f"{head}<p>{PROSE * 9}").survey
-    assert (survey.refusal, [link.url for link in survey.links]) == (None, links)
+    document = parsed(f"{head}<p>{PROSE * 9}")
+    assert (document.rejection, [link.url for link in document.links]) == (None, links)

@@ -6,7 +6,7 @@ import pytest
 from otsing.model.document import Link, Rejection, Truncation
 from otsing.parse import limits
 from otsing.parse import pdf as pdf_module
-from otsing.parse.readable import readable
+from otsing.parse.registry import ParserFault, readable
 from tests.support.parsing import fetched, parsed
 from tests.support.pdf import pdf
 
@@ -23,7 +23,7 @@ def test_a_pdf_gives_its_text_title_date_and_links():
     )
     assert content.main_text == "Töö on tehtud\nSecond page"
     assert content.modified == datetime(2026, 3, 1, tzinfo=UTC)
-    assert (page.survey.links, page.survey.cuts) == ((Link("http://b.test/"),), ())
+    assert (page.links, page.truncations) == ((Link("http://b.test/"),), ())
 
 
 def test_a_pdf_is_known_by_its_bytes_and_titled_by_its_first_line_if_need_be():
@@ -38,19 +38,52 @@ def test_the_cached_copy_keeps_the_lines():
 
 
 def test_a_damaged_pdf_is_refused():
-    assert parsed(b"%PDF-1.4 and no more", "application/pdf").refusal is Rejection.UNREADABLE
+    assert parsed(b"%PDF-1.4 and no more", "application/pdf").rejection is Rejection.UNREADABLE
 
 
 def test_pages_past_the_limit_are_left_out():
     page = parsed(pdf(*["kept"] * limits.MAX_PDF_PAGES, "lost"), "application/pdf")
     assert page.content.main_text.split() == ["kept"] * limits.MAX_PDF_PAGES
-    assert page.survey.cuts == (Truncation.PDF_PAGES,)
+    assert page.truncations == (Truncation.PDF_PAGES,)
 
 
 @pytest.mark.parametrize("limit", ["MAX_PDF_SECONDS = 1", "MAX_PDF_MEMORY = 150 * 2**20"])
 def test_a_page_that_costs_too_much_ends_the_reading_and_the_earlier_ones_stay(limit, monkeypatch):
-    lowered = f"import otsing.parsing.pdf_reader as reader; reader.{limit}; reader.main()"
+    lowered = f"import otsing.parse.pdf_reader as reader; reader.{limit}; reader.main()"
     monkeypatch.setattr(pdf_module, "_READER", (sys.executable, "-c", lowered))
     endless = b"BT /F 1 Tf " + b"(x)Tj " * 5_000_000
     page = parsed(pdf("kept", endless, "lost"), "application/pdf")
-    assert (page.content.main_text, page.survey.cuts) == ("kept", (Truncation.PDF_EFFORT,))
+    assert (page.content.main_text, page.truncations) == ("kept", (Truncation.PDF_EFFORT,))
+
+
+def _reader_after(monkeypatch, preparation):
+    code = f"import os, resource, otsing.parse.pdf_reader as reader; {preparation}; reader.main()"
+    monkeypatch.setattr(pdf_module, "_READER", (sys.executable, "-c", code))
+
+
+@pytest.mark.parametrize("error", ["ValueError", "PermissionError"])
+def test_a_limit_that_the_system_refuses_does_not_make_a_pdf_unreadable(error, monkeypatch):
+    refusing = f"from unittest.mock import Mock; resource.setrlimit = Mock(side_effect={error})"
+    _reader_after(monkeypatch, refusing)
+    assert parsed(pdf("kept"), "application/pdf").content.main_text == "kept"
+
+
+@pytest.mark.parametrize(
+    "accident",
+    [
+        "import sys; sys.modules['pypdfium2'] = None",
+        "reader._links = lambda *_: os.kill(os.getpid(), 9)",
+        "reader._links = lambda *_: 1 / 0",
+        "os.abort()",
+    ],
+)
+def test_a_reader_that_fails_by_no_fault_of_the_file_gives_no_verdict(accident, monkeypatch):
+    _reader_after(monkeypatch, accident)
+    with pytest.raises(ParserFault):
+        parsed(pdf("sound"), "application/pdf")
+
+
+def test_a_reader_that_cannot_start_gives_no_verdict(monkeypatch):
+    monkeypatch.setattr(pdf_module, "_READER", ("/no/such/program",))
+    with pytest.raises(ParserFault):
+        parsed(pdf("sound"), "application/pdf")

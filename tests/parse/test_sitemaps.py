@@ -42,8 +42,8 @@ def packed(body):
     ids=lambda value: repr(value)[:24],
 )
 def test_a_sitemap_is_read_however_it_comes(body, content_type):
-    survey = parsed(body, content_type).survey
-    assert (survey.refusal, survey.links) == (Rejection.SITEMAP, (Link(A), Link(B)))
+    document = parsed(body, content_type)
+    assert (document.rejection, document.links) == (Rejection.SITEMAP, (Link(A), Link(B)))
 
 
 def test_a_packed_sitemap_whose_server_had_it_unpacked_on_the_way_is_read():
@@ -59,12 +59,12 @@ def test_comments_and_extensions_add_no_urls():
     xml = f"""<!-- by hand --><urlset><!-- <url><loc>{B}</loc></url> -->
         <url><image:image><image:loc>{B}</image:loc></image:image><loc>{A}</loc>
         <lastmod>2026-03-01</lastmod></url></urlset>"""
-    assert parsed(xml).survey.links == (Link(A, modified=MARCH),)
+    assert parsed(xml).links == (Link(A, modified=MARCH),)
 
 
 def test_an_index_leads_to_sitemaps_even_when_sent_with_nofollow():
     xml = f"<sitemapindex><sitemap><loc>{A}</loc><lastmod>soon</lastmod></sitemap></sitemapindex>"
-    assert parsed(xml, x_robots_tag="none").survey.links == (Link(A, sitemap=True),)
+    assert parsed(xml, x_robots_tag="none").links == (Link(A, sitemap=True),)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_an_index_leads_to_sitemaps_even_when_sent_with_nofollow():
     ids=["rss", "atom", "rdf"],
 )
 def test_a_feed_gives_its_entries_with_titles_and_dates(xml):
-    assert parsed(xml, "application/xml").survey.links == (Link(A, "R & W", modified=MARCH),)
+    assert parsed(xml, "application/xml").links == (Link(A, "R & W", modified=MARCH),)
 
 
 def test_no_entity_is_expanded(tmp_path):
@@ -92,7 +92,7 @@ def test_no_entity_is_expanded(tmp_path):
 
 
 def test_a_text_that_only_starts_with_a_url_is_a_page():
-    assert parsed(f"{A}\nis where we moved.", "text/plain").refusal is None
+    assert parsed(f"{A}\nis where we moved.", "text/plain").rejection is None
 
 
 @given(st.lists(st.text("ab/?&=;<>'õ%", max_size=12).map(f"{A}/".__add__), min_size=1))

@@ -1,7 +1,7 @@
 """Pages for the parsers, made in one line."""
 
 from otsing.model.page import Page
-from otsing.parse.page import parse
+from otsing.parse.registry import parse
 
 URL = "http://a.test/dir/page"
 PROSE = "Roofs of sheet metal last for decades, if they are painted and their seams are tight. "
@@ -17,8 +17,8 @@ def fetched(body, content_type="text/html", url=URL, **headers):
 
 
 def parsed(*arguments, **headers):
-    return parse(fetched(*arguments, **headers), "OtsingBot")
+    return parse(fetched(*arguments, **headers)).for_robot("OtsingBot")
 
 
 def targets(*arguments, **headers):
-    return [link.url for link in parsed(*arguments, **headers).survey.links]
+    return [link.url for link in parsed(*arguments, **headers).links]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
-from otsing.parse.readable import Readable
+from otsing.parse.body import Readable
 from otsing.web.cached_copy import copy_of
 
 LAMBDA_LIMIT = 6 * 2**20

@@ -49,8 +49,8 @@ def _standing(connections: Connections, settings: Settings, record: UrlRecord) -
         if shown := shown_for(connections.index, record.url):
             yield f"It is a duplicate: results show {shown} in its place."
     for batch in copies.read(connections.pages, [record.id], settings.robot.name):
-        if (copy := batch.copies[record.id]) and copy.parsed.survey.cuts:
-            yield f"Only its beginning was read: {', '.join(copy.parsed.survey.cuts)}."
+        if (copy := batch.copies[record.id]) and copy.parsed.truncations:
+            yield f"Only its beginning was read: {', '.join(copy.parsed.truncations)}."
     if record.failures:
         crawl = settings.crawl
         yield (

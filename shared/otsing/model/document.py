@@ -1,9 +1,14 @@
-"""What parsing finds in a page."""
+"""The parsed document: all that the later stages need of a page. Its fields are stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
+
+# Raise it when a parser would give another result. Stored pages are then parsed again in the
+# background, and content that was rejected gets another try.
+PARSER_VERSION = 1
+EVERY_ROBOT = "*"
 
 
 class Rejection(StrEnum):
@@ -47,17 +52,6 @@ class Heading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
-    """The cheap look at a page, which is all that the robot needs."""
-
-    links: tuple[Link, ...] = ()  # in page order
-    refusal: Rejection | None = None
-    redirect: str | None = None  # where a refresh leads
-    text: str = ""  # the title and the visible text, untidied
-    cuts: tuple[Truncation, ...] = ()
-
-
-@dataclass(frozen=True)
 class Content:
     """What a kept page says. Every string is plain text."""
 
@@ -73,5 +67,54 @@ class Content:
     alternates: tuple[tuple[str, str], ...] = ()  # each translation's hreflang code and URL
     filetype: str = "html"  # html, txt or pdf
     canonical: str | None = None
-    noarchive: bool = False
+    noarchive: bool = False  # set by `ParsedDocument.for_robot`, as is nosnippet
     nosnippet: bool = False
+
+
+@dataclass(frozen=True)
+class Directives:
+    """What a page's meta robots tags and X-Robots-Tag ask."""
+
+    pairs: frozenset[tuple[str, str]] = frozenset()  # a robot's name, and a word such as noindex
+
+    def addressed_to(self, robot_name: str) -> set[str]:
+        return {word for name, word in self.pairs if name in (EVERY_ROBOT, robot_name.lower())}
+
+    def __or__(self, other: "Directives") -> "Directives":
+        return Directives(self.pairs | other.pairs)
+
+
+@dataclass(frozen=True)
+class ParsedDocument:
+    content: Content = Content()
+    links: tuple[Link, ...] = ()  # in page order
+    rejection: Rejection | None = None
+    redirect: str | None = None  # where a refresh leads
+    truncations: tuple[Truncation, ...] = ()
+    directives: Directives = Directives()  # for all robots, so that a new name needs no parsing
+
+    # The page that it was parsed from.
+    url: str = ""
+    digest: str = ""
+    fetched_at: float = 0
+    size: int = 0  # bytes, uncompressed
+    address: str = ""  # the IP address that served it
+
+    @property
+    def text(self) -> str:
+        return "\n".join((self.content.title, self.content.main_text, self.content.other_text))
+
+    def for_robot(self, name: str) -> "ParsedDocument":
+        """The document with its directives to that robot obeyed."""
+        asked = self.directives.addressed_to(name)
+        if not asked or self.rejection:  # a sitemap is read even when sent with noindex, nofollow
+            return self
+        content, links = self.content, self.links
+        return replace(
+            self,
+            content=replace(
+                content, noarchive="noarchive" in asked, nosnippet="nosnippet" in asked
+            ),
+            links=tuple(x._replace(follow=False) for x in links) if "nofollow" in asked else links,
+            rejection=Rejection.NOINDEX if "noindex" in asked else None,
+        )

@@ -1,1 +1,1 @@
-"""Bytes in, values out. Nothing here does any I/O."""
+"""Bytes in, a document out. Nothing here reads a store or the network."""

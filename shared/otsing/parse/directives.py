@@ -1,12 +1,14 @@
 """What a page asks of robots and browsers: meta robots, X-Robots-Tag and refresh."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from otsing.model import urls
+from otsing.model.document import EVERY_ROBOT, Directives
 from otsing.model.page import Page
 
+_OBEYED = {"noindex", "nofollow", "noarchive", "nosnippet"}
 _SYNONYMS = {
     "none": ("noindex", "nofollow"),
     "nocache": ("noarchive",),
@@ -24,44 +26,37 @@ _CANONICAL = re.compile(r"<([^<>]*)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNO
 
 
 @dataclass(frozen=True)
-class Directives:
-    noindex: bool
-    nofollow: bool
-    noarchive: bool
-    nosnippet: bool
-
-
-@dataclass(frozen=True)
 class Refresh:
     seconds: int
     url: str
 
 
-def directives(page: Page, robot_name: str, metas: Iterable[tuple[str, str]] = ()) -> Directives:
-    """The strictest of what the header and the (name, content) pairs tell this robot."""
-    name = robot_name.lower()
-    values = [content for addressee, content in metas if addressee in ("robots", name)]
-    for line in page.headers.get("x-robots-tag", "").lower().splitlines():
-        values += _addressed_to(name, line)
-    words = set(re.split(r"[\s,;]", re.sub(r":\s+", ":", ",".join(values).lower())))
-    words.update(*(_SYNONYMS[word] for word in words & _SYNONYMS.keys()))
+def of_page(page: Page, metas: Iterable[tuple[str, str]] = ()) -> Directives:
+    """What X-Robots-Tag and the (name, content) pairs of meta tags tell each robot."""
+    lines = page.headers.get("x-robots-tag", "").lower().splitlines()
+    said = [*metas, *(pair for line in lines for pair in _in_header(line))]
     return Directives(
-        noindex="noindex" in words,
-        nofollow="nofollow" in words,
-        noarchive="noarchive" in words,
-        nosnippet="nosnippet" in words,
+        frozenset(
+            (EVERY_ROBOT if name == "robots" else name, word)
+            for name, value in said
+            for word in _words(value)
+        )
     )
 
 
-def _addressed_to(name: str, line: str) -> Iterable[str]:
+def _in_header(line: str) -> Iterator[tuple[str, str]]:
     """Of `noarchive, otherbot: noindex, nofollow`, all but the first are for otherbot alone."""
-    ours = True
+    name = EVERY_ROBOT
     for part in line.split(","):
         named = _ADDRESSEE.match(part)
         if named and named[1] not in _TAKES_VALUE:
-            ours, part = named[1] in (name, "*", "robots"), named[2]
-        if ours:
-            yield part
+            name, part = named[1], named[2]
+        yield name, part
+
+
+def _words(value: str) -> set[str]:
+    words = set(re.split(r"[\s,;]", re.sub(r":\s+", ":", value.lower())))
+    return words.union(*(_SYNONYMS[word] for word in words & _SYNONYMS.keys())) & _OBEYED
 
 
 def refresh(value: str, base: str) -> Refresh | None:

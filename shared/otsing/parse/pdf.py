@@ -1,16 +1,40 @@
-"""The text and links of a PDF."""
+"""The PDF format. `pdf_reader` does the reading, in a process of its own."""
 
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
 
-from otsing.model.document import Truncation
-from otsing.parse import pdf_reader
-from otsing.parse.limits import MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
+from otsing.model import urls
+from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
+from otsing.parse import dates, pdf_reader
+from otsing.parse.body import SNIFFED, Body, Readable
+from otsing.parse.limits import (
+    MAX_DESCRIPTION,
+    MAX_PDF_PAGES,
+    MAX_PDF_SECONDS,
+    MAX_TEXT,
+    MAX_TITLE,
+    links_within_limit,
+)
+from otsing.parse.text import first_line, label, paragraphs
 
+FILETYPE = "pdf"
+_SIGNATURE = b"%PDF-"
+# The signals by which a file itself can end the reader: it passes the limit on CPU time, or PDFium
+# crashes on it, or aborts at the limit on memory. Others, such as SIGKILL, come from outside.
+_CAUSED_BY_THE_FILE = (
+    signal.SIGXCPU,
+    signal.SIGSEGV,
+    signal.SIGBUS,
+    signal.SIGABRT,
+    signal.SIGILL,
+    signal.SIGTRAP,
+    signal.SIGFPE,
+)
 _READER = (sys.executable, "-P", "-m", pdf_reader.__name__)
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
@@ -23,34 +47,64 @@ _BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")  # PDFium's mark for a hyphen
 
 
 @dataclass(frozen=True)
-class Pdf:
+class _Pdf:
     title: str
     subject: str
     modified: str  # ISO 8601, or empty
     pages: list[str]
     links: list[str]
-    cuts: tuple[Truncation, ...]
+    truncations: tuple[Truncation, ...]
 
 
-def read(body: bytes) -> Pdf | None:
+def matches(body: Body) -> bool:
+    """A file that is sent as a PDF may have some rubbish before its signature."""
+    head = body.page.body[:SNIFFED]
+    return head.lstrip().startswith(_SIGNATURE) or ("pdf" in body.media_type and _SIGNATURE in head)
+
+
+def parse(body: Body) -> ParsedDocument:
+    page = body.page
+    if (pdf := _read(page.body)) is None:
+        return ParsedDocument(rejection=Rejection.UNREADABLE)
+    targets = (urls.normalise(link, page.url) for link in pdf.links)
+    links, truncations = links_within_limit(Link(url) if url else None for url in targets)
+    content = Content(
+        title=label(pdf.title, MAX_TITLE) or first_line(pdf.pages[0]),
+        description=label(pdf.subject, MAX_DESCRIPTION),
+        main_text=paragraphs(pdf.pages),
+        modified=dates.first_plausible([pdf.modified], page.fetched_at),
+        filetype=FILETYPE,
+    )
+    return ParsedDocument(content, links, truncations=pdf.truncations + truncations)
+
+
+def readable(body: Body) -> Readable:
+    pdf = _read(body.page.body)
+    text = "\n\n".join(pdf.pages).replace("\r\n", "\n") if pdf else ""
+    return Readable(FILETYPE, text, body.page.url)
+
+
+def _read(body: bytes) -> _Pdf | None:
     """None if the file is damaged, needs a password or passes a limit before its first page."""
-    records = [json.loads(line) for line in _run_reader(body).split(b"\n")[:-1]]
+    records = [json.loads(line) for line in _run_reader(body)]
     if len(records) < 2:
         return None
     facts, *pages = records
-    cuts: tuple[Truncation, ...] = ()
+    truncations: tuple[Truncation, ...] = ()
     if sum(len(page["text"]) for page in pages) >= MAX_TEXT:
-        cuts = (Truncation.TEXT,)
+        truncations = (Truncation.TEXT,)
     elif len(pages) < facts["pages"]:
-        cuts = (Truncation.PDF_PAGES if len(pages) == MAX_PDF_PAGES else Truncation.PDF_EFFORT,)
+        truncations = (
+            Truncation.PDF_PAGES if len(pages) == MAX_PDF_PAGES else Truncation.PDF_EFFORT,
+        )
     date = _DATE.match(facts["ModDate"])
-    return Pdf(
+    return _Pdf(
         title="" if _NO_TITLE.search(facts["Title"].strip()) else facts["Title"],
         subject=facts["Subject"],
         modified=_iso(date) if date else "",
         pages=[_BROKEN_WORD.sub("", page["text"]) for page in pages],
         links=[link for page in pages for link in page["links"]],
-        cuts=cuts,
+        truncations=truncations,
     )
 
 
@@ -59,18 +113,19 @@ def _iso(date: re.Match[str]) -> str:
     return f"{day}T{time or '000000'}{hours or '+00'}{minutes or '00'}"
 
 
-def _run_reader(body: bytes) -> bytes:
-    """What the reader printed before it ended, in whatever way it ended."""
-    try:
-        return subprocess.run(
-            _READER,
-            input=body,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # Lambda adds its layers to sys.path, not to the environment.
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # or Ctrl-C would make a sound file look damaged
-            timeout=3 * MAX_PDF_SECONDS,  # the limit is on CPU time, and the machine may be busy
-        ).stdout
-    except subprocess.TimeoutExpired as late:
-        return late.stdout or b""
+def _run_reader(body: bytes) -> list[bytes]:
+    """The whole lines that the reader printed. Raises if anything but the file stopped it."""
+    done = subprocess.run(
+        _READER,
+        input=body,
+        capture_output=True,
+        # Lambda adds its layers to sys.path, not to the environment.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C is for the command
+        timeout=3 * MAX_PDF_SECONDS,  # the limit is on CPU time, and the machine may be busy
+    )
+    started = done.stdout.startswith(pdf_reader.STARTED.encode())
+    if not started or (done.returncode and -done.returncode not in _CAUSED_BY_THE_FILE):
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ChildProcessError(f"The PDF reader ended with status {done.returncode}. {cause}")
+    return done.stdout.split(b"\n")[1:-1]

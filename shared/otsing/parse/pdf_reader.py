@@ -13,17 +13,39 @@ from typing import Any
 
 from otsing.parse.limits import MAX_PDF_MEMORY, MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
 
+STARTED = "started"  # the first line, printed once nothing but the file can make the reader fail
 _MAX_URI_BYTES = 8192
 
 
 def main() -> None:
     import pypdfium2  # type: ignore[import-untyped]  # here, so that only the child loads it
 
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_CPU, (MAX_PDF_SECONDS, MAX_PDF_SECONDS))
-    with contextlib.suppress(ValueError):  # macOS has no such limit
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_PDF_MEMORY, MAX_PDF_MEMORY))
-    document = pypdfium2.PdfDocument(sys.stdin.buffer.read())
+    data = sys.stdin.buffer.read()
+    _limit(resource.RLIMIT_CORE, 0, 0)
+    # The soft limit sends SIGXCPU, which tells this end from a kill. The hard one sends SIGKILL.
+    _limit(resource.RLIMIT_CPU, MAX_PDF_SECONDS, MAX_PDF_SECONDS + 5)
+    memory_is_limited = _limit(resource.RLIMIT_AS, MAX_PDF_MEMORY, MAX_PDF_MEMORY)
+    print(STARTED, flush=True)
+    try:
+        _print_document(pypdfium2, data)
+    except pypdfium2.PdfiumError:
+        pass  # the file is damaged or needs a password, and so has no pages to print
+    except MemoryError:
+        if not memory_is_limited:
+            raise
+
+
+def _limit(kind: int, soft: int, hard: int) -> bool:
+    """Whether the system took the limit. macOS has none on memory, and a sandbox may refuse any."""
+    try:
+        resource.setrlimit(kind, (soft, hard))
+    except (ValueError, OSError):
+        return False
+    return True
+
+
+def _print_document(pypdfium2: Any, data: bytes) -> None:
+    document = pypdfium2.PdfDocument(data)
     facts = {key: document.get_metadata_value(key) for key in ("Title", "Subject", "ModDate")}
     print(json.dumps({**facts, "pages": len(document)}), flush=True)
     room = MAX_TEXT

@@ -1,4 +1,4 @@
-"""The URLs in sitemaps, sitemap indexes and feeds (RSS, Atom).
+"""The sitemap format: the URLs in sitemaps, sitemap indexes and feeds (RSS, Atom).
 
 Real ones are often not XML: a bare `&`, a blank first line, a missing end. So the tags are
 scanned, not parsed, which also means that no entity is ever expanded or fetched.
@@ -6,13 +6,16 @@ scanned, not parsed, which also means that no entity is ever expanded or fetched
 
 import html
 import re
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from otsing.model import urls
-from otsing.model.document import Link
+from otsing.model.document import Link, ParsedDocument, Rejection, Truncation
 from otsing.parse import dates
-from otsing.parse.limits import MAX_ANCHOR, MAX_LINKS
+from otsing.parse.body import GZIP, Body, Readable
+from otsing.parse.limits import MAX_ANCHOR, MAX_LINKS, MAX_SITEMAP_BYTES, links_within_limit
 from otsing.parse.text import label
 
 _FEEDS = ("rss", "feed", "rdf")
@@ -34,6 +37,43 @@ _ESCAPE = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,8};", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*("[^"]*"|'[^']*')""")
 _LINE = re.compile(r"\S[^\r\n]*")
 _LISTED_URL = re.compile(r"https?://\S+\s*", re.IGNORECASE)
+
+
+def matches(body: Body) -> bool:
+    """Nothing else that Otsing reads comes gzipped, so `parse` judges whatever does."""
+    return body.page.body.startswith(GZIP) or _lists_urls(body)
+
+
+def parse(body: Body) -> ParsedDocument:
+    body, cut = _unzipped(body)
+    if not _lists_urls(body):
+        return ParsedDocument(rejection=Rejection.UNSUPPORTED)
+    found, truncations = links_within_limit(links(body.text, body.page.url))
+    return ParsedDocument(
+        links=found, rejection=Rejection.SITEMAP, truncations=(Truncation.SIZE,) * cut + truncations
+    )
+
+
+def readable(body: Body) -> Readable:
+    return Readable("txt", "", body.page.url)
+
+
+def _lists_urls(body: Body) -> bool:
+    return body.is_text and (is_sitemap(body.text) or is_url_list(body.text))
+
+
+def _unzipped(body: Body) -> tuple[Body, bool]:
+    """And whether it was cut. It may be gzipped twice, by its author and by its server."""
+    cut = False
+    for _ in range(2):
+        if body.page.body.startswith(GZIP):
+            try:
+                data = zlib.decompressobj(wbits=31).decompress(body.page.body, MAX_SITEMAP_BYTES)
+            except zlib.error:
+                break
+            cut = cut or len(data) == MAX_SITEMAP_BYTES
+            body = Body(replace(body.page, body=data, headers={"content-type": "text/xml"}))
+    return body, cut
 
 
 def root_name(text: str) -> str:

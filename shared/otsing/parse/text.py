@@ -1,8 +1,9 @@
 """Text as the index gets it: single spaces, no control characters, no endless words."""
 
 import re
+from collections.abc import Iterable
 
-from otsing.parse.limits import MAX_TEXT, MAX_WORD
+from otsing.parse.limits import MAX_TEXT, MAX_TITLE, MAX_WORD
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff]")  # and the soft hyphen
 # From U+0E00 on come the scripts that put no spaces between words. Punctuation ends a word too.
@@ -10,6 +11,8 @@ _WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
 _LONG_WORD = re.compile(
     rf"(?<!{_WORD_CHARACTER})({_WORD_CHARACTER}{{{MAX_WORD}}}){_WORD_CHARACTER}++"
 )
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
+_FIRST_LINE = re.compile(r"\w[^\r\n]*")
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 
@@ -36,3 +39,14 @@ def language_code(tag: str) -> str | None:
     """`et` of `et-EE`, `ET` and `et_EE`."""
     found = _LANGUAGE.match(tag.lower())
     return found[1] if found else None
+
+
+def paragraphs(texts: Iterable[str]) -> str:
+    """A single line break is only wrapping, and must not part a phrase."""
+    parts = (tidy(part) for text in texts for part in _PARAGRAPH_BREAK.split(text[:MAX_TEXT]))
+    return "\n".join(filter(None, parts))[:MAX_TEXT]
+
+
+def first_line(text: str) -> str:
+    found = _FIRST_LINE.search(text, endpos=10_000)
+    return label(found[0], MAX_TITLE // 2) if found else ""

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from otsing.model.document import ParsedDocument
 from otsing.model.page import Page
-from otsing.parse.page import Parsed, parse
+from otsing.parse.registry import parse
 from otsing.storage.pages import DamagedCopy, PageStore
 
 _MAX_PAGES = 100
@@ -17,7 +18,7 @@ _MAX_BYTES = 4_000_000
 @dataclass(frozen=True)
 class Copy:
     page: Page
-    parsed: Parsed
+    parsed: ParsedDocument
 
     @cached_property
     def digest(self) -> str:
@@ -37,7 +38,7 @@ def read(store: PageStore, ids: Collection[str], robot_name: str) -> Iterator[Ba
         batch.copies[id] = None
         with suppress(DamagedCopy):  # it counts as missing, and so is fetched again
             if page := store.get(id):
-                batch.copies[id] = Copy(page, parse(page, robot_name))
+                batch.copies[id] = Copy(page, parse(page).for_robot(robot_name))
                 size += len(page.body)
         if size >= _MAX_BYTES or len(batch.copies) >= _MAX_PAGES:
             yield batch

@@ -57,9 +57,9 @@ class _Harvester:
             self._connections.pages.delete(record.id)
             self._log_absence(record)
             return False
-        survey = copy.parsed.survey
+        survey = copy.parsed
         self.sources.append(Source(record, survey.links, page.fetched_at, survey.text))
-        if survey.refusal:
+        if survey.rejection:
             self._refused.append((record, copy))
             self.logged.append(PageLinks(page.url, redirect=survey.redirect, gone=True))
         else:
@@ -67,7 +67,7 @@ class _Harvester:
             if self._agreed(record, copy) != record:
                 self._ledger.change(record, lambda old: self._agreed(old, copy))
                 self._touched.add(record.host)
-        return not survey.refusal
+        return not survey.rejection
 
     def miss(self, record: UrlRecord) -> None:
         """There is no copy. If the record says that there is, have the page fetched again."""
@@ -93,11 +93,11 @@ class _Harvester:
             stale = record.stored and record.digest != copy.digest
             return freshness.in_doubt(record) if stale else record
         record = freshness.fetched(record, copy.page, copy.digest, crawl)
-        return order.parsed(record, len(copy.parsed.survey.links), crawl)
+        return order.parsed(record, len(copy.parsed.links), crawl)
 
     def _refuse(self, record: UrlRecord, copy: Copy) -> None:
         survey, rows, now = (
-            copy.parsed.survey,
+            copy.parsed,
             self._connections.rows,
             self._connections.clock.now(),
         )
@@ -109,7 +109,7 @@ class _Harvester:
             if old.digest != copy.digest and old.visited_at > copy.page.fetched_at:
                 return old  # a later visit has found something else
             seen = freshness.fetched(old, copy.page, copy.digest, self._settings.crawl)
-            refused = freshness.refused(seen, copy.digest, str(survey.refusal), target)
+            refused = freshness.refused(seen, copy.digest, str(survey.rejection), target)
             return replace(refused, hops=record.hops)
 
         if not self._ledger.change(record, refuse).stored and record.digest != copy.digest:

@@ -44,7 +44,7 @@ def _stamp(copy: Copy, signals: Signals | None, entry: Entry | None) -> str:
 def _document(
     copy: Copy, signals: Signals | None, entry: Entry | None, stamp: str
 ) -> Document | None:
-    if copy.parsed.refusal:  # its harvest is still to come, and will delete the copy
+    if copy.parsed.rejection:  # its harvest is still to come, and will delete the copy
         return None
     page = copy.page
     return Document(

@@ -16,7 +16,8 @@ from pydantic import BaseModel, PositiveInt
 
 from otsing.model import urls
 from otsing.model.page import Page
-from otsing.parse.readable import Readable, readable
+from otsing.parse.body import Readable
+from otsing.parse.registry import readable
 from otsing.search import highlighting
 from otsing.search.limits import BadQuery
 from otsing.search.syntax import tree

@@ -8,7 +8,7 @@ from html import escape
 import nh3
 from ada_url import join_url
 
-from otsing.parse import markup
+from otsing.parse.html import markup
 
 MAX_LINK_CHARACTERS = 1_000_000  # in all; a long base could make short links outgrow the answer
 

@@ -16,14 +16,14 @@ _SHADOW_ROOT = re.compile(r"(<template\s[^<>]{0,200}?)shadowrootmode")
 
 def tree(source: str) -> Document:
     """Nesting beyond 512 is flattened. Templates go, since only a script could show them."""
-    return tree_and_cuts(source)[0]
+    return tree_and_truncations(source)[0]
 
 
-def tree_and_cuts(source: str) -> tuple[Document, tuple[Truncation, ...]]:
+def tree_and_truncations(source: str) -> tuple[Document, tuple[Truncation, ...]]:
     source = _SHADOW_ROOT.sub(r"\1data-shown", source)
     is_small = source.count("<") <= _FEW_TAGS
-    document, cuts = (parse(source, positions=False), ()) if is_small else _in_steps(source)
-    return document.remove("template:not([data-shown])"), cuts
+    document, truncations = (parse(source, positions=False), ()) if is_small else _in_steps(source)
+    return document.remove("template:not([data-shown])"), truncations
 
 
 def _in_steps(source: str) -> tuple[Document, tuple[Truncation, ...]]:

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from turbohtml import Element
 
-from otsing.parse.layout import HIDDEN, Layout
+from otsing.parse.html.layout import HIDDEN, Layout
 
 _ALWAYS = ":is(nav, footer):not(:has(h1, main, article))"
 _BY_MEANING = f"""

@@ -7,10 +7,10 @@ MENU = "<nav>" + "<a href=/x>A department of the town</a>" * 200 + "</nav>"
 COOKIES = f"<div class=cookie-notice>{PROSE * 5}</div><footer>{PROSE * 30}</footer>"
 
 
-def refusal(title, body):
+def rejection(title, body):
     page = parsed(f"<title>{title}</title>{body}", url="http://www.katus.test/x")
-    assert page.refusal is page.survey.refusal
-    return page.refusal
+    assert page.rejection is page.rejection
+    return page.rejection
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def refusal(title, body):
     ids=lambda text: text[-30:],
 )
 def test_an_error_page_sent_as_200_is_refused(title, body):
-    assert refusal(title, body) is Rejection.ERROR_PAGE
+    assert rejection(title, body) is Rejection.ERROR_PAGE
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_an_error_page_sent_as_200_is_refused(title, body):
     ids=lambda text: text[:30],
 )
 def test_a_parked_domain_is_refused(title, body):
-    assert refusal(title, body) is Rejection.PARKED
+    assert rejection(title, body) is Rejection.PARKED
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_a_parked_domain_is_refused(title, body):
     ids=lambda text: text[:30],
 )
 def test_a_page_that_only_speaks_of_such_things_is_kept(title, body):
-    assert refusal(title, body) is None
+    assert rejection(title, body) is None
 
 
 def test_the_links_of_a_dead_end_are_not_followed():
-    assert parsed("<title>Not Found</title><a href=deeper/>x</a>").survey.links == ()
+    assert parsed("<title>Not Found</title><a href=deeper/>x</a>").links == ()

@@ -7,8 +7,8 @@ trafilatura, which takes many times as long, is asked only where they leave much
 from collections.abc import Callable, Iterable
 from itertools import accumulate, compress
 
-from otsing.parse import boilerplate, fallback_extractor
-from otsing.parse.layout import HEADINGS, Layout
+from otsing.parse.html import boilerplate, fallback_extractor
+from otsing.parse.html.layout import HEADINGS, Layout
 
 _SENTENCE = 60  # characters; a shorter block is more often a label, and counts for less
 _LABEL_WEIGHT = 0.2

@@ -1,16 +1,18 @@
-"""The survey and the content of an HTML page."""
+"""The HTML format."""
 
+import re
 from functools import cached_property
 from itertools import chain, compress
 from typing import cast
 
 from turbohtml import Element
 
-from otsing.model.document import Content, Link, Rejection, Survey, Truncation
-from otsing.model.page import Page
-from otsing.parse import dates, directives, head, links, main_text, markup, soft_errors
-from otsing.parse.formats import Source
-from otsing.parse.layout import HEADINGS, Layout, lay_out, simplify
+from otsing.model import media
+from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
+from otsing.parse import dates, directives, sitemaps, soft_errors
+from otsing.parse.body import Body, Readable
+from otsing.parse.html import head, links, main_text, markup
+from otsing.parse.html.layout import HEADINGS, Layout, lay_out, simplify
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_HEADINGS,
@@ -20,6 +22,11 @@ from otsing.parse.limits import (
 )
 from otsing.parse.text import label, language_code
 
+FILETYPE = "html"
+# In XHTML `<script/>` is a whole element; read as HTML it would swallow the rest of the page.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
+_FIRST_TAGS = ("html", "head", "body", "title", "meta", "script", "div", "table", "h1", "p", "a")
+
 _AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page says
 _AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
 _NOTICE = 300
@@ -28,19 +35,59 @@ _HEADS_A_PART = ", ".join((*HEADINGS, "dt", "summary", "caption"))
 _HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
 
 
-class HtmlPage:
-    def __init__(self, page: Page, source: Source) -> None:
-        self._page = page
-        self._encoding = source.encoding
-        document, self._cuts = markup.tree_and_cuts(source.text)
+def matches(body: Body) -> bool:
+    if not body.is_text or body.media_type in media.TEXT_TYPES:
+        return False
+    return body.media_type in media.HTML_TYPES or sitemaps.root_name(body.text) in _FIRST_TAGS
+
+
+def parse(body: Body) -> ParsedDocument:
+    return _HtmlPage(body).document()
+
+
+def readable(body: Body) -> Readable:
+    source = _source(body)
+    found = head.read(markup.tree(source), body.page.url)
+    return Readable(FILETYPE, source, found.base, found.metas)
+
+
+def _source(body: Body) -> str:
+    is_xhtml = body.media_type.endswith("xml")
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", body.text) if is_xhtml else body.text
+
+
+class _HtmlPage:
+    def __init__(self, body: Body) -> None:
+        self._page = page = body.page
+        self._encoding = body.decoded.encoding
+        document, self._truncations = markup.tree_and_truncations(_source(body))
         # Both come first, since simplifying takes out scripts and hidden menus.
         self._head = head.read(document, page.url)
         self._link_elements = document.select(links.SELECTOR)
         self._body = simplify(document.select_one("body") or Element("body"))
-        self.metas = self._head.metas
 
-    @cached_property
-    def refusal(self) -> Rejection | None:
+    def document(self) -> ParsedDocument:
+        rejection = self._rejection()
+        if self._refresh and rejection is Rejection.REFRESH:
+            return ParsedDocument(rejection=rejection, redirect=self._refresh.url)
+        if rejection:
+            return ParsedDocument(rejection=rejection)
+        later = [self._refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
+        found, truncations = links_within_limit(
+            chain(
+                links.found_in(self._link_elements, self._head.base, self._encoding),
+                (Link(each.url) for each in later if each),
+            )
+        )
+        truncations += self._truncations + (Truncation.TEXT,) * (len(self._text) > MAX_TEXT)
+        return ParsedDocument(
+            self._content(),
+            found,
+            truncations=truncations,
+            directives=directives.of_page(self._page, self._head.metas),
+        )
+
+    def _rejection(self) -> Rejection | None:
         patience = _AFTER_A_NOTICE if len(self._text) <= _NOTICE else _AT_ONCE
         if self._refresh and self._refresh.seconds <= patience:
             return Rejection.REFRESH
@@ -54,22 +101,7 @@ class HtmlPage:
             return None  # which spares most pages the layout
         return soft_errors.verdict(self._page.url, headlines, self._judgement.own_text())
 
-    def survey(self) -> Survey:
-        if self._refresh and self.refusal is Rejection.REFRESH:
-            return Survey(refusal=self.refusal, redirect=self._refresh.url)
-        if self.refusal:
-            return Survey(refusal=self.refusal)
-        later = [self._refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
-        found, cuts = links_within_limit(
-            chain(
-                links.found_in(self._link_elements, self._head.base, self._encoding),
-                (Link(each.url) for each in later if each),
-            )
-        )
-        cuts += self._cuts + ((Truncation.TEXT,) if len(self._text) > MAX_TEXT else ())
-        return Survey(links=found, text=self._text[:MAX_TEXT], cuts=cuts)
-
-    def content(self) -> Content:
+    def _content(self) -> Content:
         blocks = self._layout.blocks
         is_main = self._judgement.main()
         main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]

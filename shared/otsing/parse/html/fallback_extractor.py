@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from otsing.parse.layout import Layout
+from otsing.parse.html.layout import Layout
 
 # Its time grows faster than the page. No article is this large.
 _MAX_ELEMENTS = 4_000

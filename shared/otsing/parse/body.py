@@ -1,0 +1,63 @@
+"""A page's body as the formats see it, and as its cached copy is made from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from otsing.model import media
+from otsing.model.page import Page
+
+SNIFFED = 1024  # bytes or characters at the start of a body that tell its format
+GZIP = b"\x1f\x8b"
+_BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+class Decoded(NamedTuple):
+    encoding: str  # the name of a Python codec
+    text: str
+
+
+def decode(page: Page) -> Decoded:
+    """By the BOM, else the header, else the markup, else Firefox's guess from bytes and domain."""
+    content_type = page.headers.get("content-type", "").replace("\n", ";")
+    padding = b" " if page.body[-5:].lower() == b"<meta" else b""  # w3lib 2.6 panics on that end
+    return Decoded(*html_to_unicode(content_type, page.body + padding, url=page.url))
+
+
+class Body:
+    """It is decoded once, and only if a format asks for its text."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.media_type = media.media_type(page.headers.get("content-type"))
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        return decode(self.page)
+
+    @property
+    def text(self) -> str:
+        return self.decoded.text
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether neither its media type nor its first bytes tell of a binary file."""
+        if self.page.body.startswith(GZIP) or not media.is_wanted(self.media_type, self.page.url):
+            return False
+        head = self.text[:SNIFFED]
+        return len(_BINARY.findall(head)) <= max(len(head) // 25, 2)
+
+
+@dataclass(frozen=True)
+class Readable:
+    """What a cached copy shows."""
+
+    filetype: str
+    text: str  # HTML source, not yet made safe; else plain text with its line breaks
+    base: str  # what the links in the text are relative to
+    metas: Sequence[tuple[str, str]] = ()
+    noarchive: bool = False  # no cached copy may be shown

@@ -1,0 +1,1 @@
+"""HTML. `page` is the format, and the other modules are its parts."""

@@ -1,0 +1,80 @@
+"""The way in: finds a page's format, and has that format parse it."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from otsing.model.document import ParsedDocument, Rejection, Truncation
+from otsing.model.page import Page
+from otsing.parse import dates, directives, pdf, plain_text, sitemaps
+from otsing.parse.body import Body, Readable
+from otsing.parse.html import page as html
+from otsing.parse.text import language_code
+
+
+class Format(Protocol):
+    """A module with these three functions."""
+
+    def matches(self, body: Body) -> bool:
+        """Servers often name the wrong type, so the first bytes have a say too."""
+
+    def parse(self, body: Body) -> ParsedDocument:
+        """Bad content gives a document with a `rejection`. Any exception counts as our fault."""
+
+    def readable(self, body: Body) -> Readable: ...
+
+
+FORMATS: tuple[Format, ...] = (pdf, sitemaps, html, plain_text)  # the first that matches
+
+
+class ParserFault(Exception):
+    """The parser failed, which says nothing about the page: memory may have run out, say."""
+
+
+def parse(page: Page) -> ParsedDocument:
+    """The document for every robot name. `for_robot` then applies one name's directives."""
+    try:
+        body = Body(page)
+        format = _format_of(body)
+        found = format.parse(body) if format else ParsedDocument(rejection=Rejection.UNSUPPORTED)
+        return _with_response(found, page)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a library written in Rust is no Exception
+        raise ParserFault(f"Cannot parse {page.url}: {error!r}") from error
+
+
+def readable(page: Page, robot_name: str) -> Readable:
+    """The text is empty if the page cannot be read."""
+    body = Body(page)
+    format = _format_of(body)
+    found = format.readable(body) if format else Readable(plain_text.FILETYPE, "", page.url)
+    asked = directives.of_page(page, found.metas).addressed_to(robot_name)
+    return replace(found, noarchive="noarchive" in asked or "noindex" in asked)
+
+
+def _format_of(body: Body) -> Format | None:
+    return next((format for format in FORMATS if format.matches(body)), None)
+
+
+def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
+    """Adds what the HTTP response says, which is the same for every format."""
+    content, headers = document.content, page.headers
+    sent = dates.first_plausible([headers.get("last-modified", "")], page.fetched_at)
+    language = language_code(headers.get("content-language", ""))
+    cut = page.cut and Truncation.SIZE not in document.truncations
+    return replace(
+        document,
+        url=page.url,
+        digest=page.digest(),
+        fetched_at=page.fetched_at,
+        size=len(page.body),
+        address=page.address,
+        content=replace(
+            content,
+            declared_language=content.declared_language or language,
+            modified=sent or content.modified,
+            canonical=content.canonical or directives.canonical_in_header(page),
+        ),
+        truncations=(Truncation.SIZE,) * cut + document.truncations,
+        directives=document.directives | directives.of_page(page),
+    )
