@@ -46,6 +46,11 @@ def _cut(document: Document, limit: int) -> Document:
             title=tidy(content.title[:MAX_LINE]),
             description=tidy(content.description[:MAX_DESCRIPTION]),
             headings=tuple(each[:MAX_LINE] for each in content.headings[:MAX_HEADINGS]),
+            outline=tuple(
+                each._replace(text=tidy(each.text[:MAX_LINE]))
+                for each in content.outline[:MAX_HEADINGS]
+                if len(each.fragment or "") <= MAX_LINE
+            ),
             main_text=tidy(main),
             other_text=tidy(other[: limit - len(main)]),
         ),
@@ -61,14 +66,14 @@ def _source(document: Document) -> dict[str, Any]:
     )
     likeness = fingerprint(content.title, content.main_text)
     canonical = content.canonical if content.canonical != url else None
-    date = content.modified
+    date = content.published or content.modified
     summary = hit_summary.HitSummary(
         url,
         likeness,
         canonical or "",
         signals.rank,
         language or "",
-        names.claimed_language(url, ()) or "",
+        names.claimed_language(url, content.alternates) or "",
         int(date.timestamp()) if date else None,
     )
     source, forms = analyse(document, language)
@@ -78,6 +83,7 @@ def _source(document: Document) -> dict[str, Any]:
         fields.LANGUAGE: language,
         fields.FILETYPE: content.filetype,
         fields.MODIFIED: content.modified and content.modified.isoformat(),
+        fields.PUBLISHED: content.published and content.published.isoformat(),
         fields.BYTES: document.size,
         fields.NOARCHIVE: content.noarchive,
         fields.NOSNIPPET: content.nosnippet,
@@ -99,6 +105,7 @@ def _source(document: Document) -> dict[str, Any]:
     }
     if not content.nosnippet:
         source[fields.DESCRIPTION] = content.description
+        source[fields.OUTLINE] = content.outline or None
         other = content.other_text[:_OTHER_TEXT_KEPT]
         source[fields.TEXTS] = texts.pack(texts.Texts(forms, other, content.main_text))
     if entry:
