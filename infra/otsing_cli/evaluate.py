@@ -69,6 +69,7 @@ def evaluate(
     DIR holds queries.tsv and qrels.txt. With a docs.jsonl, and perhaps a links.tsv, those
     documents are searched in a scratch index. Without it the live index is judged, by URL.
     """
+    from otsing import extras
     from otsing.evaluation import collection, reports
     from otsing_cli.terminal import plain, say
 
@@ -78,7 +79,11 @@ def evaluate(
     if plot and plot.suffix.lower() not in reports.PLOT_ENDINGS:
         raise OtsingError(f"Cannot draw {plot}; end its name in {', '.join(reports.PLOT_ENDINGS)}.")
     chosen = [Model(name) for name in dict.fromkeys(models or Model)]
-    evaluation = _judge(collection.read(folder), chosen, language, depth)
+    judged = collection.read(folder)
+    extras.ensure(extras.EVALUATION, say)  # now, so that no search is wasted if it fails
+    if plot:
+        extras.ensure(extras.PLOTS, say)
+    evaluation = _judge(judged, chosen, language, depth)
 
     for notice in evaluation.notices:
         say(plain(notice))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from otsing import extras
 from otsing.model.errors import OtsingError
 
 VERSION = "3.5.0"
@@ -40,13 +41,14 @@ class Installed:
 
 
 def ensure(say: Callable[[str], None]) -> Installed:
-    cache = _cache_folder()
+    cache = extras.cache_folder()
     make_reachable(cache)
     installed = Installed(cache / f"opensearch-{VERSION}")
     complete = installed.prefix / ".complete"
     with FileLock(cache / "install.lock"):
         if not complete.exists():
             say(f"Installing OpenSearch {VERSION} and its JDK in {cache} (once; about 360 MB).")
+            extras.ensure(extras.CONDA, say)
             shutil.rmtree(installed.prefix, ignore_errors=True)
             umask = os.umask(0o022)  # another user may have to run it
             try:
@@ -93,14 +95,6 @@ def make_reachable(folder: Path) -> None:
     if not folder.exists():
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o755)
-
-
-def _cache_folder() -> Path:
-    if named := os.environ.get("OTSING_CACHE"):
-        return Path(named).resolve()
-    if os.geteuid() == 0:  # the server runs as another user, who cannot enter root's home
-        return Path("/var/cache/otsing")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "otsing"
 
 
 def _install(prefix: Path, packages: Path) -> None:
