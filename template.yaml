@@ -48,7 +48,7 @@ Parameters:
     Default: athena
     AllowedValues: [athena, duckdb]
   CrawlSize:
-    Description: Caps the fetch and index functions at work at once, as Mappings shows.
+    Description: Caps the fetch, index and embed functions at work at once, as Mappings shows.
     Type: String
     Default: small
     AllowedValues: [small, medium, large]
@@ -100,9 +100,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2 }
-    medium: { Fetch: 50, Index: 4 }
-    large: { Fetch: 300, Index: 16 }
+    small: { Fetch: 4, Index: 2, Embed: 2 }
+    medium: { Fetch: 50, Index: 4, Embed: 8 }
+    large: { Fetch: 300, Index: 16, Embed: 32 }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -135,6 +135,7 @@ Globals:
         OTSING_OPENSEARCH_URL:
           !If [MakesDomain, !Sub "https://${Domain.DomainEndpoint}", !Ref OpenSearchEndpoint]
         OTSING_INDEX: !Ref IndexPrefix
+        OPENBLAS_NUM_THREADS: "1" # no function has more than one processor's time
 
 Resources:
   # ---- Data. It outlives the stack, unless the very first deploy fails.
@@ -291,6 +292,10 @@ Resources:
       MemorySize: 512
       Timeout: 55
       LoggingConfig: { LogGroup: !Ref DispatchLogs }
+      Environment:
+        Variables:
+          OTSING_EMBED_FUNCTION: !Ref EmbedFunction
+          OTSING_EMBED_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Embed]
       EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
       Events:
         EachMinute:
@@ -306,6 +311,12 @@ Resources:
             - Effect: Allow
               Action: sqs:SendMessage*
               Resource: [!GetAtt FrontierQueue.Arn, !GetAtt ChoresQueue.Arn]
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !GetAtt EmbedFunction.Arn
 
   FetchFunction:
     Type: AWS::Serverless::Function
@@ -434,6 +445,31 @@ Resources:
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
                 Resource: [!GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
 
+  # It has no schedule and no queue, so it costs nothing until search.semantic is set.
+  EmbedFunction:
+    Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
+    Properties:
+      Description: Makes the pages' vectors for semantic search
+      CodeUri: functions
+      Handler: otsing_functions.embed.handler
+      MemorySize: 1769 # one whole processor
+      Timeout: 300
+      LoggingConfig: { LogGroup: !Ref EmbedLogs }
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
+      Policies:
+        - !Ref WriteTablePolicy
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${Bucket.Arn}/models/*
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
+            - Effect: Allow
+              Action: sqs:SendMessage*
+              Resource: !GetAtt ChoresQueue.Arn
+
   RankFunction:
     Type: AWS::Serverless::Function
     Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
@@ -518,7 +554,7 @@ Resources:
               Resource: [!GetAtt Table.Arn, !Sub "${Table.Arn}/index/lanes"]
             - Effect: Allow
               Action: s3:GetObject
-              Resource: !Sub ${Bucket.Arn}/pages/*
+              Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/models/*"]
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -750,6 +786,10 @@ Resources:
     Type: AWS::Logs::LogGroup
     Properties: { RetentionInDays: !Ref LogRetentionDays }
 
+  EmbedLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: { RetentionInDays: !Ref LogRetentionDays }
+
   RankLogs:
     Type: AWS::Logs::LogGroup
     Properties: { RetentionInDays: !Ref LogRetentionDays }
@@ -947,6 +987,7 @@ Resources:
           {"type": "metric", "width": 8, "properties": {"title": "Pages", "stat": "Sum", "region": "${AWS::Region}", "metrics": [
             ["Otsing", "PagesFetched", "service", "${AWS::StackName}"],
             ["Otsing", "FetchErrors", "service", "${AWS::StackName}"],
+            ["Otsing", "PagesEmbedded", "service", "${AWS::StackName}"],
             ["Otsing", "PagesIndexed", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Bytes fetched", "stat": "Sum", "region": "${AWS::Region}", "metrics": [
             ["Otsing", "BytesFetched", "service", "${AWS::StackName}"]]}},
@@ -967,6 +1008,7 @@ Resources:
             ["AWS/Lambda", "Errors", "FunctionName", "${DispatchFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${FetchFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${IndexFunction}"],
+            ["AWS/Lambda", "Errors", "FunctionName", "${EmbedFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${RankFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${CatalogueFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${SearchFunction}"]]}}

@@ -15,7 +15,8 @@ from otsing.analysis.dictionaries import dictionary
 from otsing.analysis.languages import LANGUAGES
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
-AWS_SERVICES = ("athena", "dynamodb", "glue", "s3", "sqs", "sts")  # of the 400 that botocore knows
+# Of the 400 that botocore knows.
+AWS_SERVICES = ("athena", "dynamodb", "glue", "lambda", "s3", "sqs", "sts")
 
 _HERE = Path(__file__).parent
 _GLIBC = "manylinux_2_34"  # Amazon Linux 2023

@@ -15,7 +15,8 @@ _NEVER_IN = {
     "fetch": ("otsing.index",),
     "rank": ("otsing.index",),
     "dispatch": ("otsing.index.source",),  # these two write no documents
-    "search": ("otsing.index.source",),
+    "search": ("otsing.index.source", "trafilatura"),  # a cached copy needs no main text
+    "embed": ("otsing.index",),
 }
 
 
@@ -37,9 +38,11 @@ def needs_of(function: str) -> Needs:
     waiting = {f"otsing_functions.{function}"}
     while waiting:
         name = waiting.pop()
+        if name in modules or f"{name}.".startswith(unused):
+            continue
         if name.partition(".")[0] not in OURS:
             libraries.add(name)
-        elif name not in modules and not f"{name}.".startswith(unused):
+        else:
             modules.add(name)
             waiting |= _graph().find_modules_directly_imported_by(name)
             if package := name.rpartition(".")[0]:

@@ -11,7 +11,7 @@ from otsing_cli.stack import VARIABLES
 from tests.stack import runtime_api
 from tests.stack.tools import ROOT, sam
 
-FUNCTIONS = ["dispatch", "fetch", "index", "rank", "catalogue", "search"]
+FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search"]
 ELF_AARCH64 = 183
 
 
@@ -54,6 +54,8 @@ def test_a_bundle_fits_lambda_and_is_pinned_compiled_and_for_arm(released, funct
         ("duckdb", {"rank"}),
         ("jinja2", {"search"}),
         ("opensearch-py", {"dispatch", "index", "catalogue", "search"}),
+        ("tokenizers", {"embed", "search"}),
+        ("huggingface-hub", set()),
         ("grpcio", set()),
         ("py-rattler", set()),
     ],
@@ -68,6 +70,7 @@ def test_a_library_ships_only_with_the_functions_that_use_it(released, library, 
         ("dispatch", "idle"),
         ("fetch", '"batchItemFailures": []'),
         ("index", '"batchItemFailures": []'),
+        ("embed", '"embedded": 0'),
         ("rank", "done"),
         ("catalogue", "entries"),
         ("search", "http://katus.test/plekk"),

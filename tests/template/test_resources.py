@@ -6,6 +6,7 @@ import re
 import pytest
 
 from infra.aws import interpreter
+from otsing.semantic import embeddings
 from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
 from otsing.storage.aws.table import LANES_INDEX
 from otsing_cli import stack
@@ -18,7 +19,7 @@ QUEUES = ["Frontier", "Pages", "Chores"]
 
 def test_each_handler_is_a_function(template):
     sources = (ROOT / "functions" / "otsing_functions").glob("*.py")
-    handlers = {path.stem for path in sources if "\ndef handler(" in path.read_text()}
+    handlers = {path.stem for path in sources if "\nhandler = " in path.read_text()}
     assert {name: function["Handler"] for name, function in template.functions.items()} == {
         f"{name.title()}Function": f"otsing_functions.{name}.handler" for name in handlers
     }
@@ -99,6 +100,14 @@ def test_the_jobs_run_on_schedules(template):
         ("RankFunction", "rate(15 minutes)", {"only_resume": True}),
         ("CatalogueFunction", "cron(0 1 * * ? *)", {}),
     ]
+
+
+def test_nothing_but_the_dispatcher_starts_the_embed_function_so_unused_it_is_free(template):
+    assert "Events" not in template["EmbedFunction"]
+    variables = template["DispatchFunction"]["Environment"]["Variables"]
+    assert variables["OTSING_EMBED_FUNCTION"] == "EmbedFunction"
+    start_seconds = template["EmbedFunction"]["EventInvokeConfig"]["MaximumEventAgeInSeconds"]
+    assert start_seconds + template["EmbedFunction"]["Timeout"] <= embeddings.LEASE_SECONDS
 
 
 def test_every_log_expires(template):

@@ -48,8 +48,9 @@ def test_the_api_takes_no_method_that_writes(template):
         assert methods.keys() == {"get", "head", "options"}
 
 
-def test_the_robot_cannot_reach_the_index(template):
-    assert not any(action.startswith("es:") for action, _ in template.grants("FetchFunction"))
+@pytest.mark.parametrize("function", ["FetchFunction", "EmbedFunction"])
+def test_the_robot_and_the_embedder_cannot_reach_the_index(template, function):
+    assert not any(action.startswith("es:") for action, _ in template.grants(function))
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,9 @@ def test_the_robot_cannot_reach_the_index(template):
         ("s3:PutObject", "Bucket.Arn/links/log/1.parquet", {"index", "rank"}),
         ("s3:DeleteObject", "Bucket.Arn/links/log/1.parquet", {"rank"}),
         ("s3:PutObject", "Bucket.Arn/catalogue/entries", set()),
+        ("s3:GetObject", "Bucket.Arn/models/ab12/weights", {"embed", "search"}),
+        ("s3:PutObject", "Bucket.Arn/models/ab12/weights", set()),
+        ("lambda:InvokeFunction", "EmbedFunction.Arn", {"dispatch"}),
         ("sqs:ReceiveMessage", "FrontierQueue.Arn", {"fetch"}),
         ("sqs:ReceiveMessage", "PagesQueue.Arn", {"index"}),
         ("sqs:ReceiveMessage", "PagesDeadQueue.Arn", set()),

@@ -1,0 +1,51 @@
+"""The work of the embed function: vectors for the pages that wait, which are then indexed again."""
+
+import threading
+from itertools import islice
+
+from otsing.model.clock import Clock
+from otsing.model.messages import PAGES_PER_MESSAGE, IndexPages
+from otsing.semantic import embeddings, models, vectors
+from otsing.semantic.embeddings import Partition
+from otsing.semantic.encoder import Encoder
+from otsing.semantic.models import InstalledModel, ModelMissing
+from otsing.semantic.passages import MAX_TOKENS
+from otsing.storage import Bucket, Queue
+from otsing.storage.rows import Rows
+
+
+class Embedder:
+    """Keeps its model loaded from call to call. Threads may share it, each with a partition."""
+
+    def __init__(self, rows: Rows, bucket: Bucket, tasks: Queue, clock: Clock) -> None:
+        self._rows, self._bucket, self._tasks, self._clock = rows, bucket, tasks, clock
+        self._loading = threading.Lock()
+        self._encoders: dict[str, Encoder] = {}  # at most one, by its model's id
+
+    def work(self, model: InstalledModel, partition: Partition, deadline: float) -> int:
+        """Embed until no page waits, or a batch ends past the deadline. Returns how many."""
+        embedded = 0
+        while waiting := partition.waiting(self._rows, PAGES_PER_MESSAGE):
+            passages = [passage for row in waiting for passage in row.passages]
+            encoded = iter(self._encoder(model).encode(passages, MAX_TOKENS))
+            packed = [vectors.pack(model.id, islice(encoded, len(row.passages))) for row in waiting]
+            ids = [row.page for row in waiting]
+            # In this order, a kill at any point leaves the page listed or its message sent.
+            embeddings.save(self._rows, model.id, waiting, packed)
+            self._tasks.send(IndexPages.messages(ids))
+            embeddings.unlist(self._rows, model.id, ids)
+            embedded += len(ids)
+            if self._clock.now() >= deadline:
+                break
+        return embedded
+
+    def _encoder(self, model: InstalledModel) -> Encoder:
+        with self._loading:
+            if model.id not in self._encoders:
+                self._encoders.clear()  # two models at once might not fit in memory
+                try:
+                    self._encoders[model.id] = Encoder(models.load(self._bucket, model.id))
+                except ModelMissing:
+                    models.forget(self._rows, model)  # so that no crawl waits for it
+                    raise
+            return self._encoders[model.id]

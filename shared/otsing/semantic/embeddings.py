@@ -1,0 +1,129 @@
+"""Each page's row of vectors, and the list of pages that wait for theirs.
+
+The list is a lane of the table, not a queue: Lambda polls a queue at a cost even while it is empty,
+and a stack with semantic search off must pay nothing.
+"""
+
+from base64 import b64decode, b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
+
+from otsing.model.document import Content
+from otsing.model.row import Position, Row
+from otsing.model.settings import Settings
+from otsing.semantic import models
+from otsing.semantic.passages import passages_of
+from otsing.storage.rows import Rows
+
+WAITING = "pages to embed"  # names the lane, and the total that counts it
+EMBEDDED = "pages embedded"
+LEASE_SECONDS = 360  # longer than the embed function may run
+_ID_SPACE = 16**4  # the first four hex digits of a page's id place it in a partition
+
+
+@dataclass(frozen=True)
+class Embedding(Row):
+    kind = "embedding"
+
+    page: str  # its id
+    digest: str  # of its passages
+    passages: tuple[str, ...] = ()  # kept only while the page waits
+    model: str = ""  # the id of the model that made the vectors
+    vectors: str = ""  # base64, of what `vectors.pack` gives
+
+    def position(self) -> Position | None:
+        return Position(WAITING, self.page) if self.passages else None
+
+    def tallies(self) -> Mapping[str, int]:
+        return {WAITING if self.passages else EMBEDDED: 1}
+
+
+@dataclass(frozen=True)
+class Partition:
+    """One of `count` equal ranges of page ids, so that several functions can embed at once."""
+
+    number: int = 0
+    count: int = 1
+
+    def waiting(self, rows: Rows, limit: int) -> list[Embedding]:
+        start, end = (_ID_SPACE * n // self.count for n in (self.number, self.number + 1))
+        before = f"{end:04x}" if end < _ID_SPACE else None
+        listed, _ = rows.lane(Embedding, WAITING, after=f"{start:04x}", before=before, limit=limit)
+        return [row for row in listed if row.passages]  # the lane may lag behind the rows
+
+
+@dataclass(frozen=True)
+class PartitionLease(Row):
+    """Says that an embed function is at work on a partition, so that no second one is invoked."""
+
+    kind = "partition lease"
+
+    until: float
+
+
+def any_waiting(rows: Rows, settings: Settings) -> bool:
+    """Whether there are pages to embed, and a model to embed them with."""
+    return bool(models.in_use(rows, settings) and Partition().waiting(rows, 1))
+
+
+def lease_partitions(rows: Rows, count: int, now: float) -> list[Partition]:
+    """Those of the `count` partitions that have waiting pages and no function at work.
+
+    Two dispatchers at once may both lease a partition, which only embeds some pages twice.
+    """
+    partitions = {str(number): Partition(number, count) for number in range(count)}
+    held = {id for id, row in rows.get_many(PartitionLease, partitions).items() if row.until > now}
+    free = {id: each for id, each in partitions.items() if id not in held and each.waiting(rows, 1)}
+    lease = PartitionLease(now + LEASE_SECONDS)
+    rows.change_many(PartitionLease, dict.fromkeys(free, lambda _: lease))
+    return list(free.values())
+
+
+def release(rows: Rows, partition: Partition) -> None:
+    rows.change(PartitionLease, str(partition.number), lambda _: None)
+
+
+def vectors_for(
+    rows: Rows, model: str | None, pages: Mapping[str, Content | None]
+) -> dict[str, bytes]:
+    """For the index writer: the vectors that these pages have from the model with that id.
+
+    A page that lacks them is listed to be embedded. One with no content loses its row, also when
+    no model is in use.
+    """
+    wanted = {id: passages_of(c) if c else () for id, c in pages.items() if model or not c}
+    changes = {id: partial(_updated, id, passages, model) for id, passages in wanted.items()}
+    found = rows.change_many(Embedding, changes)
+    return {id: b64decode(row.vectors) for id, row in found.items() if row and row.model == model}
+
+
+def save(rows: Rows, model: str, waiting: Sequence[Embedding], vectors: Sequence[bytes]) -> None:
+    """Store the vectors. The pages stay listed until `unlist`, and an erased row stays erased."""
+
+    def embedded(row: Embedding, packed: bytes, old: Embedding | None) -> Embedding | None:
+        if not old or old.digest != row.digest:
+            return old
+        return replace(old, model=model, vectors=b64encode(packed).decode())
+
+    pairs = zip(waiting, vectors, strict=True)
+    rows.change_many(Embedding, {row.page: partial(embedded, row, each) for row, each in pairs})
+
+
+def unlist(rows: Rows, model: str, ids: Sequence[str]) -> None:
+    def done(old: Embedding | None) -> Embedding | None:
+        return replace(old, passages=()) if old and old.model == model else old
+
+    rows.change_many(Embedding, dict.fromkeys(ids, done))
+
+
+def _updated(
+    id: str, passages: tuple[str, ...], model: str | None, old: Embedding | None
+) -> Embedding | None:
+    if not passages:
+        return None
+    digest = sha256(ascii(passages).encode()).hexdigest()[:16]
+    if old and (old.digest, old.model) == (digest, model):
+        return old
+    return Embedding(id, digest, passages)

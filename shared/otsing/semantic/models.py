@@ -1,0 +1,88 @@
+"""The installed model: its files in the bucket, and the row that names it."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import NamedTuple
+
+from otsing.model.errors import OtsingError
+from otsing.model.row import Row
+from otsing.model.settings import Settings
+from otsing.storage import Bucket
+from otsing.storage.rows import Rows
+
+PREFIX = "models/"
+# Of the packed files, the passages and the vectors. It is a part of each model's id, so raising it
+# installs the model anew and embeds every page again.
+FORMAT = 1
+_ID = "main"
+
+
+class ModelMissing(OtsingError):
+    """The bucket lacks a file of the installed model, or the file is damaged."""
+
+
+class PackedModel(NamedTuple):
+    """A model as the bucket keeps it. Each field is one object."""
+
+    architecture: bytes  # an `encoder.Architecture`, as JSON
+    tokenizer: bytes  # the hub's tokenizer.json
+    weights: bytes  # safetensors, with each matrix as `encoder.quantised` gives it
+
+    def id(self) -> str:
+        digest = sha256(str(FORMAT).encode())
+        for file in self:
+            digest.update(file)
+        return digest.hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class InstalledModel(Row):
+    kind = "model"
+
+    name: str  # the value of `search.semantic_model` that it was installed for
+    id: str
+    format: int
+    source: str = ""  # for a folder, a digest of its files' sizes and times
+
+
+def in_use(rows: Rows, settings: Settings) -> InstalledModel | None:
+    """None while semantic search is off, which reads nothing, or its model is not installed."""
+    if not settings.search.semantic:
+        return None
+    model = rows.get(InstalledModel, _ID)
+    wanted = (settings.search.semantic_model, FORMAT)
+    return model if model and (model.name, model.format) == wanted else None
+
+
+def is_stored(bucket: Bucket, model: InstalledModel) -> bool:
+    keys = _keys(model.id)
+    return set(bucket.keys(f"{PREFIX}{model.id}/", limit=len(keys))) == set(keys)
+
+
+def save(rows: Rows, bucket: Bucket, packed: PackedModel, name: str, source: str) -> None:
+    """Make it the installed model, and delete any other."""
+    model = InstalledModel(name, packed.id(), FORMAT, source)
+    for key, data in zip(_keys(model.id), packed, strict=True):
+        bucket.put(key, data)
+    rows.put(_ID, model)
+    for key in set(bucket.keys(PREFIX, limit=1000)) - set(_keys(model.id)):
+        bucket.delete(key)
+
+
+def load(bucket: Bucket, id: str) -> PackedModel:
+    packed = PackedModel(*(bucket.get(key) or b"" for key in _keys(id)))
+    if packed.id() != id:
+        raise ModelMissing(
+            f"The model in {bucket.uri(PREFIX)} is missing or damaged;"
+            " `otsing settings apply` installs it again."
+        )
+    return packed
+
+
+def forget(rows: Rows, model: InstalledModel) -> None:
+    """Have the next command that applies the settings install the model again."""
+    rows.change(InstalledModel, _ID, lambda old: None if old == model else old)
+
+
+def _keys(id: str) -> list[str]:
+    return [f"{PREFIX}{id}/{file}" for file in PackedModel._fields]

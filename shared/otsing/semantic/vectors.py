@@ -1,0 +1,23 @@
+"""A page's vectors as bytes: the id of their model, and then one signed byte for each number."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from otsing.semantic.encoder import Floats
+
+
+def pack(model: str, vectors: Iterable[Floats]) -> bytes:
+    """Only a vector's direction matters, so each is scaled to use the whole range of a byte."""
+    scaled = (vector * (127 / max(np.abs(vector).max(), 1e-12)) for vector in vectors)
+    return model.encode() + b"".join(each.round().astype(np.int8).tobytes() for each in scaled)
+
+
+def similarities(model: str, packed: bytes, query: Floats) -> Floats | None:
+    """The cosine between each vector and a query's. None if they are another model's."""
+    if not packed.startswith(model.encode()):
+        return None
+    vectors = np.frombuffer(packed, np.int8, offset=len(model)).astype(np.float32)
+    rows = vectors.reshape(-1, len(query))
+    cosines: Floats = rows @ query / np.sqrt(np.vecdot(rows, rows)).clip(min=1)
+    return cosines
