@@ -16,6 +16,10 @@ from tests.benchmarks.frame import Bench, say
 MANUALS = {
     "postgresql": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "python": ("python3.11-doc", "python3.11/html"),
+    "handbook-en": ("debian-handbook", "debian-handbook/html/en-US"),
+    "handbook-de": ("debian-handbook", "debian-handbook/html/de-DE"),
+    "handbook-fr": ("debian-handbook", "debian-handbook/html/fr-FR"),
+    "handbook-ja": ("debian-handbook", "debian-handbook/html/ja-JP"),
     "handbook-id": ("debian-handbook", "debian-handbook/html/id-ID"),
     "handbook-ru": ("debian-handbook", "debian-handbook/html/ru-RU"),
     "apache": ("apache2-doc", "apache2-doc/manual"),
@@ -40,7 +44,7 @@ http {{
 """
 
 
-class Hit(NamedTuple):
+class LogLine(NamedTuple):
     status: int
     bytes: int
     url: str
@@ -51,10 +55,10 @@ class Served:
     urls: list[str]  # the sites' front pages
     log: Path
 
-    def hits(self) -> list[Hit]:
+    def hits(self) -> list[LogLine]:
         """Every request so far, in order."""
         lines = (line.split(" ", 2) for line in self.log.read_text().splitlines())
-        return [Hit(int(status), int(size), url) for status, size, url in lines]
+        return [LogLine(int(status), int(size), url) for status, size, url in lines]
 
 
 @dataclass(frozen=True)

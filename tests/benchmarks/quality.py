@@ -19,10 +19,9 @@ from otsing.index.index import PageIndex
 from otsing.model.page import Page
 from otsing.parse.registry import parse as parse_page
 from otsing.search.limits import BadQuery
-from otsing.search.matches import BRIEF, hits_in
+from otsing.search.matches import best_pages
 from otsing.search.ranking import web
-from otsing.search.ranking.matching import matching
-from otsing.search.ranking.query import scored, to_dsl
+from otsing.search.ranking.query import Criteria, matching_clause, ranked_query, scored
 from otsing.search.ranking.scoring import Addend, Signal
 from otsing.search.request import Match, Model
 from otsing.search.syntax import tree
@@ -133,8 +132,8 @@ def _otsing(task, model):
     match = Match.ALL if model is Model.BOOLEAN else task.match
     found = {}
     for id, node in task.trees.items():
-        answer = task.index.search({"query": to_dsl(node, model, match), **BRIEF})
-        found[id] = [(hit.url, hit.score) for hit in hits_in(answer)]
+        hits = best_pages(task.index, ranked_query(Criteria.of(node, match), model), 10)
+        found[id] = [(hit.url, hit.score) for hit in hits]
     return found
 
 
@@ -163,7 +162,7 @@ def _parts(task, node):
         Addend(signal, "", {"bool": {"should": each, "_name": signal}})
         for signal, each in clauses.items()
     ]
-    query = scored(matching(node, task.match), replace(scoring, addends=named))
+    query = scored(matching_clause(Criteria.of(node, task.match)), replace(scoring, addends=named))
     body = {"query": query, "size": _RERANKED, "_source": False, "sort": ["_score", fields.URL]}
     found = []
     for hit in task.index.search(body, include_named_queries_score=True)["hits"]["hits"]:

@@ -49,7 +49,7 @@ class Rewrite(_Part):
     kind: RewriteKind
     notice: str = Field(description="The sentence that `notices` has for it.")
     query: str = Field(description="What was searched for.")
-    missing: list[str] = Field(description="The words that no result has.")
+    missing: list[str] = Field(description="The words that no result on this page has.")
     undo: dict[str, str] = Field(description="The parameters to change to search as typed.")
 
 

@@ -1,12 +1,25 @@
-"""From matches to the list that a visitor turns through: copies as one, and few from each site."""
+"""From matches to the list that a visitor pages through: duplicates as one, few from each site."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from otsing.analysis.fingerprints import alike
-from otsing.model import urls
+from otsing.index.hit_summary import HitSummary
+from otsing.search.ranking.scoring import Signal
+
+_CLEARLY_BETTER = 1.3  # times the score of the best page of any other site
+_MOST_OVER_LIMIT = 10  # results of a site that exceeds the limit, so that page 1 has others too
+
+
+class Gain(NamedTuple):
+    """A part of a hit's score that was added after OpenSearch had scored it."""
+
+    part: str
+    score: float
+    text: str = ""  # for `explain`, which has its own text for each `Signal`
 
 
 @dataclass(slots=True)
@@ -14,78 +27,113 @@ class Hit:
     """A match, with just what it takes to find its place in the list."""
 
     url: str
+    site: str
     score: float
-    fingerprint: str = ""
-    canonical: str = ""
-    rank: int = 0
+    summary: HitSummary
     fetched: bool = True  # False if it comes from the catalogue's index
+    sort_date: float = 0  # under sort=date, the greater comes first
+    pinned: int = 0  # among pinned pages, the greater comes first
+    gains: tuple[Gain, ...] = ()  # already counted in `score`
+
+    def add(self, gain: Gain) -> None:
+        self.score += gain.score
+        self.gains += (gain,)
 
     @property
-    def site(self) -> str:
-        return urls.site(urls.host(self.url))
+    def language(self) -> str:
+        """The language that the page is meant for. Its text may be untranslated."""
+        return self.summary.claimed_language or self.summary.language
+
+    @property
+    def is_untranslated(self) -> bool:
+        return self.summary.language not in ("", self.language)
 
 
 def in_order(hits: Iterable[Hit]) -> list[Hit]:
-    """Best first. The address settles ties, so that every request sees the same list."""
-    return sorted(hits, key=lambda hit: (-hit.score, hit.url))
+    """Best first. The URL settles ties, so that every request sees the same list."""
+    return sorted(hits, key=lambda hit: (-hit.pinned, -hit.sort_date, -hit.score, hit.url))
 
 
 def unseen_canonicals(hits: Sequence[Hit]) -> set[str]:
     """The canonical targets that did not match, and would join some hits if they are indexed."""
-    named = Counter(hit.canonical for hit in hits if hit.canonical)
+    named = Counter(hit.summary.canonical for hit in hits if hit.summary.canonical)
     return {url for url, count in named.items() if count > 1} - {hit.url for hit in hits}
 
 
-def without_copies(hits: Sequence[Hit], also_indexed: AbstractSet[str]) -> list[Hit]:
-    """Each set of copies as one hit, with the best address and the best score among them."""
-    return in_order(
-        replace(each[0], score=max(hit.score for hit in each)) if len(each) > 1 else each[0]
-        for each in copies(hits, also_indexed)
-    )
+def without_duplicates(
+    hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
+) -> list[Hit]:
+    """Each group of duplicates as one hit: the preferred page, with the group's best score."""
+    kept = []
+    for shown, *others in duplicate_groups(hits, also_indexed, languages):
+        if others and (lead := max(hit.score for hit in others) - shown.score) > 0:
+            shown = replace(shown)
+            shown.add(Gain(Signal.DUPLICATE, lead))
+        kept += [shown, *(hit for hit in others if hit.pinned)]
+    return in_order(kept)
 
 
-def copies(hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset()) -> list[list[Hit]]:
-    """The hits in sets of copies, each with its best address first."""
+def duplicate_groups(
+    hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
+) -> list[list[Hit]]:
+    """The hits in groups of duplicates, each with the page to show first.
+
+    `languages` are those to prefer, the most wanted first.
+    """
     indexed = {hit.url for hit in hits} | also_indexed
-    sets = _Sets()
-    for one, other in alike([hit.fingerprint for hit in hits]):
+    sets = _DisjointSets()
+    for one, other in alike([hit.summary.fingerprint for hit in hits]):
         sets.join(hits[one].url, hits[other].url)
     for hit in hits:
-        if hit.canonical in indexed:
-            sets.join(hit.url, hit.canonical)
-    by_set = defaultdict(list)
+        if hit.summary.canonical in indexed:
+            sets.join(hit.url, hit.summary.canonical)
+    groups = defaultdict(list)
     for hit in hits:
-        by_set[sets.name(hit.url)].append(hit)
+        groups[sets.root(hit.url)].append(hit)
 
-    def demerits(hit: Hit) -> tuple[bool, int, bool, bool, int, str]:
-        url, defers = hit.url, hit.canonical in indexed
-        return defers, -hit.rank, "?" in url, url.startswith("http:"), len(url), url
+    def preference(hit: Hit) -> tuple[int | str, ...]:
+        url = hit.url
+        return (
+            -hit.pinned,
+            hit.summary.canonical in indexed,
+            *(hit.language != language for language in languages),
+            hit.is_untranslated,
+            -hit.summary.rank,
+            *("?" in url, url.startswith("http:"), len(url), url),
+        )
 
-    return [sorted(each, key=demerits) if len(each) > 1 else each for each in by_set.values()]
+    return [sorted(each, key=preference) if len(each) > 1 else each for each in groups.values()]
 
 
-def within_limit(hits: Iterable[Hit], per_site: int) -> list[Hit]:
+def within_limit(hits: Sequence[Hit], per_site: int, *, soft: bool = False) -> list[Hit]:
+    """At most `per_site` hits of each site, and any that are pinned.
+
+    Under a `soft` limit the best site also keeps pages that clearly beat every other site's.
+    """
+    best = next((hit.site for hit in hits if not hit.pinned), None) if soft else None
+    rival = next((hit for hit in hits if hit.site != best and not hit.pinned), None)
     taken: Counter[str] = Counter()
     kept = []
     for hit in hits:
-        if taken[site := hit.site] < per_site:
-            taken[site] += 1
+        excels = hit.site == best and rival and hit.score > _CLEARLY_BETTER * rival.score
+        if hit.pinned or taken[hit.site] < max(per_site, _MOST_OVER_LIMIT if excels else 0):
+            taken[hit.site] += 1
             kept.append(hit)
     return kept
 
 
-class _Sets:
-    """Disjoint sets of URLs."""
+class _DisjointSets:
+    """Union-find over URLs."""
 
     def __init__(self) -> None:
         self._parent: dict[str, str] = {}
 
-    def name(self, url: str) -> str:
+    def root(self, url: str) -> str:
         while (parent := self._parent.get(url)) is not None:
             self._parent[url] = self._parent.get(parent, parent)
             url = parent
         return url
 
     def join(self, one: str, other: str) -> None:
-        if one != other and (one := self.name(one)) != (other := self.name(other)):
+        if one != other and (one := self.root(one)) != (other := self.root(other)):
             self._parent[one] = other

@@ -10,18 +10,18 @@ from otsing.search.matches import Json
 
 
 def shown_for(index: PageIndex, url: str) -> str | None:
-    """The address shown instead of `url` when both match a query, if it is a copy of another."""
+    """The address shown instead of `url` when both match a query, if it is a duplicate."""
     answer = index.search({"query": matches.at([url]), "_source": [fields.TITLE], **matches.HIT})
     if not (found := matches.hits_in(answer)):
         return None
     title = answer["hits"]["hits"][0]["_source"].get(fields.TITLE, "")
     related: list[Json] = [
-        matches.at([found[0].canonical]),
+        matches.at([found[0].summary.canonical]),
         {"match_phrase": {fields.TITLE_WORDS: " ".join(words(title))}},
     ]
-    if same_text := fingerprints.of_text(found[0].fingerprint):
+    if same_text := fingerprints.of_text(found[0].summary.fingerprint):
         related.append({"prefix": {fields.FINGERPRINT: same_text}})
     query = {"bool": {"should": related, "must_not": matches.at([url])}}
     found += matches.hits_in(index.search({"query": query, "size": DEPTH, **matches.BRIEF}))
-    shown = collapsing.copies(found)[0][0].url
+    shown = collapsing.duplicate_groups(found)[0][0].url
     return None if shown == url else shown

@@ -6,6 +6,7 @@ from otsing.model.errors import OtsingError
 
 MAX_CHARACTERS = 1000
 MAX_WORDS = 64  # filters and the words of phrases included
+MAX_SYNONYM_WORDS = 64  # that the settings may add to one query; further synonyms are not used
 MAX_NESTING = 10
 MIN_PREFIX = 2  # letters before a *
 MAX_SIZE = 100

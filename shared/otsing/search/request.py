@@ -51,6 +51,7 @@ class Request(BaseModel):
     facets: bool = Field(
         default=False, description="Count the matches by section, site, language and file type."
     )
+    duplicates: bool = Field(default=False, description="List duplicates too.")
     sort: Sort = Field(default=Sort.RELEVANCE, description="date lists the newest first.")
     prefer_language: str | None = Field(
         default=None,

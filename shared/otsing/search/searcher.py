@@ -4,105 +4,274 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 
 from otsing.analysis.words import words
 from otsing.index.index import PageIndex
-from otsing.model import urls
 from otsing.model.settings import Settings
-from otsing.search import matches, results, spelling
+from otsing.search import auto, curation, listing, matches, pasted_code, results
 from otsing.search.answer import Answer, Notice, Result
-from otsing.search.collapsing import Hit
+from otsing.search.auto import Reading
+from otsing.search.collapsing import Hit, in_order
 from otsing.search.limits import BadQuery, Fault
-from otsing.search.listing import Listed, listed
+from otsing.search.listing import ListOptions, ResultList
+from otsing.search.matches import Matches
+from otsing.search.ranking import boosts
+from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.explain import reasons
-from otsing.search.ranking.query import to_dsl
-from otsing.search.request import Match, Model, Request
+from otsing.search.ranking.query import (
+    RESCORED,
+    Criteria,
+    RankedQuery,
+    conjuncts,
+    matching_clause,
+    plain_parts,
+    ranked_query,
+)
+from otsing.search.ranking.scoring import Reranker
+from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed, spelt_out
 from otsing.search.syntax.tree import Node, Site, Word
 
-_FEW = 5  # with fewer matches than this, a spelling mistake is looked for
+_DAY = 86_400  # seconds
 
 
-def search(index: PageIndex, request: Request, settings: Settings) -> Answer:
-    if request.matching is Match.AUTO:
-        request = request.model_copy(update={"match": Match.ALL})
-    started, notices = time.perf_counter(), []
-    node = parse(request.q)
-    if request.model is not Model.BOOLEAN and not any(wanted for _, wanted in tree.leaves(node)):
-        raise BadQuery(Fault.ONLY_EXCLUDES)
-    found = _listed(index, node, request)
-    if not found.total and (unquoted := _unquoted(request.q, node)):
-        node, found = unquoted, _listed(index, unquoted, request)
-        notices.append(Notice.UNQUOTED)
-    pages = math.ceil(len(found.hits) / request.size)
-    if found.cut_short and request.page >= pages:
+def search(
+    index: PageIndex, request: Request, settings: Settings, reranker: Reranker | None = None
+) -> Answer:
+    started, run = time.perf_counter(), _SearchRun(index, request, settings)
+    reading, notices = run.reading()
+    query, found = run.query(reading.criteria), run.find(reading.criteria)
+    if request.matching is not Match.AUTO:
+        found = matches.counted(index, query, found)
+    pinned, unmatched_pins = run.pins(reading)
+    listed = run.result_list(reading, pinned, reranker)
+
+    pages, first = math.ceil(len(listed.hits) / request.size), (request.page - 1) * request.size
+    shown = run.results(reading, listed.hits[first : first + request.size])
+    rewrites = auto.rewrites(reading, [each.missing for each in shown if not each.pinned])
+    if not found.total_is_exact:
+        notices.append(Notice.LOWER_BOUND)
+    if listed.cut_short and request.page >= pages:
         notices.append(Notice.TOO_DEEP)
-    first = (request.page - 1) * request.size
     return Answer(
         query=request.q,
-        parsed=spelt_out(node),
-        total=found.total,
+        parsed=spelt_out(reading.criteria.node),
+        total=found.total + len(unmatched_pins),
+        total_is_exact=found.total_is_exact,
+        duplicates=listed.duplicates,
+        limited=listed.limited,
         page=request.page,
         pages=pages,
-        notices=[*notices],
-        suggestion=_suggestion(index, node, request, found.total),
-        results=_results(index, node, request, found.hits[first : first + request.size]),
+        notices=[*(each.notice for each in rewrites), *notices],
+        suggestion=None if pinned else run.suggestion(reading, found.total),
+        rewrites=rewrites,
+        results=shown,
         took_ms=round((time.perf_counter() - started) * 1000),
     )
 
 
 def finds_anything(index: PageIndex, requests: Sequence[Request], settings: Settings) -> list[bool]:
-    """For each request, whether `search` is certain to give a result."""
-    return [bool(search(index, request, settings).results) for request in requests]
+    """For each request, whether `search` is certain to give a result. It ranks nothing."""
+
+    def widest(request: Request) -> Clause:
+        run = _SearchRun(index, request, settings)
+        try:
+            reading = run.first_reading()
+            is_auto = request.matching is Match.AUTO
+            return run.query(auto.widest(reading) if is_auto else reading.criteria).matching
+        except BadQuery:
+            return {"match_none": {}}
+
+    return matches.exist(index, [widest(request) for request in requests])
 
 
-def ranked(index: PageIndex, text: str, model: Model, limit: int) -> list[tuple[str, float]]:
-    """The best pages for a text read as plain words, with nothing folded: for evaluation."""
+def ranked(
+    index: PageIndex, text: str, model: Model, limit: int, reranker: Reranker | None = None
+) -> list[tuple[str, float]]:
+    """The best pages for a text read as plain words, with nothing collapsed: for evaluation."""
     if not (plain := [Word(word) for word in words(text)]):
         return []
-    match = Match.ALL if model == Model.BOOLEAN else Match.ANY
-    query = to_dsl(tree.all_of(*plain), model, match)
-    answer = index.search({"query": query, "size": limit, **matches.BRIEF})
-    return [(hit.url, hit.score) for hit in matches.hits_in(answer)]
+    criteria = Criteria.of(tree.all_of(*plain), Match.ALL if model == Model.BOOLEAN else Match.ANY)
+    is_reranked = reranker and model is Model.WEB
+    size = max(limit, RESCORED) if is_reranked else limit
+    hits = matches.best_pages(index, ranked_query(criteria, model), size)
+    if reranker and is_reranked:
+        boosts.rerank(index, text, hits, reranker)
+    return [(hit.url, hit.score) for hit in in_order(hits)[:limit]]
 
 
-def _listed(index: PageIndex, node: Node, request: Request) -> Listed:
-    per_site = 0 if _sites(node) else request.per_site
-    return listed(index, to_dsl(node, request.model, request.matching), per_site)
+class _SearchRun:
+    """The steps of one search. It may try several readings, and asks for each only once."""
+
+    def __init__(self, index: PageIndex, request: Request, settings: Settings) -> None:
+        self.index, self.request, self.settings = index, request, settings
+        self._queries: dict[Criteria, RankedQuery] = {}
+        self._matches: dict[Criteria, Matches] = {}
+        self._correct = cache(partial(auto.correct, index))
+
+    def first_reading(self) -> Reading:
+        request = self.request
+        if request.matching is Match.AUTO:
+            code = pasted_code.literally(self.index, request.q)
+            reading = auto.first_reading(code or request.q, is_code=bool(code))
+        else:
+            reading = Reading(request.q, Criteria.of(parse(request.q), request.matching))
+        only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
+        if only_excludes and request.model is not Model.BOOLEAN:
+            raise BadQuery(Fault.ONLY_EXCLUDES)
+        return reading
+
+    def reading(self) -> tuple[Reading, list[Notice]]:
+        reading, notices = self.first_reading(), []
+        if not self.find(reading.criteria).total and (unquoted := _unquoted(reading.text)):
+            reading = replace(reading, criteria=Criteria.of(unquoted, self.request.matching))
+            notices.append(Notice.UNQUOTED)
+        # The operator has vouched for a pinned query, so it is neither corrected nor widened.
+        if self.request.matching is not Match.AUTO or self.pins(reading)[0]:
+            return reading, notices
+        if self.find(reading.criteria).total < auto.FEW or reading.is_question:
+            # Filters play no part in the choice, so that adding one only ever narrows the list.
+            reading = auto.best_reading(reading, self._find_unfiltered, self._correct)
+        if not self.find(reading.criteria).total:
+            reading = auto.best_reading(reading, self.find, self._correct)
+        return reading, notices
+
+    def query(self, criteria: Criteria) -> RankedQuery:
+        return self._query(self._in_section(criteria))
+
+    def find(self, criteria: Criteria) -> Matches:
+        return self._find(self._in_section(criteria))
+
+    def pins(self, reading: Reading) -> tuple[list[Hit], list[str]]:
+        """The pinned pages, and the URLs of those that the query does not match."""
+        criteria = self._in_section(reading.criteria)
+        addresses = curation.pinned_urls(criteria, self.settings.search.pins)
+        if not (pinned := curation.pinned_hits(self.index, addresses, criteria.node)):
+            return [], []
+        matched = matches.among(self.index, addresses, self._query(criteria).matching)
+        return pinned, sorted({hit.url for hit in pinned} - {hit.url for hit in matched})
+
+    def result_list(
+        self, reading: Reading, pinned: list[Hit], reranker: Reranker | None
+    ) -> ResultList:
+        request, criteria = self.request, reading.criteria
+        is_narrowed = _sites(criteria.node) or (request.section and not request.per_site_given)
+        by_relevance = request.model is not Model.BOOLEAN and request.sort is Sort.RELEVANCE
+        options = ListOptions(
+            per_site=0 if is_narrowed else request.per_site,
+            soft_limit=by_relevance
+            and request.matching is Match.AUTO
+            and not request.per_site_given,
+            with_duplicates=request.duplicates,
+            languages=self._languages(criteria),
+        )
+        query, found = self.query(criteria), self.find(criteria)
+        candidates = listing.candidates(self.index, query, found, options.per_site)
+        if by_relevance and request.model is Model.WEB:
+            best = candidates.hits[:RESCORED]
+            if reranker and criteria.terms:
+                text = " ".join(term.text for term in criteria.terms)
+                boosts.rerank(self.index, text, best, reranker)
+            boosts.prefer_languages(best, options.languages)
+            boosts.prefer_recent(best, today=time.time() // _DAY * _DAY)
+        hits = curation.with_pins(candidates.hits, pinned)
+        return listing.result_list(self.index, replace(candidates, hits=hits), options)
+
+    def results(self, reading: Reading, hits: list[Hit]) -> list[Result]:
+        if not hits:
+            return []
+        criteria = self._with_synonyms(reading.criteria)
+        terms = [*tree.wanted_terms(reading.criteria.node), *(s.word for s in criteria.synonyms)]
+        sources, missing = results.sources(self.index, hits), self._missing(reading, hits)
+        query = self.query(reading.criteria)
+        why = reasons(self.index, query, hits) if self.request.explain else {}
+        typed = parse(reading.text)
+        more = {site: _more_from(site, reading.text, typed) for site in {hit.site for hit in hits}}
+        shown = []
+        for hit in hits:
+            if source := sources.get(hit.url):  # else the page has just been removed
+                result = results.result(hit, source, terms, more[hit.site], why.get(hit.url))
+                if hit.pinned or missing.get(hit.url):
+                    lacks = missing.get(hit.url, [])
+                    result = result.model_copy(
+                        update={"pinned": bool(hit.pinned), "missing": lacks}
+                    )
+                shown.append(result)
+        return shown
+
+    def suggestion(self, reading: Reading, total: int) -> str | None:
+        """A likelier spelling that was not searched for, if it finds at least as much."""
+        criteria = reading.criteria
+        # When only some words are needed, the others hide a mistake.
+        suspect = total < auto.FEW or criteria.needed is not None
+        if reading.corrected or not suspect or not (correction := self._correct(criteria.node)):
+            return None
+        better = self.query(replace(criteria, node=correction.node)).matching
+        if matches.count(self.index, better) < (max(total, 1) if total < auto.FEW else 1):
+            return None
+        return correction.rewrite(reading.text)
+
+    def _missing(self, reading: Reading, hits: list[Hit]) -> dict[str, list[str]]:
+        """The words that each hit lacks, by URL."""
+        criteria = reading.criteria
+        if self.request.matching is not Match.AUTO or criteria.needed is None:
+            return {}
+        clauses = {
+            as_typed(part): matching_clause(
+                self._with_synonyms(replace(criteria, node=part, needed=1))
+            )
+            for part in plain_parts(criteria.node)
+        }
+        return matches.unmatched(self.index, hits, clauses)
+
+    def _languages(self, criteria: Criteria) -> list[str]:
+        wanted = (None, self.request.prefer_language)
+        return list(dict.fromkeys(filter(None, wanted)))
+
+    def _find_unfiltered(self, criteria: Criteria) -> Matches:
+        kept = [
+            part
+            for part in conjuncts(criteria.node)
+            if any(isinstance(leaf, tree.Term) for leaf, _ in tree.leaves(part))
+        ]
+        return self._find(replace(criteria, node=tree.all_of(*kept)) if kept else criteria)
+
+    def _find(self, criteria: Criteria) -> Matches:
+        if criteria not in self._matches:
+            self._matches[criteria] = matches.best(self.index, self._query(criteria))
+        return self._matches[criteria]
+
+    def _query(self, criteria: Criteria) -> RankedQuery:
+        if criteria not in self._queries:
+            model, sort = self.request.model, self.request.sort
+            self._queries[criteria] = ranked_query(self._with_synonyms(criteria), model, sort)
+        return self._queries[criteria]
+
+    def _with_synonyms(self, criteria: Criteria) -> Criteria:
+        return curation.with_synonyms(criteria, self.settings.search.synonyms)
+
+    def _in_section(self, criteria: Criteria) -> Criteria:
+        if not self.request.section:
+            return criteria
+        section = curation.section_filter(self.request.section, self.settings)
+        return replace(criteria, node=tree.all_of(criteria.node, section))
 
 
 def _sites(node: Node) -> list[Site]:
     return [leaf for leaf, wanted in tree.leaves(node) if wanted and isinstance(leaf, Site)]
 
 
-def _unquoted(query: str, node: Node) -> Node | None:
+def _unquoted(query: str) -> Node | None:
+    """The query without the quotes of phrases that have an operator in them, if it has any."""
     with suppress(BadQuery):
         unquoted = parse(query, unquote=True)
-        if unquoted != node and tree.wanted_terms(unquoted):
+        if unquoted != parse(query) and tree.wanted_terms(unquoted):
             return unquoted
     return None
-
-
-def _suggestion(index: PageIndex, node: Node, request: Request, total: int) -> str | None:
-    suspect = total < _FEW or request.matching is Match.ANY  # there, other words hide a mistake
-    if not suspect or not (better := spelling.respelt(index, node)):
-        return None
-    query = to_dsl(better, Model.BOOLEAN, request.matching)
-    return as_typed(better) if matches.best(index, query).total >= max(total, 1) else None
-
-
-def _results(index: PageIndex, node: Node, request: Request, hits: list[Hit]) -> list[Result]:
-    sources, terms = results.sources(index, hits), tree.wanted_terms(node)
-    ids = [urls.page_id(hit.url) for hit in hits]
-    why = reasons(index, node, request.model, request.matching, ids) if request.explain else {}
-    more = {site: _more_from(site, request.q, node) for site in {hit.site for hit in hits}}
-    return [
-        results.result(hit, sources[hit.url], terms, more[hit.site], why.get(page_id))
-        for hit, page_id in zip(hits, ids, strict=True)
-        if hit.url in sources
-    ]
 
 
 def _more_from(site: str, query: str, node: Node) -> str | None:

@@ -1,5 +1,6 @@
 """What each part of a model added to a page's score, in words that an operator can act on."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +8,11 @@ from typing import Any
 
 from otsing.index import fields
 from otsing.index.index import PageIndex
+from otsing.model import urls
 from otsing.search.answer import Reason
-from otsing.search.ranking.query import scored, scoring_of
+from otsing.search.collapsing import Hit
+from otsing.search.ranking.query import RESCORED, RankedQuery, scored
 from otsing.search.ranking.scoring import Scoring, Signal
-from otsing.search.request import Match, Model
-from otsing.search.syntax.tree import Node
 
 _TEXTS = {
     Signal.WORDS: "The page has {}. A word counts for more the rarer it is on other pages and "
@@ -26,35 +27,64 @@ _TEXTS = {
     Signal.WHOLE: "The title, a heading or a link to the page is just {}.",
     Signal.COMPOUNDS: "The page has a part of the compound {}.",
     Signal.PREFIXES: "The page has words that begin as {} does.",
+    Signal.SYNONYMS: "The page has {}, which the settings give as a synonym.",
     Signal.NAME: "This is the front page of a site that is named {}, by its host or its title.",
 }
 _UNRANKED = Reason(
     part="match", text="The page matches. The boolean model lists pages by address.", score=0
 )
 _FILTERED = Reason(part="match", text="The page matches, but by nothing that is scored.", score=0)
+_GAINS = {
+    Signal.LANGUAGE: "The page is in the language of the query or the visitor.",
+    Signal.RECENCY: "The page has a date; the newer, the better.",
+    Signal.DUPLICATE: "A duplicate of this page scored higher, and this page is shown for both.",
+}
+_FIRST_PHASE = (
+    f"Only the words were scored: the page is not among the {RESCORED} that they rank best."
+)
+_PINNED = Reason(part=Signal.PIN, text="The settings pin this page to the query.", score=0)
 
 
-def reasons(
-    index: PageIndex, tree: Node, model: Model, match: Match, ids: Sequence[str], **params: Any
-) -> dict[str, list[Reason]]:
-    """For each page that the query found, parts that add up to its score."""
-    if model is Model.BOOLEAN:
+def reasons(index: PageIndex, query: RankedQuery, hits: Sequence[Hit]) -> dict[str, list[Reason]]:
+    """For each hit, by URL, parts that add up to its score."""
+    signals = _signals(index, query.scoring, hits)
+    found = {}
+    for hit in hits:
+        parts = signals.get(urls.page_id(hit.url), [])
+        first_score = hit.score - sum(gain.score for gain in hit.gains)
+        in_full = math.isclose(first_score, sum(part.score for part in parts), rel_tol=1e-3)
+        if hit.pinned and not first_score:  # it does not match
+            parts = []
+        elif query.first_phase and not in_full:
+            parts = [Reason(part=Signal.FIRST_PHASE, text=_FIRST_PHASE, score=first_score)]
+        gains = [
+            Reason(part=part, text=text or _GAINS[Signal(part)], score=score)
+            for part, score, text in hit.gains
+        ]
+        pin = [_PINNED] if hit.pinned else []
+        found[hit.url] = pin + sorted(parts + gains, key=lambda reason: -reason.score)
+    return found
+
+
+def _signals(index: PageIndex, scoring: Scoring, hits: Sequence[Hit]) -> dict[str, list[Reason]]:
+    """What OpenSearch's full score is made of, by page id."""
+    ids = [urls.page_id(hit.url) for hit in hits]
+    if scoring.is_unranked:
         return {id: [_UNRANKED] for id in ids}
-    scoring = scoring_of(tree, model)
     named = [
         replace(each, clause={"bool": {"must": each.clause, "_name": str(number)}})
         for number, each in enumerate(scoring.addends)
     ]
     body = {
-        "query": scored({"ids": {"values": list(ids)}}, replace(scoring, addends=named)),
+        "query": scored({"ids": {"values": ids}}, replace(scoring, addends=named)),
         "size": 2 * len(ids),
         "_source": False,
         "docvalue_fields": [fields.RANK, fields.LINKING_SITES],
     }
-    answer = index.search_both(body, include_named_queries_score=True, **params)
+    answer = index.search_both(body, include_named_queries_score=True)
     # A page that is in both indexes is shown as the page.
-    hits = sorted(answer["hits"]["hits"], key=lambda hit: hit["_index"].startswith(index.pages))
-    return {hit["_id"]: _reasons(hit, scoring) for hit in hits}
+    found = sorted(answer["hits"]["hits"], key=lambda hit: hit["_index"].startswith(index.pages))
+    return {hit["_id"]: _reasons(hit, scoring) for hit in found}
 
 
 def _reasons(hit: dict[str, Any], scoring: Scoring) -> list[Reason]:
@@ -81,7 +111,7 @@ def _reasons(hit: dict[str, Any], scoring: Scoring) -> list[Reason]:
         found.append(
             Reason(part=signal, text=_links(hit["fields"]), score=max(0, hit["_score"] - total))
         )
-    return sorted(found, key=lambda reason: -reason.score) or [_FILTERED]
+    return found or [_FILTERED]
 
 
 def _links(values: dict[str, list[int]]) -> str:

@@ -1,27 +1,135 @@
-"""A query's tree as an OpenSearch query: what matches, and how each model scores it."""
+"""A query as OpenSearch is asked it: which pages match, and how each model scores them.
 
+The `web` model ranks in two phases. The first scores the words alone, in a form that lets
+OpenSearch skip pages that cannot be among the best. The second gives the best every signal.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from otsing.index import fields
+from otsing.search.ranking import matching
 from otsing.search.ranking.classic import bm25, vsm
-from otsing.search.ranking.clauses import Clause
-from otsing.search.ranking.matching import matching
-from otsing.search.ranking.scoring import Scoring
+from otsing.search.ranking.clauses import Clause, either
+from otsing.search.ranking.scoring import Addend, Scoring, Signal
 from otsing.search.ranking.web import web
-from otsing.search.request import Match, Model
-from otsing.search.syntax.tree import Node, wanted_terms
+from otsing.search.request import Match, Model, Sort
+from otsing.search.syntax import tree
+from otsing.search.syntax.tree import Node, Term, Word
+
+RESCORED = 300  # pages of each shard that get the second phase
 
 _MODELS = {Model.WEB: web, Model.BM25: bm25, Model.VSM: vsm}
+# A rescored page gets the greater of its full score and this share of its first score, and the
+# other pages keep this share. So no page overtakes one that was rescored.
+_FIRST_SCORE_SHARE = 0.25
+_SYNONYM_WEIGHT = 0.8  # of the typed words that it stands for
+_SYNONYM_SIGNALS = (Signal.WORDS, Signal.TITLE, Signal.HEADINGS)
+# A page written before index format 3 has no `fields.DATE`.
+_NEWEST_FIRST = [
+    {field: {"order": "desc", "unmapped_type": "date"}} for field in (fields.DATE, fields.MODIFIED)
+]
 
 
-def to_dsl(tree: Node, model: Model, match: Match) -> Clause:
-    return scored(matching(tree, match), scoring_of(tree, model))
+@dataclass(frozen=True)
+class Synonym:
+    word: Word  # its text has spaces if it is several words
+    stands_for: int  # how many of the query's words
 
 
-def is_scored(query: Clause) -> bool:
-    """Whether a query from `to_dsl` tells its matches apart. If not, they go in URL order."""
-    return "function_score" in query or bool(query["bool"]["should"])
+@dataclass(frozen=True)
+class Criteria:
+    """What a page must have to match, and what it is scored by."""
+
+    node: Node
+    terms: tuple[Term, ...]  # to score; they may include words that `node` no longer asks for
+    needed: int | None = None  # how many of `plain_parts(node)` a page must have; None is all
+    synonyms: tuple[Synonym, ...] = ()  # to score; `node` has them as alternatives
+
+    @classmethod
+    def of(cls, node: Node, match: Match) -> "Criteria":
+        criteria = cls(node, tuple(tree.wanted_terms(node)))
+        if match is not Match.ANY:
+            return criteria
+        # Filters and exclusions only narrow: without a phrase, one of the words must be there.
+        has_phrase = any(map(tree.wanted_terms, binding_parts(node)))
+        return replace(criteria, needed=0 if has_phrase else 1)
 
 
-def scoring_of(tree: Node, model: Model) -> Scoring:
-    return Scoring() if model is Model.BOOLEAN else _MODELS[model](wanted_terms(tree))
+@dataclass(frozen=True)
+class RankedQuery:
+    matching: Clause  # the set of matches, for use as a filter
+    first_phase: Clause | None  # None if the full score is computed for every match
+    scoring: Scoring
+    by_date: bool = False
+
+    def without_sites(self, sites: Sequence[str]) -> "RankedQuery":
+        def elsewhere(clause: Clause) -> Clause:
+            return {"bool": {"must": clause, "must_not": {"terms": {fields.SITE: list(sites)}}}}
+
+        first_phase = self.first_phase and elsewhere(self.first_phase)
+        return replace(self, matching=elsewhere(self.matching), first_phase=first_phase)
+
+    def body(self, *, rescore: bool = True) -> dict[str, Any]:
+        """The part of a search's body that finds and orders the matches."""
+        if not self.first_phase:
+            return {"query": scored(self.matching, self.scoring), "sort": self.sort()}
+        if not rescore:
+            return {"query": {"bool": {"must": self.first_phase, "boost": _FIRST_SCORE_SHARE}}}
+        second_phase = {
+            "rescore_query": scored({"match_all": {}}, self.scoring),
+            "query_weight": _FIRST_SCORE_SHARE,
+            "score_mode": "max",
+        }
+        rescoring = {"window_size": RESCORED, "query": second_phase}
+        return {"query": self.first_phase, "rescore": rescoring}
+
+    def sort(self) -> list[Any]:
+        """For a search in one phase. Matches that nothing scores go in URL order."""
+        is_scored = self.scoring.addends or self.scoring.factor
+        ties = fields.TIE_BREAKER if is_scored else fields.URL
+        return ["_score", ties] if not self.by_date else [*_NEWEST_FIRST, "_score", ties]
+
+
+def ranked_query(criteria: Criteria, model: Model, sort: Sort = Sort.RELEVANCE) -> RankedQuery:
+    scoring, clause = scoring_of(criteria, model), matching_clause(criteria)
+    first_phase = None
+    if model is Model.WEB and sort is Sort.RELEVANCE and scoring.addends:
+        first_phase = _first_phase(criteria, clause, scoring)
+    return RankedQuery(clause, first_phase, scoring, by_date=sort is Sort.DATE)
+
+
+def matching_clause(criteria: Criteria) -> Clause:
+    plain = plain_parts(criteria.node)
+    if criteria.needed is None or not plain:
+        return matching.matching(criteria.node, Match.ALL)
+    # With the words as `should` clauses, and not under a filter, OpenSearch can skip by score.
+    words = [_plain_clause(part) for part in plain]
+    binding = [matching.matching(part, Match.ALL) for part in binding_parts(criteria.node)]
+    return {"bool": {"filter": binding, "should": words, "minimum_should_match": criteria.needed}}
+
+
+def plain_parts(node: Node) -> list[Node]:
+    """The words, and choices between words, that `match=any` and `match=auto` may do without."""
+    return [part for part in dict.fromkeys(conjuncts(node)) if _is_plain(part)]
+
+
+def binding_parts(node: Node) -> list[Node]:
+    """The phrases, exclusions and filters, which hold under every `match`."""
+    return [part for part in conjuncts(node) if not _is_plain(part)]
+
+
+def conjuncts(node: Node) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, tree.And) else (node,)
+
+
+def scoring_of(criteria: Criteria, model: Model) -> Scoring:
+    if model is Model.BOOLEAN:
+        return Scoring(is_unranked=True)
+    scoring = _MODELS[model](criteria.terms)
+    synonyms = [_synonym_addend(synonym, model) for synonym in criteria.synonyms]
+    return replace(scoring, addends=scoring.addends + synonyms)
 
 
 def scored(pages: Clause, scoring: Scoring) -> Clause:
@@ -37,3 +145,34 @@ def scored(pages: Clause, scoring: Scoring) -> Clause:
             "boost_mode": "multiply" if scoring.addends else "replace",
         }
     }
+
+
+def _first_phase(criteria: Criteria, clause: Clause, scoring: Scoring) -> Clause:
+    def clauses(*signals: Signal) -> list[Clause]:
+        return [each.clause for each in scoring.addends if each.signal in signals]
+
+    # A site's front page may say its name only once, and must still reach the second phase.
+    names = clauses(Signal.NAME)
+    if criteria.needed and not any(map(tree.wanted_terms, binding_parts(criteria.node))):
+        return {"bool": {"must": clause, "should": names}} if names else clause
+    return {"bool": {"filter": clause, "should": clauses(Signal.WORDS, Signal.SYNONYMS) + names}}
+
+
+def _synonym_addend(synonym: Synonym, model: Model) -> Addend:
+    words = [Word(each) for each in synonym.word.text.split()]
+    addends = _MODELS[model](words).addends
+    clause = {
+        "filter": matching.term(synonym.word),
+        "should": [each.clause for each in addends if each.signal in _SYNONYM_SIGNALS],
+        "boost": _SYNONYM_WEIGHT * synonym.stands_for / len(words),
+    }
+    return Addend(Signal.SYNONYMS, synonym.word.text, {"bool": clause})
+
+
+def _is_plain(node: Node) -> bool:
+    return isinstance(node, Word) or (isinstance(node, tree.Or) and all(map(_is_plain, node.parts)))
+
+
+def _plain_clause(part: Node) -> Clause:
+    leaves = tree.wanted_terms(part)
+    return either([matching._loosely(leaf, 20) for leaf in leaves])

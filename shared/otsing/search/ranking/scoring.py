@@ -1,9 +1,16 @@
 """What a score is made of: clauses that add to it, and factors that multiply the sum."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from otsing.index.index import PageIndex
+from otsing.search.answer import Reason
 from otsing.search.ranking.clauses import Clause
+
+# Given the query's words and the URLs and scores of the best matches, what to add to each score,
+# by URL. An addition is never negative, so the matches that it was not given stay below.
+Reranker = Callable[[PageIndex, str, Sequence[tuple[str, float]]], Mapping[str, Reason]]
 
 
 class Signal(StrEnum):
@@ -19,8 +26,14 @@ class Signal(StrEnum):
     COMPOUNDS = "parts of compounds"
     PREFIXES = "similar words"
     NAME = "site name"
+    SYNONYMS = "synonyms"
     LINKS = "links"
     LENGTH = "length"
+    FIRST_PHASE = "first phase"
+    LANGUAGE = "language"
+    RECENCY = "recency"
+    DUPLICATE = "duplicate"
+    PIN = "pin"
 
 
 @dataclass(frozen=True)
@@ -34,3 +47,4 @@ class Addend:
 class Scoring:
     addends: list[Addend] = field(default_factory=list)
     factor: tuple[Signal, list[Clause]] | None = None  # functions, whose sum multiplies the score
+    is_unranked: bool = False  # the boolean model's
