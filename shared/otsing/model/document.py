@@ -10,6 +10,8 @@ from typing import NamedTuple
 PARSER_VERSION = 1
 EVERY_ROBOT = "*"
 
+FILETYPES = ("html", "pdf", "txt")  # the values of `Content.filetype`
+
 
 class Rejection(StrEnum):
     """Why a fetched page is not kept. The values are stored, and shown by `status` and `why`."""
