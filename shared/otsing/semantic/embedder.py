@@ -23,9 +23,9 @@ class Embedder:
         self._encoders: dict[str, Encoder] = {}  # at most one, by its model's id
 
     def work(self, model: InstalledModel, partition: Partition, deadline: float) -> int:
-        """Embed until no page waits, or a batch ends past the deadline. Returns how many."""
+        """Embed the waiting pages, or until a batch ends past the deadline. Returns how many."""
         embedded = 0
-        while waiting := partition.waiting(self._rows, PAGES_PER_MESSAGE):
+        for waiting in partition.waiting(self._rows, PAGES_PER_MESSAGE):
             passages = [passage for row in waiting for passage in row.passages]
             encoded = iter(self._encoder(model).encode(passages, MAX_TOKENS))
             packed = [vectors.pack(model.id, islice(encoded, len(row.passages))) for row in waiting]

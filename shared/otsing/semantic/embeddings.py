@@ -5,7 +5,7 @@ and a stack with semantic search off must pay nothing.
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
@@ -47,11 +47,22 @@ class Partition:
     number: int = 0
     count: int = 1
 
-    def waiting(self, rows: Rows, limit: int) -> list[Embedding]:
+    def has_waiting(self, rows: Rows) -> bool:
+        start, end = self._bounds()
+        return bool(rows.table.lane(WAITING, after=start, before=end, limit=1))
+
+    def waiting(self, rows: Rows, size: int) -> Iterator[list[Embedding]]:
+        """The waiting rows in batches of up to `size`, each read when it is asked for."""
+        after: str | None
+        after, end = self._bounds()
+        while after is not None:
+            listed, after = rows.lane(Embedding, WAITING, after=after, before=end, limit=size)
+            if batch := [row for row in listed if row.passages]:  # the lane lags behind the rows
+                yield batch
+
+    def _bounds(self) -> tuple[str, str | None]:
         start, end = (_ID_SPACE * n // self.count for n in (self.number, self.number + 1))
-        before = f"{end:04x}" if end < _ID_SPACE else None
-        listed, _ = rows.lane(Embedding, WAITING, after=f"{start:04x}", before=before, limit=limit)
-        return [row for row in listed if row.passages]  # the lane may lag behind the rows
+        return f"{start:04x}", f"{end:04x}" if end < _ID_SPACE else None
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,7 @@ class PartitionLease(Row):
 
 def any_waiting(rows: Rows, settings: Settings) -> bool:
     """Whether there are pages to embed, and a model to embed them with."""
-    return bool(models.in_use(rows, settings) and Partition().waiting(rows, 1))
+    return models.in_use(rows, settings) is not None and Partition().has_waiting(rows)
 
 
 def lease_partitions(rows: Rows, count: int, now: float) -> list[Partition]:
@@ -75,7 +86,9 @@ def lease_partitions(rows: Rows, count: int, now: float) -> list[Partition]:
     """
     partitions = {str(number): Partition(number, count) for number in range(count)}
     held = {id for id, row in rows.get_many(PartitionLease, partitions).items() if row.until > now}
-    free = {id: each for id, each in partitions.items() if id not in held and each.waiting(rows, 1)}
+    free = {
+        id: each for id, each in partitions.items() if id not in held and each.has_waiting(rows)
+    }
     lease = PartitionLease(now + LEASE_SECONDS)
     rows.change_many(PartitionLease, dict.fromkeys(free, lambda _: lease))
     return list(free.values())

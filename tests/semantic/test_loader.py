@@ -1,0 +1,59 @@
+"""Search never depends on the model."""
+
+import subprocess
+import sys
+import threading
+
+from otsing.model.settings import Settings
+from otsing.semantic import loader
+from otsing.semantic.loader import RerankerLoader
+from tests.support.tiny_model import write_model
+
+
+def test_the_model_is_loaded_once_and_again_when_it_is_replaced(
+    connections, settings, model, install, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(loader, "_CHECK_SECONDS", 1e-9)
+    rerankers = RerankerLoader(connections.rows, connections.bucket)
+    first = rerankers.reranker(settings)
+    assert first is not None and rerankers.reranker(settings) is first
+
+    write_model(tmp_path / "model", ["cat dog"])
+    install()
+    assert rerankers.reranker(settings) not in (None, first)
+
+
+def test_while_it_is_off_no_store_is_read_and_no_library_loaded():
+    assert RerankerLoader(rows=None, bucket=None).reranker(Settings()) is None
+    code = "import sys, otsing_functions.search, otsing.semantic.loader; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"tokenizers", "safetensors", "otsing.semantic.encoder"} & set(loaded)
+
+
+def test_there_is_no_reranker_before_the_model_is_installed(connections, settings):
+    assert RerankerLoader(connections.rows, connections.bucket).reranker(settings) is None
+
+
+def test_a_load_that_failed_is_logged_and_tried_again(
+    connections, settings, model, install, caplog, monkeypatch
+):
+    monkeypatch.setattr(loader, "_CHECK_SECONDS", 1e-9)
+    connections.bucket.delete(f"models/{model.id}/tokenizer")
+    rerankers = RerankerLoader(connections.rows, connections.bucket)
+    assert rerankers.reranker(settings) is rerankers.reranker(settings) is None
+    assert caplog.text.count("Searching by words alone") == 1
+
+    install()
+    monkeypatch.setattr(loader, "_RETRY_SECONDS", 0)
+    assert rerankers.reranker(settings) is not None
+
+
+def test_searches_go_on_while_the_model_is_slow_to_load(connections, settings, model, monkeypatch):
+    arrived, get = threading.Event(), connections.bucket.get
+    monkeypatch.setattr(connections.bucket, "get", lambda key: arrived.wait() and get(key))
+    rerankers = RerankerLoader(connections.rows, connections.bucket)
+    with monkeypatch.context() as patch:
+        patch.setattr(loader, "_WAIT_SECONDS", 0.01)
+        assert rerankers.reranker(settings) is None
+    arrived.set()
+    assert rerankers.reranker(settings) is not None
