@@ -1,9 +1,29 @@
-"""Did you mean, and suggestions while typing."""
+"""Spelling correction."""
+
+import random
+import re
 
 import pytest
 
-from otsing.search.suggestions import suggest
+from otsing.search import spelling, typos
+from otsing.search.syntax.parser import parse
 from tests.search.corpus import page
+
+MANUAL = {
+    # Each text is on that many pages.
+    "Run vacuum nightly.": 2,
+    "The default value, for the most part, came from a portion of it.": 12,
+    "Add a partition.": 3,
+    "A select statement can create table rows.": 20,
+    "Typed as selct here.": 1,
+    "Use pg_dump with sha256 for virtualization.": 3,
+    "The bridge has a steel beam.": 2,
+    "Brew a coffee bean.": 6,
+    "A stable release.": 1,
+    "The column relect is new. Set relect to zero.": 1,
+    "Katuseaken ja öötöö.": 1,
+    "Überwachung, канал, привет, リモートログインの設定.": 1,
+}
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +35,11 @@ def corpus(make_corpus):
             page("http://a.test/3", "Kivi katus ja sõda."),
             page("http://a.test/4", "Katki on raamatukogu. Sõda."),
             page("http://a.test/5", "Soda is sweet.", language="en"),
+            *(
+                page(f"http://manual.test/{number}/{copy}", text, "Manual", language=None)
+                for number, (text, pages) in enumerate(MANUAL.items())
+                for copy in range(pages)
+            ),
         ]
     )
 
@@ -45,19 +70,100 @@ def test_a_mistake_is_noticed_even_if_other_words_match(corpus):
     )
 
 
+def corrected(corpus, typed):
+    found = spelling.correct(corpus.index, parse(typed))
+    return found and (found.rewrite(typed), found.sure)
+
+
 @pytest.mark.parametrize(
-    ("typed", "suggested"),
+    ("typed", "meant"),
     [
-        ("Kat", ["katus", "katel", "katki"]),
-        ("kivi kat", ["kivi katus"]),
-        ("o~u", ["õun"]),
-        ("aia", ["aiandus"]),
-        ("intitle:kat", ["intitle:katus"]),
-        ("k", []),
-        ("", []),
-        ("zzz", []),
-        ("site:a.te", []),
+        ("partion", "partition"),  # not the commoner "portion"
+        ("selct", "select"),  # although one page has it
+        ("katuseakn", "katuseaken"),
+        ("ootoo", "öötöö"),  # more accents than edits are looked for
+        ("Ueberwachung", "überwachung"),
+        ("virtualisation", "virtualization"),
+        ("кнаал", "канал"),
+        ("ghbdtn", "привет"),  # the wrong keyboard layout
+        ("リモートログンイ", "リモートログイン"),
+        ("リモトログインの設定", "リモートログインの設定"),
+        ("pg_dmup", "pg_dump"),
+        ("createtable", "create table"),
+        ("parti tion", "partition"),
+        ("steel beaj", "steel beam"),  # the query's other words decide
+        ("coffee beaj", "coffee bean"),
+        ("selcet statment", "select statement"),
+        ("intitle:manaul OR vaccum -vaccum", "intitle:manual OR vacuum -vaccum"),
     ],
 )
-def test_the_last_word_is_finished_from_the_pages_that_match(corpus, typed, suggested):
-    assert suggest(corpus.index, typed) == suggested
+def test_a_typo_is_surely_corrected(corpus, typed, meant):
+    found, sure = corrected(corpus, typed)
+    assert (parse(found), sure) == (parse(meant), True)
+    assert '"' not in found
+
+
+def test_the_likelier_error_beats_the_commoner_word(corpus):
+    assert corrected(corpus, "vacume")[0] == "vacuum"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "stable",  # on one page, an edit from the common "table"
+        "relect",  # in no dictionary, but its page uses it twice
+        "form",  # real words that no page has
+        "potion",
+        "TalTech",
+        "katusxyz",
+        "sha265",
+        "vacu*",
+        "select -vaccum",
+        "selct " * (spelling.MAX_WORDS + 1),
+    ],
+)
+def test_what_may_be_meant_is_left_alone(corpus, typed):
+    assert corrected(corpus, typed) is None
+
+
+def test_a_real_word_is_only_given_a_suggestion(corpus):
+    assert corrected(corpus, "soda") == ("sõda", False)
+
+
+@pytest.mark.parametrize(("typed", "requests"), [("select statement", 1), ("selct statment", 3)])
+def test_it_takes_few_requests_and_reads_no_text(corpus, monkeypatch, typed, requests):
+    answers, msearch = [], corpus.index.msearch
+
+    def recording(searches):
+        answers.append(msearch(searches))
+        return answers[-1]
+
+    monkeypatch.setattr(corpus.index, "msearch", recording)
+    corrected(corpus, typed)
+    assert len(answers) == requests
+    assert "'_source'" not in str(answers)
+
+
+@pytest.mark.parametrize(
+    ("typed", "likelier", "other"),
+    [
+        ("oun", "õun", "own"),
+        ("plek", "plekk", "pleki"),
+        ("form", "from", "farm"),
+        ("tesr", "test", "tesp"),
+        ("fone", "phone", "bone"),
+        ("east", "easts", "least"),
+    ],
+)
+def test_common_errors_cost_less(typed, likelier, other):
+    assert typos.cost(typed, likelier) < typos.cost(typed, other)
+
+
+def test_any_two_words_have_a_cost_and_a_word_matches_its_pattern():
+    chance = random.Random(1)
+    for _ in range(500):
+        one, other = (
+            "".join(chance.choices("aäeousšhйиー1ø", k=chance.randint(1, 9))) for _ in "ab"
+        )
+        assert (0 < typos.cost(one, other) < 100) == (one != other)
+        assert re.fullmatch(typos.accent_pattern(typos.unaccented(one)), one)

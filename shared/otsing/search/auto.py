@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 
 from otsing.analysis.languages import COMMON_WORDS
 from otsing.analysis.words import words
-from otsing.index.index import PageIndex
 from otsing.search.answer import Rewrite, RewriteKind
 from otsing.search.matches import Matches
 from otsing.search.ranking.query import Criteria, conjuncts, plain_parts
 from otsing.search.request import Match
-from otsing.search.spelling import respelt
+from otsing.search.spelling import Correction
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
@@ -24,20 +23,6 @@ FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
 
 _LONG = 6  # plain words from which a query is no longer keywords; one fewer with a function word
 _UNDO = {"match": Match.ALL.value}
-
-
-@dataclass(frozen=True)
-class Correction:
-    node: Node
-    sure: bool = False
-
-    def rewrite(self, query: str) -> str:
-        return as_typed(self.node)
-
-
-def correct(index: PageIndex, node: Node) -> Correction | None:
-    better = respelt(index, node)
-    return Correction(better) if better else None
 
 
 Find = Callable[[Criteria], Matches]

@@ -10,7 +10,7 @@ from functools import cache, partial
 from otsing.analysis.words import words
 from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
-from otsing.search import auto, curation, listing, matches, pasted_code, results
+from otsing.search import auto, curation, listing, matches, pasted_code, results, spelling
 from otsing.search.answer import Answer, Notice, Result
 from otsing.search.auto import Reading
 from otsing.search.collapsing import Hit, in_order
@@ -111,7 +111,7 @@ class _SearchRun:
         self.index, self.request, self.settings = index, request, settings
         self._queries: dict[Criteria, RankedQuery] = {}
         self._matches: dict[Criteria, Matches] = {}
-        self._correct = cache(partial(auto.correct, index))
+        self._correct = cache(partial(spelling.correct, index))
 
     def first_reading(self) -> Reading:
         request = self.request
