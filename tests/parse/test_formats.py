@@ -106,7 +106,7 @@ def test_anything_else_is_refused(body, content_type):
 
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
-    [("robots, media", "turbohtml"), ("page, readable", "trafilatura"), ("page", "pypdfium2")],
+    [("robots", "turbohtml"), ("registry", "trafilatura"), ("registry", "pypdfium2")],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(modules, unwanted):
     code = f"import sys; from otsing.parse import {modules}; print({unwanted!r} in sys.modules)"

@@ -84,5 +84,5 @@ def test_a_page_that_only_speaks_of_such_things_is_kept(title, body):
     assert rejection(title, body) is None
 
 
-def test_the_links_of_a_dead_end_are_not_followed():
+def test_the_links_of_a_soft_404_are_not_followed():
     assert parsed("<title>Not Found</title><a href=deeper/>x</a>").links == ()

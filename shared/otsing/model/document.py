@@ -46,11 +46,11 @@ class Link(NamedTuple):
 
 
 class Heading(NamedTuple):
-    """A heading that a link can lead to."""
+    """From `line` until the next entry of the outline, the main text is under this heading."""
 
-    line: int  # its place in `Content.main_text.split("\n")`
-    text: str
-    fragment: str
+    line: int  # an index into `Content.main_text.split("\n")`
+    text: str = ""
+    fragment: str = ""  # empty, as is `text`, where no link leads to the part
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,21 @@
-"""When a page last changed, and the spellings of a date that headers, feeds and markup use."""
+"""Dates as headers, feeds, markup and URLs write them."""
 
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
+from otsing.model import urls
+
 _FIRST_WEB_PAGE = datetime(1991, 1, 1, tzinfo=UTC)  # earlier dates are unset clocks
 _CLOCK_SLACK = timedelta(days=1)
 _DAY_FIRST = re.compile(r"^(\d\d?)\.(\d\d?)\.(\d{4})")  # with slashes, the order is anyone's guess
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?(?!\d)")
+# /2019/03/12/, 2019-03-12-title or /20190312/. A year and a month alone are often an archive's.
+_IN_PATH = re.compile(
+    r"(?<![^/_-])((?:19|20)\d\d)(?:/(\d\d?)/(\d\d?)(?=/)|[-_](\d\d)[-_](\d\d)|(\d\d)(\d\d)(?=/))"
+    r"(?![^/_.-])"
+)
 
 
 def read(text: str) -> datetime | None:
@@ -28,6 +35,12 @@ def _day(text: str) -> datetime:
         raise ValueError(text)
     year, month, day = map(int, found.groups("1"))
     return datetime(year, month, day, tzinfo=UTC)
+
+
+def in_url(url: str) -> list[str]:
+    """The full dates in a URL's path, in ISO 8601."""
+    path = url.removeprefix(urls.origin(url)).partition("?")[0]
+    return ["-".join(filter(None, parts)) for parts in _IN_PATH.findall(path)]
 
 
 def first_plausible(texts: Iterable[str], fetched_at: float) -> datetime | None:

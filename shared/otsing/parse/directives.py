@@ -22,7 +22,6 @@ _REFRESH = re.compile(
     r"\s*+(?=[\d.])(\d{0,9})[\d.]*+(?:$|(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*))",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
-_CANONICAL = re.compile(r"<([^<>]*)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,3 @@ def refresh(value: str, base: str) -> Refresh | None:
         target = target[1:].partition(target[0])[0]
     url = urls.normalise(target, base)
     return Refresh(int(found[1] or 0), url) if url else None
-
-
-def canonical_in_header(page: Page) -> str | None:
-    """`Link: <...>; rel="canonical"`, the only way for a PDF to name its original."""
-    found = _CANONICAL.search(page.headers.get("link", ""))
-    return urls.normalise(found[1], page.url) if found else None

@@ -12,11 +12,14 @@ MAX_LINKS = 50_000  # of a page, and of a sitemap, where the protocol sets this 
 MAX_LINK_SECONDS = 5  # of CPU; MAX_LINKS of ordinary links take a tenth of it
 MAX_SITEMAP_BYTES = 50 * 2**20  # after decompression; the protocol's limit again
 
-MAX_TITLE = 300  # characters, as are the next three
+MAX_TITLE = 300  # characters, as are the next five
 MAX_DESCRIPTION = 1_000
 MAX_ANCHOR = 200
 MAX_WORD = 255
+MAX_OUTLINE_TEXT = 120
+MAX_FRAGMENT = 200
 MAX_HEADINGS = 1_000
+MAX_ALTERNATES = 200
 
 MAX_PDF_PAGES = 2_000
 MAX_PDF_SECONDS = 20

@@ -50,7 +50,8 @@ _BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")  # PDFium's mark for a hyphen
 class _Pdf:
     title: str
     subject: str
-    modified: str  # ISO 8601, or empty
+    created: str  # ISO 8601 or empty, as is `modified`
+    modified: str
     pages: list[str]
     links: list[str]
     truncations: tuple[Truncation, ...]
@@ -73,6 +74,7 @@ def parse(body: Body) -> ParsedDocument:
         description=label(pdf.subject, MAX_DESCRIPTION),
         main_text=paragraphs(pdf.pages),
         modified=dates.first_plausible([pdf.modified], page.fetched_at),
+        published=dates.first_plausible([pdf.created], page.fetched_at),
         filetype=FILETYPE,
     )
     return ParsedDocument(content, links, truncations=pdf.truncations + truncations)
@@ -97,18 +99,20 @@ def _read(body: bytes) -> _Pdf | None:
         truncations = (
             Truncation.PDF_PAGES if len(pages) == MAX_PDF_PAGES else Truncation.PDF_EFFORT,
         )
-    date = _DATE.match(facts["ModDate"])
     return _Pdf(
         title="" if _NO_TITLE.search(facts["Title"].strip()) else facts["Title"],
         subject=facts["Subject"],
-        modified=_iso(date) if date else "",
+        created=_iso(facts["CreationDate"]),
+        modified=_iso(facts["ModDate"]),
         pages=[_BROKEN_WORD.sub("", page["text"]) for page in pages],
         links=[link for page in pages for link in page["links"]],
         truncations=truncations,
     )
 
 
-def _iso(date: re.Match[str]) -> str:
+def _iso(pdf_date: str) -> str:
+    if not (date := _DATE.match(pdf_date)):
+        return ""
     day, time, hours, minutes = date.groups()
     return f"{day}T{time or '000000'}{hours or '+00'}{minutes or '00'}"
 

@@ -14,6 +14,7 @@ from typing import Any
 from otsing.parse.limits import MAX_PDF_MEMORY, MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
 
 STARTED = "started"  # the first line, printed once nothing but the file can make the reader fail
+_METADATA = ("Title", "Subject", "CreationDate", "ModDate")
 _MAX_URI_BYTES = 8192
 
 
@@ -46,7 +47,7 @@ def _limit(kind: int, soft: int, hard: int) -> bool:
 
 def _print_document(pypdfium2: Any, data: bytes) -> None:
     document = pypdfium2.PdfDocument(data)
-    facts = {key: document.get_metadata_value(key) for key in ("Title", "Subject", "ModDate")}
+    facts = {key: document.get_metadata_value(key) for key in _METADATA}
     print(json.dumps({**facts, "pages": len(document)}), flush=True)
     room = MAX_TEXT
     for number in range(min(len(document), MAX_PDF_PAGES)):

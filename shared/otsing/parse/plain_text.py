@@ -16,7 +16,7 @@ def matches(body: Body) -> bool:
 
 def parse(body: Body) -> ParsedDocument:
     title, text = first_line(body.text), paragraphs([body.text])
-    if rejection := soft_errors.verdict(body.page.url, [title], [text]):
+    if rejection := soft_errors.rejection(body.page.url, [title], [text]):
         return ParsedDocument(rejection=rejection)
     return ParsedDocument(
         Content(title=title, main_text=text, filetype=FILETYPE),

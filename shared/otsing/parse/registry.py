@@ -5,7 +5,7 @@ from typing import Protocol
 
 from otsing.model.document import ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
-from otsing.parse import dates, directives, pdf, plain_text, sitemaps
+from otsing.parse import dates, directives, link_relations, pdf, plain_text, sitemaps
 from otsing.parse.body import Body, Readable
 from otsing.parse.html import page as html
 from otsing.parse.text import language_code
@@ -60,6 +60,7 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
     """Adds what the HTTP response says, which is the same for every format."""
     content, headers = document.content, page.headers
     sent = dates.first_plausible([headers.get("last-modified", "")], page.fetched_at)
+    in_url = dates.first_plausible(dates.in_url(page.url), page.fetched_at)
     language = language_code(headers.get("content-language", ""))
     cut = page.cut and Truncation.SIZE not in document.truncations
     return replace(
@@ -73,7 +74,10 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
             content,
             declared_language=content.declared_language or language,
             modified=sent or content.modified,
-            canonical=content.canonical or directives.canonical_in_header(page),
+            # A date of change that the page itself gives says more of its age than a deploy does.
+            published=content.published or in_url or content.modified,
+            canonical=content.canonical or link_relations.canonical_in_header(page),
+            alternates=content.alternates or link_relations.alternates_in_header(page),
         ),
         truncations=(Truncation.SIZE,) * cut + document.truncations,
         directives=document.directives | directives.of_page(page),

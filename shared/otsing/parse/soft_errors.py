@@ -69,7 +69,7 @@ _SENTENCE_END = re.compile(r"[.!?:] |!| [-–—|·»/] ")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
-def verdict(url: str, headlines: list[str], prose: list[str]) -> Rejection | None:
+def rejection(url: str, headlines: list[str], prose: list[str]) -> Rejection | None:
     """`headlines` are the title and the first headings; `prose` is the text outside menus."""
     site = urls.site(urls.host_name(urls.host(url)))
     titles = list(_sentences(headlines, site))

@@ -1,4 +1,4 @@
-"""The furniture of a page: the menus, sidebars, footers and widgets that its markup names."""
+"""The boilerplate of a page: the menus, sidebars, footers and widgets that its markup names."""
 
 import re
 from collections.abc import Callable
@@ -34,34 +34,36 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMED_BY_ID = ("div", "ul", "table", "td", "form")
 _PART_OF_A_BOOK = re.compile("sect|chapter|appendix|refentry|table|example")
 _MAX_NAME = 300
-_LEAST_MAIN = 10  # a main element with less prose is a shell
+_LEAST_MAIN = 10  # characters; a `main` element with less prose is an empty placeholder
 
 
 def mask(layout: Layout, prose: Callable[[range], float]) -> list[bool]:
-    """For each block, whether it is furniture. `prose` counts the characters of it in a span."""
+    """For each block, whether it is boilerplate. `prose` counts the characters of it in a span."""
     half = prose(range(len(layout.blocks))) / 2
     main = max(layout.inside("main, [role=main]"), key=prose, default=range(0))
 
     def holds_the_article(span: range) -> bool:
-        """As a wrapper with a misleading name does, or an aside on a page with no main part."""
+        """True of a wrapper with a misleading name, or an aside on a page without `main`."""
         is_beside_main = span.stop <= main.start or span.start >= main.stop
         return prose(span) > half and not (is_beside_main and prose(main) >= _LEAST_MAIN)
 
-    named = [span for element, span in layout.spans.items() if span and _is_named_so(element)]
+    named = [
+        span for element, span in layout.spans.items() if span and _is_named_as_boilerplate(element)
+    ]
     likely = filterfalse(holds_the_article, layout.inside(_BY_MEANING) + named)
     return layout.covered([*likely, *layout.inside(_ALWAYS)])
 
 
-def _is_named_so(element: Element) -> bool:
+def _is_named_as_boilerplate(element: Element) -> bool:
     classes, id = element.attr("class") or "", element.attr("id")
-    if classes and _is_furniture_name(classes[:_MAX_NAME]):
+    if classes and _is_boilerplate_name(classes[:_MAX_NAME]):
         return True
     if not id or element.tag not in _NAMED_BY_ID or _PART_OF_A_BOOK.search(classes):
         return False
-    return _is_furniture_name(id[:_MAX_NAME])
+    return _is_boilerplate_name(id[:_MAX_NAME])
 
 
 @lru_cache(maxsize=4096)
-def _is_furniture_name(names: str) -> bool:
+def _is_boilerplate_name(names: str) -> bool:
     words = _CAMEL_HUMP.sub("-", names).lower()
     return bool(_BY_NAME.search(_DESCRIPTIVE.sub("", words)))

@@ -1,4 +1,4 @@
-"""trafilatura's view of the main text, for the pages whose markup leaves it in doubt."""
+"""The main text by trafilatura, for the pages whose markup leaves it in doubt."""
 
 import re
 import warnings
@@ -12,22 +12,22 @@ _DISTINCTIVE = 25  # letters; a shorter block may turn up inside another by chan
 _NOT_LETTERS = re.compile(r"\W+")
 
 
-def main(layout: Layout, first_opinion: list[bool]) -> list[bool]:
-    """It only chooses among the page's blocks, so no word is lost or changed by it."""
+def main(layout: Layout, by_markup: list[bool]) -> list[bool]:
+    """For each block, whether it is main text. It picks whole blocks, so no word changes."""
     markup = "<html>"
     for piece in layout.root.serialize_iter():
         markup += piece
         if len(markup) > _MAX_MARKUP:
-            return first_opinion
+            return by_markup
     if markup.count("<") > 2 * _MAX_ELEMENTS:
-        return first_opinion
+        return by_markup
     lines = [_letters(line) for line in _extract(markup).splitlines()]
     whole_lines, text = set(lines) - {""}, "".join(lines)
     chosen = [
         block in whole_lines or ((was_main or len(block) >= _DISTINCTIVE) and block in text)
-        for block, was_main in zip(map(_letters, layout.blocks), first_opinion, strict=True)
+        for block, was_main in zip(map(_letters, layout.blocks), by_markup, strict=True)
     ]
-    return chosen if text and any(chosen) else first_opinion
+    return chosen if text and any(chosen) else by_markup
 
 
 def _extract(markup: str) -> str:

@@ -1,18 +1,11 @@
 """What an HTML page says about itself."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from turbohtml import Document
 
 from otsing.model import urls
-
-# The last change comes before the first publication.
-_CHANGED = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified")
-_PUBLISHED = ("article:published_time", "dcterms.date", "dcterms.issued", "dc.date", "date")
-_JSON_DATE = re.compile(r'"date(Modified|Published)"\s*:\s*"([^"]{8,40})"')
-_MAX_DATES = 20
+from otsing.parse.limits import MAX_ALTERNATES
 
 
 @dataclass(frozen=True)
@@ -24,7 +17,7 @@ class Head:
     metas: list[tuple[str, str]]  # name (in lower case) and content
     refresh: str
     noscript_refresh: str
-    dates: list[str]  # the most telling first
+    alternates: list[tuple[str, str]]  # hreflang and href, as written
 
     def meta(self, *names: str) -> str:
         """The content under the first of these names that has any."""
@@ -53,19 +46,8 @@ def read(document: Document, url: str) -> Head:
         metas=metas,
         refresh=first("meta[http-equiv=refresh i]:not(noscript *)", "content"),
         noscript_refresh=first("noscript meta[http-equiv=refresh i]", "content"),
-        dates=list(_dates(document, dict(metas))),
+        alternates=[
+            (link.attr("hreflang") or "", link.attr("href") or "")
+            for link in document.select("link[rel~=alternate i][hreflang]")[:MAX_ALTERNATES]
+        ],
     )
-
-
-def _dates(document: Document, metas: dict[str, str]) -> Iterator[str]:
-    scripts = document.select('script[type="application/ld+json"]')[:_MAX_DATES]
-    in_json = [found for script in scripts for found in _JSON_DATE.findall(script.text)]
-    for event, names in (("Modified", (*_CHANGED, "last-modified")), ("Published", _PUBLISHED)):
-        yield from (metas[name] for name in names if name in metas)
-        yield from [date for kind, date in in_json if kind == event][:_MAX_DATES]
-        if marked := document.select_one(f"[itemprop~=date{event}]"):
-            yield marked.attr("content") or marked.attr("datetime") or marked.text
-    times = document.select("time[datetime]")
-    only = times[0] if len(times) == 1 else None
-    if time := only or document.select_one(":is(article, main) time[datetime]"):
-        yield time.attr("datetime") or ""

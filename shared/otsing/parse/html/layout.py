@@ -22,9 +22,11 @@ _NEVER_SHOWN = (
     "annotation, annotation-xml"
 )
 HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
-# What has an id is a tab or a folded answer, which some control on the page opens. What has the
-# main part in it is hidden only until the page has loaded.
-_HIDDEN_FOR_GOOD = f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
+# A hidden element with an id is usually a tab or an accordion that some control opens. One that
+# holds `main` or `article` is hidden only until the page has loaded.
+_PERMANENTLY_HIDDEN = (
+    f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
+)
 _INLINE = f":not({', '.join(sorted(_BLOCKS | _WORD_BREAKS))}, a[href], [role=main])"
 _PERMALINK_SIGNS = ("¶", "#", "🔗")
 
@@ -50,21 +52,21 @@ class Layout:
 
 
 def simplify(body: Element) -> Element:
-    """Changes the tree: what is not shown goes, and so do inline tags other than links."""
-    body.remove(_NEVER_SHOWN).remove(_HIDDEN_FOR_GOOD).strip_tags(_INLINE).normalize()
+    """Removes invisible elements from the tree, and unwraps inline tags other than links."""
+    body.remove(_NEVER_SHOWN).remove(_PERMANENTLY_HIDDEN).strip_tags(_INLINE).normalize()
     return body
 
 
 def lay_out(body: Element) -> Layout:
-    """Of a simplified body."""
-    typesetter = _Typesetter(Layout(body))
-    typesetter.write(body, in_link=False)
-    typesetter.end_line()
-    return typesetter.layout
+    """The blocks of a body that `simplify` has been applied to."""
+    writer = _BlockWriter(Layout(body))
+    writer.write(body, in_link=False)
+    writer.end_line()
+    return writer.layout
 
 
-class _Typesetter:
-    """Recursion is safe here, since the parser nests no deeper than 512, as browsers do."""
+class _BlockWriter:
+    """Fills a `Layout`. Recursion is safe, since the parser nests no deeper than 512."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

@@ -13,46 +13,50 @@ from otsing.parse.html.layout import HEADINGS, Layout
 _SENTENCE = 60  # characters; a shorter block is more often a label, and counts for less
 _LABEL_WEIGHT = 0.2
 _CORE = 0.75  # the article is in the smallest element that holds this share of the prose
-_CLEAN = 0.9  # and takes in what lies around it, while this share of that is the page's own text
-_STRAY = 0.1  # more of the prose than this outside the article is cause for doubt,
-_MUCH = 500  # if it comes to this many characters
+_CLEAN = 0.9  # it grows to an ancestor if this share of the added text is not boilerplate
+_STRAY = 0.1  # with a larger share of the prose outside the article, trafilatura decides,
+_MUCH = 500  # provided that this prose has at least so many characters
 _MOST_CELLS = 12
 
-Total = Callable[[range], float]
+SpanSum = Callable[[range], float]
 
 
-class Judgement:
+class MainTextFinder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._page = range(len(layout.blocks))
         weights = list(map(_weight, layout.blocks, layout.linked))
-        self._all_prose = _totals(weights)
-        self._furniture = boilerplate.mask(layout, self._all_prose)
-        self._own = [w > 0 and not f for w, f in zip(weights, self._furniture, strict=True)]
+        self._all_prose = _span_sums(weights)
+        self._boilerplate = boilerplate.mask(layout, self._all_prose)
+        self._own = [w > 0 and not f for w, f in zip(weights, self._boilerplate, strict=True)]
         self._admit_links()
-        self._prose = _totals(w * own for w, own in zip(weights, self._own, strict=True))
+        self._prose = _span_sums(w * own for w, own in zip(weights, self._own, strict=True))
 
     def own_text(self) -> list[str]:
-        """The blocks that are neither furniture nor links."""
+        """The blocks that are neither boilerplate nor links."""
         return list(compress(self._layout.blocks, self._own))
 
     def main(self) -> list[bool]:
         """For each block, whether it is main text."""
-        article = self._from_headline(self._grown())
+        article = self._from_headline(self._article())
         main = [own and at in article for at, own in enumerate(self._own)]
         if self._is_doubtful(article):
             main = fallback_extractor.main(self._layout, main)
         if sum(map(len, compress(self._layout.blocks, main))) < _SENTENCE:
             # A directory or a table of contents: its links are what it has to say.
-            main = [not each for each in self._furniture]
+            main = [not each for each in self._boilerplate]
         return main if any(main) else [True] * len(main)
 
-    def _grown(self) -> range:
+    def _article(self) -> range:
+        """The blocks of the element that holds the article."""
         enough = _CORE * self._prose(self._page)
         holders = {span for span in self._layout.spans.values() if self._prose(span) > enough}
         article, *ancestors = sorted(holders | {self._page}, key=len)
         sizes = list(map(len, self._layout.blocks))
-        size, own = _totals(sizes), _totals(s * o for s, o in zip(sizes, self._own, strict=True))
+        size, own = (
+            _span_sums(sizes),
+            _span_sums(s * o for s, o in zip(sizes, self._own, strict=True)),
+        )
         for wider in ancestors:
             if own(wider) - own(article) < _CLEAN * (size(wider) - size(article)):
                 break
@@ -62,26 +66,26 @@ class Judgement:
     def _from_headline(self, article: range) -> range:
         """A headline and its lead often stand above the element with the body of the article."""
         headlines = self._layout.inside("h1") or self._layout.inside("h2")[:1]
-        starts = [span.start for span in headlines if not self._furniture[span.start]]
+        starts = [span.start for span in headlines if not self._boilerplate[span.start]]
         nearest = max((at for at in starts if at < article.stop), default=article.start)
         return range(min(nearest, article.start), article.stop)
 
     def _is_doubtful(self, article: range) -> bool:
         kept, own = self._prose(article), self._prose(self._page)
-        stray, in_furniture = own - kept, self._all_prose(self._page) - own
-        return stray > max(_STRAY * own, _MUCH) or in_furniture > max(kept, 4 * _MUCH)
+        stray, in_boilerplate = own - kept, self._all_prose(self._page) - own
+        return stray > max(_STRAY * own, _MUCH) or in_boilerplate > max(kept, 4 * _MUCH)
 
     def _admit_links(self) -> None:
-        """A link is the page's own text as the heading of some, or as a cell in a row of some."""
-        own, count = self._own, _totals(self._own)
+        """Counts a link as prose if it is a heading above prose, or a cell in a row of prose."""
+        own, count = self._own, _span_sums(self._own)
         headings = self._layout.inside(", ".join(HEADINGS))
         wanted = [span for span in headings if span.stop < len(own) and own[span.stop]]
         wanted += [row for row in self._layout.inside("tr") if _is_row_of_text(row, count)]
         for at in compress(self._page, self._layout.covered(wanted)):
-            own[at] = not self._furniture[at]
+            own[at] = not self._boilerplate[at]
 
 
-def _is_row_of_text(row: range, own_blocks: Total) -> bool:
+def _is_row_of_text(row: range, own_blocks: SpanSum) -> bool:
     """Not the one row of a table that lays out a whole page, with its menu in a cell."""
     return len(row) <= min(2 * own_blocks(row), _MOST_CELLS)
 
@@ -93,7 +97,7 @@ def _weight(block: str, linked: int) -> float:
     return unlinked if unlinked >= _SENTENCE else unlinked * _LABEL_WEIGHT
 
 
-def _totals(values: Iterable[float]) -> Total:
+def _span_sums(values: Iterable[float]) -> SpanSum:
     """The sum over any span in constant time, so that deep nesting costs nothing."""
     sums = [0, *accumulate(values)]
     return lambda span: sums[span.stop] - sums[span.start]

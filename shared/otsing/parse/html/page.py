@@ -9,9 +9,9 @@ from turbohtml import Element
 
 from otsing.model import media
 from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
-from otsing.parse import dates, directives, sitemaps, soft_errors
+from otsing.parse import dates, directives, link_relations, sitemaps, soft_errors
 from otsing.parse.body import Body, Readable
-from otsing.parse.html import head, links, main_text, markup
+from otsing.parse.html import head, links, main_text, markup, outline, own_dates
 from otsing.parse.html.layout import HEADINGS, Layout, lay_out, simplify
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
@@ -27,11 +27,11 @@ FILETYPE = "html"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
 _FIRST_TAGS = ("html", "head", "body", "title", "meta", "script", "div", "table", "h1", "p", "a")
 
-_AT_ONCE = 5  # seconds; a refresh this quick is a redirect, whatever the page says
-_AFTER_A_NOTICE = 30  # and so is one this quick, from a page of up to _NOTICE characters
+_QUICK_REFRESH = 5  # seconds; a refresh this quick is a redirect, whatever the page says
+_REFRESH_AFTER_NOTICE = 30  # seconds; the same for a page of up to _NOTICE characters
 _NOTICE = 300
-_SHORT = 2_000  # characters outside links; a longer page is a dead end only if a headline says so
-_HEADS_A_PART = ", ".join((*HEADINGS, "dt", "summary", "caption"))
+_SHORT = 2_000  # characters outside links; a longer page is a soft 404 only if a headline says so
+_HEADING_TAGS = ", ".join((*HEADINGS, "dt", "summary", "caption"))
 _HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
 
 
@@ -61,10 +61,14 @@ class _HtmlPage:
         self._page = page = body.page
         self._encoding = body.decoded.encoding
         document, self._truncations = markup.tree_and_truncations(_source(body))
-        # Both come first, since simplifying takes out scripts and hidden menus.
-        self._head = head.read(document, page.url)
+        root = document.select_one("body") or Element("body")
+        # These come first, since `simplify` removes scripts, hidden menus and inline tags.
+        self._head = found = head.read(document, page.url)
+        own_urls = {page.url, found.canonical or page.url}
+        self._dates = own_dates.read(document, dict(found.metas), found.title, own_urls)
+        self._fragments = outline.fragments(root)
         self._link_elements = document.select(links.SELECTOR)
-        self._body = simplify(document.select_one("body") or Element("body"))
+        self._body = simplify(root)
 
     def document(self) -> ParsedDocument:
         rejection = self._rejection()
@@ -88,8 +92,8 @@ class _HtmlPage:
         )
 
     def _rejection(self) -> Rejection | None:
-        patience = _AFTER_A_NOTICE if len(self._text) <= _NOTICE else _AT_ONCE
-        if self._refresh and self._refresh.seconds <= patience:
+        max_seconds = _REFRESH_AFTER_NOTICE if len(self._text) <= _NOTICE else _QUICK_REFRESH
+        if self._refresh and self._refresh.seconds <= max_seconds:
             return Rejection.REFRESH
         if self._body.select_one("pre"):  # a manual, which may well quote an error
             return None
@@ -97,15 +101,17 @@ class _HtmlPage:
         headlines = [self._title, *(label(each.text, MAX_TITLE) for each in tops if each)]
         linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
         is_long = len(self._text) - linked > _SHORT
-        if is_long and not soft_errors.verdict(self._page.url, headlines, prose=[]):
-            return None  # which spares most pages the layout
-        return soft_errors.verdict(self._page.url, headlines, self._judgement.own_text())
+        if is_long and not soft_errors.rejection(self._page.url, headlines, prose=[]):
+            return None
+        return soft_errors.rejection(self._page.url, headlines, self._main_text.own_text())
 
     def _content(self) -> Content:
         blocks = self._layout.blocks
-        is_main = self._judgement.main()
+        is_main = self._main_text.main()
         main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
         other = "\n".join(compress(blocks, (not each for each in is_main)))
+        fetched_at = self._page.fetched_at
+        published = dates.first_plausible(self._dates.published, fetched_at)
         return Content(
             title=self._title,
             description=label(self._head.meta("description", "og:description"), MAX_DESCRIPTION),
@@ -115,13 +121,16 @@ class _HtmlPage:
             declared_language=language_code(
                 self._head.language or self._head.meta("content-language", "dc.language")
             ),
-            modified=dates.first_plausible(self._head.dates, self._page.fetched_at),
+            modified=dates.first_plausible(self._dates.changed, fetched_at) or published,
+            published=published,
+            outline=outline.outline(self._layout, is_main, self._fragments, self._title),
+            alternates=link_relations.alternates(self._head.alternates, self._head.base),
             canonical=self._head.canonical,
         )
 
     @cached_property
     def _refresh(self) -> directives.Refresh | None:
-        """One that leads to another page."""
+        """The refresh, by header or meta tag, if it leads to another page."""
         header = directives.refresh(self._page.headers.get("refresh", ""), self._page.url)
         found = header or directives.refresh(self._head.refresh, self._head.base)
         return found if found and found.url != self._page.url else None
@@ -135,8 +144,8 @@ class _HtmlPage:
         return lay_out(self._body)
 
     @cached_property
-    def _judgement(self) -> main_text.Judgement:
-        return main_text.Judgement(self._layout)
+    def _main_text(self) -> main_text.MainTextFinder:
+        return main_text.MainTextFinder(self._layout)
 
     @cached_property
     def _title(self) -> str:
@@ -150,7 +159,7 @@ class _HtmlPage:
 
     def _headings(self, is_main: list[bool]) -> tuple[str, ...]:
         """Those of the main text, and the first: not "Navigation" or "Related posts"."""
-        spans = [span for span in self._layout.inside(_HEADS_A_PART) if is_main[span.start]]
+        spans = [span for span in self._layout.inside(_HEADING_TAGS) if is_main[span.start]]
         texts = [self._first_heading, *map(self._heading, spans[:MAX_HEADINGS])]
         return tuple(dict.fromkeys(filter(None, texts)))[:MAX_HEADINGS]
 

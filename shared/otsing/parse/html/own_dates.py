@@ -1,0 +1,183 @@
+"""The dates that an HTML page gives for itself, as opposed to its comments' or other pages'."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from turbohtml import Document, Element
+
+from otsing.model import urls
+from otsing.parse.html.layout import HEADINGS
+
+# Names of meta tags, the most reliable first.
+_CHANGED_METAS = """article:modified_time og:updated_time dcterms.modified dc.date.modified
+    last-modified"""
+_PUBLISHED_METAS = """article:published_time og:article:published_time og:published_time
+    citation_publication_date citation_date dcterms.issued dc.date.issued dcterms.created
+    dc.date.created datepublished pubdate publishdate publish-date publish_date parsely-pub-date
+    sailthru.date"""
+_VAGUE_METAS = "dcterms.date dc.date date"  # some generators put the day of the build here
+
+_JSON_LD = 'script[type="application/ld+json"]'
+_NOT_THE_PAGE = re.compile("Comment|Answer|ImageObject|WebSite|Organization|Person")  # by @type
+_DATED = "time, abbr.published, [itemprop~=datePublished], [itemprop~=dateModified]"
+_SAYS_PUBLISHED = re.compile("publish|pubdate|created|posted", re.IGNORECASE)
+_SAYS_CHANGED = re.compile("modified|updated", re.IGNORECASE)
+_ABOUT_OTHERS = re.compile(
+    "comment|reply|related|recommend|teaser|side-?bar|popular|trending|latest|recent", re.IGNORECASE
+)
+_ANY_HEADING = ", ".join(HEADINGS)
+_MAX_ELEMENTS = 30  # of each kind that are looked at
+_MAX_JSON = 200_000  # characters of one script
+_MAX_BYLINE = 150  # characters; a date in a longer paragraph is that of its subject
+_MAX_UNLABELLED = 2  # different dates; a page with more is a calendar or a list
+
+
+class OwnDates(NamedTuple):
+    """Each as it is written, the most reliable first."""
+
+    published: list[str]
+    changed: list[str]
+
+
+def read(document: Document, metas: Mapping[str, str], title: str, own_urls: set[str]) -> OwnDates:
+    def in_metas(names: str) -> list[str]:
+        return [metas[name] for name in names.split() if name in metas]
+
+    nodes = _own_nodes(document, own_urls)
+    in_body = _BodyDates(document, title)
+    return OwnDates(
+        published=[
+            *_values(nodes, "datePublished"),
+            *in_metas(_PUBLISHED_METAS),
+            *in_body.published,
+            *in_metas(_VAGUE_METAS),
+            *_values(nodes, "dateCreated"),
+            *in_body.unlabelled,
+        ],
+        changed=[*in_metas(_CHANGED_METAS), *_values(nodes, "dateModified"), *in_body.changed],
+    )
+
+
+def _own_nodes(document: Document, own_urls: set[str]) -> list[dict[str, Any]]:
+    """The JSON-LD objects that describe the page. Those of comments and lists are nested deeper."""
+    nodes: list[dict[str, Any]] = []
+    for script in document.select(_JSON_LD)[:_MAX_ELEMENTS]:
+        text = script.text
+        if '"date' in text and len(text) <= _MAX_JSON:
+            try:
+                nodes += _top_nodes(json.loads(text, strict=False))
+            except (ValueError, RecursionError):
+                continue
+    dated = [
+        node
+        for node in nodes
+        if any(name.startswith("date") for name in node)
+        and not _NOT_THE_PAGE.search(str(node.get("@type")))
+    ]
+    # A WebPage object often has the date of the site's template, and the article's is the true one.
+    dated.sort(key=lambda node: node.get("@type") == "WebPage")
+    addresses = [_address(node) for node in dated]
+    if len(set(addresses) - {None}) <= 1:
+        return dated
+    return [node for node, url in zip(dated, addresses, strict=True) if not url or url in own_urls]
+
+
+def _top_nodes(value: object) -> Iterator[dict[str, Any]]:
+    for each in value if isinstance(value, list) else [value]:
+        if isinstance(each, dict):
+            yield each
+            yield from _top_nodes(each.get("@graph") or each.get("mainEntity"))
+
+
+def _address(node: Mapping[str, Any]) -> str | None:
+    named = node.get("url") or node.get("mainEntityOfPage") or node.get("@id")
+    named = named.get("@id") if isinstance(named, dict) else named
+    return urls.normalise(named) if isinstance(named, str) else None
+
+
+def _values(nodes: list[dict[str, Any]], name: str) -> list[str]:
+    return [node[name] for node in nodes if isinstance(node.get(name), str)]
+
+
+class _BodyDates:
+    """The page's own `time` elements and microdata, by what their markup says they date."""
+
+    def __init__(self, document: Document, title: str) -> None:
+        self._document, self._title = document, " ".join(title.lower().split())
+        self.published: list[str] = []
+        self.changed: list[str] = []
+        self.unlabelled: list[str] = []
+        for element in filter(self._is_own, document.select(_DATED)[:_MAX_ELEMENTS]):
+            self._add(element)
+        if len({date[:10] for date in self.unlabelled}) > _MAX_UNLABELLED:
+            self.unlabelled = []
+
+    def _add(self, element: Element) -> None:
+        written = filter(None, map(element.attr, ("datetime", "content", "title")))
+        date = next(written, None) or element.text
+        labels = f"{element.attr('itemprop')} {element.attr('class')}"
+        is_published = _SAYS_PUBLISHED.search(labels) or "pubdate" in element.attrs
+        if is_changed := _SAYS_CHANGED.search(labels):
+            self.changed.append(date)
+        if is_published:
+            self.published.append(date)
+        elif not is_changed:
+            paragraph = element.closest("p")
+            if not paragraph or len(" ".join(paragraph.text.split())) <= _MAX_BYLINE:
+                self.unlabelled.append(date)
+
+    def _is_own(self, element: Element) -> bool:
+        """Whether a date is in the headline's article, and in no other item within that."""
+        around_headline = self._around_headline
+        for ancestor in (element, *element.ancestors):
+            if not isinstance(ancestor, Element) or ancestor.tag in ("head", "html"):
+                break
+            if ancestor in around_headline:
+                return around_headline[ancestor]
+            if self._is_other_item(ancestor):
+                return False
+        return True
+
+    def _is_other_item(self, element: Element) -> bool:
+        """Of an element that does not hold the headline: a comment, a teaser, a sidebar."""
+        tag = element.tag
+        if tag in ("aside", "nav") or (tag == "footer" and not element.closest("article, main")):
+            return True
+        if element.matches("article article"):  # as the HTML standard marks a comment
+            return True
+        if tag in ("li", "tr", "article") and self._has_dated_twin(element):
+            return True
+        names = " ".join(filter(None, map(element.attr, ("class", "id", "itemprop", "itemtype"))))
+        if tag != "body" and _ABOUT_OTHERS.search(names):
+            return True
+        heading = element.select_one(_ANY_HEADING) if self._around_headline else None
+        return bool(heading and (tag == "article" or heading.select_one("a[href]")))
+
+    @staticmethod
+    def _has_dated_twin(element: Element) -> bool:
+        """Whether it is one of a list of dated items, each with a link or a heading."""
+        for siblings in (element.next_siblings, element.previous_siblings):
+            twin = next((each for each in siblings if isinstance(each, Element)), None)
+            if twin and twin.tag == element.tag and twin.select_one(_DATED):
+                return element.tag != "li" or bool(element.select_one("a[href]"))
+        return False
+
+    @cached_property
+    def _around_headline(self) -> dict[Element, bool]:
+        """The headline's ancestors, each with whether it lies within the headline's article."""
+        headings = self._document.select("h1, h2")[:_MAX_ELEMENTS]
+        texts = {each: " ".join(each.text[:500].lower().split()) for each in headings}
+        in_title = [each for each, text in texts.items() if text and text in self._title]
+        # The longest, since the site's name is in the title too, and may be the only h1.
+        longest = max(in_title, key=lambda each: len(texts[each]), default=None)
+        in_article = self._document.select_one(":is(article, main) h1")
+        headline = in_article or longest or self._document.select_one("h1")
+        found, inside = {}, True
+        for ancestor in headline.ancestors if headline else ():
+            if isinstance(ancestor, Element):
+                found[ancestor] = inside
+                inside = inside and ancestor.tag not in ("article", "main")
+        return found

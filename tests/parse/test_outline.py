@@ -1,0 +1,71 @@
+"""Which part of a page each line of its main text is in, and the fragment that leads there."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.parsing import PROSE, parsed
+
+TEXT = f"<p>{PROSE}</p>"
+MATCH = f"<p>MATCH {PROSE}</p>"
+
+
+def part_with_the_match(body):
+    content = parsed(f"<title>Roofs | Site</title><main><h1 id=top>Roofs</h1>{TEXT}{body}").content
+    line = next(n for n, text in enumerate(content.main_text.split("\n")) if "MATCH" in text)
+    before = [entry for entry in content.outline if entry.line <= line]
+    return (before[-1].text, before[-1].fragment) if before and before[-1].fragment else None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<h2 id=tin>Tin</h2>{MATCH}",
+        f"<h2><a name=tin></a>Tin</h2>{MATCH}",
+        f"<h2><span id=tin>Tin</span></h2>{MATCH}",
+        f"<h2 id=tin>Tin<a href=#tin>¶</a></h2>{MATCH}",
+        f"<a name=tin></a>\n<!-- -->\n<h2>Tin</h2>{MATCH}",
+        f"<p><a id=tin></a></p><hr><h2>Tin</h2>{MATCH}",
+        f"<a name=tin><h2>Tin</h2></a>{MATCH}",
+        f"<section id=tin><span id=label></span><h2>Tin</h2>{MATCH}</section>",
+        f"<div class=sect2 id=tin><div><div><div><h3>Tin</h3></div></div></div>{MATCH}</div>",
+        f"<section id=tin><header><h2>Tin</h2><p>Light</p></header>{MATCH}</section>",
+        f"<details id=tin><summary>Tin</summary>{MATCH}</details>",
+        f"<dl><dt id=tile>Tile<dd>{TEXT}<dt id=tin>Tin<dd>{MATCH}</dl>",
+        f"<dl><dt id=tin>Tin<dt>Sheet metal<dd>{MATCH}</dl>",
+        f"<h2 id=tin>Tin</h2>{TEXT}<h3>No anchor</h3>{MATCH}",
+        f"<h3 id=tin>Tin</h3>{TEXT}<div class=note><h3>Note</h3>{TEXT}</div>{MATCH}",
+        f"<h2 id=tin>Tin</h2><dl><dt id=zinc>Zinc<dd>{TEXT}</dl>{MATCH}",
+        f"<section id=tin><h2>Tin</h2><section id=zinc><h3>Zinc</h3>{TEXT}</section>{MATCH}",
+        f"<div><h2 id=tile>Tile</h2>{TEXT}</div><nav>Menu</nav><h2 id=tin>Tin</h2>{MATCH}",
+    ],
+)
+def test_the_fragment_is_found_wherever_sites_put_it(body):
+    assert part_with_the_match(body) == ("Tin", "tin")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(f"{MATCH}<h2 id=tin>Tin</h2>{TEXT}", id="under the headline"),
+        pytest.param(f"<h2 id=tin>Tin</h2>{TEXT}<h2>Tile</h2>{MATCH}", id="no anchor"),
+        pytest.param(f"<section id=tin><h2>Tin</h2>{TEXT}</section>{MATCH}", id="after a section"),
+        pytest.param(f"<dl><dt id=tin>Tin<dd>{TEXT}<dt>Tile<dd>{MATCH}</dl>", id="the next term"),
+        pytest.param(f"<h2 id=a>Tin</h2>{TEXT}<h2 id=a>Tile</h2>{MATCH}", id="a repeated id"),
+        pytest.param(f"<div id=all><h2>Tin</h2>{MATCH}<h2>Tile</h2>{TEXT}</div>", id="a wrapper"),
+        pytest.param(f"<p id=intro>{PROSE}</p><h2>Tin</h2>{MATCH}", id="another element's id"),
+    ],
+)
+def test_a_match_is_never_credited_to_another_part(body):
+    assert part_with_the_match(body) is None
+
+
+TAGS = ["h1 id=a", "h2 id=b", "h2", "h3 id=c", "dl", "dt id=d", "dt", "dd", "section id=e", "nav"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["<", "</"]), st.sampled_from(TAGS), st.integers(0, 30))))
+def test_entries_point_at_lines_of_the_main_text_in_order(soup):
+    content = parsed("".join(f"{start}{tag}>{'word ' * n}" for start, tag, n in soup)).content
+    lines = [entry.line for entry in content.outline]
+    assert lines == sorted(set(lines))
+    assert all(0 <= line <= content.main_text.count("\n") for line in lines)
