@@ -1,9 +1,11 @@
 """Suggestions while typing."""
 
 import pytest
+from hypothesis import given, settings
 
 from otsing.search.suggestions import suggest
 from tests.search.corpus import page
+from tests.search.strategies import typed_queries
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +17,13 @@ def corpus(make_corpus):
             page("http://a.test/3", "Kivi katus ja sõda."),
             page("http://a.test/4", "Katki on raamatukogu. Sõda."),
             page("http://a.test/5", "Soda is sweet.", language="en"),
+            page("http://b.test/1", "Run pg_dump, or pg_dumpall. PG during the day.", "Backups"),
+            page("http://b.test/2", "Use os.path.join. The OS passes it on.", "pg_dump"),
+            page(
+                "http://b.test/3", "Load mod_rewrite and mod_rewrite_extra. Mod rewards.", "Apache"
+            ),
+            page("http://b.test/4", "Saada e-post. Große Straße. हिन्दी भाषा.", "Kontakt"),
+            page("http://b.test/5", "Secret pg_duplicate.", "Hidden", nosnippet=True),
         ]
     )
 
@@ -27,6 +36,21 @@ def corpus(make_corpus):
         ("o~u", ["õun"]),
         ("aia", ["aiandus"]),
         ("intitle:kat", ["intitle:katus"]),
+        ("pg_du", ["pg_dump", "pg_dumpall"]),
+        ("PG_", ["pg_dump", "pg_dumpall"]),
+        ("os.pa", ["os.path"]),
+        ("os.path.", ["os.path.join"]),
+        ("mod_rew", ["mod_rewrite", "mod_rewrite_extra"]),
+        ("e-po", ["e-post"]),
+        ("straß", ["straße"]),
+        ("हिन", ["हिन्दी"]),
+        ("os.path pg_du", ["os.path pg_dump"]),
+        ("intitle:pg_d", ["intitle:pg_dump"]),
+        (
+            "-kivi site:a.test (kat*",
+            ["-kivi site:a.test (" + each for each in ("katus", "katel", "katki")],
+        ),
+        ("kivi -kat", []),
         ("k", []),
         ("", []),
         ("zzz", []),
@@ -35,3 +59,28 @@ def corpus(make_corpus):
 )
 def test_the_last_word_is_finished_from_the_pages_that_match(corpus, typed, suggested):
     assert suggest(corpus.index, typed) == suggested
+
+
+@pytest.mark.parametrize(
+    ("typed", "suggested"),
+    [
+        ("plekk ", ["plekk katus", "plekk sõda", "plekk katel"]),  # what follows it comes first
+        ("katus ", ["katus sõda"]),
+        ("kivi katus ", ["kivi katus sõda"]),
+        ("load ", ["load mod_rewrite"]),
+        ("zzz ", []),
+        ("katus NOT ", []),
+        ("site:a.test ", []),
+        (" ", []),
+    ],
+)
+def test_after_a_space_the_next_word_is_suggested(corpus, typed, suggested):
+    assert suggest(corpus.index, typed)[: len(suggested) or None] == suggested
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(typed_queries)
+def test_whatever_is_typed_each_suggestion_finds_something(corpus, typed):
+    for ending in ("", " ", " ka"):
+        for query in suggest(corpus.index, typed + ending):
+            assert corpus.ask(query, model="boolean").total

@@ -1,65 +1,167 @@
-"""Ways to finish a query that is being typed. Each one is taken from a page that it finds."""
+"""Suggestions for a query that is being typed: its last word completed, or a word to follow it.
 
+They are read from a few of the pages that match what has been typed, and each is checked to match.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 
-from otsing.analysis.words import fold
+from otsing.analysis.languages import COMMON_WORDS
+from otsing.analysis.words import WORD, fold, is_unspaced, words
 from otsing.index import fields, texts
-from otsing.index.index import PageIndex
-from otsing.search.highlighting import starting_with
-from otsing.search.limits import BadQuery
-from otsing.search.matches import Json
+from otsing.index.index import Json, PageIndex
+from otsing.search import matches
+from otsing.search.limits import MIN_PREFIX, BadQuery
+from otsing.search.ranking.clauses import Clause, as_typed, starting
 from otsing.search.ranking.matching import matching
 from otsing.search.request import Match
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
-from otsing.search.syntax.printer import as_typed
-from otsing.search.syntax.tree import And, Prefix, Where, Word
+from otsing.search.syntax.tokens import with_letters
+from otsing.search.syntax.tree import And, Node, Phrase, Where, Word
 
-MOST = 8
+MAX_SUGGESTIONS = 8
 
+_TITLES_READ, _TEXTS_READ = 100, 10
+_PAGES_CONSIDERED = 5000  # the pages to read are those of the highest rank among so many matches
+_PLACES_READ = 200  # on one page
+_FIRST_WORDS = 20
+_EXPANSIONS = 1000  # words that the last part of a name such as pg_du is compared with
+_LONGEST = 80  # characters of a suggested word or name
 
-class _Source(NamedTuple):
-    where: Where
-    searched: str
-    read: Sequence[str]
-    said: Callable[[Json], str]
-    pages: int
+_LAST_TOKEN = re.compile(r"(?:^|(?<=\s))(?:\(|(?:all)?in[a-z]+:)*(\S*?)\**$", re.IGNORECASE)
+_OPEN_OPERATOR = re.compile(r"(?:\bOR|\bNOT|:)\s+$")
+_NAME = re.compile(rf"(?:{WORD.pattern})(?:_+(?:{WORD.pattern}))*")
 
-
-_SOURCES = (
-    _Source(Where.TITLE, fields.TITLE_WORDS, [fields.TITLE], itemgetter(fields.TITLE), 100),
-    _Source(Where.TEXT, fields.TEXT_WORDS, texts.FIELDS, lambda page: texts.of(page).main, 10),
-)
+Reader = Callable[[str], Iterable[str]]  # from a page's lower-case text to the words that it offers
 
 
 def suggest(index: PageIndex, text: str) -> list[str]:
-    """The query with its last word finished, likeliest first. Unfinished syntax gets none."""
+    """Whole queries, the likeliest first. Unfinished syntax gets none."""
     try:
-        node = parse(text.rstrip().removesuffix("*") + "*")
+        node = parse(text.rstrip("*"))
     except BadQuery:
         return []
+    offered = _next_words if text[-1].isspace() else _completions
+    queries = {}
+    for query in offered(index, text.lstrip(), node)[:MAX_SUGGESTIONS]:
+        with suppress(BadQuery):  # one more word may pass a limit
+            queries[query] = matching(parse(query), Match.ALL)
+    found = matches.exist(index, [*queries.values()]) if queries else []
+    return [query for query, finds in zip(queries, found, strict=True) if finds]
+
+
+def _completions(index: PageIndex, text: str, node: Node) -> list[str]:
     *before, last = node.parts if isinstance(node, And) else [node]
-    if not isinstance(last, Prefix):
+    token = _LAST_TOKEN.search(text)
+    if not token or not isinstance(last, Word | Phrase):
         return []
-    query, start = matching(node, Match.ALL), fold(last.text)
-    sources = [source for source in _SOURCES if last.where in (source.where, Where.ANYWHERE)]
-    questions = [(index.pages, _question(query, start, source)) for source in sources]
-    pages: Counter[str] = Counter()
-    for source, answer in zip(sources, index.msearch(questions) if sources else [], strict=True):
-        for hit in answer["hits"]["hits"]:
-            pages.update(set(starting_with(start, source.said(hit["_source"]))))
-    likeliest = sorted(pages, key=lambda word: (-pages[word], len(word), word))[:MOST]
-    return [as_typed(tree.all_of(*before, Word(word, last.where))) for word in likeliest]
+    start = with_letters(token[1]).lower()
+    said = words(start)
+    if len(start) < MIN_PREFIX or not WORD.match(start) or said != words(last.text):
+        return []
+    if is_unspaced(said[-1]):  # nothing tells where such a word ends
+        return []
+    context = [matching(part, Match.ALL) for part in before]
+    titles, bodies = _pages(index, context, partial(_begun, start), last.where)
+    found = _tally([*titles, *bodies], partial(_completed, start))
+    return [text[: token.start(1)] + each for each in _commonest(found)]
 
 
-def _question(query: Json, start: str, source: _Source) -> Json:
+def _begun(start: str, field: str) -> Clause:
+    """The pages that may have a word or a name that starts so."""
+    said = words(start)
+    if not _unfinished(start):
+        return as_typed(field, said)
+    if len(said) == 1:
+        return starting(field, said[0])
     return {
-        "query": {"bool": {"filter": [query, {"prefix": {source.searched: start}}]}},
-        "sort": {fields.RANK: "desc"},
-        "size": source.pages,
-        "track_total_hits": False,
-        "_source": source.read,
+        "match_phrase_prefix": {field: {"query": " ".join(said), "max_expansions": _EXPANSIONS}}
     }
+
+
+def _completed(start: str, text: str) -> Iterator[str]:
+    """`start` as the text goes on: to the end of a word, or of a name joined by underscores."""
+    finished = len(start) - len(_unfinished(start))
+    for at in _places(start, text):
+        if rest := _NAME.match(text, at + finished):
+            yield text[at : rest.end()]
+
+
+def _unfinished(start: str) -> str:
+    """The word that is being typed: "pa" of "os.pa", and none of "os."."""
+    *_, last = WORD.finditer(start)
+    return last[0] if last.end() == len(start) else ""
+
+
+def _next_words(index: PageIndex, text: str, node: Node) -> list[str]:
+    """Words that follow the last one on the pages that match, and then others of those pages."""
+    terms = tree.wanted_terms(node)
+    if not terms or not (said := words(terms[-1].text)) or _OPEN_OPERATOR.search(text):
+        return []
+    typed = {word for term in terms for word in words(term.text)}
+    last = terms[-1].text.split()[-1]
+
+    def following(page: str) -> Iterator[str]:
+        places = _places(f"{last} ", page)
+        return (name[0] for at in places if (name := _NAME.match(page, at + len(last) + 1)))
+
+    def is_useful(name: str) -> bool:
+        is_new = not typed.issuperset(words(name)) and fold(name) not in COMMON_WORDS
+        return is_new and len(name) > 2 and not name.isdigit() and not is_unspaced(name)
+
+    context = [matching(node, Match.ALL)]
+    titles, bodies = _pages(index, context, partial(as_typed, words=said[-1:]), Where.ANYWHERE)
+    nearest = _commonest(_tally([*titles, *bodies], following))
+    others = _commonest(_tally([*titles, *bodies], _first_words))  # it may always end a sentence
+    return [text + each for each in dict.fromkeys(nearest + others) if is_useful(each)]
+
+
+def _first_words(text: str) -> Iterator[str]:
+    return (name[0] for name in islice(_NAME.finditer(text), _FIRST_WORDS))
+
+
+def _pages(
+    index: PageIndex, context: list[Clause], having: Callable[[str], Clause], where: Where
+) -> tuple[list[str], list[str]]:
+    """Some titles and some texts, each of a page in `context` and matching `having(its field)`."""
+
+    def question(place: Where, field: str, read: Iterable[str], size: int) -> tuple[str, Json]:
+        wanted = having(field) if where in (place, Where.ANYWHERE) else {"match_none": {}}
+        return index.pages, {
+            "query": {"bool": {"filter": [*context, wanted]}},
+            "sort": {fields.RANK: "desc"},
+            "size": size,
+            "terminate_after": _PAGES_CONSIDERED,
+            "track_total_hits": False,
+            "_source": list(read),
+        }
+
+    questions = [
+        question(Where.TITLE, fields.TITLE_WORDS, [fields.TITLE], _TITLES_READ),
+        question(Where.TEXT, fields.TEXT_WORDS, texts.FIELDS, _TEXTS_READ),
+    ]
+    titled, others = (
+        [hit["_source"] for hit in each["hits"]["hits"]] for each in index.msearch(questions)
+    )
+    return [page[fields.TITLE] for page in titled], [texts.of(page).main for page in others]
+
+
+def _tally(pages: Iterable[str], reader: Reader) -> Counter[str]:
+    return Counter(
+        word for page in pages for word in set(reader(page.lower())) if len(word) <= _LONGEST
+    )
+
+
+def _commonest(pages: Counter[str]) -> list[str]:
+    return sorted(pages, key=lambda word: (-pages[word], len(word), word))
+
+
+def _places(start: str, text: str) -> Iterator[int]:
+    """Where a word of the text starts so."""
+    found = re.finditer(rf"{re.escape(start)}(?<![^\W_].{{{len(start)}}})", text)
+    return (each.start() for each in islice(found, _PLACES_READ))
