@@ -98,7 +98,7 @@ def test_searching_by_the_on_screen_keys_alone(visit):
     keys = page.get_by_role("group", name="On-screen keyboard")
     for key in [
         *("õ", "u", "n", "š", "Backspace", "Space"),
-        *("Capital letters", "O", "R", "Capital letters", "Space"),
+        *("Capital letters", "O", "Capital letters", "R", "Space"),
         *"žürii",
         "Search",
     ]:
