@@ -430,6 +430,9 @@ Resources:
                 Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
                 Resource: !Sub ${Bucket.Arn}/documents/*
               - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject]
+                Resource: !Sub ${Bucket.Arn}/dictionaries/*
+              - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${Bucket.Arn}/robots/*
               - Effect: Allow
@@ -529,6 +532,9 @@ Resources:
               Action: s3:GetObject
               Resource: !Sub ${Bucket.Arn}/catalogue/*
             - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/dictionaries/*
+            - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
             - Effect: Allow
@@ -554,7 +560,10 @@ Resources:
               Resource: [!GetAtt Table.Arn, !Sub "${Table.Arn}/index/lanes"]
             - Effect: Allow
               Action: s3:GetObject
-              Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/models/*"]
+              Resource:
+                - !Sub ${Bucket.Arn}/pages/*
+                - !Sub ${Bucket.Arn}/dictionaries/*
+                - !Sub ${Bucket.Arn}/models/*
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn

@@ -64,6 +64,8 @@ def test_the_robot_and_the_embedder_cannot_reach_the_index(template, function):
         ("s3:PutObject", "Bucket.Arn/catalogue/entries", set()),
         ("s3:GetObject", "Bucket.Arn/models/ab12/weights", {"embed", "search"}),
         ("s3:PutObject", "Bucket.Arn/models/ab12/weights", set()),
+        ("s3:GetObject", "Bucket.Arn/dictionaries/1/de.trie", {"index", "catalogue", "search"}),
+        ("s3:PutObject", "Bucket.Arn/dictionaries/1/de.trie", {"index", "catalogue"}),
         ("lambda:InvokeFunction", "EmbedFunction.Arn", {"dispatch"}),
         ("sqs:ReceiveMessage", "FrontierQueue.Arn", {"fetch"}),
         ("sqs:ReceiveMessage", "PagesQueue.Arn", {"index"}),
