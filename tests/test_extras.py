@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tomllib
@@ -43,12 +44,14 @@ def use(tmp_path):
     (tmp_path / "pins.txt").write_text("numpy==0.1\nroof==1.0\ntile==1.0\n")
     environ = os.environ | {
         "OTSING_CACHE": str(tmp_path / "cache"),
+        "PIP_CONFIG_FILE": os.devnull,
+        "PIP_EXTRA_INDEX_URL": "",
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": str(tmp_path),
     }
     command = [sys.executable, "-c", USE, tmp_path / "pins.txt"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return lambda: subprocess.Popen(command, env=environ, **pipes)
+    return lambda **more: subprocess.Popen(command, env=environ | more, **pipes)
 
 
 def test_an_extra_is_installed_once_at_its_pins_without_what_the_environment_has(use, tmp_path):
@@ -70,10 +73,13 @@ def test_an_extra_is_installed_once_at_its_pins_without_what_the_environment_has
     assert use().communicate() == ("1.0 1.0\n", "")
 
 
-def test_a_failed_install_names_the_remedy_and_leaves_nothing_to_import(use, tmp_path):
-    _, said = use().communicate()
+def test_with_no_network_the_error_names_the_remedy_and_nothing_is_left(use, tmp_path):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        index = f"http://127.0.0.1:{refusing.getsockname()[1]}/"
+        _, said = use(PIP_NO_INDEX="0", PIP_INDEX_URL=index).communicate()
 
-    assert "OtsingError: Cannot install the libraries for mending roofs (" in said
+    assert "the libraries for mending roofs (the package index does not answer);" in said
     assert said.endswith("pip install '.[roofs]'.\n")
     assert not [path for path in (tmp_path / "cache" / "libraries").iterdir() if path.is_dir()]
 

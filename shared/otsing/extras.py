@@ -135,9 +135,15 @@ def _pip(extra: Extra, arguments: Iterable[str]) -> None:
     environ = os.environ | {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
     done = subprocess.run(command, env=environ, capture_output=True, text=True, check=False)
     if done.returncode:
-        errors = re.findall(r"^ERROR: (.+)", done.stderr, re.MULTILINE)
-        cause = errors[-1] if errors else done.stderr.strip().rpartition("\n")[2]
         raise OtsingError(
-            f"Cannot install the libraries for {extra.purpose} ({cause}); check the network, or"
-            f" install Otsing with them: pip install '.[{extra.name}]'."
+            f"Cannot install the libraries for {extra.purpose} ({_cause(done.stderr)}); check the"
+            f" network, or install Otsing with them: pip install '.[{extra.name}]'."
         )
+
+
+def _cause(pip_output: str) -> str:
+    """With no network, pip ends by blaming the versions. Only its retries tell what happened."""
+    if "Retrying" in pip_output:
+        return "the package index does not answer"
+    error = re.search(r"^ERROR: (.+)", pip_output, re.MULTILINE)
+    return (error[1] if error else pip_output.strip().rpartition("\n")[2]).rstrip(".")
