@@ -1,12 +1,13 @@
 """Answers API Gateway: the search pages and the JSON API."""
 
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.connections import Connections
 from otsing.model.settings import Settings
+from otsing.semantic.loader import RerankerLoader
 from otsing.storage import control
 from otsing.web import router
 from otsing.web.request import HttpRequest
@@ -17,6 +18,7 @@ _SETTINGS_SECONDS = 5
 
 def bind(connections: Connections, settings: Settings | None = None) -> Function:
     """Without `settings`, those in the table are used."""
+    loader = RerankerLoader(connections.rows, connections.bucket)
 
     @lru_cache(maxsize=1)
     def stored_settings(period: int) -> Settings:
@@ -26,7 +28,12 @@ def bind(connections: Connections, settings: Settings | None = None) -> Function
     def run(event: Event, seconds: float) -> Event:
         current = settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
         request = HttpRequest.of(
-            event, connections.index, connections.rows, connections.pages, current
+            event,
+            connections.index,
+            connections.rows,
+            connections.pages,
+            current,
+            partial(loader.reranker, current),
         )
         return router.answer(request, event, LambdaContext())
 

@@ -7,7 +7,7 @@ import click
 
 from otsing.model.errors import OtsingError
 from otsing_cli import options
-from otsing_cli.terminal import plain, say
+from otsing_cli.terminal import counted, plain, say
 
 if TYPE_CHECKING:
     from otsing.search.answer import Answer, Result
@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 @click.option("--page", metavar="N", help="The page of results, from 1.")
 @click.option("--size", metavar="N", help="Results on a page.")
 @click.option("--model", metavar="web|bm25|vsm|boolean", help="How results are ranked.")
-@click.option("--match", metavar="all|any", help="Whether plain words are all needed.")
+@click.option(
+    "--match",
+    metavar="auto|all|any",
+    help="Whether plain words are all needed. Default: auto; all with --json.",
+)
+@click.option("--section", metavar="NAME", help="Only this section of the settings.")
+@click.option("--sort", metavar="relevance|date", help="date lists the newest first.")
+@click.option("--facets", is_flag=True, help="Count matches by section, site, language and type.")
+@click.option("--duplicates", is_flag=True, help="List duplicates too.")
 @click.option("--per-site", metavar="N", help="Most results from one site; 0 is no limit.")
 @click.option("--explain", is_flag=True, help="Say what made up each score.")
 @click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
@@ -35,6 +43,8 @@ def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) ->
     if unknown := next((word for word in query if word.startswith("--")), None):
         raise click.NoSuchOption(unknown, ctx=click.get_current_context())
     parameters = {name: str(value) for name, value in flags.items() if value}
+    if not as_json and parameters.get("model", "web").lower() == "web":
+        parameters.setdefault("match", "auto")
     event = events.get("/api/search", {"q": " ".join(query), **parameters})
     response = options.installation().invoke("search", event)
     body = json.loads(response["body"])
@@ -49,26 +59,38 @@ def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) ->
 def _show(answer: "Answer") -> None:
     for notice in answer.notices:
         say(notice)
+    if answer.rewrites:
+        undo = " ".join(f"--{name} {value}" for name, value in answer.rewrites[0].undo.items())
+        say(f"To search instead for “{answer.query}” as typed, add {undo}.")
     if answer.suggestion:
         say(f"Did you mean: {plain(answer.suggestion)}")
     for result in answer.results:
         click.echo("\n  ".join(filter(None, _lines(result))) + "\n")
-    matches = f"{answer.total:,} {'match' if answer.total == 1 else 'matches'}"
+    for facet, values in answer.facets or ():
+        if values:
+            counts = ", ".join(f"{each.value} ({each.count:,})" for each in values)
+            click.echo(plain(f"{facet}: {counts}"))
+    if answer.duplicates and answer.page == answer.pages:
+        say(f"{counted(answer.duplicates, 'duplicate')} left out; --duplicates lists them too.")
+    over = "" if answer.total_is_exact else "Over "
+    matches = f"{over}{answer.total:,} {'match' if answer.total == 1 else 'matches'}"
     where = f"; page {answer.page} of {answer.pages}" if answer.pages else ""
     click.echo(f"{matches} for {plain(answer.parsed)}{where} ({answer.took_ms} ms).")
 
 
 def _lines(result: "Result") -> list[str]:
-    listed = result.catalogue
+    listed, heading, day = result.catalogue, result.heading, result.published or result.modified
     facts = [
         result.url,
-        f"{result.modified:%Y-%m-%d}" if result.modified else "",
+        f"{day:%Y-%m-%d}" if day else "",
         f"{result.bytes / 1000:,.1f} kB" if result.bytes else "",
     ]
     return [
-        click.style(plain(result.title), bold=True),
+        "[pinned] " * result.pinned + click.style(plain(result.title), bold=True),
         plain(f"[{listed.category}] {listed.title}: {listed.description}") if listed else "",
+        plain(f"› {heading.text}  {heading.url}") if heading else "",
         _marked(result),
+        plain(f"Missing: {', '.join(result.missing)}") if result.missing else "",
         click.style(plain("  ".join(filter(None, facts))), fg="green"),
         *(f"{reason.score:8.3f}  {plain(reason.text)}" for reason in result.explanation or ()),
     ]

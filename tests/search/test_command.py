@@ -48,7 +48,23 @@ def test_the_apis_parameters_are_flags(search):
 
 
 def test_a_better_spelling_is_offered(search):
-    assert search("kauts").stderr == "Did you mean: katus\n"
+    assert search("kauts", "--match", "all").stderr == "Did you mean: katus\n"
+
+
+def test_a_mistake_is_corrected_for_people_and_not_for_programs(search):
+    shown = search("kauts")
+    assert "Showing results for “katus”" in shown.stderr and "--match all" in shown.stderr
+    assert "2 matches for katus" in shown.stdout
+    assert json.loads(search("kauts", "--json").stdout)["total"] == 0
+
+
+def test_a_word_that_a_page_lacks_is_named(search):
+    assert "Missing: wombat" in search("plekk", "wombat").stdout
+
+
+def test_facets_the_order_and_the_section_are_flags(search):
+    assert "site: a.test (2)" in search("katus", "--facets", "--sort", "date").stdout
+    assert "section" in str(search("katus", "--section", "Library").exception)
 
 
 def test_a_refused_query_is_an_error_with_the_apis_message(search):

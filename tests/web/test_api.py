@@ -14,6 +14,7 @@ def test_a_search_has_every_key(site):
     assert set(answer.json) == {
         *("query", "parsed", "total", "page", "pages"),
         *("took_ms", "notices", "suggestion", "results"),
+        *("total_is_exact", "duplicates", "limited", "rewrites", "facets"),
     }
     assert answer.json["parsed"] == "plekk AND katus"
 

@@ -19,6 +19,10 @@ PAGES = [
     "?q=katus+site:katus.test&size=2&page=5&explain=true",
     "?q=wombbat+site:katus.test",
     "?q=-katus",
+    "?q=katus+lang:et&section=Ehitus&match=any&sort=date",
+    "?q=how+do+I+renew+a+wombat+book",
+    "?q=fees",
+    "?q=zzzzqq&section=Ehitus",
     "advanced?all=katus",
     "help",
     "robot",
@@ -39,11 +43,11 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, site):
+def open_page(browser, site):
     """Opens a page. Afterwards none may have raised, shown a dialog or asked another host."""
     contexts, faults = [], []
 
-    def open_page(address="", **options):
+    def opened(address="", **options):
         contexts.append(browser.new_context(**{"locale": "en", **options}))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
@@ -53,7 +57,7 @@ def visit(browser, site):
         page.goto(f"{site.url}/{address}")
         return page
 
-    yield open_page
+    yield opened
     for context in contexts:
         context.close()
     assert faults == []
@@ -68,8 +72,8 @@ def addresses(page):
     return page.locator(".result .address").all_inner_texts()
 
 
-def test_searching_by_keyboard_alone(visit):
-    page = visit()
+def test_searching_by_keyboard_alone(open_page):
+    page = open_page()
     expect(page.get_by_role("combobox")).to_be_focused()
     page.keyboard.type("plekk katus")
     page.keyboard.press("Enter")
@@ -77,8 +81,8 @@ def test_searching_by_keyboard_alone(visit):
     expect(page.locator(".result").first).to_contain_text("Plekk katus")
 
 
-def test_suggestions_wait_for_a_pause_and_are_chosen_by_arrow_keys(visit):
-    page, asked = visit(), []
+def test_suggestions_wait_for_a_pause_and_are_chosen_by_arrow_keys(open_page):
+    page, asked = open_page(), []
     page.clock.install(time=0)
     page.clock.pause_at(60)
     page.on("request", lambda sent: "suggest" in sent.url and asked.append(sent.url))
@@ -92,8 +96,8 @@ def test_suggestions_wait_for_a_pause_and_are_chosen_by_arrow_keys(visit):
     expect(page).to_have_title(f"{first} – Otsing")
 
 
-def test_searching_by_the_on_screen_keys_alone(visit):
-    page = visit(**PHONE)
+def test_searching_by_the_on_screen_keys_alone(open_page):
+    page = open_page(**PHONE)
     page.get_by_role("button", name="On-screen keyboard").tap()
     keys = page.get_by_role("group", name="On-screen keyboard")
     for key in [
@@ -107,8 +111,8 @@ def test_searching_by_the_on_screen_keys_alone(visit):
     assert "http://old.test/" in addresses(page)
 
 
-def test_the_advanced_form_shows_its_query_and_runs_it_without_scripts(visit):
-    page = visit("advanced", java_script_enabled=False)
+def test_the_advanced_form_shows_its_query_and_runs_it_without_scripts(open_page):
+    page = open_page("advanced", java_script_enabled=False)
     page.get_by_label("This exact phrase").fill("plekk katus")
     page.get_by_label("None of these words").fill("muru")
     page.get_by_label("Site or domain").fill("katus.test")
@@ -121,8 +125,8 @@ def test_the_advanced_form_shows_its_query_and_runs_it_without_scripts(visit):
     expect(page.locator(".result").first).to_contain_text("katus.test/plekk-katus")
 
 
-def test_more_from_this_site_and_turning_pages_without_scripts(visit):
-    page = visit("?q=katus", java_script_enabled=False)
+def test_more_from_this_site_and_turning_pages_without_scripts(open_page):
+    page = open_page("?q=katus", java_script_enabled=False)
     assert sum("//katus.test/" in address for address in addresses(page)) == 2
     follow(page, "More from this site")
     first = addresses(page)
@@ -134,16 +138,37 @@ def test_more_from_this_site_and_turning_pages_without_scripts(visit):
     assert addresses(page) == first
 
 
-def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(visit):
-    page = visit("?q=katus")
+def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(open_page):
+    page = open_page("?q=katus")
     follow(page, "Boolean")
     page.get_by_role("combobox").fill("plekk")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(r"q=plekk&model=boolean$"))
 
 
-def test_browsing_the_catalogue(visit):
-    page = visit()
+def test_the_mode_the_section_and_the_order_are_shown_and_kept_without_scripts(open_page):
+    page = open_page("?q=katus+wombat&match=all", java_script_enabled=False)
+    follow(page, "Search for any of the words")
+    follow(page, "Uudised")
+    follow(page, "Newest")
+    before = addresses(page)
+    page.get_by_role("button", name="Search", exact=True).click()
+    expect(page).to_have_url(re.compile(r"&match=any&section=Uudised&sort=date$"))
+    assert addresses(page) == before
+    expect(page.get_by_role("list", name="Chosen")).to_contain_text("Words: any of them")
+    follow(page, "Remove Section: Uudised")
+    assert len(addresses(page)) > len(before)
+
+
+def test_the_skip_link_passes_over_the_facets(open_page):
+    page = open_page("?q=katus")
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#result-1 h2 a")).to_be_focused()
+
+
+def test_browsing_the_catalogue(open_page):
+    page = open_page()
     follow(page, "Ehitus 3")
     follow(page, "Katused 2")
     assert addresses(page) == ["http://katus.test/", "http://plekk.test/"]
@@ -151,8 +176,8 @@ def test_browsing_the_catalogue(visit):
     expect(page.get_by_role("heading", level=1)).to_have_text("Ehitus")
 
 
-def test_the_browsers_language_is_used_until_another_is_chosen(visit):
-    page = visit("?q=katus", locale="et-EE")
+def test_the_browsers_language_is_used_until_another_is_chosen(open_page):
+    page = open_page("?q=katus", locale="et-EE")
     expect(page.locator(".summary")).to_contain_text("tulemust")
     follow(page, "Bahasa Indonesia")
     expect(page.locator(".summary")).to_contain_text("hasil")
@@ -160,11 +185,13 @@ def test_the_browsers_language_is_used_until_another_is_chosen(visit):
     expect(page).to_have_title("Cara mencari – Otsing")
 
 
-@pytest.mark.parametrize("bypass_csp", [False, True], ids=["both walls", "sanitiser alone"])
+@pytest.mark.parametrize(
+    "bypass_csp", [False, True], ids=["sanitiser and policy", "sanitiser alone"]
+)
 def test_a_copy_opens_after_its_server_has_gone_and_nothing_in_it_runs(
-    visit, third_party, bypass_csp
+    open_page, third_party, bypass_csp
 ):
-    page = visit("?q=wombat", bypass_csp=bypass_csp)
+    page = open_page("?q=wombat", bypass_csp=bypass_csp)
     follow(page, "Cached copy")
     expect(page.get_by_role("banner")).to_contain_text("Cached copy of http://lively.test/")
     expect(page.get_by_role("article")).to_contain_text("A wombat digs deep.")
@@ -200,8 +227,8 @@ def test_the_copys_policy_alone_stops_what_a_sanitiser_might_miss(browser, site,
         ("servers?" + urlencode({"q": f'">{MARKUP}'}), ["No servers"]),
     ],
 )
-def test_markup_from_pages_the_catalogue_and_queries_stays_text(visit, address, texts):
-    page = visit(address, bypass_csp=True)
+def test_markup_from_pages_the_catalogue_and_queries_stays_text(open_page, address, texts):
+    page = open_page(address, bypass_csp=True)
     for text in texts:
         expect(page.locator("main")).to_contain_text(text)
     expect(page.locator("[onerror], [onclick], body script")).to_have_count(0)
@@ -212,8 +239,8 @@ def test_markup_from_pages_the_catalogue_and_queries_stays_text(visit, address, 
     [{"color_scheme": "light"}, {"color_scheme": "dark", "locale": "id", **PHONE}],
     ids=["light desktop", "dark phone"],
 )
-def test_every_page_passes_axe_and_fits_the_screen(visit, site, options):
-    page = visit(bypass_csp=True, **options)  # axe is a script, and copies allow none
+def test_every_page_passes_axe_and_fits_the_screen(open_page, site, options):
+    page = open_page(bypass_csp=True, **options)  # axe is a script, and copies allow none
     for address in PAGES:
         page.goto(f"{site.url}/{address}")
         if address in ("", "advanced?all=katus"):

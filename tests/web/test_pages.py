@@ -38,22 +38,6 @@ def test_why_this_result_gives_the_parts_of_the_score(site):
     assert select(site.get("/", q="katus", explain="true"), "#result-1 .reasons tbody tr")
 
 
-@pytest.mark.parametrize(
-    ("query", "offer", "leads_to"),
-    [
-        ("katus wombat", "Search for any of the words", "./?q=katus+wombat&match=any"),
-        ("wombat site:katus.test", "Search all sites", "./?q=wombat"),
-        ("wombat lang:ru", "Search in any language, date and file type", "./?q=wombat"),
-        ('"deep digs"', "Search for the words in any order and form", "./?q=deep+digs"),
-        ("wombbat", "wombat", "./?q=wombat"),
-    ],
-)
-def test_an_empty_result_offers_a_way_on(site, query, offer, leads_to):
-    answer = site.get("/", q=query)
-    assert "Nothing was found" in answer.text
-    assert links(answer)[offer] == leads_to
-
-
 def test_a_page_past_the_last_leads_back(site):
     assert links(site.get("/", q="wombat", page=9))["Go to the first page"] == "./?q=wombat"
 

@@ -16,9 +16,9 @@ _CATALOGUE = Path(__file__).with_name("catalogue.csv")
 
 # What to type, and what it shows.
 TOUR = {
-    "katus": "inflected forms and compounds; two results from each site",
+    "katus": "inflected forms and compounds; narrow it to a section",
     "katus site:katus.test": "all of one site, on two pages",
-    '"plekk katus"': "a phrase; the page's print view is folded into it",
+    '"plekk katus"': "a phrase; the page's print view is collapsed into it",
     "katus -plekk": "one word without the other",
     'o~un OR ka"si': "õ and ä from any keyboard",
     "telia site:hot.test": "a domain and its subdomains",
@@ -30,7 +30,23 @@ TOUR = {
     "pottsepp": "a catalogue entry whose site is gone",
     "menulis": "Indonesian: also finds tulis and ditulis",
     "os.path.join OR C++": "names from code",
-    "sokolaad": "did you mean",
+    "sokolaad": "a typing mistake, corrected",
+    "how do I renew a book?": "a question: its answer, and a link to that heading",
+    "IS NOT NULL": "pasted code, and not an operator",
+    "vpn": "a synonym from the settings",
+    "fees": "a pinned page",
+    "opening hours": "the articles' own dates; try Newest",
+}
+
+_CURATION = {
+    "search": {
+        "synonyms": [["vpn", "virtual private network"]],
+        "pins": [{"queries": ["fees", "fines"], "url": "http://library.test/charges"}],
+    },
+    "sections": {
+        "Ehitus": ["katus.test", "plekk.test"],
+        "Uudised": ["uudised.test", "teataja.test", "library.test/news/"],
+    },
 }
 
 
@@ -63,6 +79,7 @@ def serving() -> Iterator[Demo]:
         settings = {
             "crawl": {"delay": 0},
             "scope": {"domains": ["test"]},
+            **_CURATION,
             "connect_to": {"*.test": f"127.0.0.1:{server.server_port}"},
         }
         seeds = tuple(dict.fromkeys(f"{urls.origin(url)}/" for url in web))

@@ -22,7 +22,8 @@ class _Page(BaseModel, extra="forbid"):
     body: str
     robots: str = ""
     modified: date = date(2026, 1, 15)
-    also_at: list[str] = []  # paths of copies, which name this page as their canonical one
+    published: date | None = None
+    also_at: list[str] = []  # paths of duplicates, which name this page as their canonical one
 
 
 class _Site(BaseModel, extra="forbid"):

@@ -19,6 +19,8 @@ from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.matching import matching
 from otsing.search.request import Match
 from otsing.search.syntax import filters, tree
+from otsing.search.syntax.parser import parse
+from otsing.search.syntax.printer import as_typed
 
 MAX_VALUES = 10  # of sites and of languages
 _BUCKETS = 50  # read from each index, so that the sums over both find the right MAX_VALUES
@@ -101,3 +103,16 @@ def _aggregate(
 def _largest_first(counts: Mapping[str, int]) -> list[FacetValue]:
     ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return [FacetValue(value=value, count=count) for value, count in ordered if value and count]
+
+
+def narrowed(query: str, only: tree.Filter) -> str:
+    """The query with one more filter, in the visitor's own words unless they end sloppily."""
+    appended = f"{query.strip()} {as_typed(only)}"
+    try:
+        meant = tree.all_of(parse(query), only)
+    except BadQuery:  # pasted code that only `match=auto` can read
+        return appended
+    with suppress(BadQuery):
+        if parse(appended) == meant:
+            return appended
+    return as_typed(meant)

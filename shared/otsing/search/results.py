@@ -42,6 +42,7 @@ def result(
         highlights=list(snippet.highlights),
         language=source.get(fields.LANGUAGE) or None,
         modified=source.get(fields.MODIFIED),
+        published=source.get(fields.PUBLISHED),
         bytes=source.get(fields.BYTES) if hit.fetched else None,
         cached=f"cache?{urlencode({'url': hit.url})}" if copied else None,
         catalogue=listing,

@@ -10,15 +10,15 @@ from functools import cache, partial
 from otsing.analysis.words import words
 from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
-from otsing.search import auto, curation, listing, matches, pasted_code, results, spelling
-from otsing.search.answer import Answer, Notice, Result
+from otsing.search import auto, curation, facets, listing, matches, pasted_code, results, spelling
+from otsing.search.answer import Answer, Facets, Notice, Result
 from otsing.search.auto import Reading
 from otsing.search.collapsing import Hit, in_order
 from otsing.search.limits import BadQuery, Fault
 from otsing.search.listing import ListOptions, ResultList
 from otsing.search.matches import Matches
 from otsing.search.ranking import boosts
-from otsing.search.ranking.clauses import Clause
+from otsing.search.ranking.clauses import Clause, either
 from otsing.search.ranking.explain import reasons
 from otsing.search.ranking.query import (
     RESCORED,
@@ -69,6 +69,7 @@ def search(
         notices=[*(each.notice for each in rewrites), *notices],
         suggestion=None if pinned else run.suggestion(reading, found.total),
         rewrites=rewrites,
+        facets=run.facets(reading, pinned) if request.facets else None,
         results=shown,
         took_ms=round((time.perf_counter() - started) * 1000),
     )
@@ -203,6 +204,14 @@ class _SearchRun:
                 shown.append(result)
         return shown
 
+    def facets(self, reading: Reading, pinned: list[Hit]) -> Facets:
+        """Of all that `total` counts: the matches and the pinned pages."""
+        matching = self.query(reading.criteria).matching
+        if pinned:
+            matching = either([matching, matches.at([hit.url for hit in pinned])])
+        entries = {*self.find(reading.criteria).entries, *(x.url for x in pinned if not x.fetched)}
+        return facets.count(self.index, matching, self.settings, sorted(entries))
+
     def suggestion(self, reading: Reading, total: int) -> str | None:
         """A likelier spelling that was not searched for, if it finds at least as much."""
         criteria = reading.criteria
@@ -275,15 +284,9 @@ def _unquoted(query: str) -> Node | None:
 
 
 def _more_from(site: str, query: str, node: Node) -> str | None:
-    """The query narrowed to a site, in the visitor's own words unless they end sloppily."""
+    """The query narrowed to a site, unless it already is."""
     try:
         only = filters.READERS["site"](site)
     except BadQuery:
         return None
-    if _sites(node) == [only]:
-        return None
-    narrowed, appended = tree.all_of(node, only), f"{query.strip()} {as_typed(only)}"
-    with suppress(BadQuery):
-        if parse(appended) == narrowed:
-            return appended
-    return as_typed(narrowed)
+    return None if _sites(node) == [only] else facets.narrowed(query, only)

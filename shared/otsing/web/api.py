@@ -42,7 +42,9 @@ class Health(BaseModel):
 def search(request: HttpRequest) -> HttpResponse:
     """Search the pages and the catalogue."""
     asked = read_search(request.parameters, request.settings)
-    return responses.json(searcher.search(request.index, asked, request.settings))
+    return responses.json(
+        searcher.search(request.index, asked, request.settings, request.reranker())
+    )
 
 
 def suggest(request: HttpRequest) -> HttpResponse:

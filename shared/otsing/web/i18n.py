@@ -16,16 +16,25 @@ LANGUAGES = {"en": "English", "et": "Eesti", "id": "Bahasa Indonesia"}  # each h
 SWITCH = "hl"  # the name of the parameter that changes the language, and of the cookie
 
 _COOKIE = re.compile(rf"(?:^|;)\s*{SWITCH}=(\w+)")
-_ACCEPTED = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?)\s*)?")  # RFC 9110 12.5.4
+# One item of Accept-Language (RFC 9110, 12.5.4).
+_ACCEPTED = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*(?:;\s*q=([01](?:\.\d*)?)\s*)?")
 
 
 def choose(request: HttpRequest) -> str:
-    """The language just switched to, else the one switched to before, else the browser's."""
-    remembered = _COOKIE.findall(request.headers.get("cookie", ""))
+    """The language of the site's own texts."""
+    return next((code for code in _wanted(request) if code in LANGUAGES), "en")
+
+
+def preferred(request: HttpRequest) -> str | None:
+    """The language that the visitor would most like to read, which the site need not have."""
+    return next(iter(_wanted(request)), None)
+
+
+def _wanted(request: HttpRequest) -> list[str]:
+    """The language just switched to, the one switched to before, and then the browser's."""
+    switched = [request.text(SWITCH), *_COOKIE.findall(request.headers.get("cookie", ""))]
     accepted = _accepted(request.headers.get("accept-language", ""))
-    return next(
-        code for code in (request.text(SWITCH), *remembered, *accepted, "en") if code in LANGUAGES
-    )
+    return [code for code in switched if code in LANGUAGES] + accepted
 
 
 def _accepted(header: str) -> list[str]:
@@ -54,7 +63,7 @@ class Translator:
         return text.format(n=self.number(n), **values)
 
     def translated(self, key: str, english: str) -> str:
-        """For what the API words too: its English has its home there."""
+        """The text if this language has one, else `english`: the API's own message, say."""
         return self(key) if key in self.texts else english
 
     def number(self, value: float, pattern: str | None = None) -> str:

@@ -5,13 +5,9 @@ from contextlib import suppress
 
 from otsing.catalogue import browse
 from otsing.model.errors import IndexDown
-from otsing.search import searcher
-from otsing.search.answer import Answer, Notice
-from otsing.search.request import Model, Request
-from otsing.search.request import read as read_search
-from otsing.web import advanced, api, assets, responses
+from otsing.search.request import Model
+from otsing.web import advanced, api, assets, responses, results_page
 from otsing.web.errors import HttpError
-from otsing.web.recovery_links import recovery_links
 from otsing.web.rendering import fill, render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse, View
@@ -24,6 +20,7 @@ _DAY = 86_400
 EXAMPLES = {
     "words": {
         "word": "katus",
+        "question": "how can I renew my books?",
         "all": "plekk katus",
         "phrase": '"plekk katus"',
         "either": "plekk OR kivi",
@@ -45,12 +42,13 @@ EXAMPLES = {
         "lang": "resep lang:id",
         "filetype": "hinnakiri filetype:pdf",
         "after": "katus after:2020-01-01",
+        "published": "library published_before:2020",
     },
 }
 
 
 def front_or_results(request: HttpRequest) -> HttpResponse:
-    return _results(request) if request.text("q") else _front(request)
+    return results_page.show(request) if request.text("q") else _front(request)
 
 
 def _front(request: HttpRequest) -> HttpResponse:
@@ -58,35 +56,6 @@ def _front(request: HttpRequest) -> HttpResponse:
     with suppress(IndexDown):  # the box is what matters here
         indexed, top = request.index.count(), browse.category(request.index, size=1)
     return render(request, "front.html", indexed=indexed, top=top)
-
-
-def _results(request: HttpRequest) -> HttpResponse:
-    search = read_search(request.parameters, request.settings)
-    answer = searcher.search(request.index, search, request.settings)
-    response = render(
-        request,
-        "results.html",
-        search=search,
-        answer=answer,
-        models=Model,
-        notice_names={notice.value: notice.name.lower() for notice in Notice},
-        shows_reading=_says_more(answer.parsed, answer.query),
-        collapsed=_is_collapsed(search, answer),
-        recovery_links=[] if answer.results else recovery_links(search),
-    )
-    response.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
-    return response
-
-
-def _says_more(parsed: str, query: str) -> bool:
-    return parsed.replace(" AND ", " ").lower().split() != query.lower().split()
-
-
-def _is_collapsed(search: Request, answer: Answer) -> bool:
-    """Whether this is the last page, and the limit per site may have kept results off it."""
-    shown = (answer.page - 1) * search.size + len(answer.results)
-    limited = search.per_site and any(result.more_from_site for result in answer.results)
-    return bool(limited) and answer.page == answer.pages and shown < answer.total
 
 
 def catalogue(request: HttpRequest) -> HttpResponse:

@@ -1,6 +1,6 @@
 """One request to the site, as the views see it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
+from otsing.search.ranking.scoring import Reranker
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 from otsing.web.errors import bad_parameter
@@ -24,6 +25,7 @@ class HttpRequest:
     rows: Rows
     pages: PageStore
     settings: Settings
+    reranker: Callable[[], Reranker | None]  # call it only to search: it may load a model
     method: str
     route: str  # the path within the site, such as /api/search
     path: str  # the path as the browser has it, with any stage or base path
@@ -32,7 +34,13 @@ class HttpRequest:
 
     @classmethod
     def of(
-        cls, event: Event, index: PageIndex, rows: Rows, pages: PageStore, settings: Settings
+        cls,
+        event: Event,
+        index: PageIndex,
+        rows: Rows,
+        pages: PageStore,
+        settings: Settings,
+        reranker: Callable[[], Reranker | None],
     ) -> "HttpRequest":
         # A custom domain leaves its base path in `path`, but not in the resource or the proxy.
         proxy = (event.get("pathParameters") or {}).get("proxy")
@@ -42,6 +50,7 @@ class HttpRequest:
             rows,
             pages,
             settings,
+            reranker,
             method=event["httpMethod"].upper(),
             route=route.rstrip("/") or "/",
             path=(event.get("requestContext") or {}).get("path") or event["path"],
@@ -57,7 +66,7 @@ class HttpRequest:
         return self.parameters.get(name, "").strip()
 
     def read(self, form: type[Form]) -> Form:
-        """The parameters as a model. Empty and unknown ones are passed over."""
+        """The parameters as a model. Empty and unknown ones are ignored."""
         try:
             return form.model_validate({k: v for k, v in self.parameters.items() if v.strip()})
         except ValidationError as error:

@@ -1,0 +1,159 @@
+"""The page of results, with its links to narrower and wider searches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, get_args
+
+from otsing.search import facets, searcher
+from otsing.search.answer import Answer, Notice
+from otsing.search.limits import BadQuery
+from otsing.search.request import Match, Model, Request, Sort
+from otsing.search.request import read as read_search
+from otsing.search.syntax import filters, tree
+from otsing.search.syntax.parser import parse
+from otsing.search.syntax.printer import as_typed
+from otsing.web import i18n
+from otsing.web.rendering import render
+from otsing.web.request import HttpRequest
+from otsing.web.responses import HttpResponse
+
+_OPERATORS = {"site": "site", "language": "lang", "filetype": "filetype"}  # of these facets
+_OTHER_FILTERS = tuple(kind for kind in get_args(tree.Filter) if kind is not tree.Site)
+_VALUES_SHOWN = 6  # of each facet but `section`
+
+Changes = dict[str, str]
+"""Parameters to change in the current search. An empty value removes one."""
+
+
+class SearchLink(NamedTuple):
+    kind: str  # a facet's name, or the key of the link's text
+    changes: Changes
+    value: str = ""
+    total: int = 0  # of the search that it leads to
+
+
+def show(request: HttpRequest) -> HttpResponse:
+    language = i18n.preferred(request) or ""
+    parameters = {"facets": "true", "prefer_language": language, **request.parameters}
+    search = read_search(parameters, request.settings, auto=True)
+    answer = searcher.search(request.index, search, request.settings, request.reranker())
+    parts = _parts(search.q)
+    chosen, recovery_links = list(_chosen(request, search, parts)), []
+    if not answer.total:
+        recovery_links = _finding_something(request, list(_wider(search, parts)))
+        removable = _finding_something(request, chosen)
+        chosen = [each if each in removable else each._replace(changes={}) for each in chosen]
+    worded = {rewrite.notice for rewrite in answer.rewrites} | {Notice.LOWER_BOUND}
+    response = render(
+        request,
+        "results.html",
+        search=search,
+        answer=answer,
+        models=Model,
+        sorts=Sort,
+        notices=[notice for notice in answer.notices if notice not in worded],
+        notice_names={notice.value: notice.name.lower() for notice in Notice},
+        shows_reading=not answer.rewrites and _says_more(answer.parsed, answer.query),
+        can_undo=any(tree.wanted_terms(part) for part in parts),
+        chosen=chosen,
+        narrowing=list(_narrowing(search, answer)),
+        recovery_links=recovery_links,
+        has_catalogue=not answer.total and _has_catalogue(request),
+    )
+    response.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
+    return response
+
+
+def _says_more(parsed: str, query: str) -> bool:
+    return parsed.replace(" AND ", " ").lower().split() != query.lower().split()
+
+
+def _parts(query: str) -> list[tree.Node]:
+    try:
+        node = parse(query)
+    except BadQuery:  # pasted code that only `match=auto` can read
+        return []
+    return list(node.parts) if isinstance(node, tree.And) else [node]
+
+
+def _narrowing(search: Request, answer: Answer) -> Iterator[SearchLink]:
+    """A link for each facet value that some of the matches have, and others do not."""
+    if not answer.facets:
+        return
+    # Every match has a file type, and this sum is exact even when `answer.total` is a lower bound.
+    total = sum(each.count for each in answer.facets.filetype)
+    for each in () if search.section else answer.facets.section:
+        if each.count < total:
+            yield SearchLink("section", {"section": each.value}, each.value, each.count)
+    for facet, operator in _OPERATORS.items():
+        narrower = [each for each in getattr(answer.facets, facet) if each.count < total]
+        for each in narrower[:_VALUES_SHOWN]:
+            query = facets.narrowed(search.q, filters.READERS[operator](each.value))
+            yield SearchLink(facet, {"q": query}, each.value, each.count)
+
+
+def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:
+    """Each choice that is in force, with the changes that undo it."""
+    if request.text("match") and search.matching is not Match.AUTO:
+        yield SearchLink("match", {"match": ""}, search.matching)
+    for name in request.settings.sections:
+        if name.casefold() == (search.section or "").casefold():
+            yield SearchLink("section", {"section": ""}, name)
+    for part in parts if len(parts) > 1 else ():
+        if isinstance(part, tree.Site | tree.Language | tree.FileType):
+            operator, _, value = as_typed(part).partition(":")
+            facet = next(name for name in _OPERATORS if _OPERATORS[name] == operator)
+            yield SearchLink(facet, {"q": _without(search.q, parts, part)}, value)
+
+
+def _without(query: str, parts: list[tree.Node], removed: tree.Node) -> str:
+    """The query less one of its parts, in the visitor's own words if possible."""
+    kept, typed = [part for part in parts if part is not removed], query.split()
+    shorter = (" ".join(typed[:at] + typed[at + 1 :]) for at, x in enumerate(typed) if ":" in x)
+    return next((each for each in shorter if _parts(each) == kept), as_typed(tree.all_of(*kept)))
+
+
+def _wider(search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:
+    """The searches that might find something where `search` found nothing."""
+    if search.matching is Match.ALL and sum(isinstance(part, tree.Word) for part in parts) > 1:
+        yield SearchLink("any_word", {"match": Match.ANY})
+    if search.section:
+        yield SearchLink("all_sections", {"section": ""})
+    wider: dict[str, list[tree.Node]] = {
+        "all_sites": [part for part in parts if not _is_only(part, tree.Site)],
+        "no_filters": [part for part in parts if not _is_only(part, _OTHER_FILTERS)],
+        "no_exclusions": [part for part in parts if not isinstance(part, tree.Not)],
+        "no_quotes": [word for part in parts for word in _unquoted(part)],
+    }
+    offered = [parts]
+    for kind, kept in wider.items():
+        if kept not in offered and any(map(tree.wanted_terms, kept)):
+            offered.append(kept)
+            yield SearchLink(kind, {"q": as_typed(tree.all_of(*kept))})
+    # Two restrictions may each leave nothing, so that lifting only one of them does not help.
+    plain = [word for part in parts for term in tree.wanted_terms(part) for word in _unquoted(term)]
+    if plain and len(offered) + bool(search.section) > 2:
+        yield SearchLink("only_words", {"q": as_typed(tree.all_of(*plain)), "section": ""})
+
+
+def _is_only(node: tree.Node, kinds: type | tuple[type, ...]) -> bool:
+    return all(isinstance(leaf, kinds) for leaf, _ in tree.leaves(node))
+
+
+def _unquoted(node: tree.Node) -> list[tree.Node]:
+    if isinstance(node, tree.Phrase):
+        return [tree.Word(word, node.where) for word in node.text.split()]
+    return [node]
+
+
+def _finding_something(request: HttpRequest, links: list[SearchLink]) -> list[SearchLink]:
+    searches = [
+        read_search({**request.parameters, **link.changes}, request.settings, auto=True)
+        for link in links
+    ]
+    finds = searcher.finds_anything(request.index, searches, request.settings) if links else []
+    return [link for link, found in zip(links, finds, strict=True) if found]
+
+
+def _has_catalogue(request: HttpRequest) -> bool:
+    answer = request.index.search_catalogue({"size": 0, "track_total_hits": 1})
+    return bool(answer["hits"]["total"]["value"])
