@@ -20,7 +20,8 @@ from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
 
 CASES = {
-    "as the page asks": {},
+    "as the page asks": {"match": "auto"},
+    "as the API asks": {},
     "no limit per site": {"per_site": 0},
     "no limit per site, any word": {"per_site": 0, "match": "any"},
 }

@@ -1,4 +1,4 @@
-"""Copies show as one result, under the best address."""
+"""Duplicates show as one result, under the best address."""
 
 import random
 
@@ -52,7 +52,7 @@ def test_a_mirror_is_found_on_its_own_site(corpus):
     assert corpus.urls("peegel site:mirror.test") == ["http://mirror.test/a"]
 
 
-def test_a_near_copy_folds_into_the_plainer_address_and_a_half_copy_stays(corpus):
+def test_a_near_duplicate_collapses_into_the_plainer_address_and_a_half_duplicate_stays(corpus):
     assert corpus.names("sarnane") == {"story", "sequel"}
 
 
@@ -60,7 +60,7 @@ def test_canonical_links_lead_to_the_page_that_is_shown(corpus):
     assert corpus.names("viide") == {"the-real-one"}
 
 
-def test_pages_that_name_one_indexed_page_fold_even_if_it_does_not_match(corpus):
+def test_pages_that_name_one_indexed_page_collapse_even_if_it_does_not_match(corpus):
     assert corpus.names("ühine") == {"3"}
 
 
@@ -72,11 +72,11 @@ def test_pages_that_name_each_other_leave_one(corpus):
     assert corpus.names("ring") == {"1"}
 
 
-def test_a_short_standard_text_under_different_titles_makes_no_copies(corpus):
+def test_a_short_standard_text_under_different_titles_makes_no_duplicates(corpus):
     assert corpus.names("küpsis") == {"1", "2"}
 
 
-def test_pages_without_text_are_not_copies(corpus):
+def test_pages_without_text_are_not_duplicates(corpus):
     assert corpus.names("tühi") == {"1", "2"}
 
 
@@ -96,8 +96,8 @@ def test_an_operator_can_ask_what_is_shown_in_a_pages_place(corpus, url, shown):
 
 @pytest.mark.parametrize(("changed", "least", "most"), [(8, 99, 100), (100, 0, 0)])
 def test_fingerprints_tell_small_changes_from_large(changed, least, most):
-    folded = 0
+    collapsed = 0
     for seed in range(100):
         edited = f"{prose(seed, 400 - changed)} {prose(-seed - 1000, changed)}"
-        folded += any(alike([fingerprint("Title", prose(seed)), fingerprint("Title", edited)]))
-    assert least <= folded <= most
+        collapsed += any(alike([fingerprint("Title", prose(seed)), fingerprint("Title", edited)]))
+    assert least <= collapsed <= most

@@ -4,8 +4,10 @@ from collections import Counter
 
 import pytest
 
+from otsing.search import listing, matches
 from otsing.search.answer import Notice
 from otsing.search.limits import DEPTH
+from otsing.search.ranking.query import RESCORED
 from tests.search.corpus import page
 
 HUGE = DEPTH + 50
@@ -74,3 +76,43 @@ def test_more_from_site_finds_the_rest_even_after_a_sloppy_query(corpus, query):
     rest = corpus.ask(first.more_from_site)
     assert sites([rest]) == {first.site: 3}
     assert rest.results[0].more_from_site is None
+
+
+def test_under_auto_a_site_whose_pages_are_clearly_better_passes_the_limit(corpus):
+    answers = every_page(corpus, "katus", match="auto")
+    found = sites(answers)
+    assert 2 < found.pop("huge.test") <= len(answers[0].results) / 2
+    assert list(found.values()) == [2] * SMALL_SITES
+    assert answers[0].limited
+
+
+@pytest.mark.parametrize(("query", "parameters"), [("katus", {"per_site": 2}), ("kääbus", {})])
+def test_the_limit_is_exact_if_it_was_asked_for_or_no_site_excels(corpus, query, parameters):
+    assert set(sites(every_page(corpus, query, match="auto", **parameters)).values()) == {2}
+
+
+def test_the_aggregation_by_site_gives_the_same_list(corpus, monkeypatch):
+    expected = corpus.urls("katus", size=100)
+    monkeypatch.setattr(listing, "_ROUNDS", 0)
+    assert corpus.urls("katus", size=100) == expected
+
+
+@pytest.mark.parametrize(
+    ("match", "total", "notices"),
+    [("all", HUGE, []), ("any", HUGE, []), ("auto", DEPTH + 10, [Notice.LOWER_BOUND])],
+)
+def test_only_auto_stops_counting(corpus, monkeypatch, match, total, notices):
+    monkeypatch.setattr(matches, "MAX_COUNTED", DEPTH + 10)
+    answer = corpus.ask("hiid OR hiiglane", match=match)
+    assert (answer.total, answer.total_is_exact, answer.notices) == (total, not notices, notices)
+
+
+def test_a_result_past_the_second_phase_is_explained_as_such(corpus):
+    last, first_past = (
+        corpus.ask("hiid", size=1, page=page, explain=True).results[0]
+        for page in (RESCORED, RESCORED + 1)
+    )
+    assert "first phase" not in [reason.part for reason in last.explanation]
+    assert [(each.part, each.score) for each in first_past.explanation] == [
+        ("first phase", first_past.score)
+    ]

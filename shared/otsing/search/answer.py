@@ -101,7 +101,7 @@ class Result(_Part):
 class Answer(_Part):
     query: str
     parsed: str = Field(description="How the query was read.")
-    total: int = Field(description="Matches, before duplicates and the limit per site fold them.")
+    total: int = Field(description="Matches, before duplicates and the limit per site are applied.")
     total_is_exact: bool = Field(
         default=True, description=f"With match=auto, counting may stop at {MAX_COUNTED:,}."
     )

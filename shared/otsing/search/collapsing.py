@@ -1,5 +1,6 @@
 """From matches to the list that a visitor pages through: duplicates as one, few from each site."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
@@ -64,19 +65,21 @@ def without_duplicates(
     hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
 ) -> list[Hit]:
     """Each group of duplicates as one hit: the preferred page, with the group's best score."""
-    kept = []
+    kept = {hit.url: hit for hit in hits}
     for shown, *others in duplicate_groups(hits, also_indexed, languages):
-        if others and (lead := max(hit.score for hit in others) - shown.score) > 0:
-            shown = replace(shown)
-            shown.add(Gain(Signal.DUPLICATE, lead))
-        kept += [shown, *(hit for hit in others if hit.pinned)]
-    return in_order(kept)
+        if (lead := max(hit.score for hit in others) - shown.score) > 0:
+            kept[shown.url] = replace(shown)
+            kept[shown.url].add(Gain(Signal.DUPLICATE, lead))
+        for hit in others:
+            if not hit.pinned:
+                del kept[hit.url]
+    return in_order(kept.values())
 
 
 def duplicate_groups(
     hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
 ) -> list[list[Hit]]:
-    """The hits in groups of duplicates, each with the page to show first.
+    """The groups of two or more duplicates, each with the page to show first.
 
     `languages` are those to prefer, the most wanted first.
     """
@@ -89,7 +92,8 @@ def duplicate_groups(
             sets.join(hit.url, hit.summary.canonical)
     groups = defaultdict(list)
     for hit in hits:
-        groups[sets.root(hit.url)].append(hit)
+        if hit.url in sets.joined:
+            groups[sets.root(hit.url)].append(hit)
 
     def preference(hit: Hit) -> tuple[int | str, ...]:
         url = hit.url
@@ -102,7 +106,7 @@ def duplicate_groups(
             *("?" in url, url.startswith("http:"), len(url), url),
         )
 
-    return [sorted(each, key=preference) if len(each) > 1 else each for each in groups.values()]
+    return [sorted(group, key=preference) for group in groups.values() if len(group) > 1]
 
 
 def within_limit(hits: Sequence[Hit], per_site: int, *, soft: bool = False) -> list[Hit]:
@@ -110,13 +114,15 @@ def within_limit(hits: Sequence[Hit], per_site: int, *, soft: bool = False) -> l
 
     Under a `soft` limit the best site also keeps pages that clearly beat every other site's.
     """
-    best = next((hit.site for hit in hits if not hit.pinned), None) if soft else None
-    rival = next((hit for hit in hits if hit.site != best and not hit.pinned), None)
+    ranked = [hit for hit in hits if not hit.pinned] if soft else []
+    # Only the first site's pages can score above the best page of the second.
+    rival = next((hit.score for hit in ranked if hit.site != ranked[0].site), math.inf)
     taken: Counter[str] = Counter()
     kept = []
     for hit in hits:
-        excels = hit.site == best and rival and hit.score > _CLEARLY_BETTER * rival.score
-        if hit.pinned or taken[hit.site] < max(per_site, _MOST_OVER_LIMIT if excels else 0):
+        count = taken[hit.site]
+        excels = count < _MOST_OVER_LIMIT and hit.score > _CLEARLY_BETTER * rival
+        if count < per_site or excels or hit.pinned:
             taken[hit.site] += 1
             kept.append(hit)
     return kept
@@ -126,6 +132,7 @@ class _DisjointSets:
     """Union-find over URLs."""
 
     def __init__(self) -> None:
+        self.joined: set[str] = set()
         self._parent: dict[str, str] = {}
 
     def root(self, url: str) -> str:
@@ -135,5 +142,6 @@ class _DisjointSets:
         return url
 
     def join(self, one: str, other: str) -> None:
+        self.joined.update((one, other))
         if one != other and (one := self.root(one)) != (other := self.root(other)):
             self._parent[one] = other

@@ -23,5 +23,7 @@ def shown_for(index: PageIndex, url: str) -> str | None:
         related.append({"prefix": {fields.FINGERPRINT: same_text}})
     query = {"bool": {"should": related, "must_not": matches.at([url])}}
     found += matches.hits_in(index.search({"query": query, "size": DEPTH, **matches.BRIEF}))
-    shown = collapsing.duplicate_groups(found)[0][0].url
-    return None if shown == url else shown
+    for shown, *others in collapsing.duplicate_groups(found):
+        if any(hit.url == url for hit in others):
+            return shown.url
+    return None

@@ -136,7 +136,7 @@ class _SearchRun:
             return reading, notices
         if self.find(reading.criteria).total < auto.FEW or reading.is_question:
             # Filters play no part in the choice, so that adding one only ever narrows the list.
-            reading = auto.best_reading(reading, self._find_unfiltered, self._correct)
+            reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
         if not self.find(reading.criteria).total:
             reading = auto.best_reading(reading, self.find, self._correct)
         return reading, notices
@@ -175,8 +175,7 @@ class _SearchRun:
         if by_relevance and request.model is Model.WEB:
             best = candidates.hits[:RESCORED]
             if reranker and criteria.terms:
-                text = " ".join(term.text for term in criteria.terms)
-                boosts.rerank(self.index, text, best, reranker)
+                boosts.rerank(self.index, _wanted_text(request.q, reading), best, reranker)
             boosts.prefer_languages(best, options.languages)
             boosts.prefer_recent(best, today=time.time() // _DAY * _DAY)
         hits = curation.with_pins(candidates.hits, pinned)
@@ -242,12 +241,12 @@ class _SearchRun:
         return list(dict.fromkeys(filter(None, wanted)))
 
     def _find_unfiltered(self, criteria: Criteria) -> Matches:
-        kept = [
-            part
-            for part in conjuncts(criteria.node)
-            if any(isinstance(leaf, tree.Term) for leaf, _ in tree.leaves(part))
-        ]
-        return self._find(replace(criteria, node=tree.all_of(*kept)) if kept else criteria)
+        return self._find(replace(criteria, node=_split_off_filters(criteria.node)[0]))
+
+    def _correct_unfiltered(self, node: Node) -> spelling.Correction | None:
+        rest, only = _split_off_filters(node)
+        correction = self._correct(rest)
+        return correction and replace(correction, node=tree.all_of(correction.node, *only))
 
     def _find(self, criteria: Criteria) -> Matches:
         if criteria not in self._matches:
@@ -272,6 +271,25 @@ class _SearchRun:
 
 def _sites(node: Node) -> list[Site]:
     return [leaf for leaf, wanted in tree.leaves(node) if wanted and isinstance(leaf, Site)]
+
+
+def _split_off_filters(node: Node) -> tuple[Node, list[Node]]:
+    """A query without its filters, and those. A query of filters alone keeps them."""
+    only = [
+        part
+        for part in conjuncts(node)
+        if not any(isinstance(leaf, tree.Term) for leaf, _ in tree.leaves(part))
+    ]
+    rest = [part for part in conjuncts(node) if part not in only]
+    return (tree.all_of(*rest), only) if rest else (node, [])
+
+
+def _wanted_text(typed: str, reading: Reading) -> str:
+    """The words looked for, in the visitor's case and punctuation unless there is syntax too."""
+    leaves = tree.leaves(reading.criteria.node)
+    if all(wanted and isinstance(leaf, tree.Term) for leaf, wanted in leaves):
+        return (reading.text if reading.corrected else typed).replace('"', "").strip()
+    return " ".join(term.text for term in reading.criteria.terms)
 
 
 def _unquoted(query: str) -> Node | None:

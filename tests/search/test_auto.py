@@ -1,0 +1,183 @@
+"""match=auto: keywords, questions, corrections, dropped words and pasted code."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from otsing.model.settings import Settings
+from otsing.search.limits import BadQuery
+from otsing.search.request import Request
+from otsing.search.searcher import finds_anything
+from tests.search.corpus import page
+
+TEXTS = {
+    "roof": "Repair a leaking roof with new slate before winter.",
+    "gutter": "A leaking gutter is easy to repair.",
+    "coats": "Warm coats for winter.",
+    "slate": "Slate is quarried in Wales.",
+    "vacuum": "Run vacuum to reclaim storage.",
+    "null": "Write WHERE price IS NOT NULL, or NOT IN a list.",
+    "nothing": "A price is a number.",
+    "create": "CREATE TABLE IF NOT EXISTS makes a table once.",
+    "table": "Create a table if you like.",
+    "options": "Run psql -c to send one command.",
+    "psql": "The psql prompt.",
+    "car": "The jaguar car is fast, and the roof not slate.",
+    "cat": "The jaguar hunts at night.",
+    "thatch": "A thatched roof.",
+    **{f"fence{n}": f"Paint the garden fence, part {n}." for n in range(6)},
+    "paint": "Paint, paint and more paint.",
+}
+
+
+@pytest.fixture(scope="module")
+def corpus(make_corpus):
+    return make_corpus(
+        [
+            page(f"http://{name}.test/{name}", text, "Page", language="en")
+            for name, text in TEXTS.items()
+        ]
+    )
+
+
+def ask(corpus, query, **parameters):
+    return corpus.ask(query, **{"match": "auto"} | parameters)
+
+
+def names(answer):
+    return [result.url.rpartition("/")[2] for result in answer.results]
+
+
+def kinds(answer):
+    return [rewrite.kind for rewrite in answer.rewrites]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "paint fence",
+        "leaking roof",
+        "slate",
+        '"leaking gutter"',
+        "roof NOT slate",
+        "jaguar -car",
+        "roof OR gutter",
+        "site:roof.test",
+    ],
+)
+def test_keywords_with_good_matches_give_what_all_gives(corpus, query):
+    auto, strict = ask(corpus, query), ask(corpus, query, match="all")
+    assert auto.results
+    assert (auto.results, auto.total, auto.notices) == (strict.results, strict.total, [])
+
+
+def test_a_question_finds_pages_with_most_of_its_content_words(corpus):
+    answer = ask(corpus, "How do I repair my leaking roof?")
+    assert (names(answer), kinds(answer)) == (["roof", "gutter"], ["content_words"])
+    assert answer.parsed == "repair AND leaking AND roof"
+    assert [result.missing for result in answer.results] == [[], ["roof"]]
+
+
+def test_a_query_of_function_words_alone_keeps_them(corpus):
+    assert names(ask(corpus, "if you")) == ["table"]
+
+
+def test_a_typo_is_corrected_and_the_answer_says_so(corpus):
+    answer = ask(corpus, "vacuun storage")
+    (rewrite,) = answer.rewrites
+    assert (names(answer), rewrite.kind, rewrite.query) == (
+        ["vacuum"],
+        "corrected",
+        "vacuum storage",
+    )
+    assert answer.notices == ["Showing results for “vacuum storage”."]
+    assert (answer.query, answer.suggestion) == ("vacuun storage", None)
+
+
+def test_a_typo_in_a_question_is_corrected_though_its_other_words_match(corpus):
+    answer = ask(corpus, "how do I repair a leaking guttter")
+    assert (names(answer)[0], kinds(answer)) == ("gutter", ["corrected", "content_words"])
+
+
+def test_a_word_that_no_page_has_is_dropped_and_named(corpus):
+    answer = ask(corpus, "leaking roof zeppelin")
+    (rewrite,) = answer.rewrites
+    assert (names(answer), rewrite.kind, rewrite.missing) == (["roof"], "dropped", ["zeppelin"])
+    assert answer.notices[0].endswith("Missing: zeppelin.")
+
+
+def test_words_that_never_meet_are_each_found(corpus):
+    answer = ask(corpus, "coats wales")
+    assert {tuple(result.missing) for result in answer.results} == {("coats",), ("wales",)}
+    assert answer.rewrites[0].missing == []
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ('"leaking gutter" zeppelin', ["gutter"]),
+        ('"gutter leaking" repair', []),
+        ("leaking zeppelin -gutter", ["roof"]),
+        ("leaking zeppelin site:gutter.test", ["gutter"]),
+        ("leaking roof site:gutter.test", ["gutter"]),
+        ("leaking roof site:cat.test", []),
+        ("how do I repair my leaking roof -slate", ["gutter"]),
+    ],
+)
+def test_phrases_exclusions_and_filters_are_never_dropped(corpus, query, found):
+    assert names(ask(corpus, query)) == found
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("IS NOT NULL", "null"),
+        ("NOT IN", "null"),
+        ("price is NOT null -slate", "null"),
+        ("CREATE TABLE IF NOT EXISTS", "create"),
+        ("psql -c", "options"),
+    ],
+)
+def test_pasted_code_is_read_literally(corpus, query, first):
+    answer = ask(corpus, query)
+    assert (names(answer)[0], kinds(answer)[0]) == (first, "code")
+    assert answer.rewrites[0].notice in answer.notices
+
+
+def test_a_query_that_only_excludes_is_still_refused(corpus):
+    with pytest.raises(BadQuery, match="only excludes"):
+        ask(corpus, "-roof")
+
+
+@pytest.mark.parametrize(
+    ("query", "as_typed"),
+    [("psql -c", ["psql"]), ("vacuun", []), ("roof zeppelin", []), ("what is a roof", [])],
+)
+def test_undoing_searches_as_typed(corpus, query, as_typed):
+    undone = ask(corpus, query, **ask(corpus, query).rewrites[0].undo)
+    assert (names(undone), undone.rewrites) == (as_typed, [])
+
+
+_queries = st.lists(
+    st.sampled_from(
+        ["roof", "leaking", "winter", "zeppelin", "how", "the", "-slate", '"new slate"', "lang:et"]
+    ),
+    min_size=1,
+    max_size=5,
+).map(lambda parts: " ".join(["gutter", *parts]))
+
+
+@given(_queries, st.sampled_from(["all", "any", "auto"]))
+def test_finds_anything_agrees_with_the_search(corpus, query, match):
+    (promised,) = finds_anything(corpus.index, [Request(q=query, match=match)], Settings())
+    assert promised == bool(ask(corpus, query, match=match).results)
+
+
+@given(_queries)
+def test_auto_finds_all_that_all_finds(corpus, query):
+    assert corpus.names(query, match="all") <= corpus.names(query, match="auto")
+
+
+def test_a_bad_request_finds_nothing(corpus):
+    requests = [Request(q="a*"), Request(q="roof", section="none"), Request(q="roof")]
+    assert finds_anything(corpus.index, requests, Settings()) == [False, False, True]
