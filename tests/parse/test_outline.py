@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.parse.limits import MAX_OUTLINE
 from tests.support.parsing import PROSE, parsed
 
 TEXT = f"<p>{PROSE}</p>"
@@ -30,6 +31,7 @@ def part_with_the_match(body):
         f"<section id=tin><span id=label></span><h2>Tin</h2>{MATCH}</section>",
         f"<div class=sect2 id=tin><div><div><div><h3>Tin</h3></div></div></div>{MATCH}</div>",
         f"<section id=tin><header><h2>Tin</h2><p>Light</p></header>{MATCH}</section>",
+        f"<div id=tin><div><h3>Tin</h3></div><div><h3>Note</h3>{TEXT}</div>{MATCH}</div>",
         f"<details id=tin><summary>Tin</summary>{MATCH}</details>",
         f"<dl><dt id=tile>Tile<dd>{TEXT}<dt id=tin>Tin<dd>{MATCH}</dl>",
         f"<dl><dt id=tin>Tin<dt>Sheet metal<dd>{MATCH}</dl>",
@@ -58,6 +60,11 @@ def test_the_fragment_is_found_wherever_sites_put_it(body):
 )
 def test_a_match_is_never_credited_to_another_part(body):
     assert part_with_the_match(body) is None
+
+
+def test_text_beyond_the_longest_outline_is_in_no_part():
+    parts = "".join(f"<h2 id=p{n}>Part {n}</h2>{TEXT}" for n in range(MAX_OUTLINE + 5))
+    assert part_with_the_match(parts + MATCH) is None
 
 
 TAGS = ["h1 id=a", "h2 id=b", "h2", "h3 id=c", "dl", "dt id=d", "dt", "dd", "section id=e", "nav"]

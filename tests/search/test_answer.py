@@ -100,9 +100,9 @@ def test_the_main_text_gives_the_snippet_if_it_can(corpus, query, snippet, marks
     assert (result.snippet, marked(result)) == (snippet, marks)
 
 
-def test_a_snippet_repeats_the_title_only_if_nothing_else_matched(corpus):
+def test_a_snippet_does_not_repeat_the_title(corpus):
     assert corpus.ask("leil").results[0].snippet == "Vihtlemine algab leilist."
-    assert marked(corpus.ask("kunst").results[0]) == ["kunst"]
+    assert corpus.ask("kunst").results[0].snippet == "Vihtlemine algab leilist."
 
 
 def test_a_word_after_a_million_characters_is_found_with_its_snippet(corpus):

@@ -12,9 +12,14 @@ from otsing.search.syntax.tree import wanted_terms
 FILLER = "Nothing of interest is said here. "
 
 
+def snippet_of(query, text):
+    marker = Marker(wanted_terms(parse(query)), "")
+    return snippets.cut(text, snippets.best_passage(text, marker), marker)
+
+
 def shown(query, text):
     """The snippet, with its marked words in square brackets."""
-    snippet = snippets.around_marks(text, Marker(wanted_terms(parse(query)), ""))
+    snippet = snippet_of(query, text)
     text = snippet.text
     for start, end in reversed(snippet.highlights):
         text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
@@ -44,6 +49,21 @@ def test_the_passage_with_the_most_terms_is_chosen_however_late():
     assert shown("tin roof", text) == "The [tin] [roof] shines."
 
 
+def test_terms_in_one_sentence_beat_terms_that_are_merely_near():
+    text = "It is tin. See the roof. " + FILLER * 10 + "A tin roof lasts. " + FILLER * 10
+    assert shown("tin roof", text).startswith("A [tin] [roof] lasts.")
+
+
+def test_a_term_that_the_page_seldom_uses_weighs_more():
+    text = "The roof is red. " * 50 + FILLER * 10 + "Zinc does not rust."
+    assert shown("roof zinc", text) == "[Zinc] does not rust."
+
+
+def test_a_snippet_is_whole_sentences_if_they_fit():
+    snippet = shown("roof", FILLER * 5 + "Paint, e.g. red, suits a roof. " + FILLER * 20)
+    assert snippet == ("Paint, e.g. red, suits a [roof]. " + FILLER * 6).strip()
+
+
 def test_a_passage_is_cut_between_words_and_shows_that_it_is():
     snippet = shown("roof", "word " * 100 + "roof" + " word" * 100)
     assert set(snippet.split()) == {"…", "word", "[roof]"}
@@ -59,6 +79,6 @@ def test_a_phrase_is_found_and_all_that_is_shown_is_marked_wherever_it_lies():
 @given(st.text(max_size=400), st.text(max_size=400), st.integers(1, 30))
 def test_offsets_point_at_the_word_whatever_surrounds_it(before, after, times):
     text = f"{before * times} Zinc {after * times}"
-    snippet = snippets.around_marks(text, Marker(wanted_terms(parse("zinc")), ""))
+    snippet = snippet_of("zinc", text)
     assert {snippet.text[start:end] for start, end in snippet.highlights} == {"Zinc"}
     assert len(snippet.text) <= snippets.LENGTH + len("…  …")

@@ -172,3 +172,9 @@ def test_the_visitors_language_is_handed_to_the_search(site, monkeypatch, header
     monkeypatch.setattr(searcher, "search", lambda *given: asked.append(given[1]) or search(*given))
     site.get("/", headers, q="katus")
     assert asked[0].prefer_language == language
+
+
+def test_a_result_links_to_the_part_that_answers(site):
+    answer = site.get("/", q="how can I renew my books?")
+    assert links(answer)["How do I renew a book?"] == "http://library.test/faq#renew"
+    assert text(answer, "#result-1 .snippet").startswith("Sign in with your card number")

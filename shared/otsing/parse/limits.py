@@ -19,6 +19,7 @@ MAX_WORD = 255
 MAX_OUTLINE_TEXT = 120
 MAX_FRAGMENT = 200
 MAX_HEADINGS = 1_000
+MAX_OUTLINE = 500  # entries, which is as many as the index keeps
 MAX_ALTERNATES = 200
 
 MAX_PDF_PAGES = 2_000

@@ -1,18 +1,24 @@
 """What is shown of each hit on one page of results."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from urllib.parse import urlencode
+from itertools import accumulate
+from urllib.parse import quote, urlencode
 
+from otsing.analysis.languages import COMMON_WORDS
 from otsing.index import fields, texts
 from otsing.index.index import PageIndex
 from otsing.model import urls
+from otsing.model.document import Heading
 from otsing.search import snippets
-from otsing.search.answer import Listing, Reason, Result
+from otsing.search.answer import HeadingLink, Listing, Reason, Result
 from otsing.search.collapsing import Hit
 from otsing.search.highlighting import Marker
 from otsing.search.matches import Json
 from otsing.search.snippets import Snippet
-from otsing.search.syntax.tree import Term
+from otsing.search.syntax.tree import Term, Word
+
+_IN_FRAGMENT = "!$&'()*+,;=:@/?"  # what RFC 3986 allows there, beside unreserved characters
 
 
 def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
@@ -31,8 +37,8 @@ def result(
     more_from_site: str | None,
     explanation: list[Reason] | None,
 ) -> Result:
-    snippet, listing = _snippet(source, terms), _listing(source)
-    copied = hit.fetched and not source.get(fields.NOARCHIVE)
+    (snippet, heading), listing = _snippet(source, terms), _listing(source)
+    has_copy = hit.fetched and not source.get(fields.NOARCHIVE)
     return Result(
         url=hit.url,
         site=hit.site,
@@ -43,29 +49,60 @@ def result(
         language=source.get(fields.LANGUAGE) or None,
         modified=source.get(fields.MODIFIED),
         published=source.get(fields.PUBLISHED),
+        heading=_link(hit.url, heading),
         bytes=source.get(fields.BYTES) if hit.fetched else None,
-        cached=f"cache?{urlencode({'url': hit.url})}" if copied else None,
+        cached=f"cache?{urlencode({'url': hit.url})}" if has_copy else None,
         catalogue=listing,
         more_from_site=more_from_site,
         explanation=explanation,
     )
 
 
-def _snippet(source: Json, terms: Sequence[Term]) -> Snippet:
+def _snippet(source: Json, terms: Sequence[Term]) -> tuple[Snippet, Heading | None]:
+    """The snippet, and the heading of the part of the page that it is from."""
     if source.get(fields.NOSNIPPET):
-        return Snippet()
+        return Snippet(), None
     forms, other, text = texts.of(source)
-    marker = Marker(terms, forms)
-    description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
     title = source.get(fields.TITLE, "")
-    body = text.removeprefix(f"{title}\n")  # the result has just shown that line
-    marked = snippets.around_marks(body, marker) or snippets.around_marks(description, marker)
+    marker = Marker(terms, forms)
+    content_terms = _without_function_words(terms)
+    chooser = marker if len(content_terms) == len(terms) else Marker(content_terms, forms)
+    in_title = {mark.term for mark in chooser.marks(title)}
+
+    skipped = snippets.title_end(text, title)  # the result has just shown the title
+    body, outline = text[skipped:], [Heading(*entry) for entry in source.get(fields.OUTLINE, ())]
+    offsets = [at - skipped for at in _offsets(text, outline)]
+    headings = [at for at in offsets if at >= 0]
+    if passage := snippets.best_passage(body, chooser, headings, in_title):
+        above = outline[: bisect_right(offsets, passage.last - 1)]
+        return snippets.cut(body, passage, marker, headings), above[-1] if above else None
+
+    description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
+    description = description[snippets.title_end(description, title) :]
     # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
-    if not marked and not marker.marks(title):
-        marked = snippets.around_marks(other, marker)
-    elif not marked and body != text:
-        marked = snippets.around_marks(text, marker)
-    return marked or snippets.opening(body or description)
+    for fallback in [description] if in_title else [description, text[:skipped], other]:
+        if passage := snippets.best_passage(fallback, chooser):
+            return snippets.cut(fallback, passage, marker), None
+    return snippets.cut(body or description, None, marker), None
+
+
+def _without_function_words(terms: Sequence[Term]) -> Sequence[Term]:
+    kept = [x for x in terms if not (isinstance(x, Word) and x.text in COMMON_WORDS)]
+    return kept or terms
+
+
+def _offsets(text: str, outline: Sequence[Heading]) -> list[int]:
+    """Where the line of each entry starts. The index may have cut the text before the last ones."""
+    if not outline:
+        return []
+    lengths = [0, *accumulate(map(len, text.split("\n", outline[-1].line)))]
+    return [lengths[each.line] + each.line for each in outline if each.line < len(lengths) - 1]
+
+
+def _link(url: str, heading: Heading | None) -> HeadingLink | None:
+    if not heading or not heading.fragment:
+        return None
+    return HeadingLink(text=heading.text, url=f"{url}#{quote(heading.fragment, _IN_FRAGMENT)}")
 
 
 def _listing(source: Json) -> Listing | None:

@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 
 from otsing.model.document import Heading
 from otsing.parse.html.layout import HEADINGS, Layout
-from otsing.parse.limits import MAX_FRAGMENT, MAX_HEADINGS, MAX_OUTLINE_TEXT
+from otsing.parse.limits import MAX_FRAGMENT, MAX_HEADINGS, MAX_OUTLINE, MAX_OUTLINE_TEXT
 from otsing.parse.text import label
 
 _RANKS = {tag: rank for rank, tag in enumerate((*HEADINGS, "summary", "dt"))}
@@ -45,7 +45,8 @@ def _anchors(heading: Element) -> Iterator[str | None]:
         if parent.tag in _WHOLE_PAGE:
             break
         if name := _name(parent):
-            if parent.tag in ("section", "details") or len(parent.select(heading.tag)) == 1:
+            # With several such headings for children, it wraps many parts and names none.
+            if len(parent.select(f":scope > {heading.tag}")) <= 1:
                 yield name
             break
         element = parent
@@ -84,20 +85,23 @@ class _Part(NamedTuple):
 def outline(
     layout: Layout, is_main: Sequence[bool], fragments: Mapping[Element, str], title: str
 ) -> tuple[Heading, ...]:
-    """An entry for each line of the main text at which another part begins or is resumed."""
-    if not any(fragments.values()):
-        return ()
+    """An entry for each line of the main text that is a heading, or at which a part is resumed."""
     main_blocks = list(compress(range(len(is_main)), is_main))
-    at_line = {
-        bisect_left(main_blocks, block): part
-        for block, part in _changes(_parts(layout, fragments, title))
+    parts = list(_parts(layout, fragments, title))
+    headings = {
+        bisect_left(main_blocks, x.heading.start) for x in parts if is_main[x.heading.start]
     }
+    at_line = {bisect_left(main_blocks, block): part for block, part in _changes(parts)}
     entries, last = [], None
     for line, part in at_line.items():
-        if part is not last and line < len(main_blocks):
+        if (part is not last or line in headings) and line < len(main_blocks):
             entries.append(Heading(line, part.text, part.fragment) if part else Heading(line))
             last = part
-    return tuple(entries[:MAX_HEADINGS])
+    if len(entries) >= MAX_OUTLINE or (entries and len(fragments) == MAX_HEADINGS):
+        # The rest of the text must not pass for a part of the last heading that is kept.
+        *entries, cut_off = entries[:MAX_OUTLINE]
+        entries.append(Heading(cut_off.line))
+    return tuple(entries)
 
 
 def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iterator[_Part]:
@@ -125,7 +129,7 @@ def _container(layout: Layout, heading: Element, end: int) -> range:
     return range(len(layout.blocks))
 
 
-def _changes(parts: Iterator[_Part]) -> Iterator[tuple[int, _Part | None]]:
+def _changes(parts: Sequence[_Part]) -> Iterator[tuple[int, _Part | None]]:
     """Each block at which a part opens or closes, with the innermost linkable part from there."""
     open_parts: list[_Part] = []
 
