@@ -1,4 +1,4 @@
-"""Makes the dictionaries whenever the package is built or installed."""
+"""Makes the shipped dictionaries whenever the package is built or installed."""
 
 import sys
 from pathlib import Path
@@ -12,5 +12,5 @@ class MakeDictionaries(BuildHookInterface):
         sys.path.insert(0, str(Path(self.root, "shared")))
         from otsing.analysis import dictionaries, languages
 
-        for code in languages.LANGUAGES:
+        for code in languages.SHIPPED:
             dictionaries.make(code)

@@ -11,8 +11,8 @@ from uv import find_uv_bin
 
 from infra.aws.interpreter import VERSION
 from infra.aws.needs import needs_of
-from otsing.analysis.dictionaries import dictionary
-from otsing.analysis.languages import LANGUAGES
+from otsing.analysis import dictionaries
+from otsing.analysis.languages import BUILT_ON_DEMAND, SHIPPED
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
 # Of the 400 that botocore knows.
@@ -26,8 +26,8 @@ def build(function: str, folder: Path, python: str, architecture: str = "arm64")
     needs = needs_of(function)
     _install(needs.distributions(), folder, python, architecture.replace("arm64", "aarch64"))
     _prune(folder)
-    for code in LANGUAGES:
-        dictionary(code)  # made now if it is missing, since Lambda could not save it
+    for code in SHIPPED:
+        dictionaries.shipped(code)  # made now if it is missing, since Lambda could not save it
     for module in needs.modules:
         root = Path(str(files(module.partition(".")[0]))).parent
         for source in _files_of(root.joinpath(*module.split("."))):
@@ -61,8 +61,9 @@ def _prune(folder: Path) -> None:
     models = (folder / "botocore" / "data").glob("*/")
     for unused in (folder / "bin", *(each for each in models if each.name not in AWS_SERVICES)):
         shutil.rmtree(unused, ignore_errors=True)
-    for packed in (folder / "simplemma").rglob("*.plzma"):  # ours are made from these
-        packed.unlink()
+    for packed in (folder / "simplemma").rglob("*.plzma"):
+        if packed.stem not in BUILT_ON_DEMAND:
+            packed.unlink()
 
 
 def _files_of(module: Path) -> Iterator[Path]:

@@ -11,11 +11,12 @@ OURS = ("otsing", "otsing_functions")
 
 # Imported only on a path that the function never takes.
 _NEVER_ON_AWS = ("otsing.storage.embedded",)
+_WRITING = ("otsing.index.source", "otsing.analysis.dictionary_builder")
 _NEVER_IN = {
     "fetch": ("otsing.index",),
     "rank": ("otsing.index",),
-    "dispatch": ("otsing.index.source",),  # these two write no documents
-    "search": ("otsing.index.source", "trafilatura"),  # a cached copy needs no main text
+    "dispatch": _WRITING,  # these two write no documents
+    "search": (*_WRITING, "trafilatura"),  # a cached copy needs no main text
     "embed": ("otsing.index",),
 }
 

@@ -42,7 +42,7 @@ class Connections:
     def index(self) -> "PageIndex":
         from otsing.index.index import PageIndex  # the fetch function ships without it
 
-        return PageIndex.connect(self.opensearch_url, self.index_prefix)
+        return PageIndex.connect(self.opensearch_url, self.index_prefix, self.bucket)
 
 
 def embedded(

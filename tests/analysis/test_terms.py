@@ -1,13 +1,19 @@
 import pytest
 
 from otsing.analysis import dictionaries, forms, languages, model_cache, terms
+from otsing.analysis.dictionaries import Dictionaries
+from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
 from otsing.analysis.words import find
 from otsing.model.errors import OtsingError
 
+DICTIONARIES = Dictionaries()
+
 
 def finds(query, word, language):
-    main, lesser = terms.of_page(word, language)
-    return bool({main, *lesser} & set(terms.of_query(query)))
+    page = terms.page_analyzer(language, DICTIONARIES)
+    main, lesser = page.words[word]
+    readers = dict.fromkeys(filter(None, [*shipped_analyzer().readers, page.own]))
+    return bool({main, *lesser} & set(QueryAnalyzer(list(readers)).terms(query)))
 
 
 @pytest.mark.parametrize(
@@ -57,30 +63,22 @@ def test_a_part_finds_an_estonian_compound(part, compound):
     assert finds(part, compound, "et")
 
 
-def test_a_language_is_added_by_one_entry(tmp_path, monkeypatch):
-    assert not finds("cheval", "chevaux", "fr")
-    for code in languages.LANGUAGES:
-        dictionaries.dictionary(code)
-    monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path)
-    monkeypatch.setitem(
-        languages.LANGUAGES, "fr", languages.Language("fr", "French", "LATIN", "french")
-    )
-    try:
-        terms.of_query.cache_clear()
-        assert finds("cheval", "chevaux", "fr")
-    finally:
-        terms.of_query.cache_clear()
+def test_a_language_is_added_by_one_entry(monkeypatch):
+    assert not finds("človek", "ľudia", "sk")
+    monkeypatch.setitem(languages.LANGUAGES, "sk", languages.Language("sk", "Slovak", None, "sk"))
+    assert finds("človek", "ľudia", "sk")
 
 
 def test_the_forms_to_mark_are_those_that_match():
     text = "Katusele pandi plekkkatus, sest vana katus ja katel olid katki."
-    places = find(text, forms.matching("katuse", forms.of_text(text)))
+    analyzer = shipped_analyzer()
+    places = find(text, forms.matching(analyzer.terms("katuse"), forms.of_text(text, analyzer)))
     assert [text[start:end] for start, end, _ in places] == ["Katusele", "plekkkatus", "katus"]
 
 
 def test_a_dictionary_that_cannot_be_saved_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(dictionaries, "_FOLDER", tmp_path / "missing")
-    with pytest.raises(OtsingError, match=r"id\.trie.*install Otsing again"):
+    with pytest.raises(OtsingError, match=r"id\.1\.trie.*install Otsing again"):
         dictionaries.make("id")
 
 

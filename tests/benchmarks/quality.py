@@ -132,7 +132,8 @@ def _otsing(task, model):
     match = Match.ALL if model is Model.BOOLEAN else task.match
     found = {}
     for id, node in task.trees.items():
-        hits = best_pages(task.index, ranked_query(Criteria.of(node, match), model), 10)
+        criteria = Criteria.of(node, match, task.index.analyzer())
+        hits = best_pages(task.index, ranked_query(criteria, model), 10)
         found[id] = [(hit.url, hit.score) for hit in hits]
     return found
 
@@ -155,14 +156,15 @@ def _gains(task) -> dict[str, float]:
 
 def _parts(task, node):
     """The best pages, each with the score of every signal and its factor for links."""
-    scoring, clauses = web.web(tree.wanted_terms(node)), defaultdict(list)
+    criteria = Criteria.of(node, task.match, task.index.analyzer())
+    scoring, clauses = web.web(criteria.terms, criteria.analyzer), defaultdict(list)
     for addend in scoring.addends:
         clauses[addend.signal].append(addend.clause)
     named = [
         Addend(signal, "", {"bool": {"should": each, "_name": signal}})
         for signal, each in clauses.items()
     ]
-    query = scored(matching_clause(Criteria.of(node, task.match)), replace(scoring, addends=named))
+    query = scored(matching_clause(criteria), replace(scoring, addends=named))
     body = {"query": query, "size": _RERANKED, "_source": False, "sort": ["_score", fields.URL]}
     found = []
     for hit in task.index.search(body, include_named_queries_score=True)["hits"]["hits"]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from otsing.analysis import morphology, terms
-from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.query import shipped_analyzer
 from otsing.analysis.words import fold
 from otsing.index.connection import Connection
 from tests.benchmarks.frame import Row
@@ -19,12 +19,13 @@ def rows(bench) -> list[Row]:
     for code, treebank in TREEBANKS.items():
         marked = _pairs(bench.data / "lemmas" / f"{treebank}-dev.tsv")
         pairs = {(form, _MARKS.sub("", lemma)) for form, lemma in marked}
-        language = LANGUAGES[code]
+        reader = morphology.shipped(code)
+        language = reader.language
         stems = _stock_stems(
             bench, language.name.lower(), {each for pair in pairs for each in pair}
         )
         stock_found, stock_wrong = _joined(pairs, stems.get, stems.get)
-        found_share, wrong = _joined(pairs, _without_parts(language), terms.of_query)
+        found_share, wrong = _joined(pairs, _without_parts(reader), shipped_analyzer().terms)
         found += [
             Row(
                 f"{language.name} inflected nouns, adjectives and verbs found by their lemma",
@@ -38,8 +39,8 @@ def rows(bench) -> list[Row]:
                 f"stock {stock_wrong:.1%}",
             ),
         ]
-        if language.compounds:
-            found += _compounds({lemma for _, lemma in marked}, language)
+        if language.compounding:
+            found += _compounds({lemma for _, lemma in marked}, reader)
     return found
 
 
@@ -52,36 +53,34 @@ def _pairs(path):
     }
 
 
-def _without_parts(language):
+def _without_parts(reader):
     """A compound is meant to be found by its parts, so those are measured apart."""
 
     def of_form(form):
-        main, lesser = terms.of_page(form, language.code)
-        lemma = morphology.bases(form, language)[0]
-        parts = {f"{part}@{language.code}" for part in morphology.parts(lemma, language)}
-        return {main, *lesser} - parts
+        main, lesser = terms.shared_analyzer(reader, False).words[form]
+        return {main, *lesser} - set(terms.tagged(reader.parts(form), reader))
 
     return of_form
 
 
 def _joined(pairs, of_form, of_query):
     """The share of inflected forms that their lemma finds, and of finds that are wrong."""
-    forms_by_key = defaultdict(set)
+    forms_by_term = defaultdict(set)
     for form in {form for form, _ in pairs}:
-        for key in of_form(form):
-            forms_by_key[key].add(form)
+        for term in of_form(form):
+            forms_by_term[term].add(form)
     finds = {
         (form, lemma)
         for lemma in {lemma for _, lemma in pairs}
-        for key in of_query(lemma)
-        for form in forms_by_key[key]
+        for term in of_query(lemma)
+        for form in forms_by_term[term]
     }
     inflected = {(form, lemma) for form, lemma in pairs if form != lemma}
     return len(inflected & finds) / len(inflected), len(finds - pairs) / len(finds)
 
 
-def _compounds(lemmas, language):
-    split = {lemma: morphology.parts(_MARKS.sub("", lemma), language) for lemma in lemmas}
+def _compounds(lemmas, reader):
+    split = {lemma: reader.parts(_MARKS.sub("", lemma)) for lemma in lemmas}
     right = [
         lemma.rpartition("_")[2].replace("=", "") in parts
         for lemma, parts in split.items()
@@ -90,7 +89,8 @@ def _compounds(lemmas, language):
     wrong = [bool(parts) for lemma, parts in split.items() if "_" not in lemma]
     return [
         Row(
-            f"{language.name} compounds found by their last part", f"{sum(right) / len(right):.1%}"
+            f"{reader.language.name} compounds found by their last part",
+            f"{sum(right) / len(right):.1%}",
         ),
         Row("Simple words taken for compounds", f"{sum(wrong) / len(wrong):.1%}"),
     ]

@@ -20,11 +20,11 @@ def outdated(robot, web, monkeypatch):
     """Crawled as format 1 was written: with three plain fields in the place of the packed one."""
     encode = source.encode
 
-    def unpacked(document):
-        written = json.loads(encode(document))
+    def unpacked(document, dictionaries):
+        written = json.loads(encode(document, dictionaries).json)
         written |= dict(zip(APART, texts.of(written), strict=True))
         del written[fields.TEXTS]
-        return json.dumps(written).encode()
+        return source.Source(json.dumps(written).encode(), frozenset())
 
     plain = {"type": "keyword", "index": False, "doc_values": False}
     properties = {name: kind for name, kind in mapping.PROPERTIES.items() if name != fields.TEXTS}

@@ -76,7 +76,8 @@ SLOPPY = [
     ("plekk - katus", "plekk AND katus"),
     ("ls --all", "ls AND all"),
     ('a () "" site:', "a"),
-    ("count(*)", "count"),
+    ("count(*)", "count(*)"),
+    ("now()", "now"),
     ("a\x00b\nc\ud800", "a AND b AND c"),
 ]
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.analysis.query import shipped_analyzer
 from otsing.search import highlighting, snippets
 from otsing.search.highlighting import Marker
 from otsing.search.syntax.parser import parse
@@ -13,7 +14,7 @@ FILLER = "Nothing of interest is said here. "
 
 
 def snippet_of(query, text):
-    marker = Marker(wanted_terms(parse(query)), "")
+    marker = Marker(wanted_terms(parse(query)), "", shipped_analyzer())
     return snippets.cut(text, snippets.best_passage(text, marker), marker)
 
 
@@ -41,7 +42,9 @@ def shown(query, text):
     ],
 )
 def test_the_words_that_match_are_marked(query, text, found):
-    assert [text[start:end] for start, end in highlighting.find(query, text)] == found
+    assert [
+        text[start:end] for start, end in highlighting.find(query, text, shipped_analyzer())
+    ] == found
 
 
 def test_the_passage_with_the_most_terms_is_chosen_however_late():

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from otsing.analysis import model_cache, morphology
-from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.languages import SHIPPED
 from otsing.analysis.words import words
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ def language_of(text: str, declared: str | None = None) -> str | None:
     """An ISO 639 code, or None if nothing tells."""
     sample = _sample(text)
     likely = _likeliest(sample)
-    # Near relatives, as Indonesian and Malay, are hard to tell apart. The markup and the table
-    # say which is more to be expected.
+    # Near relatives, as Indonesian and Malay, are hard to tell apart. The markup says which is
+    # more to be expected, and failing that a shipped language is.
     guess = max(likely, key=lambda code: likely[code] * _expected(code, declared))
     if guess == declared:
         return declared
@@ -33,7 +33,7 @@ def language_of(text: str, declared: str | None = None) -> str | None:
     if likely[guess] >= _SURE and len(found) >= _ENOUGH_WORDS:
         return guess
     fair_guess = guess if likely[guess] * _expected(guess, None) >= _FAIR else None
-    if declared and declared not in LANGUAGES and len(found) < _ENOUGH_WORDS:
+    if declared and declared not in SHIPPED and len(found) < _ENOUGH_WORDS:
         return declared  # there is no dictionary to speak for it
     if likely[guess] >= _SURE and not any(word.isascii() for word in found):
         declared = None  # the script tells
@@ -41,7 +41,7 @@ def language_of(text: str, declared: str | None = None) -> str | None:
 
 
 def _expected(code: str, declared: str | None) -> int:
-    return 1 + 3 * (code in LANGUAGES) + 6 * (code == declared)
+    return 1 + 3 * (code in SHIPPED) + 6 * (code == declared)
 
 
 def _likeliest(sample: str) -> dict[str, float]:
@@ -52,12 +52,12 @@ def _likeliest(sample: str) -> dict[str, float]:
 
 
 def by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:
-    """The language of the table that knows most of these words, if one does."""
+    """The shipped language whose dictionary lists most of these words, if one does."""
     voters = [word for word in dict.fromkeys(found) if word.isalpha() and len(word) > 1]
     voters = voters[:: len(voters) // _VOTERS + 1]
     votes = {
-        code: sum(morphology.listed(word, code) is not None for word in voters)
-        for code in LANGUAGES
+        code: sum(morphology.shipped(code).listed(word) is not None for word in voters)
+        for code in SHIPPED
     }
     best = max(votes, key=lambda code: (votes[code], code == preferred))
     return best if votes[best] > _MAJORITY * len(voters) else None

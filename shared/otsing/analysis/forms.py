@@ -1,47 +1,61 @@
-"""Which of a page's words a query's word matches, for marking them.
+"""Which of a page's words and tokens a query's terms match, for marking them.
 
-The index keeps a list of each page's words that differ from their keys, so that a search has
-only its own words to look up. It reads `katusele katus@et ,tuba ...`.
+The index keeps a list of those that differ from their terms, so that a search has only its own
+words to look up. It reads `katusele katus@et ,wi-fi wifi@en ,en et`. This form is stored.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from otsing.analysis import detection, terms, vocabulary
+from otsing.analysis import terms, variants
+from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.query import QueryAnalyzer
 from otsing.analysis.terms import Terms
-from otsing.analysis.words import words
+from otsing.analysis.words import tidy, words
+
+_VOTERS = 200  # words that tell the language of a text
 
 
-def listing(keyed: Mapping[str, Terms]) -> str:
-    """The list for a page with these folded words. It ends with the languages of their keys."""
+def listing(of_words: Mapping[str, Terms], of_tokens: Mapping[str, Terms]) -> str:
+    """The list for a page with these words and tokens. It ends with the languages of the terms."""
     entries = []
     tags = set()
-    for word, (main, lesser) in keyed.items():
+    for written, (main, lesser) in chain(of_words.items(), of_tokens.items()):
         base, _, tag = main.partition("@")
         tags.add(tag)
-        if lesser or base != word:
-            entries.append(f"{word} {main} {' '.join(lesser)} ," if lesser else f"{word} {main} ,")
-    return "".join(entries) + " ".join(sorted(tags))
+        if lesser:
+            entries.append(f"{written} {main} {' '.join(lesser)} ,")
+        elif main and base != written:
+            entries.append(f"{written} {main} ,")
+    listed = "".join(entries)
+    return listed + " ".join(code for code in LANGUAGES if code in tags or f"@{code} " in listed)
 
 
-def of_text(text: str) -> str:
+def languages_in(listed: str) -> list[str]:
+    return listed[listed.rfind(",") + 1 :].split()
+
+
+def of_text(text: str, analyzer: QueryAnalyzer) -> str:
     """The same list for a text that does not come from the index."""
-    found = words(text)
-    return listing(vocabulary.of(detection.by_dictionary(found)).of(found))
+    found = list(dict.fromkeys(words(text)))
+    code = analyzer.language_of(found[:: len(found) // _VOTERS + 1])
+    own = next((reader for reader in analyzer.readers if reader.code == code), None)
+    page = terms.shared_analyzer(own, False)
+    return listing(page.words.of(found), page.tokens.of(set(variants.tokens(tidy(text)))))
 
 
-def matching(query_word: str, listed: str) -> set[str]:
-    """The folded words that match, on the page whose list this is. Not all need be on it."""
-    tags = listed[listed.rfind(",") + 1 :].split()
+def matching(wanted: Iterable[str], listed: str) -> set[str]:
+    """What these terms match on the page whose list this is, in lower case. Not all is on it."""
+    tags = languages_in(listed)
     found = set()
-    for word in words(query_word):
-        found.add(word)
-        for key in terms.of_query(word):
-            base, _, tag = key.partition("@")
-            if tag in tags:
-                found.add(base)
-            at = listed.find(f" {key} ") if tag else -1
-            while at >= 0:
-                start = listed.rfind(",", 0, at) + 1
-                found.add(listed[start : listed.index(" ", start)])
-                at = listed.find(f" {key} ", at + 1)
+    for term in wanted:
+        base, _, tag = term.partition("@")
+        if tag and tag not in tags:
+            continue
+        found.add(base)
+        at = listed.find(f" {term} ")
+        while at >= 0:
+            start = listed.rfind(",", 0, at) + 1
+            found.add(listed[start : listed.index(" ", start)].lower())
+            at = listed.find(f" {term} ", at + 1)
     return found

@@ -1,76 +1,148 @@
-"""The languages whose inflected forms are matched. Adding one is one entry here, and a reindex."""
+"""The languages whose inflected forms are matched. docs/languages.md says how to add one."""
 
+import unicodedata
 from dataclasses import dataclass
 
 Rules = tuple[tuple[str, str], ...]  # an ending, and what to put in its place
 
 
 @dataclass(frozen=True)
+class Compounding:
+    """How a language writes several words as one."""
+
+    joints: Rules = ()  # from a first part as a compound has it (Arbeits-, Schul-) to its lemma
+    affixes: frozenset[str] = frozenset()  # that the dictionary lists as words, and are no parts
+
+
+@dataclass(frozen=True)
 class Language:
-    code: str  # ISO 639-1, and the name of simplemma's dictionary
+    code: str  # ISO 639-1
     name: str
-    script: str  # the first word of its letters' Unicode names
-    stemmer: str | None = None  # Snowball's name for it
-    guessed: bool = True  # whether simplemma guesses the lemma of a word that it does not list
-    endings: Rules = ()  # without a stemmer: from a form to one that the dictionary may have
-    stem_endings: Rules = ()  # and from that to a guess at the lemma, if it has not
-    compounds: bool = False  # whether its compounds are written as one word
-    suffixes: frozenset[str] = frozenset()  # that look like a compound's last part, and are not
-    common: str = ""  # words that say little of a subject: they are matched, but weigh less
+    stemmer: str | None  # Snowball's name for it
+    dictionary: str | None  # simplemma's name for it
+    scripts: tuple[str, ...] = ("LATIN",)  # the first word of its letters' Unicode names
+    also: tuple[str, ...] = ()  # the codes of close relatives, whose pages are analysed alike
+    capitalises_nouns: bool = False  # if not, a dictionary's capitalised words are only names
+    compounding: Compounding | None = None
+    # For a language with no stemmer in Snowball, one of these two takes its place.
+    inflections: tuple[str, ...] = ()  # a stem is a word without the longest of these endings
+    endings: Rules = ()  # from a form to another that the dictionary may list
+    stem_endings: Rules = ()  # and from that to a guess at the lemma, if it lists none
+
+
+def _compounding(joints: str, affixes: str) -> Compounding:
+    """A joint is written `ending>replacement`, or just as the ending to take off."""
+    rules = (joint.partition(">")[::2] for joint in joints.split())
+    return Compounding(tuple(rules), frozenset(affixes.split()))
 
 
 _ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te id gi ki"
-_ESTONIAN_SUFFIXES = """ama ema ima uma dama kama lema sima tama tuma stama ustama eerima mine mis
-    line lane lik kas kus tus ism ist ike atu itu utu tud nud mata tav und ndus andus"""
+_ESTONIAN = _compounding(
+    "",
+    """ama ema ima uma dama kama lema sima tama tuma stama ustama eerima mine mis line lane lik kas
+    kus tus ism ist ike atu itu utu tud nud mata tav und ndus andus""",
+)
+_GERMAN = _compounding(
+    "s es n en >e >en",
+    """ver ent zer miss ein aus auf vor bei mit her hin dar ion ung ungen heit keit schaft haft lich
+    isch bar sam los tum chen lein ling nis ieren ismus ist ast ten den gen ren ern ende ent ant
+    ation tion ions ell end ter ner ler ion""",
+)
+_DUTCH = _compounding(
+    "s en e >en",
+    """ver ont her aan uit ing ingen heid schap lijk baar loos zaam achtig isch eren atie tie ten
+    den gen ren ter end ent ant eel ist""",
+)
+_FINNISH = _compounding(
+    "s>nen", "minen mis nen lainen läinen llinen inen ton tön sti uus yys tus ttaa taa tää ainen"
+)
+_SCANDINAVIAN_AFFIXES = """för for ing ning else het hed lig bar sam som lös løs skap skab isk era
+    ere ande ende are ion tion sjon ation ent ant ist ten den gen ren ter ner"""
+_SWEDISH = _compounding("s >a >e o>a u>a", _SCANDINAVIAN_AFFIXES)
+_DANO_NORWEGIAN = _compounding("s e", _SCANDINAVIAN_AFFIXES)
+_LATVIAN_ENDINGS = """ajiem ajām ajam ajai ajos ajās ajā iem ais am ām em ēm im īm um ai ei ij as ās
+    es ēs is īs os us ie a ā e ē i ī o u ū s š"""
 
-# The first language of each script also takes the words of pages in languages that are not here.
+# The first language of each script also stems the words of pages in languages that are not here.
 _TABLE = (
-    Language(
-        "en",
-        "English",
-        "LATIN",
-        stemmer="english",
-        guessed=False,  # the stemmer does as much, and never takes "og" for "oganesson"
-        common="""a about also am an and any are as at be been being but by can could did do does
-        for from had has have he her his how i if in into is it its may me my no not of on or our
-        shall she should so some such than that the their them there these they this those to was
-        we were what when where which who whom why will with would you your""",
-    ),
+    Language("en", "English", "english", "en"),
     Language(
         "et",
         "Estonian",
-        "LATIN",
-        # Snowball's stemmer joins too many unrelated words; cases are added to the genitive.
+        None,  # Snowball's stemmer joins too many unrelated words
+        "et",
+        compounding=_ESTONIAN,
         endings=(
-            *((ending, "") for ending in _ESTONIAN_CASES.split()),
+            *((ending, "") for ending in _ESTONIAN_CASES.split()),  # added to the genitive
             ("nud", "ma"),
             ("tud", "takse"),
             ("dud", "dakse"),
         ),
         stem_endings=(("se", "ne"), ("a", ""), ("e", ""), ("i", ""), ("u", "")),
-        compounds=True,
-        suffixes=frozenset(_ESTONIAN_SUFFIXES.split()),
-        common="""aga ega ehk ei et ja ka kas kes kuhu kui kuidas kus ma miks millal milline mis
-        mida nad nagu nii ning oli olla oma on sa see seda selle siis ta või""",
     ),
-    Language(
-        "id",
-        "Indonesian",
-        "LATIN",
-        stemmer="indonesian",
-        common="""ada adalah akan apa apakah atau bagaimana bagaimanakah berapa berapakah dalam dan
-        dari dengan di dimana dimanakah ini itu juga kah kapan kapankah ke kenapa mana manakah
-        mengapa oleh pada sebagai siapa siapakah untuk yang""",
-    ),
-    Language(
-        "ru",
-        "Russian",
-        "CYRILLIC",
-        stemmer="russian",
-        common="""а бы был была были было в во где для до же за зачем и из или к как какая какие
-        какой когда кто ли на не но о об он она они от по почему при с сколько со то у что это""",
-    ),
+    Language("id", "Indonesian", "indonesian", "id"),
+    Language("ru", "Russian", "russian", "ru", ("CYRILLIC",)),
+    Language("ar", "Arabic", "arabic", "ar", ("ARABIC",)),
+    Language("hy", "Armenian", "armenian", "hy", ("ARMENIAN",)),
+    Language("eu", "Basque", "basque", None),
+    Language("ca", "Catalan", "catalan", "ca"),
+    Language("cs", "Czech", "czech", "cs"),
+    Language("da", "Danish", "danish", "da", compounding=_DANO_NORWEGIAN),
+    Language("nl", "Dutch", "dutch", "nl", compounding=_DUTCH),
+    Language("eo", "Esperanto", "esperanto", None),  # it has no irregular forms
+    Language("fi", "Finnish", "finnish", "fi", compounding=_FINNISH),
+    Language("fr", "French", "french", "fr"),
+    Language("de", "German", "german", "de", capitalises_nouns=True, compounding=_GERMAN),
+    Language("el", "Greek", "greek", "el", ("GREEK",)),
+    Language("hi", "Hindi", "hindi", "hi", ("DEVANAGARI",)),
+    Language("hu", "Hungarian", "hungarian", "hu"),
+    Language("ga", "Irish", "irish", "ga"),
+    Language("it", "Italian", "italian", "it"),
+    Language("lv", "Latvian", None, "lv", inflections=tuple(_LATVIAN_ENDINGS.split())),
+    Language("lt", "Lithuanian", "lithuanian", "lt"),
+    Language("ne", "Nepali", "nepali", None, ("DEVANAGARI",)),
+    Language("no", "Norwegian", "norwegian", "nb", also=("nb", "nn"), compounding=_DANO_NORWEGIAN),
+    Language("fa", "Persian", "persian", "fa", ("ARABIC",)),
+    Language("pl", "Polish", "polish", "pl"),
+    Language("pt", "Portuguese", "portuguese", "pt"),
+    Language("ro", "Romanian", "romanian", "ro"),
+    Language("sr", "Serbian", "serbian", "hbs", ("LATIN", "CYRILLIC"), also=("hr", "bs")),
+    Language("st", "Sesotho", "sesotho", None),
+    Language("es", "Spanish", "spanish", "es"),
+    Language("sv", "Swedish", "swedish", "sv", compounding=_SWEDISH),
+    Language("ta", "Tamil", "tamil", None, ("TAMIL",)),
+    Language("tr", "Turkish", "turkish", "tr"),
+    Language("yi", "Yiddish", "yiddish", None, ("HEBREW",)),
 )
 
 LANGUAGES = {language.code: language for language in _TABLE}
-COMMON_WORDS = frozenset(word for language in _TABLE for word in language.common.split())
+SHIPPED = ("en", "et", "id", "ru")  # their dictionaries come with the package
+# simplemma's names of the dictionaries that are built when their language first appears.
+BUILT_ON_DEMAND = frozenset(
+    each.dictionary for each in _TABLE if each.dictionary and each.code not in SHIPPED
+)
+
+_BY_RELATIVE = {code: each for each in _TABLE for code in each.also}
+_BY_SCRIPT = {script: each for each in reversed(_TABLE) for script in each.scripts}
+_MAX_INFLECTED = 40  # letters
+
+
+def by_code(code: str | None) -> Language | None:
+    """The language that analyses a page with this detected code, if there is one."""
+    return LANGUAGES.get(code or "") or _BY_RELATIVE.get(code or "")
+
+
+def first_in(script: str) -> Language | None:
+    return _BY_SCRIPT.get(script)
+
+
+def script_of(word: str) -> str:
+    """The script of a folded word that a language could inflect, or else ""."""
+    if not 1 < len(word) <= _MAX_INFLECTED:
+        return ""
+    if word.isascii():
+        return "LATIN" if word.isalpha() else ""
+    # The vowel signs of India's scripts are marks, which `isalpha` does not count as letters.
+    if word.isalpha() or all(unicodedata.category(each)[0] in "LM" for each in word):
+        return unicodedata.name(word[0], "").partition(" ")[0]
+    return ""

@@ -13,38 +13,46 @@ MAX_LETTERS = 64  # of one word; the rest is not compared
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul have no spaces to go by, or glue endings on.
 # Each character counts as a word, so a run of them is found as a phrase.
-_UNSPACED = (
-    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005-\u3007\u3041-\u3096"
-    "\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af"
+HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3041-\u3096"
+    f"\u30a1-\u30fa\u30fc\uac00-\ud7a3\uff66-\uff9d{HAN}"
 )
-_INVISIBLE = "\u00ad\u200c\u200d\u2060"  # the soft hyphen and the joiners
-_POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"  # optional vowels
-_MARKS = f"\u0300-\u036f\u0900-\u0963\u0966-\u0df3{_POINTS}{_INVISIBLE}"
-_LETTER = rf"[^\W_{_UNSPACED}]"
+# The soft hyphen, spaces and joiners of no width, marks of direction and variation selectors.
+INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
+OPERATOR_CHARACTERS = "-<>=!~@#%^&|*+/?:"
+_POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"  # vowels, stretching
+_MARKS = f"\u0300-\u036f\u0900-\u0963\u0966-\u0df3{_POINTS}{INVISIBLE}"
+LETTER = rf"[^\W_{UNSPACED}]"
 
 WORD = re.compile(
-    rf"[A-Za-z](?:\+\+|#(?![^\W\d{_UNSPACED}]))"  # C++ and C#, but not the c of file.c#top
-    rf"|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
-    rf"|[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
+    rf"[A-Za-z](?:\+\+|#(?![^\W\d{UNSPACED}]))"  # C++ and C#, but not the c of file.c#top
+    rf"|{LETTER}+(?:[{_MARKS}]+{LETTER}*)*"
+    rf"|[{UNSPACED}][\u3099\u309a\uff9e\uff9f]?"
 )
-_ONE_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_HIDDEN = re.compile(f"[{_INVISIBLE}\ud800-\udfff]")  # and halves of characters
+HAN_WORD = re.compile(f"[{HAN}]+")
+_ONE_UNSPACED = re.compile(f"[{UNSPACED}]")
+_HIDDEN = re.compile(f"[{INVISIBLE}\ud800-\udfff]")  # and halves of characters
 # What is still loose after composing: stress marks, and the dot that İ leaves behind.
-_IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{_INVISIBLE} ]")
-_CHANGED_BY_FOLDING = re.compile(f"[ßςёµ²³¹\u0300\u0301{_POINTS}\ufb00-\ufb06\uff10-\uff9f]")
+_IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{INVISIBLE} ]")
+_CHANGED_BY_FOLDING = re.compile(
+    f"[ßςёևµ²³¹\u0300\u0301\u0e33{_POINTS}{INVISIBLE}\ufb00-\ufb06\uff10-\uff9f]"
+)
 
 
 def fold(word: str) -> str:
-    """A word as it is compared: case, composition and soft hyphens make no difference."""
+    """A word as it is compared: case, composition and invisible characters make no difference."""
     return _fold(word[: 4 * MAX_LETTERS])
 
 
-@lru_cache(maxsize=100_000)
-def _fold(word: str) -> str:
+def fold_uncached(word: str) -> str:
     if word.isascii():
         return word.lower()[:MAX_LETTERS]
     composed = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", word).casefold())
     return _IGNORED.sub("", composed).replace("ё", "е")[:MAX_LETTERS] or word
+
+
+_fold = lru_cache(maxsize=100_000)(fold_uncached)
 
 
 def words(text: str) -> list[str]:
@@ -68,13 +76,17 @@ def is_unspaced(word: str) -> bool:
     return _ONE_UNSPACED.match(word) is not None
 
 
+def has_unspaced(text: str) -> bool:
+    return _ONE_UNSPACED.search(text) is not None
+
+
 def tidy(text: str) -> str:
-    """A text composed and without soft hyphens, as `find` needs it."""
+    """A text composed and without invisible characters, as `find` needs it."""
     return text if text.isascii() else unicodedata.normalize("NFC", _HIDDEN.sub("", text))
 
 
 def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
-    """Where some folded words stand in a tidy text, in order: (start, end, word)."""
+    """Where folded words or lower-case tokens are in a tidy text, in order: (start, end, word)."""
     lowered = text.replace("İ", "i").lower()
     spellings = {word: word for word in wanted}
     if not lowered.isascii() and _CHANGED_BY_FOLDING.search(lowered):
@@ -90,6 +102,9 @@ def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
 
 
 def _places(lowered: str, spelling: str) -> Iterator[tuple[int, int]]:
+    if not WORD.fullmatch(spelling):
+        yield from _token_places(lowered, spelling)
+        return
     start = lowered.find(spelling)
     while start >= 0:
         whole = WORD.match(lowered, start)
@@ -97,3 +112,20 @@ def _places(lowered: str, spelling: str) -> Iterator[tuple[int, int]]:
         if whole and whole[0][:MAX_LETTERS] == spelling and not (before and before.end() > start):
             yield whole.span()
         start = lowered.find(spelling, whole.end() if whole else start + 1)
+
+
+def _token_places(lowered: str, token: str) -> Iterator[tuple[int, int]]:
+    """Where a token such as wi-fi or ->> stands, and is no part of a longer word or operator."""
+
+    def continues(edge: str, beyond: str) -> bool:
+        if edge.isalnum():
+            return beyond.isalnum() and not is_unspaced(beyond)
+        return bool(beyond) and edge in OPERATOR_CHARACTERS and beyond in OPERATOR_CHARACTERS
+
+    for found in re.finditer(re.escape(token), lowered):
+        start, end = found.span()
+        before, after = lowered[max(start - 1, 0) : start], lowered[end : end + 1]
+        # The .net of example.net is no sign. A token that ends so is listed whole.
+        first = "a" if token[0] == "." else token[0]
+        if not continues(first, before) and not continues(token[-1], after):
+            yield start, end

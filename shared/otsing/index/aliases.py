@@ -35,11 +35,7 @@ class Alias:
         found = max((each["mappings"]["_meta"]["format"] for each in answer.values()), default=0)
         if found > mapping.FORMAT:
             raise NewerFormat(f"The index {self.name}", found)
-        if found == mapping.FORMAT:
-            return False
-        # It must take new pages until its successor is ready.
-        self._call("PUT", f"{self.name}/_mapping", {"properties": mapping.PROPERTIES})
-        return True
+        return found < mapping.FORMAT
 
     def begin(self) -> str:
         """Starts a new index, in place of any unfinished one."""

@@ -1,13 +1,17 @@
 """One installation's pages and catalogue in OpenSearch."""
 
 import json
+import math
 import re
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
-from otsing.index import bulk, fields
+from otsing.analysis.dictionaries import Dictionaries, ObjectStore
+from otsing.analysis.query import QueryAnalyzer
+from otsing.index import bulk, fields, languages
 from otsing.index.aliases import Alias
 from otsing.index.connection import SEARCH_SECONDS, Connection, Refused, cause, is_passing
 from otsing.model import urls
@@ -21,6 +25,7 @@ Json = dict[str, Any]
 
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 _IF_THERE: Json = {"ignore_unavailable": True}
+_LANGUAGES_SECONDS = 1  # for which a search trusts the list of the index's languages
 _FEW_SEGMENTS = 3
 _SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merged again
 
@@ -28,8 +33,10 @@ _SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merge
 class PageIndex:
     """Every method raises IndexDown when OpenSearch is away or overloaded."""
 
-    def __init__(self, connection: Connection, prefix: str) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, prefix: str, dictionaries: Dictionaries) -> None:
+        self._connection, self._dictionaries = connection, dictionaries
+        self._analyzer: QueryAnalyzer | None = None
+        self._analyzer_read_at = -math.inf
         self._call = connection.call
         self._pages = Alias(connection, f"{prefix}-pages")
         self._catalogue = Alias(connection, f"{prefix}-catalogue")
@@ -37,16 +44,26 @@ class PageIndex:
         self.both = f"{self.pages},{self.catalogue}"
 
     @classmethod
-    def connect(cls, url: str, prefix: str) -> "PageIndex":
+    def connect(cls, url: str, prefix: str, bucket: ObjectStore | None = None) -> "PageIndex":
+        """`bucket` keeps the dictionaries of the languages that are not shipped."""
         if not _PREFIX.fullmatch(prefix):
             raise OtsingError(
                 f"OTSING_INDEX cannot be {prefix!r}; use lower-case letters, digits and hyphens."
             )
-        return cls(Connection(url), prefix)
+        return cls(Connection(url), prefix, Dictionaries(bucket))
 
     def ensure(self) -> bool:
         """Creates the index if it is missing. True if it is new or outdated, and needs filling."""
         return self._pages.ensure()
+
+    def analyzer(self, max_age: float = _LANGUAGES_SECONDS) -> QueryAnalyzer:
+        """For queries, in the languages that the index had at most `max_age` seconds ago."""
+        if not self._analyzer or time.monotonic() - self._analyzer_read_at > max_age:
+            self._analyzer = languages.query_analyzer(
+                self._connection, self.pages, self.catalogue, self._dictionaries, self._analyzer
+            )
+            self._analyzer_read_at = time.monotonic()
+        return self._analyzer
 
     def healthy(self) -> bool:
         try:
@@ -56,6 +73,7 @@ class PageIndex:
         return not answer["_shards"]["failed"]
 
     def refresh(self) -> None:
+        self._analyzer_read_at = -math.inf
         self._call("POST", f"{self.both}/_refresh", **_IF_THERE)
 
     def compact(self) -> None:
@@ -94,15 +112,15 @@ class PageIndex:
         live, building = self._pages.indexes()
         if live is None:
             raise self._connection.down(f"has no index {self.pages} yet")
-        targets = [
-            name
+        targets = {
+            name: index
             for name, index in ((self.pages, live), (building, building))
-            if name and only in (None, index)
-        ]
+            if name and index and only in (None, index)
+        }
         details = {"version": version, "version_type": "external_gte"}
         actions = (
             bulk.action(name, source, _id=id, require_alias=name == self.pages, **details)
-            for id, source in _sources(changes.items() if targets else ())
+            for id, source in self._sources(changes.items() if targets else (), targets.values())
             for name in targets
         )
         return bulk.send(self._connection, actions)
@@ -115,6 +133,7 @@ class PageIndex:
 
     def finish_rebuild(self, name: str) -> None:
         self._pages.finish(name)
+        self._analyzer_read_at = -math.inf
 
     def remove(self, *, url: str | None = None, host: str | None = None) -> None:
         """Takes a page, or a site with and without its www., out of every result at once."""
@@ -131,9 +150,10 @@ class PageIndex:
 
         name = self._catalogue.begin()
         documents = ((urls.page_id(entry.url), Document.of_entry(entry)) for entry in entries)
-        actions = (bulk.action(name, source, _id=id) for id, source in _sources(documents))
-        bulk.send(self._connection, actions)
+        sources = self._sources(documents, [name])
+        bulk.send(self._connection, (bulk.action(name, source, _id=id) for id, source in sources))
         self._catalogue.finish(name)
+        self._analyzer_read_at = -math.inf
 
     def search(self, body: Json, **params: Any) -> Json:
         return self._search(self.pages, body, params)
@@ -165,6 +185,18 @@ class PageIndex:
     def drop(self) -> None:
         self._pages.drop()
         self._catalogue.drop()
+
+    def _sources(
+        self, documents: Iterable[tuple[str, "Document | None"]], indexes: Iterable[str]
+    ) -> Iterator[tuple[str, bytes | None]]:
+        """Each document's JSON. Its languages are recorded in `indexes` before it is given out."""
+        from otsing.index.source import encode  # not loaded until something is written
+
+        mappings = languages.MappingUpdater(self._connection, indexes)
+        for id, document in documents:
+            if source := document and encode(document, self._dictionaries):
+                mappings.record(source.markers)
+            yield id, source.json if source else None
 
     def _search(self, name: str, body: Json, params: Json) -> Json:
         text = json.dumps(body)
@@ -200,11 +232,3 @@ class PageIndex:
 def _options(search: str) -> Json:
     """Replicas score a little differently, so each page of a search must come from the same."""
     return {"preference": str(crc32(search.encode())), **_IF_THERE}
-
-
-def _sources(
-    documents: Iterable[tuple[str, "Document | None"]],
-) -> Iterator[tuple[str, bytes | None]]:
-    from otsing.index.source import encode  # not loaded until something is written
-
-    return ((id, encode(document) if document else None) for id, document in documents)

@@ -1,6 +1,6 @@
 """The definition of an index. It needs no plugin and no file on the server.
 
-Words arrive already cut, folded and keyed (see `analysis`), parted by spaces.
+Words arrive already cut, folded and made into terms (see `analysis`), parted by spaces.
 """
 
 from typing import Any

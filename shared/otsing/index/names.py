@@ -52,6 +52,11 @@ def host_words(url: str) -> list[str]:
     return words(idna_to_unicode(urls.host_name(urls.host(url))))
 
 
+def host_label(url: str) -> str:
+    """The first label of a site's name, which may be words with hyphens between them."""
+    return idna_to_unicode(urls.site(urls.host_name(urls.host(url)))).partition(".")[0]
+
+
 def url_words(url: str) -> list[str]:
     return host_words(url) + words(unquote(path(url)))
 

@@ -1,15 +1,17 @@
 """A document as the JSON that OpenSearch is given, cut to the index's limits."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pybase64 import b64encode_as_string
 from pydantic_core import to_json
 
-from otsing.analysis import detection
+from otsing.analysis import detection, forms
+from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.minhash import fingerprint
+from otsing.analysis.terms import page_analyzer
 from otsing.analysis.words import tidy
-from otsing.index import fields, hit_summary, names, texts
+from otsing.index import fields, hit_summary, languages, names, texts
 from otsing.index.analysis import analyse
 from otsing.index.document import Document
 from otsing.model import urls
@@ -23,12 +25,18 @@ MAX_HEADINGS = 500
 _OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
 
 
-def encode(document: Document) -> bytes:
+class Source(NamedTuple):
+    json: bytes
+    markers: frozenset[str]  # see `languages.markers`
+
+
+def encode(document: Document, dictionaries: Dictionaries) -> Source:
     limit = MAX_TEXT
     while True:
-        encoded = to_json(_source(_cut(document, limit)))
+        source, markers = _source(_cut(document, limit), dictionaries)
+        encoded = to_json(source)
         if len(encoded) <= MAX_BYTES or not limit:
-            return encoded
+            return Source(encoded, markers)
         length = min(limit, len(document.content.main_text) + len(document.content.other_text))
         limit = int(0.9 * length * MAX_BYTES / len(encoded))
 
@@ -45,7 +53,7 @@ def _cut(document: Document, limit: int) -> Document:
             content,
             title=tidy(content.title[:MAX_LINE]),
             description=tidy(content.description[:MAX_DESCRIPTION]),
-            headings=tuple(each[:MAX_LINE] for each in content.headings[:MAX_HEADINGS]),
+            headings=tuple(tidy(each[:MAX_LINE]) for each in content.headings[:MAX_HEADINGS]),
             outline=tuple(
                 each._replace(text=tidy(each.text[:MAX_LINE]))
                 for each in content.outline[:MAX_HEADINGS]
@@ -57,7 +65,9 @@ def _cut(document: Document, limit: int) -> Document:
     )
 
 
-def _source(document: Document) -> dict[str, Any]:
+def _source(
+    document: Document, dictionaries: Dictionaries
+) -> tuple[dict[str, Any], frozenset[str]]:
     url, content, entry = document.url, document.content, document.entry
     signals = document.signals or Signals()
     said = content.main_text or (entry.description if entry else "")
@@ -76,7 +86,8 @@ def _source(document: Document) -> dict[str, Any]:
         names.claimed_language(url, content.alternates) or "",
         int(date.timestamp()) if date else None,
     )
-    source, forms = analyse(document, language)
+    analyzer = page_analyzer(language, dictionaries)
+    source, listing = analyse(document, analyzer)
     source |= {
         fields.URL: url,
         fields.TITLE: content.title,
@@ -107,9 +118,11 @@ def _source(document: Document) -> dict[str, Any]:
         source[fields.DESCRIPTION] = content.description
         source[fields.OUTLINE] = content.outline or None
         other = content.other_text[:_OTHER_TEXT_KEPT]
-        source[fields.TEXTS] = texts.pack(texts.Texts(forms, other, content.main_text))
+        source[fields.TEXTS] = texts.pack(texts.Texts(listing, other, content.main_text))
     if entry:
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description
         source[fields.CATEGORY] = entry.category
-    return {name: value for name, value in source.items() if value is not None}
+    dictionary = analyzer.own.code if analyzer.own and analyzer.own.has_dictionary else None
+    markers = languages.markers(forms.languages_in(listing), dictionary)
+    return {name: value for name, value in source.items() if value is not None}, markers

@@ -7,8 +7,7 @@ little, its spelling is corrected, and after that fewer and fewer of its words a
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.analysis.languages import COMMON_WORDS
-from otsing.analysis.words import words
+from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.search.answer import Rewrite, RewriteKind
 from otsing.search.matches import Matches
 from otsing.search.ranking.query import Criteria, conjuncts, plain_parts
@@ -41,10 +40,10 @@ class Reading:
     widened: bool = False  # it needs fewer words than at first
 
 
-def first_reading(text: str, *, is_code: bool = False) -> Reading:
+def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) -> Reading:
     node = parse(text)
-    reading = Reading(text, Criteria.of(node, Match.ALL), code=text if is_code else None)
-    plain, function_words = plain_parts(node), _function_words(node)
+    reading = Reading(text, Criteria.of(node, Match.ALL, analyzer), code=text if is_code else None)
+    plain, function_words = plain_parts(node), _function_words(reading.criteria)
     has_content = len(function_words) < len(plain)
     is_question = has_content and (
         len(function_words) >= 2
@@ -107,7 +106,7 @@ def rewrites(reading: Reading, missing: Sequence[Sequence[str]]) -> list[Rewrite
 
 
 def _corrected(reading: Reading, correction: Correction) -> Reading:
-    corrected = first_reading(correction.rewrite(reading.text))
+    corrected = first_reading(correction.rewrite(reading.text), reading.criteria.analyzer)
     return replace(corrected, code=reading.code, corrected=True)
 
 
@@ -125,11 +124,11 @@ def _widened(reading: Reading, find: Find) -> Reading:
 
 def _wider(criteria: Criteria) -> Iterator[Criteria]:
     """Ever wider criteria: the content words, most of them, any of them, and a phrase alone."""
-    function_words = _function_words(criteria.node)
+    function_words = _function_words(criteria)
     content = criteria
     if len(function_words) < len(plain_parts(criteria.node)):
         content = _without(criteria, function_words)
-    loosest = replace(content, needed=Criteria.of(content.node, Match.ANY).needed)
+    loosest = replace(content, needed=Criteria.of(content.node, Match.ANY, content.analyzer).needed)
     steps = [content, _needing(content, _most), _needing(content, lambda count: 1), loosest]
     size = _size(criteria)
     for step in steps:
@@ -151,11 +150,13 @@ def _needing(criteria: Criteria, share: Callable[[int], int]) -> Criteria:
     return replace(criteria, needed=share(len(plain_parts(criteria.node))))
 
 
-def _function_words(node: Node) -> list[Node]:
+def _function_words(criteria: Criteria) -> list[Node]:
+    said = [word for term in criteria.terms for word in query_words(term.text)]
+    content = set(criteria.analyzer.content_words(said))
     return [
         part
-        for part in plain_parts(node)
-        if isinstance(part, tree.Word) and COMMON_WORDS.issuperset(words(part.text))
+        for part in plain_parts(criteria.node)
+        if isinstance(part, tree.Word) and content.isdisjoint(query_words(part.text))
     ]
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from otsing.analysis import terms
-from otsing.analysis.words import words
+from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index.index import PageIndex
 from otsing.model.settings import Pin, Settings
 from otsing.search import matches
@@ -12,7 +11,6 @@ from otsing.search.collapsing import Hit
 from otsing.search.limits import MAX_SYNONYM_WORDS, BadQuery, Fault
 from otsing.search.ranking.matching import matching
 from otsing.search.ranking.query import Criteria, Synonym, conjuncts
-from otsing.search.request import Match
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.tree import Node, Where, Word
 
@@ -38,7 +36,7 @@ def with_synonyms(criteria: Criteria, groups: SynonymGroups) -> Criteria:
     alternatives: dict[Node, list[Word]] = {}
     synonyms: dict[Word, Synonym] = {}
     room = MAX_SYNONYM_WORDS
-    for typed, text in _synonyms_of(criteria.terms, groups):
+    for typed, text in _synonyms_of(criteria.terms, groups, criteria.analyzer):
         word = Word(text)
         if (cost := len(text.split()) * len(typed)) <= room:
             room -= cost
@@ -59,14 +57,14 @@ def pinned_urls(criteria: Criteria, pins: Sequence[Pin]) -> list[str]:
     if not pins:
         return []
     readings = [
-        [word for term in each for word in words(term.text)]
+        [word for term in each for word in query_words(term.text)]
         for each in (criteria.terms, tree.wanted_terms(criteria.node))
     ]
     found = (
         pin.url
         for pin in pins
         for query in pin.queries
-        if any(_same_words(words(query), reading) for reading in readings)
+        if any(_same_words(query_words(query), reading, criteria.analyzer) for reading in readings)
     )
     return list(dict.fromkeys(found))
 
@@ -76,7 +74,7 @@ def pinned_hits(index: PageIndex, pinned: Sequence[str], node: Node) -> list[Hit
     if not pinned:
         return []
     narrowing = [
-        matching(part, Match.ALL) for part in conjuncts(node) if not tree.wanted_terms(part)
+        matching(part, index.analyzer()) for part in conjuncts(node) if not tree.wanted_terms(part)
     ]
     hits = matches.among(index, pinned, {"bool": {"filter": narrowing}})
     return [replace(hit, score=0, pinned=len(pinned) - pinned.index(hit.url)) for hit in hits]
@@ -91,19 +89,19 @@ def with_pins(hits: Sequence[Hit], pinned: Sequence[Hit]) -> list[Hit]:
 
 
 def _synonyms_of(
-    typed: Sequence[tree.Term], groups: SynonymGroups
+    typed: Sequence[tree.Term], groups: SynonymGroups, analyzer: QueryAnalyzer
 ) -> Iterator[tuple[Sequence[tree.Term], str]]:
     """Each run of plain words that a group has, with each other member of that group."""
-    said = [words(term.text) for term in typed]
+    said = [query_words(term.text) for term in typed]
     for group in groups:
-        members = [words(member) for member in group]
+        members = [query_words(member) for member in group]
         for member in members:
             for start in range(len(typed)):
                 end, run = start, list[str]()
                 while end < len(typed) and len(run) < len(member) and _is_plain(typed[end]):
                     run += said[end]
                     end += 1
-                if _same_words(run, member):
+                if _same_words(run, member, analyzer):
                     others = (other for other in members if other != member)
                     yield from ((typed[start:end], " ".join(other)) for other in others)
 
@@ -112,9 +110,6 @@ def _is_plain(term: tree.Term) -> bool:
     return isinstance(term, Word) and term.where is Where.ANYWHERE
 
 
-def _same_words(some: Sequence[str], others: Sequence[str]) -> bool:
+def _same_words(some: Sequence[str], others: Sequence[str], analyzer: QueryAnalyzer) -> bool:
     """Whether two runs of folded words differ at most in their inflection."""
-    return len(some) == len(others) and all(
-        one == other or not set(terms.of_query(one)).isdisjoint(terms.of_query(other))
-        for one, other in zip(some, others, strict=True)
-    )
+    return len(some) == len(others) and all(map(analyzer.same_word, some, others))

@@ -16,8 +16,7 @@ from otsing.model.settings import Settings
 from otsing.search.answer import Facets, FacetValue
 from otsing.search.limits import BadQuery
 from otsing.search.ranking.clauses import Clause
-from otsing.search.ranking.matching import matching
-from otsing.search.request import Match
+from otsing.search.ranking.matching import filtering
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
@@ -49,7 +48,7 @@ def count(
     counts = _aggregate(index, searches, aggregations)
     sites = _site_filters(site for site, _ in counts["site"].most_common(MAX_VALUES))
     if _needs_recount(sites, counts["site"]):
-        among = matching(tree.any_of(*sites.values()), Match.ALL)
+        among = filtering(tree.any_of(*sites.values()))
         narrowed = [(name, {"bool": {"filter": [each, among]}}) for name, each in searches]
         counts |= _aggregate(index, narrowed, {"site": _by_filters(sites)})
     return Facets(
@@ -79,7 +78,7 @@ def _needs_recount(sites: Collection[str], buckets: Collection[str]) -> bool:
 
 
 def _by_filters(nodes: Mapping[str, tree.Node]) -> Json:
-    clauses = {name: matching(node, Match.ALL) for name, node in nodes.items()}
+    clauses = {name: filtering(node) for name, node in nodes.items()}
     return {"filters": {"filters": clauses}}
 
 

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from otsing.analysis import forms, words
+from otsing.analysis import forms, variants, words
+from otsing.analysis.query import QueryAnalyzer
 from otsing.search.limits import BadQuery
+from otsing.search.ranking.matching import bound_to, pieces_of
 from otsing.search.syntax.parser import parse
-from otsing.search.syntax.tree import Prefix, Term, Word, wanted_terms
+from otsing.search.syntax.tree import Phrase, Prefix, Term, Word, wanted_terms
 
 Span = tuple[int, int]
 _Found = Sequence[tuple[int, int, str]]
+_Run = list[set[str]]  # words in a row, each with what a page may write for it
 
 
 class Mark(NamedTuple):
@@ -21,20 +24,22 @@ class Mark(NamedTuple):
 
 
 class Marker:
-    """A query's terms, as one page writes them."""
+    """A query's terms, as one page writes them. `analyzer` is the one that found the page."""
 
-    def __init__(self, terms: Sequence[Term], page_forms: str) -> None:
+    def __init__(self, terms: Sequence[Term], page_forms: str, analyzer: QueryAnalyzer) -> None:
         self._prefixes = list({words.fold(term.text) for term in terms if isinstance(term, Prefix)})
         whole = dict.fromkeys(term for term in terms if not isinstance(term, Prefix))
-        self._runs = [_run(term, page_forms) for term in whole]
-        self._whole = {word for run in self._runs for choice in run for word in choice}
+        self._runs = [list(_runs(term, page_forms, analyzer)) for term in whole]
+        self._whole = {word for runs in self._runs for run in runs for each in run for word in each}
         self.terms = len(self._runs) + len(self._prefixes)
 
     def hinted(self, text: str) -> int:
         """A quick guess, seldom too low, at how many of the terms a text has."""
         has = text.lower().__contains__
-        runs = sum(all(any(map(has, choice)) for choice in run) for run in self._runs)
-        return runs + sum(map(has, self._prefixes))
+        whole = sum(
+            any(all(any(map(has, choice)) for choice in run) for run in runs) for runs in self._runs
+        )
+        return whole + sum(map(has, self._prefixes))
 
     def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
         """Those in a text, or in a part of it that lies between words."""
@@ -42,20 +47,23 @@ class Marker:
         begun = [set(starting_with(prefix, part)) for prefix in self._prefixes]
         if not (found := words.find(part, self._whole.union(*begun))):
             return []
-        return sorted(
+        marks = {
             Mark(start + left, start + right, term)
-            for term, run in enumerate(self._runs + [[each] for each in begun])
+            for term, runs in enumerate(self._runs + [[[each]] for each in begun])
+            for run in runs
             for left, right, _ in _occurrences(run, found, part)
-        )
+        }
+        return sorted(marks)
 
 
-def find(query: str, text: str) -> list[Span]:
+def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
     """Where the query's words are in any text. A query that cannot be read marks nothing."""
     try:
-        terms = wanted_terms(parse(query))
+        node = parse(query)
     except BadQuery:
         return []
-    return spans(Marker(terms, forms.of_text(text)).marks(text))
+    marker = Marker(wanted_terms(node), forms.of_text(text, analyzer), bound_to(node, analyzer))
+    return spans(marker.marks(text))
 
 
 def spans(marks: Iterable[Mark]) -> list[Span]:
@@ -74,21 +82,44 @@ def starting_with(prefix: str, text: str) -> list[str]:
     return [word for word in words.words(" ".join(candidates)) if word.startswith(prefix)]
 
 
-def _run(term: Term, page_forms: str) -> list[set[str]]:
-    """For each word of a term, the words that may stand for it."""
-    typed = words.words(term.text)
-    if isinstance(term, Word) and len(typed) == 1:
-        return [forms.matching(typed[0], page_forms)]
-    return [{word} for word in typed]
+def _runs(term: Word | Phrase, page_forms: str, analyzer: QueryAnalyzer) -> Iterator[_Run]:
+    """Each way in which `matching.term` finds a term."""
+
+    def written(terms: Iterable[str]) -> set[str]:
+        return forms.matching(terms, page_forms)
+
+    def in_any_form(said: Iterable[str]) -> _Run:
+        return [{word, *written(analyzer.own_terms(word))} for word in said]
+
+    said = [term.text] if variants.is_sign(term.text) else words.words(term.text)
+    pieces: list[str] = []
+    if isinstance(term, Phrase):
+        yield [{word} for word in said]
+        if term.written:
+            yield [written(analyzer.joined_terms(said))]
+            if (pieces := pieces_of(term)) != said:
+                yield in_any_form(variants.without_version_mark(pieces))
+    elif len(said) == 1:
+        yield [{said[0], *written(analyzer.terms(said[0]))}]
+        yield from map(in_any_form, analyzer.splits(said[0]))
+        pieces = analyzer.pieces(said[0])
+    else:
+        yield in_any_form(said)
+        if words.HAN_WORD.fullmatch(term.text):  # a page may have its words apart
+            yield from ([{first}, {second}] for first, second in pairwise(said))
+    if len(pieces) > 2:
+        yield [set.intersection(*(written(analyzer.joined_terms(p)) for p in pairwise(pieces)))]
 
 
-def _occurrences(run: list[set[str]], found: _Found, text: str) -> Iterator[tuple[int, int, str]]:
+def _occurrences(run: _Run, found: _Found, text: str) -> Iterator[tuple[int, int, str]]:
+    wanted = run[0].union(*run[1:])
+    found = [each for each in found if each[2] in wanted]
+    if len(run) == 1:
+        yield from found
+        return
     for at, first in enumerate(found):
-        if first[2] not in run[0]:
-            continue
-        if len(run) == 1:
-            yield first
-        elif len(row := found[at : at + len(run)]) == len(run) and all(
+        row = found[at : at + len(run)] if first[2] in run[0] else ()
+        if len(row) == len(run) and all(
             after[2] in choice and not words.WORD.search(text, before[1], after[0])
             for (before, after), choice in zip(pairwise(row), run[1:], strict=True)
         ):

@@ -65,7 +65,7 @@ def _rewritten(query: str, code: list[_Suspect]) -> str:
 
 def _best_texts(index: PageIndex, query: str) -> list[str]:
     try:
-        criteria = Criteria.of(parse(query), Match.ANY)
+        criteria = Criteria.of(parse(query), Match.ANY, index.analyzer())
     except BadQuery:
         return []
     body = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from urllib.parse import quote, urlencode
 
-from otsing.analysis.languages import COMMON_WORDS
+from otsing.analysis.query import QueryAnalyzer
 from otsing.index import fields, texts
 from otsing.index.index import PageIndex
 from otsing.model import urls
@@ -34,10 +34,11 @@ def result(
     hit: Hit,
     source: Json,
     terms: Sequence[Term],
+    analyzer: QueryAnalyzer,
     more_from_site: str | None,
     explanation: list[Reason] | None,
 ) -> Result:
-    (snippet, heading), listing = _snippet(source, terms), _listing(source)
+    (snippet, heading), listing = _snippet(source, terms, analyzer), _listing(source)
     has_copy = hit.fetched and not source.get(fields.NOARCHIVE)
     return Result(
         url=hit.url,
@@ -58,15 +59,17 @@ def result(
     )
 
 
-def _snippet(source: Json, terms: Sequence[Term]) -> tuple[Snippet, Heading | None]:
+def _snippet(
+    source: Json, terms: Sequence[Term], analyzer: QueryAnalyzer
+) -> tuple[Snippet, Heading | None]:
     """The snippet, and the heading of the part of the page that it is from."""
     if source.get(fields.NOSNIPPET):
         return Snippet(), None
     forms, other, text = texts.of(source)
     title = source.get(fields.TITLE, "")
-    marker = Marker(terms, forms)
-    content_terms = _without_function_words(terms)
-    chooser = marker if len(content_terms) == len(terms) else Marker(content_terms, forms)
+    marker = Marker(terms, forms, analyzer)
+    content_terms = _without_function_words(terms, analyzer)
+    chooser = marker if len(content_terms) == len(terms) else Marker(content_terms, forms, analyzer)
     in_title = {mark.term for mark in chooser.marks(title)}
 
     skipped = snippets.title_end(text, title)  # the result has just shown the title
@@ -86,8 +89,9 @@ def _snippet(source: Json, terms: Sequence[Term]) -> tuple[Snippet, Heading | No
     return snippets.cut(body or description, None, marker), None
 
 
-def _without_function_words(terms: Sequence[Term]) -> Sequence[Term]:
-    kept = [x for x in terms if not (isinstance(x, Word) and x.text in COMMON_WORDS)]
+def _without_function_words(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Sequence[Term]:
+    content = analyzer.content_words([term.text for term in terms])
+    kept = [x for x in terms if not isinstance(x, Word) or x.text in content]
     return kept or terms
 
 

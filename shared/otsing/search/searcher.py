@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
-from otsing.analysis.words import words
+from otsing.analysis.query import query_words
 from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
 from otsing.search import auto, curation, facets, listing, matches, pasted_code, results, spelling
@@ -94,9 +94,10 @@ def ranked(
     index: PageIndex, text: str, model: Model, limit: int, reranker: Reranker | None = None
 ) -> list[tuple[str, float]]:
     """The best pages for a text read as plain words, with nothing collapsed: for evaluation."""
-    if not (plain := [Word(word) for word in words(text)]):
+    if not (plain := [Word(word) for word in query_words(text)]):
         return []
-    criteria = Criteria.of(tree.all_of(*plain), Match.ALL if model == Model.BOOLEAN else Match.ANY)
+    match = Match.ALL if model == Model.BOOLEAN else Match.ANY
+    criteria = Criteria.of(tree.all_of(*plain), match, index.analyzer())
     is_reranked = reranker and model is Model.WEB
     size = max(limit, RESCORED) if is_reranked else limit
     hits = matches.best_pages(index, ranked_query(criteria, model), size)
@@ -116,11 +117,12 @@ class _SearchRun:
 
     def first_reading(self) -> Reading:
         request = self.request
+        node, analyzer = parse(request.q), self.index.analyzer()
         if request.matching is Match.AUTO:
             code = pasted_code.literally(self.index, request.q)
-            reading = auto.first_reading(code or request.q, is_code=bool(code))
+            reading = auto.first_reading(code or request.q, analyzer, is_code=bool(code))
         else:
-            reading = Reading(request.q, Criteria.of(parse(request.q), request.matching))
+            reading = Reading(request.q, Criteria.of(node, request.matching, analyzer))
         only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
         if only_excludes and request.model is not Model.BOOLEAN:
             raise BadQuery(Fault.ONLY_EXCLUDES)
@@ -129,7 +131,8 @@ class _SearchRun:
     def reading(self) -> tuple[Reading, list[Notice]]:
         reading, notices = self.first_reading(), []
         if not self.find(reading.criteria).total and (unquoted := _unquoted(reading.text)):
-            reading = replace(reading, criteria=Criteria.of(unquoted, self.request.matching))
+            criteria = Criteria.of(unquoted, self.request.matching, self.index.analyzer())
+            reading = replace(reading, criteria=criteria)
             notices.append(Notice.UNQUOTED)
         # The operator has vouched for a pinned query, so it is neither corrected nor widened.
         if self.request.matching is not Match.AUTO or self.pins(reading)[0]:
@@ -194,7 +197,9 @@ class _SearchRun:
         shown = []
         for hit in hits:
             if source := sources.get(hit.url):  # else the page has just been removed
-                result = results.result(hit, source, terms, more[hit.site], why.get(hit.url))
+                result = results.result(
+                    hit, source, terms, criteria.analyzer, more[hit.site], why.get(hit.url)
+                )
                 if hit.pinned or missing.get(hit.url):
                     lacks = missing.get(hit.url, [])
                     result = result.model_copy(
@@ -237,7 +242,8 @@ class _SearchRun:
         return matches.unmatched(self.index, hits, clauses)
 
     def _languages(self, criteria: Criteria) -> list[str]:
-        wanted = (None, self.request.prefer_language)
+        said = [word for term in criteria.terms for word in query_words(term.text)]
+        wanted = (criteria.analyzer.language_of(said), self.request.prefer_language)
         return list(dict.fromkeys(filter(None, wanted)))
 
     def _find_unfiltered(self, criteria: Criteria) -> Matches:

@@ -14,8 +14,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from otsing.analysis import morphology
-from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.variants import is_sign
 from otsing.analysis.words import WORD, fold, is_unspaced, words
 from otsing.index import fields
 from otsing.index.index import Json, PageIndex
@@ -23,7 +22,6 @@ from otsing.search import typos
 from otsing.search.limits import BadQuery
 from otsing.search.ranking.clauses import Clause, as_typed, either
 from otsing.search.ranking.matching import matching
-from otsing.search.request import Match
 from otsing.search.syntax import printer, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Node, Phrase, Prefix, Word
@@ -138,7 +136,7 @@ def _suspects(index: PageIndex, folded: Sequence[str]) -> tuple[list[_Suspect], 
         return [], {}
     written = [*single, *(a + b for _, a, b in pairs)]
     questions = {(word, "written"): _count(_written(word)) for word in written}
-    questions |= {(word, "any"): _count(matching(Word(word), Match.ALL)) for word in single}
+    questions |= {(word, "any"): _count(matching(Word(word), index.analyzer())) for word in single}
     questions["", "all"] = {"size": 0, "track_total_hits": int(_COUNTED / 2 / _RARE_SHARE)}
     pages = {key: _total(answer) for key, answer in _ask(index, questions).items()}
 
@@ -146,7 +144,7 @@ def _suspects(index: PageIndex, folded: Sequence[str]) -> tuple[list[_Suspect], 
     rare = max(_RARE_PAGES, _RARE_SHARE * size)
     usages = {word: _Usage(pages[word, "written"], pages[word, "any"], size) for word in single}
     found = [
-        _Suspect(start, end, word, usages[word], listed=_is_listed(word))
+        _Suspect(start, end, word, usages[word], listed=index.analyzer().is_listed(word))
         for start, end, word in places
         if usages[word].written <= rare
     ]
@@ -203,13 +201,13 @@ def _best_readings(
 ) -> list[tuple[float, str]]:
     """The third request. For each suspect, its best candidate's odds against it, and that word."""
     parts = node.parts if isinstance(node, tree.And) else ()
-    filters = [matching(part, Match.ALL) for part in parts if not tree.wanted_terms(part)]
+    filters = [matching(part, index.analyzer()) for part in parts if not tree.wanted_terms(part)]
     known = sorted((word for word in usages if usages[word].in_any_form), key=usages.__getitem__)
     questions = {}
     for at, suspect in enumerate(suspects):
         others = [word for word in known if word not in folded[suspect.start : suspect.end]]
         # The two rarest say most about the subject, and no page may have all of a long query.
-        context = [*filters, *(matching(Word(word), Match.ALL) for word in others[:2])]
+        context = [*filters, *(matching(Word(word), index.analyzer()) for word in others[:2])]
         before, after = folded[: suspect.start][-1:], folded[suspect.end :][:1]
         readings = {word: _written(word) for word in (suspect.typed, *suspect.candidates)}
         counted = {}
@@ -259,7 +257,7 @@ def _unseen(suspect: _Suspect, *, listed: bool) -> float:
 
 def _wanted_words(node: Node) -> list[str]:
     terms = (term for term in tree.wanted_terms(node) if not isinstance(term, Prefix))
-    return [word for term in terms for word in term.text.split()]
+    return [word for term in terms for word in term.text.split() if not is_sign(word)]
 
 
 def _checked(word: str) -> list[str]:
@@ -273,10 +271,6 @@ def _checked(word: str) -> list[str]:
 def _may_join(first: str, second: str) -> bool:
     joined = first + second
     return not any(map(is_unspaced, joined)) and not _digits(joined) and len(joined) in _LENGTHS
-
-
-def _is_listed(word: str) -> bool:
-    return any(morphology.listed(each, code) for code in LANGUAGES for each in (word, word.title()))
 
 
 def _digits(word: str) -> list[str]:
@@ -358,7 +352,7 @@ def _replaced(node: Node, replacements: Mapping[str, str]) -> Node:
         case Phrase(text, where):
             for typed, better in replacements.items():
                 text = re.sub(rf"(?<!\S){re.escape(typed)}(?!\S)", better, text)
-            return Phrase(text, where)
+            return node if text == node.text else Phrase(text, where)
     return node
 
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from otsing.analysis.languages import COMMON_WORDS
 from otsing.analysis.words import WORD, fold, is_unspaced, words
 from otsing.index import fields, texts
 from otsing.index.index import Json, PageIndex
@@ -18,7 +17,6 @@ from otsing.search import matches
 from otsing.search.limits import MIN_PREFIX, BadQuery
 from otsing.search.ranking.clauses import Clause, as_typed, starting
 from otsing.search.ranking.matching import matching
-from otsing.search.request import Match
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tokens import with_letters
@@ -50,7 +48,7 @@ def suggest(index: PageIndex, text: str) -> list[str]:
     queries = {}
     for query in offered(index, text.lstrip(), node)[:MAX_SUGGESTIONS]:
         with suppress(BadQuery):  # one more word may pass a limit
-            queries[query] = matching(parse(query), Match.ALL)
+            queries[query] = matching(parse(query), index.analyzer())
     found = matches.exist(index, [*queries.values()]) if queries else []
     return [query for query, finds in zip(queries, found, strict=True) if finds]
 
@@ -66,7 +64,7 @@ def _completions(index: PageIndex, text: str, node: Node) -> list[str]:
         return []
     if is_unspaced(said[-1]):  # nothing tells where such a word ends
         return []
-    context = [matching(part, Match.ALL) for part in before]
+    context = [matching(part, index.analyzer()) for part in before]
     titles, bodies = _pages(index, context, partial(_begun, start), last.where)
     found = _tally([*titles, *bodies], partial(_completed, start))
     return [text[: token.start(1)] + each for each in _commonest(found)]
@@ -104,17 +102,18 @@ def _next_words(index: PageIndex, text: str, node: Node) -> list[str]:
     if not terms or not (said := words(terms[-1].text)) or _OPEN_OPERATOR.search(text):
         return []
     typed = {word for term in terms for word in words(term.text)}
-    last = terms[-1].text.split()[-1]
+    last, analyzer = terms[-1].text.split()[-1], index.analyzer()
 
     def following(page: str) -> Iterator[str]:
         places = _places(f"{last} ", page)
         return (name[0] for at in places if (name := _NAME.match(page, at + len(last) + 1)))
 
     def is_useful(name: str) -> bool:
-        is_new = not typed.issuperset(words(name)) and fold(name) not in COMMON_WORDS
+        is_content = fold(name) in analyzer.content_words([*typed, fold(name)])
+        is_new = is_content and not typed.issuperset(words(name))
         return is_new and len(name) > 2 and not name.isdigit() and not is_unspaced(name)
 
-    context = [matching(node, Match.ALL)]
+    context = [matching(node, index.analyzer())]
     titles, bodies = _pages(index, context, partial(as_typed, words=said[-1:]), Where.ANYWHERE)
     nearest = _commonest(_tally([*titles, *bodies], following))
     others = _commonest(_tally([*titles, *bodies], _first_words))  # it may always end a sentence

@@ -10,7 +10,7 @@ from otsing.index.index import PageIndex
 from otsing.model.errors import IndexDown
 from otsing.search import pasted_code
 from otsing.search.limits import BadQuery
-from otsing.search.ranking.matching import matching
+from otsing.search.ranking.matching import filtering
 from otsing.search.request import Match, Model, Request, read
 from otsing.search.syntax import builder, tree
 from otsing.search.syntax.parser import parse
@@ -89,7 +89,7 @@ def _check_sites(index: PageIndex, form: dict[str, str]) -> Hint | None:
         return None
     bare = [replace(each, domain=each.domain.removeprefix("www.")) for each in typed]
     one_page = {"size": 0, "terminate_after": 1}
-    questions = [{"query": matching(each, Match.ALL), **one_page} for each in typed + bare]
+    questions = [{"query": filtering(each), **one_page} for each in typed + bare]
     try:  # a site may be in the catalogue alone
         answers = index.msearch([(index.both, question) for question in questions])
     except IndexDown:  # the results page will say so

@@ -1,5 +1,6 @@
 """The cached copy of a page: sanitised, with the query's words marked, and split into parts."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
@@ -14,7 +15,9 @@ from itertools import accumulate, pairwise
 from markupsafe import Markup
 from pydantic import BaseModel, PositiveInt
 
+from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
 from otsing.model import urls
+from otsing.model.errors import IndexDown
 from otsing.model.page import Page
 from otsing.parse.body import Readable
 from otsing.parse.registry import readable
@@ -55,12 +58,11 @@ def show(request: HttpRequest) -> HttpResponse:
     source = readable(page, request.settings.robot.name)
     if source.noarchive or not source.text.strip():
         raise _no_copy()
+    find = partial(highlighting.find, parameters.q, analyzer=_analyzer(request, parameters.q))
     response = render(
         request,
         "copy.html",
-        copy=copy_of(
-            source, partial(highlighting.find, parameters.q), _words(parameters.q), parameters.page
-        ),
+        copy=copy_of(source, find, _words(parameters.q), parameters.page),
         plain=source.filetype != "html",
         url=page.url,
         saved=datetime.fromtimestamp(page.fetched_at, UTC),
@@ -68,6 +70,14 @@ def show(request: HttpRequest) -> HttpResponse:
     )
     response.headers.update(_HEADERS)
     return response
+
+
+def _analyzer(request: HttpRequest, query: str) -> QueryAnalyzer:
+    """The one that the last search used, so that a copy seldom waits for the index."""
+    with suppress(IndexDown):
+        if query:
+            return request.index.analyzer(max_age=math.inf)
+    return shipped_analyzer()
 
 
 def _stored(request: HttpRequest, address: str) -> Page:

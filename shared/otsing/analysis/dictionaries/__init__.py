@@ -1,53 +1,121 @@
-"""simplemma's dictionaries of inflected forms, as tries in this folder.
+"""Dictionaries from inflected forms to lemmas, as tries: one opens at once, and processes share it.
 
-A trie opens at once, and all processes share it. Making one takes seconds, so building the
-package does that. A language that was added since gets its trie when it is first needed.
+Those of `languages.SHIPPED` are files in this folder, made when the package is built. Any other is
+built when its language first appears, and kept in the installation's bucket.
 """
 
 import os
-from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 from marisa_trie import BytesTrie
-from simplemma.strategies import DefaultDictionaryFactory
 
+from otsing.analysis.languages import LANGUAGES, SHIPPED, Language
 from otsing.model.errors import OtsingError
+
+FORMAT = 1  # of a trie's entries: see `entry`
 
 _FOLDER = Path(__file__).parent
 
 
-class Dictionary(Mapping[str, str]):
-    """Each form's lemma. Names are there with their capital letter."""
+class Dictionary:
+    def __init__(self, trie: BytesTrie) -> None:
+        self._entries = trie.get
 
-    def __init__(self, path: Path) -> None:
-        self._trie = BytesTrie().mmap(str(path))
+    def lemma(self, form: str) -> str | None:
+        """The folded lemma of a folded form, if it is listed."""
+        if not (entries := self._entries(form)):
+            return None
+        change: str = entries[0].decode()
+        return form[: len(form) - ord(change[0]) + ord("0")] + change[1:]
 
-    def __getitem__(self, form: str) -> str:
-        lemmas: list[bytes] = self._trie[form]
-        return lemmas[0].decode()
 
-    def __iter__(self) -> Iterator[str]:
-        yield from self._trie.iterkeys()
+def entry(form: str, lemma: str) -> tuple[str, bytes]:
+    """A lemma is stored as how many letters to cut from the form, and what to add to it.
 
-    def __len__(self) -> int:
-        return len(self._trie)
+    Many forms share such a change, so the trie is far smaller than with the lemmas themselves.
+    """
+    kept = min(len(form), len(lemma))
+    while not form.startswith(lemma[:kept]):
+        kept -= 1
+    return form, (chr(ord("0") + len(form) - kept) + lemma[kept:]).encode()
+
+
+class ObjectStore(Protocol):
+    """What `Dictionaries` uses of a `storage.Bucket`."""
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def uri(self, key: str) -> str: ...
+
+
+class Dictionaries:
+    """One installation's dictionaries. With no bucket, those that it builds stay in memory."""
+
+    def __init__(self, bucket: ObjectStore | None = None) -> None:
+        self._bucket = bucket
+        self._open: dict[str, Dictionary] = {}
+
+    def stored(self, language: Language) -> Dictionary | None:
+        """A language's dictionary if it has been built. Searches use this, and write nothing."""
+        if language.code in SHIPPED:
+            return shipped(language.code)
+        if language.code not in self._open and (trie := self._read(language)) is not None:
+            self._open[language.code] = Dictionary(trie)
+        return self._open.get(language.code)
+
+    def ensure(self, language: Language) -> Dictionary | None:
+        """A language's dictionary, built now if need be. None if there is none to build."""
+        if (found := self.stored(language)) or not language.dictionary:
+            return found
+        from otsing.analysis import dictionary_builder  # the search function ships without it
+
+        with dictionary_builder.lock(language):
+            if not self.stored(language):  # else another process built it while this one waited
+                trie = dictionary_builder.build(language)
+                if self._bucket:
+                    self._bucket.put(_key(language), trie.tobytes())
+                self._open[language.code] = Dictionary(trie)
+        return self._open[language.code]
+
+    def _read(self, language: Language) -> BytesTrie | None:
+        if not self._bucket or not language.dictionary:
+            return None
+        path = Path(self._bucket.uri(_key(language)))
+        try:
+            if path.is_absolute():  # a local bucket's file is mapped, and not copied
+                return BytesTrie().mmap(str(path)) if path.exists() else None
+            data = self._bucket.get(_key(language))
+            return BytesTrie().frombytes(data) if data else None
+        except RuntimeError:  # it is damaged, and the next page in its language replaces it
+            return None
+
+
+def _key(language: Language) -> str:
+    return f"dictionaries/{FORMAT}/{language.code}.trie"
 
 
 @cache
-def dictionary(code: str) -> Dictionary:
+def shipped(code: str) -> Dictionary:
     if not _path(code).exists():
         make(code)
-    return Dictionary(_path(code))
+    return Dictionary(BytesTrie().mmap(str(_path(code))))
 
 
 def make(code: str) -> None:
-    lemmas = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(code)
-    trie = BytesTrie((form, lemma.encode()) for form, lemma in lemmas.items())
-    draft = _path(code).with_suffix(f".{os.getpid()}.trie")
+    """Writes one of the shipped dictionaries, in place of any in another format."""
+    from otsing.analysis import dictionary_builder
+
+    data = dictionary_builder.build(LANGUAGES[code]).tobytes()
+    draft = _path(code).with_suffix(f".{os.getpid()}")
     try:
-        draft.write_bytes(trie.tobytes())
+        draft.write_bytes(data)
         draft.replace(_path(code))
+        for outdated in set(_FOLDER.glob(f"{code}.*trie")) - {_path(code)}:
+            outdated.unlink(missing_ok=True)
     except OSError as error:
         raise OtsingError(
             f"Cannot write the dictionary {_path(code)} ({error.strerror}); install Otsing again."
@@ -57,4 +125,4 @@ def make(code: str) -> None:
 
 
 def _path(code: str) -> Path:
-    return _FOLDER / f"{code}.trie"
+    return _FOLDER / f"{code}.{FORMAT}.trie"

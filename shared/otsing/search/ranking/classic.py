@@ -4,41 +4,44 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from otsing.analysis.query import QueryAnalyzer
 from otsing.analysis.words import words
 from otsing.index import fields
 from otsing.search.ranking import matching
-from otsing.search.ranking.clauses import any_form, worth
+from otsing.search.ranking.clauses import any_term, worth
 from otsing.search.ranking.scoring import Addend, Scoring, Signal
 from otsing.search.syntax.tree import Prefix, Term
 
 _MAX_WORDS = 300  # distinct ones that are scored; OpenSearch takes 1,024 clauses in all
 
 
-def bm25(terms: Sequence[Term]) -> Scoring:
-    return Scoring(_bag(terms, fields.PLAIN_TERMS, float))
+def bm25(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
+    return Scoring(_bag(terms, analyzer, fields.PLAIN_TERMS, float))
 
 
-def vsm(terms: Sequence[Term]) -> Scoring:
+def vsm(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
     """SMART lnc.ltc. The query's own length is the same for every page, and is left out."""
     scale = {"field_value_factor": {"field": fields.VECTOR_SCALE}}
-    addends = _bag(terms, fields.VECTOR_TERMS, lambda count: 1 + math.log(count))
+    addends = _bag(terms, analyzer, fields.VECTOR_TERMS, lambda count: 1 + math.log(count))
     return Scoring(addends, (Signal.LENGTH, [scale]) if addends else None)
 
 
-def prefixes(terms: Sequence[Term]) -> list[Addend]:
+def prefixes(terms: Sequence[Term], analyzer: QueryAnalyzer) -> list[Addend]:
     """A prefix stands for many words and has no rarity of its own, so it adds one point."""
     return [
-        Addend(Signal.WORDS, f"{term.text}*", worth(1, matching.term(term)))
+        Addend(Signal.WORDS, f"{term.text}*", worth(1, matching.term(term, analyzer)))
         for term in dict.fromkeys(terms)
         if isinstance(term, Prefix)
     ]
 
 
-def _bag(terms: Sequence[Term], field: str, weight: Callable[[int], float]) -> list[Addend]:
+def _bag(
+    terms: Sequence[Term], analyzer: QueryAnalyzer, field: str, weight: Callable[[int], float]
+) -> list[Addend]:
     counts = Counter(
         word for term in terms if not isinstance(term, Prefix) for word in words(term.text)
     )
-    return prefixes(terms) + [
-        Addend(Signal.WORDS, word, any_form(field, word, weight(count)))
+    return prefixes(terms, analyzer) + [
+        Addend(Signal.WORDS, word, any_term(field, analyzer.own_terms(word), weight(count)))
         for word, count in counts.most_common(_MAX_WORDS)
     ]

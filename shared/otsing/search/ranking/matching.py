@@ -1,94 +1,125 @@
 """Which pages a query matches. This is the same for every model."""
 
+from collections.abc import Iterator
 from datetime import date
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import assert_never
 
+from otsing.analysis import variants
+from otsing.analysis.query import QueryAnalyzer, query_words, runs
 from otsing.analysis.words import is_unspaced, words
 from otsing.index import fields
-from otsing.search.ranking.clauses import Clause, any_form, as_typed, either, starting
-from otsing.search.request import Match
+from otsing.search.ranking.clauses import (
+    WORD_FIELDS,
+    Clause,
+    any_form,
+    any_term,
+    as_typed,
+    best_of,
+    either,
+    in_a_row,
+    starting,
+)
 from otsing.search.syntax import tree
-from otsing.search.syntax.tree import Node, Term, Where
+from otsing.search.syntax.tree import Node, Phrase, Prefix, Term, Where, Word
 
-_MAX_PAIRS = 100  # of characters; OpenSearch takes 1,024 clauses in all
-
-_KEYS = {
+_TERM_FIELDS = {
     Where.ANYWHERE: fields.TERMS,
     Where.TITLE: fields.TITLE_TERMS,
     Where.TEXT: fields.TEXT_TERMS,
     Where.ANCHOR: fields.ANCHOR_TERMS,
 }
-_WORDS = {
-    Where.ANYWHERE: (
-        fields.TITLE_WORDS,
-        fields.TEXT_WORDS,
-        fields.ANCHOR_WORDS,
-        fields.LABEL_WORDS,
-    ),
-    Where.TITLE: (fields.TITLE_WORDS,),
-    Where.TEXT: (fields.TEXT_WORDS,),
-    Where.ANCHOR: (fields.ANCHOR_WORDS,),
-    Where.URL: (fields.URL_WORDS,),
-}
+_BY_PIECES = 0.25  # the weight of a name that is only a part of a longer one on the page
 
 
-def matching(node: Node, match: Match) -> Clause:
-    if match is Match.ALL:
-        return _strictly(node)
-    parts = node.parts if isinstance(node, tree.And) else (node,)
-    binding = [part for part in parts if not _is_plain(part)]
-    clauses = [_strictly(part) for part in binding]
-    plain = dict.fromkeys(
-        leaf for part in parts if _is_plain(part) for leaf in tree.wanted_terms(part)
-    )
-    optional = [_loosely(leaf, _MAX_PAIRS // len(plain)) for leaf in plain]
-    # Filters and exclusions only narrow: without a phrase, one of the words must be there.
-    if optional and not any(map(tree.wanted_terms, binding)):
-        clauses.append(either(optional))
-    return {"bool": {"filter": clauses}}
+def bound_to(node: Node, analyzer: QueryAnalyzer) -> QueryAnalyzer:
+    """The analyzer for one query, which knows how its words were typed and their neighbours."""
+    leaves = (leaf for leaf, _ in tree.leaves(node) if isinstance(leaf, Term))
+    return analyzer.for_query(list(_rows(node)), sum(len(query_words(t.text)) for t in leaves))
 
 
-def term(leaf: Term) -> Clause:
-    said = words(leaf.text)
-    if not said:
-        return either([])
-    if isinstance(leaf, tree.Prefix) and not is_unspaced(said[-1]):
-        start = [either([starting(field, said[-1]) for field in _WORDS[leaf.where]])]
-        before = [term(tree.Phrase(" ".join(said[:-1]), leaf.where))] if said[:-1] else []
-        return {"bool": {"filter": before + start}}
-    if isinstance(leaf, tree.Word) and len(said) == 1 and leaf.where in _KEYS:
-        return any_form(_KEYS[leaf.where], said[0])
-    return either([as_typed(field, said) for field in _WORDS[leaf.where]])
+def _rows(node: Node) -> Iterator[list[str]]:
+    """Each row of words that a page may write as one, in the case that they were typed in."""
+    match node:
+        case Word() | Phrase():
+            if node.written or (isinstance(node, Word) and not variants.is_sign(node.text)):
+                yield runs(node.written or node.text)
+        case tree.Not(part):
+            yield from _rows(part)
+        case tree.Or(parts):
+            yield from (row for part in parts for row in _rows(part))
+        case tree.And(parts):
+            for are_words, group in groupby(parts, lambda part: isinstance(part, Word)):
+                rows = [row for part in group for row in _rows(part)]
+                yield from [[word for row in rows for word in row]] if are_words else rows
 
 
-def _is_plain(node: Node) -> bool:
-    return isinstance(node, tree.Word) or (
-        isinstance(node, tree.Or) and all(map(_is_plain, node.parts))
-    )
-
-
-def _loosely(leaf: Term, most: int) -> Clause:
-    """A long run of Chinese is several words, and any two characters may be one of them."""
-    said = words(leaf.text)
-    if len(said) <= 2 or leaf.where is not Where.ANYWHERE or not any(map(is_unspaced, said)):
-        return term(leaf)
-    pairs = list(pairwise(said))[:most]
-    return either([term(leaf), *(as_typed(fields.TEXT_WORDS, pair) for pair in pairs)])
-
-
-def _strictly(node: Node) -> Clause:
+def matching(node: Node, analyzer: QueryAnalyzer) -> Clause:
+    """The pages that have all that a query asks for."""
     match node:
         case tree.And(parts):
-            return {"bool": {"filter": [_strictly(part) for part in parts]}}
+            return {"bool": {"filter": [matching(part, analyzer) for part in parts]}}
         case tree.Or(parts):
-            return either([_strictly(part) for part in parts])
+            return either([matching(part, analyzer) for part in parts])
         case tree.Not(part):
-            return {"bool": {"must_not": _strictly(part)}}
-        case tree.Word() | tree.Phrase() | tree.Prefix():
-            return term(node)
+            return {"bool": {"must_not": matching(part, analyzer)}}
+        case Word() | Phrase() | Prefix():
+            return term(node, analyzer)
         case _:
             return _filter(node)
+
+
+def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
+    """The pages that have a term. The clause of a word or a phrase also scores them."""
+    said, field = words(leaf.text), _TERM_FIELDS.get(leaf.where)
+    if isinstance(leaf, Word) and field and " " not in leaf.text:
+        word = leaf.text if variants.is_sign(leaf.text) else "".join(said)
+        whole = any_form(field, word, analyzer)
+        return best_of([whole, *_by_pieces(field, analyzer.pieces(word), analyzer)])
+    if not said:
+        return either([])
+    if isinstance(leaf, Prefix) and not is_unspaced(said[-1]):
+        start = [either([starting(each, said[-1]) for each in word_fields(leaf.where)])]
+        before = [term(Phrase(" ".join(said[:-1]), leaf.where), analyzer)] if said[:-1] else []
+        return {"bool": {"filter": before + start}}
+    clauses = [as_typed(each, said) for each in word_fields(leaf.where)]
+    if field and isinstance(leaf, Word):
+        clauses.append(in_a_row(field, said, analyzer))
+    elif field and isinstance(leaf, Phrase) and leaf.written:
+        clauses += _written_otherwise(field, leaf, analyzer)
+    return either(clauses)
+
+
+def word_fields(where: Where) -> tuple[str, ...]:
+    return WORD_FIELDS[_TERM_FIELDS[where]] if where in _TERM_FIELDS else (fields.URL_WORDS,)
+
+
+def pieces_of(phrase: Phrase) -> list[str]:
+    """A phrase that punctuation joins, cut further at changes of case and around numbers."""
+    return [piece for word in runs(phrase.written) for piece in variants.pieces(word)]
+
+
+def _written_otherwise(field: str, phrase: Phrase, analyzer: QueryAnalyzer) -> Iterator[Clause]:
+    """Node.js as nodejs, 2.14.1 in v2.14.1 and the reverse, send_mail in do_sendMail."""
+    said, pieces = words(phrase.text), pieces_of(phrase)
+    if joined := analyzer.joined_terms(said):
+        yield any_term(field, joined)
+    if pieces != said and analyzer.is_short:
+        yield in_a_row(field, variants.without_version_mark(pieces), analyzer)
+    yield from _by_pieces(field, pieces, analyzer)
+
+
+def _by_pieces(field: str, pieces: list[str], analyzer: QueryAnalyzer) -> Iterator[Clause]:
+    """A name inside a longer one, whose neighbouring pieces the index has in pairs."""
+    if len(pieces) > 2 and analyzer.is_short and all(map(str.isalpha, pieces)):
+        pairs = [analyzer.joined_terms(pair) for pair in pairwise(pieces[: variants.MAX_PIECES])]
+        boost = _BY_PIECES / len(pairs)
+        yield {"bool": {"must": [any_term(field, each, boost) for each in pairs]}}
+
+
+def filtering(node: Node) -> Clause:
+    """As `matching`, for a query that has only filters."""
+    return matching(node, QueryAnalyzer(()))
 
 
 def _filter(node: tree.Filter) -> Clause:

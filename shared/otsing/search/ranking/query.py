@@ -5,9 +5,10 @@ OpenSearch skip pages that cannot be among the best. The second gives the best e
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from otsing.analysis.query import QueryAnalyzer
 from otsing.index import fields
 from otsing.search.ranking import matching
 from otsing.search.ranking.classic import bm25, vsm
@@ -28,7 +29,7 @@ _SYNONYM_WEIGHT = 0.8  # of the typed words that it stands for
 _SYNONYM_SIGNALS = (Signal.WORDS, Signal.TITLE, Signal.HEADINGS)
 # A page written before index format 3 has no `fields.DATE`.
 _NEWEST_FIRST = [
-    {field: {"order": "desc", "unmapped_type": "date"}} for field in (fields.DATE, fields.MODIFIED)
+    {name: {"order": "desc", "unmapped_type": "date"}} for name in (fields.DATE, fields.MODIFIED)
 ]
 
 
@@ -44,12 +45,13 @@ class Criteria:
 
     node: Node
     terms: tuple[Term, ...]  # to score; they may include words that `node` no longer asks for
+    analyzer: QueryAnalyzer = field(compare=False)  # bound to the query as it was typed
     needed: int | None = None  # how many of `plain_parts(node)` a page must have; None is all
     synonyms: tuple[Synonym, ...] = ()  # to score; `node` has them as alternatives
 
     @classmethod
-    def of(cls, node: Node, match: Match) -> "Criteria":
-        criteria = cls(node, tuple(tree.wanted_terms(node)))
+    def of(cls, node: Node, match: Match, analyzer: QueryAnalyzer) -> "Criteria":
+        criteria = cls(node, tuple(tree.wanted_terms(node)), matching.bound_to(node, analyzer))
         if match is not Match.ANY:
             return criteria
         # Filters and exclusions only narrow: without a phrase, one of the words must be there.
@@ -103,10 +105,10 @@ def ranked_query(criteria: Criteria, model: Model, sort: Sort = Sort.RELEVANCE) 
 def matching_clause(criteria: Criteria) -> Clause:
     plain = plain_parts(criteria.node)
     if criteria.needed is None or not plain:
-        return matching.matching(criteria.node, Match.ALL)
+        return matching.matching(criteria.node, criteria.analyzer)
     # With the words as `should` clauses, and not under a filter, OpenSearch can skip by score.
-    words = [_plain_clause(part) for part in plain]
-    binding = [matching.matching(part, Match.ALL) for part in binding_parts(criteria.node)]
+    words = [_plain_clause(part, criteria.analyzer) for part in plain]
+    binding = [matching.matching(part, criteria.analyzer) for part in binding_parts(criteria.node)]
     return {"bool": {"filter": binding, "should": words, "minimum_should_match": criteria.needed}}
 
 
@@ -127,8 +129,8 @@ def conjuncts(node: Node) -> tuple[Node, ...]:
 def scoring_of(criteria: Criteria, model: Model) -> Scoring:
     if model is Model.BOOLEAN:
         return Scoring(is_unranked=True)
-    scoring = _MODELS[model](criteria.terms)
-    synonyms = [_synonym_addend(synonym, model) for synonym in criteria.synonyms]
+    scoring = _MODELS[model](criteria.terms, criteria.analyzer)
+    synonyms = [_synonym_addend(synonym, model, criteria.analyzer) for synonym in criteria.synonyms]
     return replace(scoring, addends=scoring.addends + synonyms)
 
 
@@ -158,11 +160,11 @@ def _first_phase(criteria: Criteria, clause: Clause, scoring: Scoring) -> Clause
     return {"bool": {"filter": clause, "should": clauses(Signal.WORDS, Signal.SYNONYMS) + names}}
 
 
-def _synonym_addend(synonym: Synonym, model: Model) -> Addend:
+def _synonym_addend(synonym: Synonym, model: Model, analyzer: QueryAnalyzer) -> Addend:
     words = [Word(each) for each in synonym.word.text.split()]
-    addends = _MODELS[model](words).addends
+    addends = _MODELS[model](words, analyzer).addends
     clause = {
-        "filter": matching.term(synonym.word),
+        "filter": matching.term(synonym.word, analyzer),
         "should": [each.clause for each in addends if each.signal in _SYNONYM_SIGNALS],
         "boost": _SYNONYM_WEIGHT * synonym.stands_for / len(words),
     }
@@ -173,6 +175,6 @@ def _is_plain(node: Node) -> bool:
     return isinstance(node, Word) or (isinstance(node, tree.Or) and all(map(_is_plain, node.parts)))
 
 
-def _plain_clause(part: Node) -> Clause:
+def _plain_clause(part: Node, analyzer: QueryAnalyzer) -> Clause:
     leaves = tree.wanted_terms(part)
-    return either([matching._loosely(leaf, 20) for leaf in leaves])
+    return either([matching.term(leaf, analyzer) for leaf in leaves])

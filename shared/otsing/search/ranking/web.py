@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from otsing.analysis import terms
-from otsing.analysis.languages import COMMON_WORDS
-from otsing.analysis.words import words
+from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index import fields, names
 from otsing.index.mapping import END, PREFIX_LENGTH, START
 from otsing.search.ranking.classic import prefixes
@@ -43,20 +41,20 @@ _MAX_CLOSELY_READ = 24
 _MAX_WHOLE = 12
 
 
-def web(terms: Sequence[Term], weights: Weights = WEIGHTS) -> Scoring:
-    typed = [words(term.text) for term in terms if not isinstance(term, Prefix)]
+def web(terms: Sequence[Term], analyzer: QueryAnalyzer, weights: Weights = WEIGHTS) -> Scoring:
+    typed = [query_words(term.text) for term in terms if not isinstance(term, Prefix)]
     said = [word for each in typed for word in each]
-    telling = [word for word in said if word not in COMMON_WORDS] or said
+    telling = analyzer.content_words(said) or said
     counts = Counter(telling)
-    addends = prefixes(terms)
+    addends = prefixes(terms, analyzer)
     for word in list(dict.fromkeys(said))[:_MAX_WORDS]:
         boost = weights[Signal.WORDS] * (counts[word] or _COMMON)
-        addends.append(Addend(Signal.WORDS, word, any_form(fields.TERMS, word, boost)))
+        addends.append(Addend(Signal.WORDS, word, any_form(fields.TERMS, word, analyzer, boost)))
     closely_read = telling[:_MAX_CLOSELY_READ]
     for word in dict.fromkeys(closely_read):
-        addends += _places(word, weights)
+        addends += _places(word, analyzer, weights)
     for pair in dict.fromkeys(pairwise(closely_read)):
-        addends += _pair(pair, weights[Signal.PROXIMITY])
+        addends += _pair(pair, analyzer, weights[Signal.PROXIMITY])
     if 0 < len(said) <= _MAX_WHOLE:
         addends += _whole(said, weights)
     return Scoring(
@@ -65,14 +63,14 @@ def web(terms: Sequence[Term], weights: Weights = WEIGHTS) -> Scoring:
     )
 
 
-def _places(word: str, weights: Weights) -> Iterator[Addend]:
+def _places(word: str, analyzer: QueryAnalyzer, weights: Weights) -> Iterator[Addend]:
     for signal, field in (
         (Signal.TITLE, fields.TITLE_TERMS),
         (Signal.HEADINGS, fields.HEADING_TERMS),
         (Signal.LEAD, fields.LEAD_TERMS),
         (Signal.ANCHORS, fields.ANCHOR_TERMS),
     ):
-        yield Addend(signal, word, any_form(field, word, weights[signal]))
+        yield Addend(signal, word, any_form(field, word, analyzer, weights[signal]))
     similar = any_term(fields.PREFIXES, [word[:PREFIX_LENGTH]], weights[Signal.PREFIXES])
     yield Addend(Signal.PREFIXES, word, similar)
     yield Addend(Signal.URL, word, as_typed(fields.URL_WORDS, [word], weights[Signal.URL]))
@@ -81,16 +79,15 @@ def _places(word: str, weights: Weights) -> Iterator[Addend]:
         for field in (fields.TEXT_WORDS, fields.TITLE_WORDS)
     ]
     yield Addend(Signal.EXACT, word, {"dis_max": {"queries": exact}})
-    parts = terms.of_parts(word)[:2]
-    for part in parts:
+    for part in analyzer.parts(word):
         yield Addend(
-            Signal.COMPOUNDS, word, any_term(fields.TERMS, [part], weights[Signal.COMPOUNDS])
+            Signal.COMPOUNDS, word, any_term(fields.TERMS, part, weights[Signal.COMPOUNDS])
         )
 
 
-def _pair(pair: Sequence[str], weight: float) -> Iterator[Addend]:
+def _pair(pair: Sequence[str], analyzer: QueryAnalyzer, weight: float) -> Iterator[Addend]:
     about = " ".join(pair)
-    yield Addend(Signal.PROXIMITY, about, near(fields.TEXT_TERMS, pair, _NEAR, weight))
+    yield Addend(Signal.PROXIMITY, about, near(fields.TEXT_TERMS, pair, _NEAR, analyzer, weight))
     yield Addend(Signal.PROXIMITY, about, as_typed(fields.TITLE_WORDS, pair, _IN_TITLE * weight))
 
 

@@ -37,7 +37,8 @@ def build(form: Mapping[str, str]) -> str:
         parts.append(tree.Phrase(" ".join(term.text for term in phrase)))
     if either := _terms(_as_words(form.get("any", ""), joined_by="OR")):
         parts.append(tree.any_of(*either))
-    parts += map(tree.Not, _terms(_as_words(form.get("none", ""), joined_by="OR")))
+    excluded = _terms(_as_words(form.get("none", ""), joined_by="OR"))
+    parts += (tree.Not(type(term)(term.text, term.where)) for term in excluded)
     place = f"allin{form['where']}: " if parts and form.get("where") in _PLACES else ""
     for name in _FILTERS.values():
         if chosen := filters_in(form, name):

@@ -1,5 +1,10 @@
 """From a tree back to a query, which parses to the same tree."""
 
+import re
+from collections.abc import Callable
+
+from otsing.analysis import variants
+from otsing.analysis.query import runs
 from otsing.search.syntax.tree import (
     After,
     And,
@@ -19,20 +24,22 @@ from otsing.search.syntax.tree import (
     Where,
 )
 
+_ONLY_JOINTS = re.compile(r"[^\W_][\w.'’/-]*")  # nothing in it is syntax
+
 
 def spelt_out(node: Node) -> str:
-    """With every operator shown: `katus AND (plekk OR kivi) AND NOT puit`."""
-    return _written(node, " AND ", "NOT ")
+    """With every operator shown: `katus AND (plekk OR kivi) AND NOT "e post"`."""
+    return _written(node, " AND ", "NOT ", _term)
 
 
 def as_typed(node: Node) -> str:
-    """As a person would type it: `katus (plekk OR kivi) -puit`."""
-    return _written(node, " ", "-")
+    """As a person would type it: `katus (plekk OR kivi) -e-post`."""
+    return _written(node, " ", "-", _typed_term)
 
 
-def _written(node: Node, both: str, without: str) -> str:
+def _written(node: Node, both: str, without: str, term: Callable[[Term], str]) -> str:
     def operand(part: Node) -> str:
-        text = _written(part, both, without)
+        text = _written(part, both, without, term)
         return f"({text})" if isinstance(part, And | Or) else text
 
     match node:
@@ -42,14 +49,22 @@ def _written(node: Node, both: str, without: str) -> str:
             return " OR ".join(map(operand, parts))
         case Not(part):
             return without + operand(part)
-    return _term(node) if isinstance(node, Term) else _filter(node)
+    if not isinstance(node, Term):
+        return _filter(node)
+    return ("" if node.where is Where.ANYWHERE else f"in{node.where}:") + term(node)
 
 
 def _term(term: Term) -> str:
-    place = "" if term.where is Where.ANYWHERE else f"in{term.where}:"
-    if isinstance(term, Phrase):
-        return f'{place}"{term.text}"'
-    return place + term.text + ("*" if isinstance(term, Prefix) else "")
+    # Without its quotes, an operator would run together with a minus before it.
+    if isinstance(term, Phrase) or variants.OPERATOR.fullmatch(term.text):
+        return f'"{term.text}"'
+    return term.text + ("*" if isinstance(term, Prefix) else "")
+
+
+def _typed_term(term: Term) -> str:
+    written = term.written.lower() if isinstance(term, Phrase) else ""
+    is_plain = _ONLY_JOINTS.fullmatch(written) and not variants.CLITIC.search(written)
+    return written if is_plain and runs(written) == term.text.split() else _term(term)
 
 
 def _filter(node: Filter) -> str:

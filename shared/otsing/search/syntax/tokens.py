@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from otsing.analysis.variants import OPERATOR
+from otsing.analysis.words import INVISIBLE
 from otsing.search.limits import MAX_CHARACTERS, BadQuery, Fault
 from otsing.search.syntax import filters
 from otsing.search.syntax.tree import Filter, Where
 
 
-class Mark(Enum):
+class Keyword(Enum):
     OPEN = auto()
     CLOSE = auto()
     AND = auto()
@@ -33,11 +35,17 @@ class Text:
     quoted: bool = False
 
 
-Token = Mark | Place | Text | Filter
+Token = Keyword | Place | Text | Filter
 
-_MARKS = {"(": Mark.OPEN, ")": Mark.CLOSE, "AND": Mark.AND, "OR": Mark.OR, "NOT": Mark.NOT}
+_KEYWORDS = {
+    "(": Keyword.OPEN,
+    ")": Keyword.CLOSE,
+    "AND": Keyword.AND,
+    "OR": Keyword.OR,
+    "NOT": Keyword.NOT,
+}
 _QUOTES = re.compile("[“”„‟«»″＂]")
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LETTERS = {"o~": "õ", 'a"': "ä", 'o"': "ö", 'u"': "ü"}
 _SPELT_OUT = re.compile("|".join(_LETTERS), re.IGNORECASE)
@@ -45,12 +53,13 @@ _SPELT_OUT = re.compile("|".join(_LETTERS), re.IGNORECASE)
 _NEXT = re.compile(
     rf"""
       (?P<mark> [()] | (?:AND|OR|NOT)(?=[\s()]|$) | NOT(?=") )
+    | (?<![^\s(:]) {OPERATOR.pattern} (?=[\s)]|$)  # ->> is no exclusion
     | (?P<minus> [-−–](?=[^\s)−–-]) )
     | (?ai: (?P<all>all)? in (?P<where>title|text|anchor|url) ) :
     | (?P<filter> (?ai:{"|".join(filters.READERS)}) ) : (?P<gap>\s*)
       (?P<value> (?: [^\s()] | (?<=[^\s:])\([^\s()]*\) )* )
     | (?P<quote> " )
-    | [^\s()]+
+    | [^\s()]+ (?:\(\*\))?
     """,
     re.VERBOSE,
 )
@@ -58,7 +67,7 @@ _CLOSING = re.compile(r'"(?=[\s)]|$)')
 _CLOSING_BEFORE_PUNCTUATION = re.compile(r'"(?![\w"])')
 _OPENING = re.compile(r'\s"\S')
 _BEFORE_PATH = re.compile(r"^(\w+://)?[^/]*")
-_OPERATOR = re.compile(r"(?<!\S)(AND|OR|NOT)(?!\S)")
+_CAPITAL_OPERATOR = re.compile(r"(?<!\S)(AND|OR|NOT)(?!\S)")
 
 
 def tokens(query: str, *, unquote: bool = False) -> Iterator[Token]:
@@ -72,8 +81,8 @@ def tokens(query: str, *, unquote: bool = False) -> Iterator[Token]:
         if found["quote"]:
             end = _end_of_phrase(query, position)
             phrase, position = with_letters(query[position:end]), end + 1
-            if unquote and _OPERATOR.search(phrase):
-                yield from (Mark.OPEN, *tokens(phrase), Mark.CLOSE)
+            if unquote and _CAPITAL_OPERATOR.search(phrase):
+                yield from (Keyword.OPEN, *tokens(phrase), Keyword.CLOSE)
             else:
                 yield Text(phrase, quoted=True)
         elif found["filter"]:
@@ -92,14 +101,14 @@ def _plain(found: re.Match[str]) -> Token:
     if found["where"]:
         return Place(Where(found["where"].lower()), for_the_rest=bool(found["all"]))
     if found["minus"]:
-        return Mark.NOT
-    return _MARKS[found["mark"]] if found["mark"] else Text(with_letters(found[0]))
+        return Keyword.NOT
+    return _KEYWORDS[found["mark"]] if found["mark"] else Text(with_letters(found[0]))
 
 
 def _filter(found: re.Match[str]) -> tuple[Token, int]:
     """A filter and where it ends. Prose such as "read before: this" has none, only a word."""
     name, value = found["filter"].lower(), found["value"].rstrip(",;")
-    if not value or value in _MARKS:
+    if not value or value in _KEYWORDS:
         return Text(""), found.start("value")
     value = value.strip('"') if value.startswith('"') else value
     value = _BEFORE_PATH.sub(lambda host: with_letters(host[0]), value)

@@ -1,7 +1,7 @@
-"""What a query means, as a typed tree. Every text in it is lower case, composed and not syntax."""
+"""What a query means, as a typed tree. Every `text` is lower case, composed and not syntax."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 
@@ -18,10 +18,14 @@ class Where(StrEnum):
 
 @dataclass(frozen=True)
 class Word:
-    """One word, in any of its inflected forms. Only this is optional under `match=any`."""
+    """One word in any of its forms, or a sign such as `.net` or `->>`.
+
+    A synonym's text may have spaces. It then means those words in a row, each in any form.
+    """
 
     text: str
     where: Where = Where.ANYWHERE
+    written: str = field(default="", compare=False)  # as typed, with its case and a sign before it
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Phrase:
 
     text: str
     where: Where = Where.ANYWHERE
+    # As typed if punctuation joins the words, and "" if it is quoted. Wi-Fi also finds wifi.
+    written: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -139,5 +145,6 @@ def reworded(node: Node, new_words: Mapping[str, str]) -> Node:
         case And(parts) | Or(parts):
             return type(node)(tuple(reworded(part, new_words) for part in parts))
         case Word(text) | Phrase(text):
-            return replace(node, text=" ".join(new_words.get(word, word) for word in text.split()))
+            new = " ".join(new_words.get(word, word) for word in text.split())
+            return node if new == text else replace(node, text=new, written="")
     return node

@@ -1,0 +1,41 @@
+"""Builds a language's trie from the packed word list that simplemma installs."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from marisa_trie import LABEL_ORDER, BytesTrie
+from simplemma.strategies import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries.dictionary_factory import DATA_FOLDER
+
+from otsing.analysis.dictionaries import entry
+from otsing.analysis.languages import Language
+from otsing.analysis.words import WORD, fold_uncached
+
+
+def build(language: Language) -> BytesTrie:
+    return BytesTrie(_entries(language), order=LABEL_ORDER)
+
+
+@contextmanager
+def lock(language: Language) -> Iterator[None]:
+    """Lets one process of a machine at a time build a dictionary, which takes much memory."""
+    with (DATA_FOLDER / f"{language.dictionary}.plzma").open("rb") as packed:
+        fcntl.flock(packed, fcntl.LOCK_EX)
+        yield
+
+
+def _entries(language: Language) -> Iterator[tuple[str, bytes]]:
+    lemmas = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language.dictionary or "")
+    last_lemma, folded = "", ""
+    for form, lemma in lemmas.items():
+        if form[0].isupper() and (not language.capitalises_nouns or form.lower() in lemmas):
+            continue
+        if lemma != last_lemma:  # a lemma's forms mostly come in a row
+            last_lemma, folded = lemma, fold_uncached(lemma) if _is_one_word(lemma) else ""
+        if folded and _is_one_word(form):
+            yield entry(fold_uncached(form), folded)
+
+
+def _is_one_word(text: str) -> bool:
+    return text.isalpha() or (not text.isascii() and WORD.fullmatch(text) is not None)
