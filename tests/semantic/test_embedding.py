@@ -15,7 +15,10 @@ from otsing.semantic.embeddings import Embedding, Partition, vectors_for
 from otsing.semantic.passages import passages_of
 
 ROOF, APPLE = page_id("http://a.test/roof"), page_id("http://a.test/apple")
-PAGES = {ROOF: Content("Roofs", main_text="A gutter."), APPLE: Content("Cider")}
+PAGES = {
+    ROOF: Content("Roofs", headings=("Gutters",), main_text="Gutters\n" + "A gutter. " * 40),
+    APPLE: Content("Cider"),
+}
 MANY = {page_id(f"http://a.test/{n}"): Content(f"Roof {n}") for n in range(60)}
 
 
@@ -132,7 +135,14 @@ def test_what_is_embedded(content, passages):
     assert passages_of(content) == passages
 
 
+def test_the_eight_longest_sections_are_embedded_by_their_starts():
+    sections = {f"Part {n}": "word " * 20 * n for n in range(1, 15)}
+    text = "\n".join(f"{heading}\n{body}" for heading, body in sections.items())
+    _, *starts = passages_of(Content("Manual", headings=tuple(sections), main_text=text))
+    assert [start.partition(" word")[0] for start in starts] == [*sections][:5:-1]
+
+
 @given(st.text(), st.text(), st.integers(0, 2000))
 def test_passages_are_short_and_never_blank(title, text, repeats):
-    passages = passages_of(Content(title * repeats, main_text=text * repeats))
+    passages = passages_of(Content(title * repeats, headings=(title,), main_text=text * repeats))
     assert all(0 < len(passage.strip()) <= 500 for passage in passages)

@@ -72,8 +72,8 @@ def test_a_vector_does_not_depend_on_the_other_texts_of_its_batch(model):
 def test_any_text_has_a_vector_that_survives_packing(model, text):
     [vector] = model[1].encode([text], 64)
     packed = vectors.pack("model-a", [vector])
-    assert vectors.similarities("model-a", packed, vector) == pytest.approx([1], abs=1e-3)
-    assert vectors.similarities("model-b", packed, vector) is None
+    assert vectors.similarity("model-a", packed, vector) == pytest.approx(1, abs=1e-3)
+    assert vectors.similarity("model-b", packed, vector) is None
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The work of the embed function: vectors for the pages that wait, which are then indexed again."""
 
 import threading
+from collections.abc import Sequence
 from itertools import islice
 
 from otsing.model.clock import Clock
@@ -9,7 +10,7 @@ from otsing.semantic import embeddings, models, vectors
 from otsing.semantic.embeddings import Partition
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.models import InstalledModel, ModelMissing
-from otsing.semantic.passages import MAX_TOKENS
+from otsing.semantic.passages import LEAD_TOKENS, SECTION_TOKENS
 from otsing.storage import Bucket, Queue
 from otsing.storage.rows import Rows
 
@@ -26,9 +27,7 @@ class Embedder:
         """Embed the waiting pages, or until a batch ends past the deadline. Returns how many."""
         embedded = 0
         for waiting in partition.waiting(self._rows, PAGES_PER_MESSAGE):
-            passages = [passage for row in waiting for passage in row.passages]
-            encoded = iter(self._encoder(model).encode(passages, MAX_TOKENS))
-            packed = [vectors.pack(model.id, islice(encoded, len(row.passages))) for row in waiting]
+            packed = self._embed(model, [row.passages for row in waiting])
             ids = [row.page for row in waiting]
             # In this order, a kill at any point leaves the page listed or its message sent.
             embeddings.save(self._rows, model.id, waiting, packed)
@@ -38,6 +37,16 @@ class Embedder:
             if self._clock.now() >= deadline:
                 break
         return embedded
+
+    def _embed(self, model: InstalledModel, pages: Sequence[Sequence[str]]) -> list[bytes]:
+        """The packed vectors of each page's passages."""
+        encoder = self._encoder(model)
+        leads = encoder.encode([page[0] for page in pages], LEAD_TOKENS)
+        sections = iter(encoder.encode([x for page in pages for x in page[1:]], SECTION_TOKENS))
+        return [
+            vectors.pack(model.id, [lead, *islice(sections, len(page) - 1)])
+            for lead, page in zip(leads, pages, strict=True)
+        ]
 
     def _encoder(self, model: InstalledModel) -> Encoder:
         with self._loading:

@@ -67,6 +67,8 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], max_tokens: int) -> Floats:
         """One row for each text, from its first tokens."""
+        if not texts:
+            return np.empty((0, self._words.shape[1]), np.float32)
         passes: list[list[list[int]]] = []
         for tokens in (self._tokens(text, max_tokens) for text in texts):
             if not passes or sum(map(len, passes[-1])) + len(tokens) > _TOKENS_PER_PASS:

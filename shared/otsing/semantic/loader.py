@@ -44,6 +44,11 @@ class RerankerLoader:
 
     def _follow(self, model: models.InstalledModel | None) -> None:
         if not model:
+            if self._load or not self._checked:
+                logger.warning(
+                    "Searching by words alone until `otsing crawl` has installed the model for"
+                    " semantic search and embedded the pages."
+                )
             self._load = None
         elif not self._load or self._load.model != model.id or self._load.is_due_again():
             self._load = _Load(self._bucket, model.id)

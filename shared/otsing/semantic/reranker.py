@@ -15,11 +15,15 @@ from otsing.semantic import vectors
 from otsing.semantic.encoder import Encoder, Floats
 
 PART = "meaning"
+_WEIGHT = 1.5  # what a similarity of 1 adds, in units of the best score by words
 _DEPTH = 100  # matches that are reranked
 _MAX_TOKENS = 32  # of a query
 _ENCODING_SECONDS = 0.5  # a search that has no vector for its query by then goes on without
 _ENCODERS = 2  # queries that are encoded at once
-_CODE = re.compile(r"[_\\/=<>{}\[\]$]|\w[.:(]+[\w)]|^--?\w|[a-z][A-Z]|^\d+$")
+# As in pg_dump, /etc/hosts, os.path, now(), --force, maxAge or 404.
+_CODE_WORD = re.compile(r"[_\\/=<>{}\[\]$]|\w[.:(]+[\w)]|^--?\w|[a-z][A-Z]|^\d+$", re.ASCII)
+# As in `python -m venv`, `ERROR: …` or `KeyError: …`.
+_COMMAND_OR_MESSAGE = re.compile(r"(\S+ ){1,2}--?[A-Za-z]|[\w.]+[A-Z]\w*: ")
 
 
 class SemanticReranker:
@@ -35,7 +39,7 @@ class SemanticReranker:
     def __call__(
         self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
     ) -> Mapping[str, Reason]:
-        if not best or not (weight := weight_of(text)):
+        if not best or is_literal(text):
             return {}
         addresses = [url for url, _ in best[:_DEPTH]]
         encoding = self._pool.submit(self._encode, text)
@@ -45,21 +49,23 @@ class SemanticReranker:
         except TimeoutError:
             encoding.cancel()
             return {}
-        found = {
-            url: vectors.similarities(self._model, each, query) for url, each in packed.items()
-        }
-        known = {url: float(each.max()) for url, each in found.items() if each is not None}
-        return reasons(addresses, known, weight * best[0][1])
+        found = {url: vectors.similarity(self._model, each, query) for url, each in packed.items()}
+        known = {url: similarity for url, similarity in found.items() if similarity is not None}
+        return _reasons(addresses, known, _WEIGHT * best[0][1])
 
 
-def weight_of(text: str) -> float:
-    """What a page of just the query's meaning gains, as a share of the best word score."""
+def is_literal(text: str) -> bool:
+    """Whether the query is code, a command or an error message.
+
+    Such a query wants the page that has those very words, and the model would favour pages on a
+    similar topic.
+    """
     words = text.split()
-    prose = sum(not _CODE.search(word) for word in words)
-    return 1.0 if prose > len(words) / 2 else 0.0
+    mostly_code = 2 * sum(bool(_CODE_WORD.search(word)) for word in words) >= len(words)
+    return mostly_code or text.isupper() or bool(_COMMAND_OR_MESSAGE.match(text))
 
 
-def reasons(
+def _reasons(
     addresses: Sequence[str], similarities: Mapping[str, float], scale: float
 ) -> dict[str, Reason]:
     """A page with no vector gains as much as a typical match, so that it is not pushed down."""

@@ -13,11 +13,15 @@ def pack(model: str, vectors: Iterable[Floats]) -> bytes:
     return model.encode() + b"".join(each.round().astype(np.int8).tobytes() for each in scaled)
 
 
-def similarities(model: str, packed: bytes, query: Floats) -> Floats | None:
-    """The cosine between each vector and a query's. None if they are another model's."""
+def similarity(model: str, packed: bytes, query: Floats) -> float | None:
+    """How like a query a page is, from -1 to 1. None if its vectors are another model's.
+
+    It is the mean of two cosines: the lead's, which says what the page as a whole is about, and the
+    best of any passage. By the best alone, long pages would win just for having more passages.
+    """
     if not packed.startswith(model.encode()):
         return None
     vectors = np.frombuffer(packed, np.int8, offset=len(model)).astype(np.float32)
     rows = vectors.reshape(-1, len(query))
-    cosines: Floats = rows @ query / np.sqrt(np.vecdot(rows, rows)).clip(min=1)
-    return cosines
+    cosines = rows @ query / np.sqrt(np.vecdot(rows, rows)).clip(min=1)
+    return float(cosines[0] + cosines.max()) / 2
