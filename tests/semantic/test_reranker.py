@@ -16,7 +16,7 @@ from otsing.semantic.embeddings import Partition, vectors_for
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.reranker import SemanticReranker, is_literal
 
-ROOF, APPLE, NEW = (f"http://{name}.test/" for name in ("roof", "apple", "new"))
+ROOF, APPLE, NEW = (f"http://{name}.test/" for name in "abc")
 PAGES = {
     ROOF: Content("Shingles", main_text="A gutter costs extra. Ask us for the price."),
     APPLE: Content("Cider", main_text="The price of apples, and the price of an orchard."),
