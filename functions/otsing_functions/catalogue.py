@@ -4,15 +4,21 @@ from dataclasses import asdict
 
 from otsing.catalogue import job
 from otsing.connections import Connections
+from otsing.model.clock import Deadline
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.telemetry import logger
 
+_SHARE_OF_TIME = 0.8
+
 
 def bind(connections: Connections) -> Function:
+    rows, bucket, tasks = connections.rows, connections.bucket, connections.queues.tasks
+
     def run(event: Event, seconds: float) -> Event:
-        outcome = asdict(job.run(connections))
-        logger.info("Catalogue rebuilt", extra=outcome)
-        return outcome
+        deadline = Deadline.after(connections.clock, seconds * _SHARE_OF_TIME)
+        report = asdict(job.run(rows, bucket, tasks, connections.index, deadline))
+        logger.info("Catalogue rebuilt", extra=report)
+        return report
 
     return run
 

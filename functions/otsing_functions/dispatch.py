@@ -1,34 +1,44 @@
-"""Every minute: sees to the index and to changed settings, then sends what can be fetched soon.
+"""Every minute: does the maintenance, then sends the URLs that can be fetched soon.
 
-`interval` is the time until the next round. `"upkeep": false` leaves out the first part.
+`interval` is the time until the next round. `"upkeep": false` leaves out the maintenance.
 """
 
-from otsing.admin import status, upkeep
 from otsing.connections import Connections
 from otsing.frontier.dispatcher import Round, dispatch
+from otsing.model.clock import Deadline
+from otsing.model.url_record import count_due
+from otsing.process import maintenance
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.telemetry import count
 
+_SHARE_OF_TIME = 0.4  # for reading hosts' queues; the rest is for writing and sending the batches
+
 
 def bind(connections: Connections) -> Function:
+    rows, queues, clock = connections.rows, connections.queues, connections.clock
+
     def run(event: Event, seconds: float) -> Event:
-        thorough = event.get("upkeep", True)
-        index_up = not thorough or upkeep.keep_index(connections)
-        if thorough:
-            upkeep.follow_settings(connections)
-            count(
-                "UrlsDue", status.progress(connections.table.totals(), connections.clock.now()).due
+        deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
+        if event.get("upkeep", True):
+            index_up = maintenance.keep_index(
+                rows, connections.pages, queues.tasks, connections.index
             )
-        # The queues are looked at first, since a message that ends meanwhile may have woken a host.
-        queued = thorough and any(
-            q.backlog().size for q in (connections.queues.pages, connections.queues.tasks)
-        )
-        with connections.table.pooled_tallies():
-            done = (
-                dispatch(connections, event.get("interval", 60)) if index_up else Round(busy=True)
-            )
-        count("RunsDispatched", done.runs)
-        return {**vars(done), "index_up": index_up, "idle": not done.busy and not queued}
+            maintenance.start_tasks(rows, queues.tasks, clock.now())
+            count("UrlsDue", count_due(rows.table.totals(), clock.now()))
+            # Read before the hosts, since a message that ends in between may have woken one.
+            queued = bool(queues.pages.backlog().size or queues.tasks.backlog().size)
+        done = Round(busy=True)
+        if index_up:
+            with rows.table.buffered_counters():
+                done = dispatch(rows, queues, event.get("interval", 60), deadline)
+        count("RunsDispatched", done.batches)
+        return {
+            "runs": done.batches,
+            "busy": done.busy,
+            "rest": done.pause,
+            "index_up": index_up,
+            "idle": not done.busy and not queued,
+        }
 
     return run
 

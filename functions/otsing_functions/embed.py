@@ -23,7 +23,7 @@ def bind(connections: Connections) -> Function:
         partition = Partition(event.get("number", 0), event.get("count", 1))
         embedded = 0
         if model := models.in_use(rows, control.read(rows).settings):
-            with connections.table.pooled_tallies():
+            with connections.table.buffered_counters():
                 embedded = embedder.work(model, partition, deadline)
         embeddings.release(rows, partition)
         count("PagesEmbedded", embedded)

@@ -1,11 +1,15 @@
-"""Fetches the runs that the frontier queue delivers, each in a thread, since they mostly wait."""
+"""Fetches the batches that the frontier queue delivers, each in a thread, since they mostly wait.
+
+A batch ends with its host's lease, which is always well before the function's time-out.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from otsing.connections import Connections
-from otsing.fetch.run import fetch
+from otsing.fetch.fetcher import fetch
+from otsing.frontier.robots import RobotsFiles
 from otsing.model.messages import FetchBatch
 from otsing.storage import control
 from otsing_functions import batches
@@ -14,21 +18,25 @@ from otsing_functions.telemetry import count
 
 
 def bind(connections: Connections) -> Function:
-    def run(event: Event, seconds: float) -> Event:
-        state = control.read(connections.rows)
+    rows, pages, events = connections.rows, connections.pages, connections.queues.pages
+    robots = RobotsFiles(connections.bucket)
+
+    def work(bodies: Sequence[str]) -> list[BaseException | None]:
+        state = control.read(rows)
 
         def one(body: str) -> Counter[str]:
-            return fetch(connections, state, FetchBatch.model_validate_json(body))
+            batch = FetchBatch.model_validate_json(body)
+            return fetch(rows, pages, events, robots, state, connections.clock, batch)
 
-        def work(bodies: Sequence[str]) -> list[BaseException | None]:
-            with connections.table.pooled_tallies(), ThreadPoolExecutor(len(bodies) or 1) as pool:
-                runs = [pool.submit(one, body) for body in bodies]
-            counts = sum((run.result() for run in runs if not run.exception()), Counter[str]())
-            count("PagesFetched", counts["fetched"])
-            count("FetchErrors", counts["errors"])
-            count("BytesFetched", counts["bytes"])
-            return [run.exception() for run in runs]
+        with rows.table.buffered_counters(), ThreadPoolExecutor(len(bodies) or 1) as pool:
+            calls = [pool.submit(one, body) for body in bodies]
+        counts = sum((call.result() for call in calls if not call.exception()), Counter[str]())
+        count("PagesFetched", counts["fetched"])
+        count("FetchErrors", counts["errors"])
+        count("BytesFetched", counts["bytes"])
+        return [call.exception() for call in calls]
 
+    def run(event: Event, seconds: float) -> Event:
         return batches.process(event, work)
 
     return run

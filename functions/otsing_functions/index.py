@@ -1,4 +1,7 @@
-"""Follows the page store's events, and does the chores that other functions and commands send."""
+"""Follows the page store's events, and does the tasks that other functions and commands send.
+
+With `index_delay` in the event, pages wait that many seconds between parsing and indexing.
+"""
 
 import json
 from collections.abc import Sequence
@@ -7,33 +10,64 @@ from urllib.parse import unquote_plus
 from aws_lambda_powertools.utilities.data_classes import S3Event
 
 from otsing.connections import Connections
+from otsing.frontier.admission import Admission, SeenUrls
+from otsing.frontier.robots import RobotsFiles
+from otsing.model.clock import Deadline
 from otsing.model.messages import ProcessPages, Task, read_task
+from otsing.process.documents import Documents
 from otsing.process.indexer import Indexer
+from otsing.process.processor import Processor
+from otsing.process.worker import Worker
 from otsing.storage import control
+from otsing.storage.documents import DocumentStore
 from otsing.storage.pages import id_in_key
 from otsing_functions import batches
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.telemetry import count
 
+# No page is begun after this. The rest is enough for the slowest PDF and a full sitemap's links.
+_SHARE_OF_TIME = 0.4
+
 
 def bind(connections: Connections) -> Function:
+    rows, pages, bucket = connections.rows, connections.pages, connections.bucket
+    queues, index, clock = connections.queues, connections.index, connections.clock
+    documents = Documents(rows, pages, DocumentStore(bucket))
+    robots, seen = RobotsFiles(bucket), SeenUrls()
+
     def run(event: Event, seconds: float) -> Event:
-        settings = control.read(connections.rows).settings
-        indexer = Indexer(connections, settings, event.get("index_delay", 0))
+        deadline = Deadline.after(clock, seconds * _SHARE_OF_TIME)
+        settings = control.read(rows).settings
+        admission = Admission(rows, robots, seen, settings, clock)
+        processor = Processor(rows, bucket, documents, admission, settings, clock)
+        indexer = Indexer(rows, index, settings)
+        worker = Worker(
+            rows,
+            pages,
+            queues,
+            index,
+            documents,
+            processor,
+            indexer,
+            settings,
+            deadline,
+            event.get("index_delay", 0),
+        )
 
         def work(bodies: Sequence[str]) -> list[Exception | None]:
-            read = [_chore(body) for body in bodies]
-            with connections.table.pooled_tallies():
-                failures = iter(indexer.work([x for x in read if not isinstance(x, Exception)]))
+            read = [_task(body) for body in bodies]
+            tasks = [each for each in read if not isinstance(each, Exception)]
+            with rows.table.buffered_counters():
+                failures = iter(worker.work(tasks))
             count("PagesIndexed", indexer.written)
-            return [x if isinstance(x, Exception) else next(failures) for x in read]
+            return [each if isinstance(each, Exception) else next(failures) for each in read]
 
         return batches.process(event, work)
 
     return run
 
 
-def _chore(body: str) -> Task | Exception:
+def _task(body: str) -> Task | Exception:
     try:
         message = json.loads(body)
         if "do" in message:

@@ -7,7 +7,10 @@ from dataclasses import asdict
 from functools import partial
 
 from otsing.connections import Connections
-from otsing.linkgraph.analysis import analyse
+from otsing.frontier import order, records
+from otsing.linkgraph.runner import analyse
+from otsing.linkgraph.steps import Listeners
+from otsing.model.clock import Deadline
 from otsing.model.settings import Order
 from otsing.storage import control
 from otsing_functions.binding import Event, Function, lambda_handler
@@ -17,22 +20,25 @@ _SHARE_OF_TIME = 0.7  # no step begins after it, which leaves the last one time 
 
 
 def bind(connections: Connections) -> Function:
-    def run(event: Event, seconds: float) -> Event:
-        settings = control.read(connections.rows).settings
-        take_ranks = None
-        if settings.crawl.order is Order.PAGERANK:
-            from otsing.frontier import order
+    rows, bucket, clock = connections.rows, connections.bucket, connections.clock
 
-            take_ranks = partial(order.take_ranks, connections.rows)
-        seconds *= _SHARE_OF_TIME
-        outcome = analyse(
-            connections,
-            seconds=min(seconds, event.get("seconds", seconds)),
-            only_resume=bool(event.get("only_resume")),
-            take_ranks=take_ranks,
+    def run(event: Event, seconds: float) -> Event:
+        crawl = control.read(rows).settings.crawl
+        listeners = Listeners(
+            ranks=partial(order.take_ranks, rows) if crawl.order is Order.PAGERANK else None,
+            unlinked=lambda urls: records.expire(rows, urls, clock.now(), crawl),
         )
-        logger.info("Link analysis", extra=asdict(outcome))
-        return asdict(outcome)
+        seconds = min(seconds * _SHARE_OF_TIME, event.get("seconds", seconds))
+        report = analyse(
+            rows,
+            bucket,
+            connections.queues.tasks,
+            Deadline.after(clock, seconds),
+            only_resume=bool(event.get("only_resume")),
+            listeners=listeners,
+        )
+        logger.info("Link analysis", extra=asdict(report))
+        return asdict(report)
 
     return run
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from otsing.admin import catalogue as admin
 from otsing_cli import options
 from otsing_cli.options import installation_options
+from otsing_cli.terminal import plain, say
 
 
 @click.group()
@@ -23,22 +25,13 @@ def import_(file: Path) -> None:
     FILE is a CSV file with the columns url, title, description and category.
     Nothing changes unless every row is good.
     """
-    from otsing.catalogue import importing, spreadsheet
-    from otsing_cli.terminal import plain, say
-
     try:
-        entries = spreadsheet.read(file)
-    except spreadsheet.BadFile as error:
+        entries = admin.import_file(options.installation(), file)
+    except admin.BadFile as error:
         for fault in error.faults:
             say(plain(f"{file}, {fault}"))
         raise
-    installation = options.installation()
-    connections = installation.connections(create=True)
-    installation.apply_settings({})
-    importing.replace(connections, entries)
-    installation.invoke("catalogue", {})
-    installation.settle()
-    count = f"{len(entries):,} {'entry' if len(entries) == 1 else 'entries'}"
+    count = f"{entries:,} {'entry' if entries == 1 else 'entries'}"
     click.echo(f"The catalogue has {count}. The next crawl fetches those that are new.")
 
 
@@ -47,9 +40,7 @@ def import_(file: Path) -> None:
 @installation_options
 def export(file: Path | None) -> None:
     """Write the catalogue as CSV to FILE, or to standard output."""
-    from otsing.catalogue import source, spreadsheet
-
-    content = spreadsheet.write(source.load(options.installation().connections(index=False).bucket))
+    content = admin.export(options.installation())
     if file is None or str(file) == "-":
         click.echo(content, nl=False)
     else:

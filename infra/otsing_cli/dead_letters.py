@@ -2,8 +2,10 @@
 
 import click
 
+from otsing.admin import dead_letters as admin
 from otsing_cli import options
 from otsing_cli.options import installation_options
+from otsing_cli.terminal import plain, say
 
 _SHOWN = 100  # of each queue
 
@@ -21,11 +23,8 @@ def dead_letters(context: click.Context) -> None:
 @installation_options
 def list_() -> None:
     """Show dead letters, one to a line after the name of its queue. The default."""
-    from otsing.admin.dead_letters import look
-    from otsing_cli.terminal import plain, say
-
     total = 0
-    for dead in look(options.installation().connections(index=False).queues, _SHOWN):
+    for dead in admin.listed(options.installation().connections(index=False).queues, _SHOWN):
         total += dead.count
         for body in dead.bodies:
             click.echo(f"{dead.queue}\t{plain(body)}")
@@ -41,10 +40,5 @@ def list_() -> None:
 @installation_options
 def retry() -> None:
     """Send every dead letter back to its queue."""
-    from otsing.admin.dead_letters import retry
-
-    installation = options.installation()
-    moved = retry(installation.connections(index=False).queues)
-    if moved:
-        installation.settle()
+    moved = admin.retry_and_drain(options.installation())
     click.echo(f"Dead letters sent back to their queues: {moved:,}.")

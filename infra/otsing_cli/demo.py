@@ -23,11 +23,11 @@ def demo(host: str, port: int) -> None:
 
     The demo has its own settings and its own folder: ./otsing-demo, or a new one named by --data.
     """
-    from otsing.admin import again
-    from otsing.catalogue import importing, spreadsheet
-    from otsing_cli.crawl import run_crawl
-    from otsing_cli.local import DEMO_MARK, LocalInstallation
+    from otsing.admin.crawl import crawl_demo
+    from otsing_cli import progress
+    from otsing_cli.crawl import show_report
     from otsing_local import demo as web
+    from otsing_local.installation import DEMO_MARK, LocalInstallation
     from otsing_local.opensearch import EmbeddedOpenSearch
 
     if options.chosen("stack"):
@@ -36,7 +36,7 @@ def demo(host: str, port: int) -> None:
     folder = _folder(DEMO_MARK)
     with ExitStack() as stack:
         bundled = stack.enter_context(web.serving())
-        installation = LocalInstallation(folder, bundled.settings)
+        installation = LocalInstallation(folder, bundled.settings, say)
         crawled = threading.Event()
         url = stack.enter_context(serve.site(installation, host, port, ready=crawled))
         folder.mkdir(parents=True, exist_ok=True)
@@ -45,13 +45,10 @@ def demo(host: str, port: int) -> None:
         if not server.url():
             stack.callback(server.stop)  # a plain `otsing stop` would not look in this folder
 
-        installation.apply_settings({})
-        installation.expect_crawl()
-        connections = installation.connections()
         say(f"Crawling {len(bundled.seeds)} made-up sites.")
-        importing.replace(connections, spreadsheet.read(bundled.catalogue))
-        again.everything(connections)  # an earlier run may have been cut off, or had other pages
-        run_crawl(installation, bundled.seeds)
+        with progress.showing(lambda: progress.crawling(installation)) as tick:
+            report = crawl_demo(installation, bundled.seeds, bundled.catalogue, tick)
+        show_report(report)
         crawled.set()
         click.echo(_tour(web.TOUR, folder))
         serve.announce(url)

@@ -2,9 +2,8 @@
 
 import json
 import re
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,10 +11,6 @@ from otsing.evaluation import DEFAULT_DEPTH, MAX_DEPTH
 from otsing.model.errors import OtsingError
 from otsing.search.request import Model
 from otsing_cli import options
-
-if TYPE_CHECKING:
-    from otsing.evaluation.collection import Collection
-    from otsing.evaluation.judging import Evaluation
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
@@ -69,8 +64,11 @@ def evaluate(
     DIR holds queries.tsv and qrels.txt. With a docs.jsonl, and perhaps a links.tsv, those
     documents are searched in a scratch index. Without it the live index is judged, by URL.
     """
-    from otsing import extras
-    from otsing.evaluation import collection, reports
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from otsing.admin.evaluation import evaluate as judge
+    from otsing.evaluation import reports
     from otsing_cli.terminal import plain, say
 
     for path in filter(None, (run, plot)):
@@ -79,11 +77,18 @@ def evaluate(
     if plot and plot.suffix.lower() not in reports.PLOT_ENDINGS:
         raise OtsingError(f"Cannot draw {plot}; end its name in {', '.join(reports.PLOT_ENDINGS)}.")
     chosen = [Model(name) for name in dict.fromkeys(models or Model)]
-    judged = collection.read(folder)
-    extras.ensure(extras.EVALUATION, say)  # now, so that no search is wasted if it fails
-    if plot:
-        extras.ensure(extras.PLOTS, say)
-    evaluation = _judge(judged, chosen, language, depth)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
+        evaluation = judge(
+            options.installation(),
+            folder,
+            chosen,
+            language=language,
+            depth=depth,
+            plot=bool(plot),
+            say=say,
+            stage=lambda name, size: partial(bars.advance, bars.add_task(name, total=size)),
+        )
 
     for notice in evaluation.notices:
         say(plain(notice))
@@ -97,32 +102,3 @@ def evaluate(
     if plot:
         reports.plot(evaluation.measures, plot, folder.resolve().name)
         say(f"The plot is in {plot}.")
-
-
-def _judge(
-    collection: "Collection", models: list[Model], language: str | None, depth: int
-) -> "Evaluation":
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from otsing.evaluation import judging
-    from otsing.evaluation.scratch import scratch_index
-
-    if language and not collection.docs:
-        raise OtsingError("--language is for a docs.jsonl; leave it out to judge the live index.")
-    connections = options.installation().connections(create=bool(collection.docs))
-    console = Console(stderr=True)
-    with ExitStack() as stack:
-        bars = Progress(console=console, transient=True, disable=not console.is_terminal)
-        stack.enter_context(bars)
-        if collection.docs:
-            loading = bars.add_task("Indexing", total=len(collection.docs))
-            url, prefix = connections.opensearch_url, connections.index_prefix
-            index = stack.enter_context(
-                scratch_index(collection, url, prefix, language, lambda n: bars.advance(loading, n))
-            )
-        else:
-            index = connections.index
-            collection = judging.with_redirects_followed(collection, connections.rows)
-        searching = bars.add_task("Searching", total=len(collection.queries) * len(models))
-        return judging.judge(collection, index, models, depth, lambda: bars.advance(searching))

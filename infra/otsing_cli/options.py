@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from otsing_cli.installation import Installation
+    from otsing.admin.installation import Installation
 
 _DEFAULT_DATA = "otsing-data"
 _DEFAULT_CONFIG = Path("otsing.toml")
@@ -54,9 +54,13 @@ def installation() -> "Installation":
     config = chosen("config") or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.exists() else None)
     from_file = settings.load(Path(config).expanduser()) if config else None
     if stack := chosen("stack"):
-        from otsing_cli.stack import StackInstallation
+        from otsing.admin.aws_errors import explained
+        from otsing.admin.stack import StackInstallation
 
+        # Any later call to a store may raise one of AWS's errors.
+        click.get_current_context().with_resource(explained(stack))
         return StackInstallation(stack, from_file)
-    from otsing_cli.local import LocalInstallation
+    from otsing_cli.terminal import say
+    from otsing_local.installation import LocalInstallation
 
-    return LocalInstallation(data_folder(), from_file)
+    return LocalInstallation(data_folder(), from_file, say)

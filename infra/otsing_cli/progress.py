@@ -3,12 +3,16 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
-from otsing.admin.status import progress
-from otsing.connections import Connections
-from otsing_cli.installation import Tick
+from otsing.admin import status
+from otsing.admin.installation import Installation, Tick
 from otsing_cli.terminal import counted, say
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 _LIVE_SECONDS = 0.25
 _LOG_SECONDS = 5
@@ -16,29 +20,29 @@ _LOG_SECONDS = 5
 
 @contextmanager
 def showing(describe: Callable[[], str]) -> Iterator[Tick]:
+    """Nothing is shown, and `describe` is not called, until the work first ticks."""
     if not sys.stderr.isatty():
         yield _every(_LOG_SECONDS, describe, say)
         return
     from rich.console import Console
 
-    with Console(stderr=True).status(describe()) as status:
-        yield _every(_LIVE_SECONDS, describe, status.update)
+    with ExitStack() as stack:
+
+        @cache
+        def line() -> "Status":
+            return stack.enter_context(Console(stderr=True).status(""))
+
+        yield _every(_LIVE_SECONDS, describe, lambda text: line().update(text))
 
 
-def crawling(connections: Connections) -> str:
-    done = progress(connections.table.totals(), connections.clock.now())
-    line = (
-        f"{counted(done.stored, 'page')} stored; {counted(done.due, 'URL')} due of {done.known:,}"
-    )
-    return line + ("" if done.due or not _queued(connections) else "; indexing")
+def crawling(installation: Installation) -> str:
+    now = status.progress(installation)
+    line = f"{counted(now.stored, 'page')} stored; {counted(now.due, 'URL')} due of {now.known:,}"
+    return line + ("; indexing" if now.queued and not now.due else "")
 
 
-def indexing(connections: Connections) -> str:
-    return f"Indexing: {counted(_queued(connections), 'message')} queued"
-
-
-def _queued(connections: Connections) -> int:
-    return connections.queues.pages.backlog().size + connections.queues.tasks.backlog().size
+def indexing(installation: Installation) -> str:
+    return f"Indexing: {counted(status.progress(installation).queued, 'message')} queued"
 
 
 def _every(seconds: float, describe: Callable[[], str], show: Callable[[str], None]) -> Tick:

@@ -12,8 +12,8 @@ from otsing_cli import options
 from otsing_cli.options import F, installation_options
 
 if TYPE_CHECKING:
+    from otsing.admin.installation import Installation
     from otsing.web.events import Event
-    from otsing_cli.installation import Installation
 
 
 def address_options(command: F) -> F:

@@ -3,10 +3,7 @@
 import click
 import tomli_w
 
-from otsing.admin import upkeep
-from otsing.model.errors import OtsingError
-from otsing.model.settings import Settings
-from otsing.storage import control
+from otsing.admin import settings as admin
 from otsing_cli import options
 
 
@@ -23,10 +20,7 @@ def settings(context: click.Context) -> None:
 @options.installation_options
 def show() -> None:
     """Print the installation's settings, as TOML."""
-    installation = options.installation()
-    shown = installation.from_file or Settings()
-    if installation.exists:
-        shown = control.read(installation.connections(index=False).rows).settings
+    shown = admin.in_force(options.installation())
     click.echo(tomli_w.dumps(shown.model_dump(mode="json", exclude_none=True)), nl=False)
 
 
@@ -34,11 +28,5 @@ def show() -> None:
 @options.installation_options
 def apply() -> None:
     """Put the settings file in force, also for a crawl that is running."""
-    installation = options.installation()
-    if not installation.from_file:
-        raise OtsingError(
-            "There is no settings file; write otsing.toml, or name one with --config."
-        )
-    installation.apply_settings({})
-    upkeep.follow_settings(installation.connections(index=False))
+    admin.apply_file(options.installation())
     click.echo("The settings are in force.")

@@ -1,18 +1,13 @@
 """`otsing status` and `otsing why`."""
 
 import json
-import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import asdict
 
 import click
 
 from otsing.admin import targets
-from otsing.admin.status import Status
-from otsing.admin.status import status as read_status
-from otsing.connections import embedded
-from otsing.model.errors import IndexDown
+from otsing.admin.status import Status, of_installation
 from otsing_cli import options
 from otsing_cli.terminal import counted, plain, say
 
@@ -22,16 +17,10 @@ from otsing_cli.terminal import counted, plain, say
 @options.installation_options
 def status(as_json: bool) -> None:
     """Show progress, freshness, errors by cause and sizes."""
-    installation, outage = options.installation(), None
+    installation = options.installation()
     if not installation.exists:
         say(f"There is no data folder {options.data_folder()} yet; `otsing crawl URL` makes it.")
-        with tempfile.TemporaryDirectory() as nothing:
-            now = replace(read_status(embedded(Path(nothing), ""), index=False), indexed=0)
-    else:
-        try:
-            now = read_status(installation.connections())
-        except IndexDown as error:
-            now, outage = read_status(installation.connections(index=False), index=False), error
+    now, outage = of_installation(installation)
     click.echo(json.dumps(asdict(now), indent=2) if as_json else "\n".join(map(plain, _lines(now))))
     if outage:
         raise outage

@@ -1,5 +1,6 @@
 """The jobs that EventBridge would start, run in the background while a local crawl goes on."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -11,6 +12,13 @@ from otsing.storage import control
 from otsing_local.invoke import invoke
 
 _LEAST_GROWTH = 10  # pages
+
+
+def run_daily_jobs(connections: Connections) -> None:
+    """Link analysis and the catalogue job, each to its end."""
+    for function in ("rank", "catalogue"):
+        while not invoke(function, {}, connections)["done"]:
+            time.sleep(0.1)  # it ran out of time, or another command is at the same job
 
 
 class Schedules:
@@ -48,9 +56,8 @@ class Schedules:
         self._pool.shutdown()
 
     def _run(self) -> None:
-        invoke("rank", {}, self._connections)
-        with suppress(IndexDown):  # the runtime says so, and a later round makes up for it
-            invoke("catalogue", {}, self._connections)
+        with suppress(IndexDown):  # the runtime says so, and a later run makes up for it
+            run_daily_jobs(self._connections)
 
     def _stored(self) -> int:
         return self._connections.table.totals().get("stored", 0)

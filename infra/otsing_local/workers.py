@@ -7,9 +7,9 @@ import gc
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
@@ -18,7 +18,7 @@ from queue import LifoQueue
 from otsing.connections import Connections, embedded
 from otsing.model.errors import STORE_FAILURES
 from otsing_functions.binding import Event
-from otsing_local.invoke import invoke
+from otsing_local.invoke import bound
 
 COUNT = max(2, min(4, os.cpu_count() or 2))
 
@@ -101,13 +101,15 @@ def _share_and_fork(handles: list[int]) -> Connection:
 
 
 def _serve(command: Connection, folder: Path) -> None:
-    connect = cache(partial(embedded, folder))
+    @cache
+    def function(opensearch_url: str, index_prefix: str) -> Callable[[Event], Event]:
+        return bound("index", embedded(folder, opensearch_url, index_prefix))
+
     while True:
         event, opensearch_url, index_prefix = command.recv()
-        connections = connect(opensearch_url, index_prefix)
         answer: Event | Exception
         try:
-            answer = invoke("index", event, connections)
+            answer = function(opensearch_url, index_prefix)(event)
         except STORE_FAILURES as error:
             answer = error
         command.send(answer)

@@ -12,19 +12,20 @@ from contextlib import closing
 from otsing.admin import status
 from otsing.connections import embedded
 from otsing.fetch import lease
+from otsing.frontier import hosts as frontier_hosts
 from otsing.frontier import order
-from otsing.frontier.dispatcher import dispatch
-from otsing.model import host_record, urls
+from otsing.model import urls
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord
 from otsing.storage import control
+from otsing_local.invoke import invoke
 from tests.benchmarks.frame import Bench, Row, say
 
 _URLS_A_HOST = 6
 _ROUNDS = 5
 _TARGET = 2
 
-# Each URL again and again with a query, scattered through its host's lane.
+# Each URL again and again with a query, scattered through its host's queue.
 _MULTIPLY = """
 INSERT INTO items
 WITH RECURSIVE copies(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < :times),
@@ -65,10 +66,10 @@ def _measured(bench: Bench, hosts: int, times: int) -> tuple[int, dict[str, floa
     rounds, looks, frontier = [], [], connections.queues.frontier
     for _ in range(_ROUNDS):
         started = time.perf_counter()
-        runs = dispatch(connections, interval=60).runs
+        runs = invoke("dispatch", {"upkeep": False}, connections)["runs"]
         rounds.append(time.perf_counter() - started)
         assert runs == 5 * hosts, runs
-        lease.void_all(connections.rows, settings.crawl, time.time())
+        lease.cancel_all(connections.rows, settings.crawl, time.time())
         frontier.show_all()
         frontier.delete([each.receipt for each in frontier.receive(runs, 60)])
         started = time.perf_counter()
@@ -89,7 +90,7 @@ def _fill(connections, settings, hosts):
     connections.rows.put_missing(
         UrlRecord, {r.id: order.placed(r, settings.crawl) for r in records}
     )
-    host_record.wake(connections.rows, names, time.time())
+    frontier_hosts.wake(connections.rows, names, time.time())
 
 
 def _multiply(path, times):

@@ -20,10 +20,11 @@ _LINEAR = 1.25  # the most that the time for a link may grow
 # Not `otsing rank`, which would go on to look for these pages in the page store.
 _JOB = """
 import json, pathlib, sys
-from otsing.links import analysis, job
+from otsing.linkgraph import job, runner
 from otsing.connections import embedded
+from otsing.model.clock import Clock, Deadline
 connections = embedded(pathlib.Path(sys.argv[1]), "")
-analysis.analyse(connections)
+runner.analyse(connections.rows, connections.bucket, connections.queues.tasks, Deadline(Clock()))
 print(json.dumps(vars(job.read(connections.rows))))
 """
 

@@ -90,10 +90,10 @@ def page_of(url: str) -> str:
 
 def most_linked(pages: list[Reading]) -> set[str]:
     """By the number of other pages that link to each. Those tied with the last count too."""
-    linkers = Counter(link for page in pages for link in page.links - {page.path})
-    counts = sorted((linkers[page.path] for page in pages), reverse=True)
+    scored_by = Counter(link for page in pages for link in page.links - {page.path})
+    counts = sorted((scored_by[page.path] for page in pages), reverse=True)
     least = counts[round(len(pages) * MOST_LINKED) - 1]
-    return {page.path for page in pages if linkers[page.path] >= least}
+    return {page.path for page in pages if scored_by[page.path] >= least}
 
 
 def curve(fetched: list[str], wanted: set[str]) -> list[float]:

@@ -5,9 +5,9 @@ from unittest.mock import patch
 import pytest
 
 from otsing.admin import blocks
-from otsing.catalogue import browse, job, listing, source
+from otsing.catalogue import browse, job, source
 from otsing.model import messages
-from otsing.model.catalogue import Entry
+from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.errors import NewerFormat
 from otsing.model.urls import page_id
 from otsing_local.invoke import invoke
@@ -29,26 +29,29 @@ def announced(connections):
 
 def listed(connections):
     ids = [page_id(entry.url) for entry in (ROOF, APPLE, BOOK)]
-    entries = set(listing.entries_for(connections.rows, ids).values())
+    entries = {row.entry for row in connections.rows.get_many(PageEntry, ids).values()}
     assert entries == set(browse.category(connections.index).entries)
     return entries
 
 
 def test_only_pages_whose_entry_came_went_or_changed_are_written_again(connections):
-    assert run(connections, ROOF, APPLE) == {"entries": 2, "changed": 2}
+    assert run(connections, ROOF, APPLE) == {"entries": 2, "changed": 2, "done": True}
     assert announced(connections) == {page_id(ROOF.url), page_id(APPLE.url)}
 
-    assert run(connections, APPLE, ROOF) == {"entries": 2, "changed": 0}
+    assert run(connections, APPLE, ROOF) == {"entries": 2, "changed": 0, "done": True}
     assert announced(connections) == set()
 
     renamed = replace(ROOF, title="Plekk")
-    assert run(connections, renamed, BOOK) == {"entries": 2, "changed": 3}
+    assert run(connections, renamed, BOOK) == {"entries": 2, "changed": 3, "done": True}
     assert announced(connections) == {page_id(entry.url) for entry in (ROOF, APPLE, BOOK)}
     assert listed(connections) == {renamed, BOOK}
 
 
 def test_what_a_killed_job_did_not_announce_the_next_one_does(connections):
-    with patch.object(messages, "send_pages", side_effect=SystemExit), pytest.raises(SystemExit):
+    with (
+        patch.object(connections.queues.tasks, "send", side_effect=SystemExit),
+        pytest.raises(SystemExit),
+    ):
         run(connections, ROOF)
     run(connections, ROOF)
     assert announced(connections) == {page_id(ROOF.url)}

@@ -21,7 +21,7 @@ import pytest
 from otsing.connections import embedded
 from otsing.model.host_record import HostRecord
 from otsing.model.signals import Signals
-from otsing.model.url_record import UrlRecord, lane
+from otsing.model.url_record import UrlRecord, host_queue
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.support.command import Otsing, wait_until
 from tests.support.outage import relay_to
@@ -77,12 +77,14 @@ def final_state(otsing):
     url = otsing.env.get("OTSING_OPENSEARCH_URL") or EmbeddedOpenSearch(otsing.data).url()
     connections = embedded(otsing.data, url, otsing.env["OTSING_INDEX"])
     ids, status = connections.pages.ids(limit=10_000), otsing.status()
-    records = [record for host in HOSTS for record in connections.rows.walk(UrlRecord, lane(host))]
+    records = [
+        record for host in HOSTS for record in connections.rows.walk(UrlRecord, host_queue(host))
+    ]
     return {
         "copies": {copy.url: copy.body for copy in map(connections.pages.get, ids)},
         "documents": documents(connections),
         "signals": connections.rows.get_many(Signals, ids),
-        "records": {r.url: (r.shelf, r.digest, r.cause, r.moved_to) for r in records},
+        "records": {r.url: (r.state, r.digest, r.cause, r.moved_to) for r in records},
         "counts": {
             name: host.pages for name, host in connections.rows.get_many(HostRecord, HOSTS).items()
         },

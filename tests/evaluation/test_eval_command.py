@@ -5,9 +5,10 @@ import ir_measures
 import pytest
 from click.testing import CliRunner
 
-from otsing.admin import intake
+from otsing.model.clock import Clock
 from otsing.model.errors import OtsingError
 from otsing.model.page import Page
+from otsing.warc import intake
 from otsing_cli.main import otsing
 from otsing_local.runtime import Runtime
 
@@ -103,8 +104,10 @@ def test_without_documents_the_live_index_is_judged_by_url(evaluate, connections
         Page("http://a.test/other", b"<title>Walls</title>A wall holds up the roof.", html),
         intake.Absence("http://a.test/old", 1.0, 301, "http://a.test/new"),
     ]
-    intake.take(connections, visits)
-    Runtime(connections).settle()
+    intake.Intake(connections.rows, connections.pages, connections.queues.pages, Clock()).take(
+        visits
+    )
+    Runtime(connections).drain()
     qrels = "1 0 HTTP://A.test/old#top 1\n1 0 http://a.test/unknown 1\n"
     web = models(evaluate("--json --model web", queries="1\troof\n", qrels=qrels))["web"]
     assert [web[name] for name in ("hits", "noise", "misses", "rejects", "mrr")] == [1, 1, 1, 0, 1]

@@ -1,11 +1,13 @@
 """Link graphs for tests, and ways to see what link analysis made of them."""
 
+import math
 import random
 
-from otsing.linkgraph import log
-from otsing.linkgraph.analysis import analyse
+from otsing.linkgraph import log, runner
 from otsing.linkgraph.log import PageLinks
+from otsing.linkgraph.steps import Listeners
 from otsing.model import messages, urls
+from otsing.model.clock import Deadline
 from otsing.model.document import Link
 from otsing.model.signals import Signals
 
@@ -30,6 +32,15 @@ def moved(name, to):
 
 def gone(name):
     return PageLinks(url(name), gone=True)
+
+
+def analyse(connections, *, seconds=math.inf, take_ranks=None, unlinked=None, **options):
+    stores = connections.rows, connections.bucket, connections.queues.tasks
+    deadline, listeners = (
+        Deadline.after(connections.clock, seconds),
+        Listeners(take_ranks, unlinked),
+    )
+    return runner.analyse(*stores, deadline, listeners=listeners, **options)
 
 
 def analysed(connections, *records, at=1.0, **options):

@@ -5,10 +5,8 @@ import pytest
 
 from otsing.connections import embedded
 from otsing.linkgraph import job, log
-from otsing.linkgraph.analysis import analyse
 from otsing.linkgraph.athena import AthenaEngine
-from otsing.model.clock import Clock
-from tests.linkgraph.graphs import all_signals, gone, published, random_web
+from tests.linkgraph.graphs import all_signals, analyse, gone, published, random_web
 from tests.support import trino
 
 
@@ -22,21 +20,20 @@ def run(tmp_path_factory):
 def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, tmp_path):
     athena, glue = trino.AsAthena(run), trino.AsGlue(run)
 
-    def on_trino(connections, turn, deadline):
+    def on_trino(bucket, revision, deadline):
         names = {"workgroup": "otsing", "database": "otsing"}
-        return AthenaEngine(
-            athena, glue, connections.bucket, **names, clock=Clock(), deadline=deadline
-        )
+        return AthenaEngine(athena, glue, bucket, **names, deadline=deadline)
 
     def result(connections, records, at, **options):
         for _ in range(2):
             log.record(connections.bucket, records, at)
-        scores = {}
+        scores, unlinked = {}, []
         job.ask(connections.rows)
-        options |= {"only_resume": True, "take_ranks": scores.update}
+        options |= {"only_resume": True, "take_ranks": scores.update, "unlinked": unlinked.extend}
         while not (outcome := analyse(connections, **options)).done:
             pass
-        return outcome, scores, all_signals(connections, everything), published(connections)
+        signals = all_signals(connections, everything)
+        return outcome, scores, sorted(unlinked), signals, published(connections)
 
     everything = random_web(0, pages=400, sites=7)
     mixed, plain = embedded(tmp_path / "mixed", ""), embedded(tmp_path / "plain", "")

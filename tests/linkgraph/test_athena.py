@@ -8,11 +8,11 @@ import pytest
 from botocore.stub import Stubber
 
 from otsing.linkgraph import log, queries, tables
-from otsing.linkgraph.analysis import analyse, open_engine
 from otsing.linkgraph.athena import AthenaEngine
-from otsing.model.clock import Clock
+from otsing.linkgraph.runner import open_engine
+from otsing.model.clock import Clock, Deadline
 from otsing.model.errors import OtsingError
-from tests.linkgraph.graphs import page
+from tests.linkgraph.graphs import analyse, page
 from tests.support.aws import moto, new_name, on_moto
 
 
@@ -37,11 +37,15 @@ class Athena:
             answer = {"QueryExecution": {"Status": {"State": state, **status}}}
             self.stubs.add_response("get_query_execution", answer, {"QueryExecutionId": "q1"})
 
-    def engine(self, connections, turn=0, deadline=math.inf):
+    def engine(self, bucket, revision=0, deadline=None):
         names = {"workgroup": "links", "database": self.database}
         clock = replace(Clock(), sleep=lambda seconds: None)
         return AthenaEngine(
-            self.client, self.glue, connections.bucket, **names, clock=clock, deadline=deadline
+            self.client,
+            self.glue,
+            bucket,
+            **names,
+            deadline=Deadline(clock, deadline.at if deadline else math.inf),
         )
 
     def tables(self):
@@ -65,8 +69,8 @@ def connections():
 
 def test_a_query_becomes_a_table_in_the_bucket_and_is_waited_for(connections, athena):
     athena.will_report("QUEUED", "RUNNING", "SUCCEEDED")
-    query = tables.Query(queries.SEEN, {"log": "log"}, spread_by="batch")
-    assert athena.engine(connections).make("t1_seen", query) == "t1_seen"
+    query = tables.SqlQuery(queries.SEEN, {"log": "log"}, spread_by="batch")
+    assert athena.engine(connections.bucket).make("t1_seen", query) == "t1_seen"
     [call] = athena.started
     assert call["QueryString"] == (
         "CREATE TABLE t1_seen WITH (format = 'PARQUET',"
@@ -92,8 +96,8 @@ def test_a_query_that_outlasts_the_call_is_taken_up_by_the_next(connections, ath
 
 def test_a_failed_query_is_named_and_the_next_try_is_a_new_one(connections, athena):
     for _ in range(2):
-        athena.will_report("FAILED", StateChangeReason="Query exhausted resources\nat length")
-        with pytest.raises(OtsingError, match=r"q1 failed \(Query exhausted resources\)"):
+        athena.will_report("FAILED", StateChangeReason="SqlQuery exhausted resources\nat length")
+        with pytest.raises(OtsingError, match=r"q1 failed \(SqlQuery exhausted resources\)"):
             analyse(connections, engines=athena.engine)
     first, second = athena.started
     assert first["ClientRequestToken"] != second["ClientRequestToken"]
@@ -102,8 +106,8 @@ def test_a_failed_query_is_named_and_the_next_try_is_a_new_one(connections, athe
 
 def test_dropping_a_table_removes_it_from_glue_and_the_bucket_even_twice(connections, athena):
     athena.will_report("SUCCEEDED")
-    engine = athena.engine(connections)
-    engine.make("t2_answer", tables.Query(queries.TOTALS, {"links": "t1_links"}))
+    engine = athena.engine(connections.bucket)
+    engine.make("t2_answer", tables.SqlQuery(queries.TOTALS, {"links": "t1_links"}))
     connections.bucket.put(tables.folder("t1_links") + "part", b"rows")
     assert set(athena.tables()) == tables.stored(connections.bucket) == {"t1_links"}
     for _ in range(2):
@@ -114,4 +118,4 @@ def test_dropping_a_table_removes_it_from_glue_and_the_bucket_even_twice(connect
 def test_athena_is_used_when_the_stack_names_a_workgroup(connections, monkeypatch):
     monkeypatch.setenv("OTSING_ATHENA_WORKGROUP", "links")
     monkeypatch.setenv("OTSING_GLUE_DATABASE", "links")
-    assert isinstance(open_engine(connections, 0, math.inf), AthenaEngine)
+    assert isinstance(open_engine(connections.bucket, 0, Deadline(Clock())), AthenaEngine)

@@ -52,11 +52,11 @@ def test_it_agrees_where_closed_loops_make_it_converge_slowest(connections):
 def test_the_links_of_one_other_site_to_a_page_share_the_weight_of_one(connections):
     records = random_web(3, sites=4)
     plain = graph_of(records)
-    crowds = Counter((urls.host(a), b) for a, b in plain.edges if urls.host(a) != urls.host(b))
-    assert max(crowds.values()) > 2
+    sitewide = Counter((urls.host(a), b) for a, b in plain.edges if urls.host(a) != urls.host(b))
+    assert max(sitewide.values()) > 2
     weights = Counter()
     for source, target in plain.edges:
-        weight = 1 / (crowds[urls.host(source), target] or 1)
+        weight = 1 / (sitewide[urls.host(source), target] or 1)
         weights[source, target] += weight
         for anywhere in plain:
             weights[source, anywhere] += (1 - weight) / len(plain)
@@ -72,7 +72,7 @@ def test_a_thousand_links_from_one_site_are_worth_less_than_two_sites(connection
     spam, good = signals(connections, "spam/"), signals(connections, "good/")
     assert spam.rank < good.rank
     assert (spam.sites, good.sites) == (1, 2)
-    assert [anchor.sites for anchor in spam.anchors] == [1] * queries.MAX_WORDINGS_A_SITE
+    assert [anchor.sites for anchor in spam.anchors] == [1] * queries.MAX_ANCHOR_TEXTS_A_SITE
 
 
 def test_a_farm_gains_nothing_by_linking_through_its_own_redirects(connections):

@@ -10,9 +10,16 @@ import pytest
 
 from otsing.connections import embedded
 from otsing.linkgraph import job, log, tables
-from otsing.linkgraph.analysis import analyse
 from otsing.model.signals import Anchor
-from tests.linkgraph.graphs import all_signals, analysed, page, published, random_web, signals
+from tests.linkgraph.graphs import (
+    all_signals,
+    analyse,
+    analysed,
+    page,
+    published,
+    random_web,
+    signals,
+)
 from tests.support.aws import on_moto
 
 WEB = random_web(1, sites=3)
@@ -95,12 +102,12 @@ def test_dying_before_each_write_in_turn_loses_nothing(connections, undisturbed)
             if next(writes) == last:
                 raise Killed
 
-        chores = Watched(connections.queues.tasks, ["send"], die)
+        tasks = Watched(connections.queues.tasks, ["send"], die)
         mortal = replace(
             connections,
             table=Watched(connections.table, ["put"], die),
             bucket=Watched(connections.bucket, ["delete"], die),
-            queues=replace(connections.queues, tasks=chores),
+            queues=replace(connections.queues, tasks=tasks),
         )
         return analyse(mortal, only_resume=True)
 
@@ -111,7 +118,7 @@ def test_dying_before_each_write_in_turn_loses_nothing(connections, undisturbed)
             run_until(last)
         except Killed:
             deaths += 1
-        last = last + 1 if job.read(connections.rows).turn == before.turn else 0
+        last = last + 1 if job.read(connections.rows).revision == before.revision else 0
     assert deaths > 40
     assert state(connections) == undisturbed
 
@@ -119,12 +126,13 @@ def test_dying_before_each_write_in_turn_loses_nothing(connections, undisturbed)
 def test_kill_9_at_random_moments_loses_nothing(connections, tmp_path, undisturbed):
     program = """
 import os, pathlib, sys, threading
-from otsing.links import analysis, duck, job
+from otsing.linkgraph import duck, job, runner
 from otsing.connections import embedded
+from otsing.model.clock import Clock, Deadline
 connections = embedded(pathlib.Path(sys.argv[1]), "")
 job.read(connections.rows)
 threading.Timer(float(sys.argv[2]), os.kill, [os.getpid(), 9]).start()
-analysis.analyse(connections)
+runner.analyse(connections.rows, connections.bucket, connections.queues.tasks, Deadline(Clock()))
 """
     fill(connections)
     chance = random.Random(0)
@@ -140,7 +148,9 @@ analysis.analyse(connections)
 def test_a_folder_that_a_killed_worker_had_only_made_is_cleared(connections, tmp_path):
     analyse(fill(connections), seconds=0)
     left = (
-        tmp_path / "data/store" / tables.folder(tables.name(job.read(connections.rows).turn, "x"))
+        tmp_path
+        / "data/store"
+        / tables.folder(tables.name(job.read(connections.rows).revision, "x"))
     )
     left.mkdir()
     assert analyse(connections, only_resume=True).done

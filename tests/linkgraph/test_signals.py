@@ -7,12 +7,13 @@ import pytest
 
 from otsing.connections import embedded
 from otsing.linkgraph import duck, job, log, queries, tables
-from otsing.linkgraph.analysis import Outcome, analyse
+from otsing.linkgraph.runner import RankReport
 from otsing.model.document import Link
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.model.signals import Anchor
 from tests.linkgraph.graphs import (
     all_signals,
+    analyse,
     analysed,
     gone,
     ids,
@@ -38,7 +39,7 @@ def test_nofollow_and_self_links_pass_nothing(connections):
     shy = Link(url("a/"), "shy", follow=False)
     vain = page("a/", ("a/", "me"), ("a/old", "me again"))
     outcome = analysed(connections, vain, moved("a/old", "a/"), page("b/", shy))
-    assert outcome == Outcome(done=True, pages=2, links=3, changed=0)
+    assert outcome == RankReport(done=True, pages=2, links=3, changed=0)
     assert signals(connections, "a/") is None
 
 
@@ -53,10 +54,10 @@ def test_anchors_follow_redirects_up_to_the_limit(connections, hops):
 
 
 def test_a_page_keeps_its_weightiest_wordings_cut_to_length(connections):
-    many = [("a/", f"word {n}") for n in range(queries.MAX_WORDINGS + 50)]
+    many = [("a/", f"word {n}") for n in range(queries.MAX_ANCHOR_TEXTS + 50)]
     analysed(connections, page("a/"), page("a/1", *many), page("b/", ("a/", "õ" * 60_000)))
     anchors = signals(connections, "a/").anchors
-    assert len(anchors) == queries.MAX_WORDINGS
+    assert len(anchors) == queries.MAX_ANCHOR_TEXTS
     assert anchors[0].text == "õ" * log.MAX_ANCHOR_CHARACTERS
 
 
@@ -85,7 +86,7 @@ def test_a_page_gets_its_signals_once_it_has_been_fetched(connections):
 
 def test_an_old_record_that_comes_after_compaction_does_not_bring_a_page_back(connections):
     analysed(connections, gone("a/"), page("b/"), at=2)
-    assert analysed(connections, page("a/", "b/"), at=1) == Outcome(True, 1, 0, 0)
+    assert analysed(connections, page("a/", "b/"), at=1) == RankReport(True, 1, 0, 0)
 
 
 def test_order_doubling_and_the_timing_of_jobs_make_no_difference(connections, tmp_path):
@@ -123,18 +124,18 @@ def test_the_log_is_compacted_to_each_pages_latest_links(connections):
 
 
 def test_with_nothing_new_no_engine_is_opened(connections):
-    assert analyse(connections, engines=None) == Outcome(True, 0, 0, 0)
+    assert analyse(connections, engines=None) == RankReport(True, 0, 0, 0)
     analysed(connections, page("a/", "b/"), page("b/"))
-    assert analyse(connections, engines=None) == Outcome(True, 2, 1, 0)
+    assert analyse(connections, engines=None) == RankReport(True, 2, 1, 0)
 
 
 def test_a_graph_with_no_page_left_is_no_error(connections):
-    assert analysed(connections, gone("a/")) == Outcome(True, 0, 0, 0)
+    assert analysed(connections, gone("a/")) == RankReport(True, 0, 0, 0)
 
 
 def test_the_data_folder_may_have_any_name(tmp_path):
     connections = embedded(tmp_path / "it's [a] *dir? {x}" / "kind=gone", "")
-    assert analysed(connections, page("a/", "b/"), page("b/")) == Outcome(True, 2, 1, 1)
+    assert analysed(connections, page("a/", "b/"), page("b/")) == RankReport(True, 2, 1, 1)
 
 
 def test_a_log_from_a_later_release_is_refused_and_kept(connections, monkeypatch):
@@ -151,7 +152,7 @@ def test_a_damaged_object_is_named_and_the_job_goes_on_without_it(connections):
     with pytest.raises(OtsingError, match=r"1-damaged\.parquet.*otsing rank"):
         analysed(connections, page("a/", "b/"), page("b/"))
     connections.bucket.delete(log.PREFIX + "1-damaged.parquet")
-    assert analyse(connections) == Outcome(True, 2, 1, 1)
+    assert analyse(connections) == RankReport(True, 2, 1, 1)
 
 
 def test_a_query_that_runs_out_of_memory_is_given_more(connections, monkeypatch):
@@ -159,7 +160,7 @@ def test_a_query_that_runs_out_of_memory_is_given_more(connections, monkeypatch)
     with pytest.raises(OtsingError, match="Out of Memory"):
         analysed(connections, page("a/", "b/"), page("b/"))
     monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
-    assert analyse(connections) == Outcome(True, 2, 1, 1)
+    assert analyse(connections) == RankReport(True, 2, 1, 1)
 
 
 class LateToCleanUp:
@@ -185,5 +186,5 @@ def test_clearing_up_after_a_failed_query_spares_the_next_try(connections, monke
     database = LateToCleanUp(duckdb.connect())
     monkeypatch.setattr(duckdb, "connect", lambda config: database)
     monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
-    assert analysed(connections, page("a/", "b/"), page("b/")) == Outcome(True, 2, 1, 1)
+    assert analysed(connections, page("a/", "b/"), page("b/")) == RankReport(True, 2, 1, 1)
     assert database.cleaned

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from otsing.admin import status
+from otsing.admin.index import start_rebuild
 from otsing.index import texts
 from otsing.model import urls
 from otsing.model.clock import DAY
@@ -104,15 +105,16 @@ def test_a_night_of_outage_deletes_nothing_but_netis_rule_does(robot, web, clock
 def test_a_damaged_copy_is_fetched_again(robot, crawled):
     [copy] = robot_store(robot).glob(f"pages/*/{urls.page_id(PAGE)}.gz")
     copy.write_bytes(copy.read_bytes()[:20])
-    rebuild.start(robot.connections)
+    start_rebuild(robot.connections)
     robot.crawl()
     assert robot.found("original") == [PAGE]
+    assert robot.stored() == {FRONT, PAGE}
 
 
 def test_reindexing_fetches_nothing_and_leaves_no_gap(robot, web, crawled):
     before, requests, seen = documents(robot.connections), len(web.log), []
-    rebuild.start(robot.connections)
-    Runtime(robot.connections).settle(lambda: seen.append(robot.found("original")))
+    start_rebuild(robot.connections)
+    Runtime(robot.connections).drain(lambda: seen.append(robot.found("original")))
     assert len(seen) > 1
     assert all(found == [PAGE] for found in seen)
     assert not rebuild.under_way(robot.connections.rows)

@@ -38,7 +38,7 @@ def test_backlinks_takes_the_most_linked_first(robot, web):
 
 
 def test_a_host_whose_count_a_kill_left_below_zero_is_still_crawled(robot, web, monkeypatch):
-    monkeypatch.setattr(recount, "mend", lambda connections: None)  # as on AWS
+    monkeypatch.setattr(recount, "advance", lambda *_, **__: False)
     robot.connections.rows.put("a.test", HostRecord("a.test", pages=-1))
     assert sorted(crawled(robot, web, GRAPH, order="backlinks")) == sorted(GRAPH)
 

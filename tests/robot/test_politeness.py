@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from otsing.admin import seeds, status
 from otsing.fetch import lease
-from otsing.frontier.dispatcher import dispatch
 from otsing.model.host_record import HostRecord
 from otsing.model.messages import FetchBatch
 from otsing.model.settings import WEEK
+from otsing_local.invoke import invoke
 from tests.support.robot import Robot, gaps
 from tests.support.web import Reply, page, redirect
 
@@ -149,11 +149,11 @@ def test_the_user_agent_names_the_robot_and_its_contact(robot, web):
     assert agents == {"Kratt/1.0 (+https://search.test/robot)"}
 
 
-def test_a_round_sends_only_what_fits_its_window_each_run_at_its_slot(robot, clock):
+def test_a_round_sends_only_what_fits_its_window_each_batch_at_its_slot(robot, clock):
     robot.configure(crawl={"delay": 60})
     seeds.add(robot.connections, [f"http://a.test/{n}" for n in range(50)])
-    assert dispatch(robot.connections, interval=60).runs == 5
-    assert dispatch(robot.connections, interval=60).runs == 0
+    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 5
+    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 0
     frontier = robot.connections.queues.frontier
     for n in range(5):
         [delivery] = frontier.receive(10, 9999)
@@ -163,22 +163,22 @@ def test_a_round_sends_only_what_fits_its_window_each_run_at_its_slot(robot, clo
 
 def test_a_lost_message_loses_nothing(robot, web, clock):
     seeds.add(robot.connections, [site(web, "a.test", 1)])
-    dispatch(robot.connections, interval=60)
+    invoke("dispatch", {"upkeep": False}, robot.connections)
     frontier = robot.connections.queues.frontier
     frontier.delete([delivery.receipt for delivery in frontier.receive(10, 60)])
     clock.pass_days(0.01)
-    assert dispatch(robot.connections, interval=60).runs == 1
+    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 1
 
 
 def test_the_delay_outlives_a_fetcher_that_dies_with_the_lease(robot, clock):
     robot.configure(crawl={"delay": 60})
     seeds.add(robot.connections, ["http://a.test/"])
-    dispatch(robot.connections, interval=60)
+    invoke("dispatch", {"upkeep": False}, robot.connections)
     [delivery] = robot.connections.queues.frontier.receive(10, 60)
-    run = FetchBatch.model_validate_json(delivery.body)
-    assert lease.take(robot.connections, run, robot.settings.crawl)
+    batch = FetchBatch.model_validate_json(delivery.body)
+    assert lease.take(robot.connections.rows, batch, robot.settings.crawl, clock.clock)
 
     host = robot.connections.rows.get(HostRecord, "a.test")
     clock.offset += host.leased_until - clock.now() + 1
-    assert lease.take(robot.connections, run, robot.settings.crawl) is None
-    assert robot.connections.rows.get(HostRecord, "a.test").bookings == ()  # dropped, not circling
+    assert lease.take(robot.connections.rows, batch, robot.settings.crawl, clock.clock) is None
+    assert robot.connections.rows.get(HostRecord, "a.test").batches == ()  # dropped, not circling

@@ -59,7 +59,7 @@ def test_it_answers_the_same_before_and_after_it_is_rebuilt(robot, web, outdated
 
 
 def test_it_takes_new_pages_until_its_successor_is_ready(robot, web, outdated, monkeypatch):
-    monkeypatch.setattr(rebuild, "resume", lambda connections: None)  # the rebuild is slow
+    monkeypatch.setattr(rebuild, "resume", lambda *_: None)  # the rebuild is slow
     web["http://b.test/"] = page("Plekk", "Uus plekk.")
     robot.crawl("http://b.test/")
     assert rebuild.under_way(robot.connections.rows)

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.fetch.guard import vetted
+from otsing.fetch.session import allowed_addresses
 from otsing.frontier import addresses
 from otsing.frontier.addresses import Route
-from otsing.model.causes import Cause
 from otsing.model.settings import ScopeSettings
+from otsing.model.url_record import Cause
 
 URL, ROUTE = "http://a.test/", Route("a.test", 80)
 PUBLIC = "93.184.216.34"
@@ -24,7 +24,7 @@ PUBLIC = "93.184.216.34"
     ],
 )
 def test_an_address_that_is_not_on_the_internet_is_refused(address):
-    assert vetted(URL, ROUTE, [address], ScopeSettings(), ()).cause is Cause.PRIVATE
+    assert allowed_addresses(URL, ROUTE, [address], ScopeSettings(), ()).cause is Cause.PRIVATE
 
 
 @given(st.ip_addresses(v=4) | st.ip_addresses(network="10.0.0.0/8"))
@@ -35,19 +35,22 @@ def test_an_ipv4_address_is_judged_alike_inside_an_ipv6_one(address: IPv4Address
 
 
 def test_of_a_names_addresses_only_the_public_ones_are_used():
-    assert vetted(URL, ROUTE, ["10.0.0.1", PUBLIC], ScopeSettings(), ()) == [PUBLIC]
+    assert allowed_addresses(URL, ROUTE, ["10.0.0.1", PUBLIC], ScopeSettings(), ()) == [PUBLIC]
 
 
 def test_the_operator_can_name_a_range_a_port_or_a_route():
     found, closed = ["10.0.0.1"], ScopeSettings(allow_private=["10.1.0.0/16"])
-    assert vetted(URL, ROUTE, found, ScopeSettings(allow_private=["10.0.0.0/8"]), ()) == found
-    assert vetted(URL, ROUTE, found, closed, [80]) == found
-    assert vetted(URL, ROUTE._replace(named=True), found, closed, ()) == found
-    assert vetted(URL, ROUTE, found, closed, [8080]).cause is Cause.PRIVATE
+    assert (
+        allowed_addresses(URL, ROUTE, found, ScopeSettings(allow_private=["10.0.0.0/8"]), ())
+        == found
+    )
+    assert allowed_addresses(URL, ROUTE, found, closed, [80]) == found
+    assert allowed_addresses(URL, ROUTE._replace(named=True), found, closed, ()) == found
+    assert allowed_addresses(URL, ROUTE, found, closed, [8080]).cause is Cause.PRIVATE
 
 
 def test_a_name_with_no_address_is_a_failure_of_its_own():
-    assert vetted(URL, ROUTE, [], ScopeSettings(), ()).cause is Cause.DNS
+    assert allowed_addresses(URL, ROUTE, [], ScopeSettings(), ()).cause is Cause.DNS
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Scope, traps, pace and freshness as plain functions."""
+"""Scope, traps, Retry-After and freshness as plain functions."""
 
 import re
 from email.utils import formatdate
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.fetch import pace
+from otsing.fetch import session
 from otsing.frontier import freshness, scope, traps
 from otsing.model.clock import DAY
 from otsing.model.page import Page
@@ -56,10 +56,10 @@ def test_some_urls_give_a_trap_away(path, trap):
 
 def chain_length(url_of, text_of):
     record, length = UrlRecord(url_of(0)), 0
-    while record.allowance > 0 and length < 5000:
+    while record.trap_budget > 0 and length < 5000:
         link = url_of(length := length + 1)
-        allowance, gist = traps.hand_down(record, text_of(length), [link])[link]
-        record = UrlRecord(link, allowance=allowance, parent_gist=gist)
+        trap_budget, text_hash = traps.inherited_budgets(record, text_of(length), [link])[link]
+        record = UrlRecord(link, trap_budget=trap_budget, parent_text_hash=text_hash)
     return length
 
 
@@ -84,12 +84,12 @@ def test_a_long_archive_is_followed_much_further_than_an_empty_calendar():
     ],
 )
 def test_retry_after_is_a_number_or_a_date(header, seconds):
-    assert pace.retry_after(header, NOW) == seconds
+    assert session.retry_after(header, NOW) == seconds
 
 
 @given(st.text())
 def test_no_retry_after_gives_a_pause_out_of_bounds(header):
-    assert 0 <= pace.retry_after(header, NOW) <= pace.MAX_PAUSE
+    assert 0 <= session.retry_after(header, NOW) <= session.MAX_PAUSE
 
 
 @given(st.lists(st.sampled_from(["same", "changed", "gone", "failed"])), st.floats(0.01, 400))

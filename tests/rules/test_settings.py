@@ -26,7 +26,7 @@ def test_the_manual_shows_every_setting_with_its_default():
     shown = tomllib.loads(
         re.search(r"```toml\n(.*?)```", (DOCS / "settings.md").read_text(), re.S)[1]
     )
-    assert shown == Settings().model_dump(mode="json")
+    assert shown == Settings().model_dump(mode="json", exclude_none=True)
 
 
 def test_the_example_profile_is_netis():

@@ -7,7 +7,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 from infra.aws.bundle import MAX_BYTES, size_of
-from otsing_cli.stack import VARIABLES
+from otsing.admin.stack import VARIABLES
 from tests.stack import runtime_api
 from tests.stack.tools import ROOT, sam
 

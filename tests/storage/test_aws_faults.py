@@ -20,8 +20,8 @@ def stores():
         yield connections
 
 
-def count(table, key, **tallies):
-    assert table.put([Write(key, 0, key, tallies=tallies)]) == set()
+def count(table, key, **counters):
+    assert table.put([Write(key, 0, key, counters=counters)]) == set()
 
 
 def only(operation, answer):
@@ -76,7 +76,7 @@ def test_a_message_that_can_never_be_sent_is_an_error(stores):
         stores.queues.tasks.send([Message("a")])
 
 
-def test_tallies_that_could_not_be_written_go_with_the_next(stores):
+def test_counters_that_could_not_be_written_go_with_the_next(stores):
     with (
         only("UpdateItem", lambda *_: faults.refusal("AccessDeniedException")),
         pytest.raises(ClientError),
@@ -86,20 +86,20 @@ def test_tallies_that_could_not_be_written_go_with_the_next(stores):
     assert stores.table.totals() == {"known": 2}
 
 
-def test_a_write_that_raises_does_not_lose_the_tallies_of_the_others(stores):
+def test_a_write_that_raises_does_not_lose_the_counters_of_the_others(stores):
     with pytest.raises(ValueError, match="larger"):
-        stores.table.put([Write("a", 0, "x" * 400_000), Write("b", 0, "", tallies={"known": 1})])
+        stores.table.put([Write("a", 0, "x" * 400_000), Write("b", 0, "", counters={"known": 1})])
     assert stores.table.totals() == {"known": 1}
 
 
-def test_tallies_for_a_stripe_that_is_being_folded_go_to_another(stores):
+def test_counters_for_a_stripe_that_is_being_merged_go_to_another(stores):
     conflicts = [faults.refusal("TransactionConflictException")] * 2
     with only("UpdateItem", lambda call, go: conflicts.pop() if conflicts else go(call.body)):
         count(stores.table, "a", known=1)
     assert (conflicts, stores.table.totals()) == ([], {"known": 1})
 
 
-def test_a_pool_of_tallies_costs_one_write_and_pools_spread_over_partitions(stores):
+def test_buffered_counters_cost_one_write_and_spread_over_partitions(stores):
     written = Counter()
 
     def note(call, forward):
@@ -108,7 +108,7 @@ def test_a_pool_of_tallies_costs_one_write_and_pools_spread_over_partitions(stor
 
     with only("UpdateItem", note):
         for pool in range(12):
-            with stores.table.pooled_tallies():
+            with stores.table.buffered_counters():
                 count(stores.table, f"a{pool}", known=1)
                 count(stores.table, f"b{pool}", known=1, stored=1)
     assert written.total() == 12

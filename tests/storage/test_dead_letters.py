@@ -9,9 +9,9 @@ def test_dead_letters_can_be_looked_at_and_then_retried_each_on_its_own_queue(st
     queues.frontier.dead_letters.send([Message("run")])
     queues.tasks.dead_letters.send([Message(body) for body in many])
 
-    frontier, pages, chores = dead_letters.look(queues, limit=20)
+    frontier, pages, tasks = dead_letters.listed(queues, limit=20)
     assert (frontier, pages) == (DeadLetters("frontier", 1, ["run"]), DeadLetters("pages", 0, []))
-    assert (chores.count, len(set(chores.bodies))) == (25, 20)
+    assert (tasks.count, len(set(tasks.bodies))) == (25, 20)
 
     stores.clock.sleep(0.01)
     assert dead_letters.retry(queues) == 26

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from otsing.model.errors import NewerFormat
-from otsing.model.row import Position, Row
+from otsing.model.row import IndexKey, Row
 from otsing.storage import Write
 
 
@@ -16,10 +16,10 @@ class Tree(Row):
     apples: int = 0
     field: str = "north"
 
-    def position(self):
-        return Position(self.field, self.name)
+    def index_key(self):
+        return IndexKey(self.field, self.name)
 
-    def tallies(self):
+    def counters(self):
         return {self.field: 1, "apples": self.apples}
 
 
@@ -33,25 +33,25 @@ def rows(stores):
     return stores.rows
 
 
-def plant(rows, *names):
+def add(rows, *names):
     return rows.change_many(Tree, {name: lambda _, name=name: Tree(name) for name in names})
 
 
 def test_a_row_is_found_by_its_kind_and_id(rows):
-    assert plant(rows, "a.test:8080") == {"a.test:8080": Tree("a.test:8080")}
+    assert add(rows, "a.test:8080") == {"a.test:8080": Tree("a.test:8080")}
     assert rows.get_many(Tree, ["a.test:8080", "b"]) == {"a.test:8080": Tree("a.test:8080")}
     assert rows.get(Bush, "a.test:8080") is None
 
 
 def test_a_change_that_changes_nothing_writes_nothing(rows):
-    plant(rows, "a")
+    add(rows, "a")
     before = rows.table.get(["tree:a", "tree:b"])
     rows.change_many(Tree, {"a": lambda old: old, "b": lambda old: old})
     assert rows.table.get(["tree:a", "tree:b"]) == before
 
 
 def test_totals_follow_the_rows(rows):
-    plant(rows, "a", "b")
+    add(rows, "a", "b")
     rows.change(Tree, "a", lambda old: replace(old, apples=3, field="south"))
     assert rows.table.totals() == {"north": 1, "south": 1, "apples": 3}
     rows.change(Tree, "a", lambda _: None)
@@ -68,14 +68,14 @@ def test_no_change_is_lost_between_threads(rows):
 
 
 def test_a_lane_is_read_stretch_by_stretch(rows):
-    plant(rows, *"cab")
-    assert rows.lane(Tree, "north", limit=2) == ([Tree("a"), Tree("b")], "b")
-    assert rows.lane(Tree, "north", after="b", limit=2) == ([Tree("c")], None)
+    add(rows, *"cab")
+    assert rows.query(Tree, "north", limit=2) == ([Tree("a"), Tree("b")], "b")
+    assert rows.query(Tree, "north", after="b", limit=2) == ([Tree("c")], None)
 
 
 def test_a_walk_goes_on_to_the_end_of_its_stretch(rows, monkeypatch):
     monkeypatch.setattr("otsing.storage.rows._PAGE", 2)
-    plant(rows, *"abcdefg")
+    add(rows, *"abcdefg")
     assert [tree.name for tree in rows.walk(Tree, "north", after="a", before="g")] == [*"bcdef"]
 
 

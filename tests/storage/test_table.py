@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from otsing.model.row import Position
-from otsing.storage import MAX_ITEM_BYTES, Listed, Write
+from otsing.model.row import IndexKey
+from otsing.storage import MAX_ITEM_BYTES, IndexEntry, Write
 
 
 @pytest.fixture
@@ -15,12 +15,17 @@ def version(table, key):
     return table.get([key])[key].version
 
 
-def list_in(table, lane, places):
-    table.put([Write(f"{lane}:{place}", 0, "", Position(lane, place)) for place in places])
+def list_in(table, partition, sort_keys):
+    table.put(
+        [
+            Write(f"{partition}:{sort_key}", 0, "", IndexKey(partition, sort_key))
+            for sort_key in sort_keys
+        ]
+    )
 
 
-def places(table, lane="a", limit=100, **bounds):
-    return [listed.place for listed in table.lane(lane, limit=limit, **bounds)]
+def sort_keys(table, partition="a", limit=100, **bounds):
+    return [listed.sort_key for listed in table.query(partition, limit=limit, **bounds)]
 
 
 def test_an_item_reads_as_written_and_a_missing_one_is_left_out(table):
@@ -30,7 +35,7 @@ def test_an_item_reads_as_written_and_a_missing_one_is_left_out(table):
 
 
 def test_empty_calls_do_nothing(table):
-    assert (table.get([]), table.put([]), places(table), table.totals()) == ({}, set(), [], {})
+    assert (table.get([]), table.put([]), sort_keys(table), table.totals()) == ({}, set(), [], {})
 
 
 def test_more_items_than_one_request_holds_are_all_read(table):
@@ -67,14 +72,14 @@ def test_an_item_made_anew_does_not_pass_for_the_deleted_one(table):
 
 def test_a_lost_write_holds_up_no_other_and_adds_no_tally(table):
     table.put([Write("taken", 0, "")])
-    writes = [Write(key, 0, "new", tallies={key: 1}) for key in ("taken", "free")]
+    writes = [Write(key, 0, "new", counters={key: 1}) for key in ("taken", "free")]
     assert table.put(writes) == {"taken"}
     assert table.totals() == {"free": 1}
 
 
 def test_of_racing_writers_exactly_one_wins(table):
     def claim(number):
-        return table.put([Write("lease", 0, str(number), tallies={"leases": 1})])
+        return table.put([Write("lease", 0, str(number), counters={"leases": 1})])
 
     with ThreadPoolExecutor(8) as pool:
         lost = list(pool.map(claim, range(8)))
@@ -84,7 +89,7 @@ def test_of_racing_writers_exactly_one_wins(table):
 
 
 def test_the_size_limit_counts_bytes(table):
-    table.put([Write("k", 0, "õ" * (MAX_ITEM_BYTES // 2), Position("a", "b"))])
+    table.put([Write("k", 0, "õ" * (MAX_ITEM_BYTES // 2), IndexKey("a", "b"))])
     with pytest.raises(ValueError, match="larger than"):
         table.put([Write("big", 0, "õ" * (MAX_ITEM_BYTES // 2 + 1))])
     assert list(table.get(["k", "big"])) == ["k"]
@@ -93,47 +98,47 @@ def test_the_size_limit_counts_bytes(table):
 def test_a_lane_is_in_the_order_of_utf8_bytes(table):
     list_in(table, "a", ["õ", "😀", "b", "10", "Z", "9", "\uffee"])
     list_in(table, "other", ["c"])
-    assert places(table) == ["10", "9", "Z", "b", "õ", "\uffee", "😀"]
-    assert table.lane("other", limit=5) == [Listed("other:c", "c")]
+    assert sort_keys(table) == ["10", "9", "Z", "b", "õ", "\uffee", "😀"]
+    assert table.query("other", limit=5) == [IndexEntry("other:c", "c")]
 
 
 def test_a_stretch_of_a_lane_leaves_out_both_its_ends(table):
     list_in(table, "a", "12345")
-    assert places(table, limit=2) == ["1", "2"]
-    assert places(table, after="3") == ["4", "5"]
-    assert places(table, before="3") == ["1", "2"]
-    assert places(table, after="1", before="5") == ["2", "3", "4"]
-    assert places(table, after="1", before="5", limit=2) == ["2", "3"]
-    assert places(table, after="0", before="9", limit=2) == ["1", "2"]
-    assert places(table, after="4", before="2") == places(table, before="") == []
+    assert sort_keys(table, limit=2) == ["1", "2"]
+    assert sort_keys(table, after="3") == ["4", "5"]
+    assert sort_keys(table, before="3") == ["1", "2"]
+    assert sort_keys(table, after="1", before="5") == ["2", "3", "4"]
+    assert sort_keys(table, after="1", before="5", limit=2) == ["2", "3"]
+    assert sort_keys(table, after="0", before="9", limit=2) == ["1", "2"]
+    assert sort_keys(table, after="4", before="2") == sort_keys(table, before="") == []
 
 
 def test_an_item_is_listed_only_where_its_last_write_put_it(table):
-    table.put([Write(key, 0, "", Position("a", key)) for key in ("moved", "unlisted", "deleted")])
+    table.put([Write(key, 0, "", IndexKey("a", key)) for key in ("moved", "unlisted", "deleted")])
     table.put(
         [
-            Write("moved", version(table, "moved"), "", Position("b", "1")),
+            Write("moved", version(table, "moved"), "", IndexKey("b", "1")),
             Write("unlisted", version(table, "unlisted"), ""),
             Write("deleted", version(table, "deleted"), None),
         ]
     )
-    assert (places(table, "a"), places(table, "b")) == ([], ["1"])
+    assert (sort_keys(table, "a"), sort_keys(table, "b")) == ([], ["1"])
 
 
-def test_totals_sum_the_tallies_and_leave_out_zeros(table):
-    table.put([Write("a", 0, "", tallies={"known": True, "version": 2, "bytes": 2**40})])
-    table.put([Write("b", 0, "", tallies={"known": 1, "version": -2, "owed ä": -3})])
+def test_totals_sum_the_counters_and_leave_out_zeros(table):
+    table.put([Write("a", 0, "", counters={"known": True, "version": 2, "bytes": 2**40})])
+    table.put([Write("b", 0, "", counters={"known": 1, "version": -2, "owed ä": -3})])
     assert table.totals() == {"known": 2, "bytes": 2**40, "owed ä": -3}
 
 
 def test_totals_hold_any_number_of_names(table):
     many = {f"due:{hour}": hour + 1 for hour in range(350)}
-    table.put([Write("a", 0, "", tallies=many)])
+    table.put([Write("a", 0, "", counters=many)])
     assert table.totals() == many
 
 
-def test_pooled_tallies_are_all_there_when_the_block_ends_even_by_an_error(table):
-    with pytest.raises(KeyError), table.pooled_tallies(), ThreadPoolExecutor(4) as pool:
-        list(pool.map(table.put, [[Write(key, 0, "", tallies={"known": 1})] for key in "abcdef"]))
+def test_buffered_counters_are_all_there_when_the_block_ends_even_by_an_error(table):
+    with pytest.raises(KeyError), table.buffered_counters(), ThreadPoolExecutor(4) as pool:
+        list(pool.map(table.put, [[Write(key, 0, "", counters={"known": 1})] for key in "abcdef"]))
         raise KeyError
     assert table.totals() == {"known": 6}

@@ -20,7 +20,7 @@ from otsing.connections import Connections, on_aws
 from otsing.model.clock import Clock
 from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
 from otsing.storage.aws.clients import Clients
-from otsing.storage.aws.table import LANES_INDEX
+from otsing.storage.aws.table import INDEX_NAME
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def create_table(clients, name):
         KeySchema=[key("key", "HASH")],
         GlobalSecondaryIndexes=[
             {
-                "IndexName": LANES_INDEX,
+                "IndexName": INDEX_NAME,
                 "KeySchema": [key("lane", "HASH"), key("place", "RANGE")],
                 "Projection": {"ProjectionType": "KEYS_ONLY"},
             }

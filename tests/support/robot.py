@@ -3,7 +3,8 @@
 import time
 from itertools import groupby, pairwise
 
-from otsing.admin import again, seeds, status, why
+from otsing.admin import seeds, status, why
+from otsing.admin.crawl import revisit_all
 from otsing.index import fields
 from otsing.model import urls
 from otsing.model.clock import DAY, Clock
@@ -47,11 +48,11 @@ class Robot:
         assert not status.status(self.connections).dead_letters
 
     def again(self):
-        again.everything(self.connections)
+        revisit_all(self.connections)
         self.crawl()
 
-    def settle(self):
-        Runtime(self.connections).settle()
+    def drain(self):
+        Runtime(self.connections).drain()
 
     def record(self, url):
         return self.connections.rows.get(UrlRecord, urls.page_id(url))

@@ -15,7 +15,7 @@ from opensearchpy import Transport
 
 from infra.aws.needs import needs_of
 from otsing.index import connection
-from otsing.model.host_record import RUN_SECONDS
+from otsing.model.host_record import BATCH_SECONDS
 from otsing.model.settings import CrawlSettings
 from otsing.model.urls import page_id
 from otsing.search import limits
@@ -82,7 +82,7 @@ class TestLambda:
 
     def test_a_run_that_ends_on_the_slowest_answer_fits_in_the_fetch_function(self, template):
         slowest = CrawlSettings.model_json_schema()["properties"]["timeout"]["maximum"]
-        assert RUN_SECONDS + slowest < template["FetchFunction"]["Timeout"]
+        assert BATCH_SECONDS + slowest < template["FetchFunction"]["Timeout"]
 
 
 class TestSqs:

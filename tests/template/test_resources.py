@@ -6,10 +6,10 @@ import re
 import pytest
 
 from infra.aws import interpreter
+from otsing.admin import stack
 from otsing.semantic import embeddings
 from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
-from otsing.storage.aws.table import LANES_INDEX
-from otsing_cli import stack
+from otsing.storage.aws.table import INDEX_NAME
 from otsing_functions import telemetry
 from otsing_local import opensearch_install
 from tests.template.rendering import ROOT, Template
@@ -42,7 +42,7 @@ def test_data_outlives_the_stack(template, name):
 
 def test_the_table_has_its_lanes_and_can_be_restored(template):
     table = template["Table"]
-    assert [index["IndexName"] for index in table["GlobalSecondaryIndexes"]] == [LANES_INDEX]
+    assert [index["IndexName"] for index in table["GlobalSecondaryIndexes"]] == [INDEX_NAME]
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]
 
 

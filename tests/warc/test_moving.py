@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
-from otsing.admin import intake, seeds
+from otsing.admin import seeds
 from otsing.connections import embedded
-from otsing.frontier import moves
+from otsing.frontier import redirects
 from otsing.model import urls
 from otsing.model.errors import OtsingError
 from otsing.model.page import Page
@@ -16,10 +16,11 @@ from otsing.model.settings import Settings
 from otsing.search.request import Request
 from otsing.search.searcher import search
 from otsing.storage import control
+from otsing.warc import intake
 from otsing.warc.exporting import Exported, export_to
 from otsing.warc.importing import Imported, import_file
 from otsing.warc.visits import Skip
-from otsing.warc.writing import Writer
+from otsing.warc.writing import WarcWriter
 from otsing_cli.main import otsing
 from otsing_local.runtime import Runtime
 from tests.support import aws
@@ -31,12 +32,17 @@ LATER = "2026-04-01T10:00:00Z"
 DIGEST = "sha1:" + base64.b32encode(hashlib.sha1(HTML).digest()).decode()
 
 
+def intake_of(connections):
+    rows, pages = connections.rows, connections.pages
+    return intake.Intake(rows, pages, connections.queues.pages, connections.clock)
+
+
 @pytest.fixture
 def take(connections, tmp_path):
     def take(*records, into=connections):
         (tmp_path / "in.warc").write_bytes(b"".join(records))
         with (tmp_path / "in.warc").open("rb") as file:
-            import_file(into, file, outcome := Imported())
+            import_file(intake_of(into), file, outcome := Imported())
         return outcome
 
     return take
@@ -60,7 +66,12 @@ def new(request, tmp_path, opensearch_url, index_prefix):
 
 def exported(connections, path):
     with path.open("wb") as file:
-        export_to(Writer(file, path.name, gzipped=True), connections, Exported())
+        export_to(
+            WarcWriter(file, path.name, gzipped=True),
+            connections.rows,
+            connections.pages,
+            Exported(),
+        )
     return path.read_bytes()
 
 
@@ -98,7 +109,7 @@ def test_a_crawl_moves_to_another_installation_with_nothing_fetched_again(
 def test_another_reader_finds_the_pages_and_their_digests_right(connections, take, tmp_path):
     headers = {"content-type": "text/html", "link": "</õun>; rel=canonical\n</b>; rel=next"}
     original = Page(URL, "Õun".encode("cp1257"), headers, 1772359200.25, "192.0.2.1", cut=True)
-    intake.take(connections, [original])
+    intake_of(connections).take([original])
     data = exported(connections, tmp_path / "out.warc.gz")
 
     with (tmp_path / "out.warc.gz").open("rb") as file:
@@ -130,7 +141,7 @@ def test_the_latest_visit_wins_whatever_the_order(connections, take, order):
     assert stored(connections).body == b"<p>Uus tekst"
     assert stored(connections, f"{URL}busy").body == HTML
     assert stored(connections, f"{URL}gone") is stored(connections, f"{URL}moved") is None
-    assert moves.destinations(connections.rows, [f"{URL}moved"]) == {f"{URL}moved": URL}
+    assert redirects.destinations(connections.rows, [f"{URL}moved"]) == {f"{URL}moved": URL}
 
 
 def test_a_second_import_changes_nothing(take):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.admin.intake import Absence
 from otsing.model.page import MAX_BYTES, Page
+from otsing.warc.intake import Absence
 from otsing.warc.records import BadArchive
 from otsing.warc.visits import Skip
 from tests.warc.archives import HTML, record, response, visits_in

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from otsing.admin import seeds
-from otsing.catalogue import importing, spreadsheet
+from otsing.admin import catalogue, seeds
+from otsing.catalogue import spreadsheet
 from otsing.connections import Connections, embedded
 from otsing.model.settings import Settings
 from otsing.storage import control
@@ -73,7 +73,7 @@ def site(site_folder, opensearch_url, third_party):
             connections.rows, saved=small.settings.model_copy(update={"connect_to": connect_to})
         )
         seeds.add(connections, [*small.seeds, *odd_seeds])
-        importing.replace(connections, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
+        catalogue.store(connections, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
         Runtime(connections).crawl()
     with gateway.serving(connections, "127.0.0.1", 0, stage="Prod") as url:
         yield Site(connections, url)

@@ -1,7 +1,6 @@
 """Three small sites, as they are at first and after a while."""
 
-from otsing.admin import seeds
-from otsing.catalogue import importing
+from otsing.admin import catalogue, seeds
 from otsing.model.catalogue import Entry
 from otsing.model.settings import Settings
 from otsing.storage import control
@@ -47,4 +46,4 @@ def set_up(connections, web, delay):
     settings = Settings(connect_to=web.connect_to).overridden({"delay": delay})
     control.change(connections.rows, saved=settings)
     seeds.add(connections, ["http://garden.test/", "http://kopi.test/"])
-    importing.replace(connections, CATALOGUE)
+    catalogue.store(connections, CATALOGUE)

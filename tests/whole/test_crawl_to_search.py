@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from otsing.admin import again, status
+from otsing.admin import status
+from otsing.admin.crawl import revisit_all
 from otsing.connections import embedded
 from otsing.web import events
 from otsing_local.invoke import invoke
@@ -52,7 +53,7 @@ def test_a_crawl_can_be_searched_and_the_next_one_follows_the_sites(connections)
         assert (closed["catalogue"]["title"], closed["cached"]) == ("Restoran", None)
 
         small_web.change(web)
-        again.everything(connections)
+        revisit_all(connections)
         Runtime(connections).crawl()
 
     assert found("seedlings -apple -hazel -maple") == ["garden.test/prunus"]

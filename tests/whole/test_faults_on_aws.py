@@ -10,13 +10,13 @@ from unittest.mock import patch
 
 import pytest
 
-from otsing.admin import again
+from otsing.admin.crawl import revisit_all
 from otsing.index import fields
 from otsing.model import urls
 from otsing.model.host_record import HostRecord
 from otsing.model.messages import Message
 from otsing.model.signals import Signals
-from otsing.model.url_record import UrlRecord, lane
+from otsing.model.url_record import UrlRecord, host_queue
 from tests.support import aws_faults as faults
 from tests.support.simulated_stack import simulated_stack
 from tests.support.web import Web
@@ -68,29 +68,29 @@ def calm(opensearch_url, module_index_prefix):
 @pytest.fixture(scope="module")
 def undisturbed(calm):
     state = final_state(calm.stack, calm.web)
-    assert len(state["copies"]) == len(state["documents"]) == state["totals"]["stored"] == 10
+    assert len(state["stored"]) == len(state["documents"]) == state["totals"]["stored"] == 10
     return state
 
 
 def crawl_twice(stack, web):
     stack.crawl()
     small_web.change(web)
-    again.everything(stack.connections)
+    revisit_all(stack.connections)
     stack.crawl()
 
 
 def final_state(stack, web):
     connections, rows = stack.connections, stack.connections.rows
-    copies = [connections.pages.get(id) for id in connections.pages.ids(limit=100)]
-    records = [record for host in HOSTS for record in rows.walk(UrlRecord, lane(host))]
+    stored = [connections.pages.get(id) for id in connections.pages.ids(limit=100)]
+    records = [record for host in HOSTS for record in rows.walk(UrlRecord, host_queue(host))]
     totals = connections.table.totals()
     starts = [sorted(each.started for each in web.log if each.host == host) for host in HOSTS]
     return {
-        "copies": {page.url: page.body for page in copies},
+        "stored": {page.url: page.body for page in stored},
         "documents": documents(connections.index.search),
         "catalogue": documents(connections.index.search_catalogue),
-        "records": {r.url: (r.shelf, r.digest, r.cause, r.moved_to) for r in records},
-        "signals": rows.get_many(Signals, [page.id for page in copies]),
+        "records": {r.url: (r.state, r.digest, r.cause, r.moved_to) for r in records},
+        "signals": rows.get_many(Signals, [page.id for page in stored]),
         "pages": {name: host.pages for name, host in rows.get_many(HostRecord, HOSTS).items()},
         "totals": {name: n for name, n in totals.items() if not name.startswith(("due:", "day:"))},
         "dead": sum(
@@ -159,13 +159,7 @@ def test_throttling_that_outlasts_the_retries(undisturbed, installation, seed):
     with faults.suffering(for_good, chance=0.015, seed=seed) as struck:
         crawl_twice(stack, web)
     assert struck.total() > 3
-    assert but_for_host_counts(final_state(stack, web)) == but_for_host_counts(undisturbed)
-
-
-def but_for_host_counts(state):
-    """A host's count is written after its pages, and may be the write given up: see robot.md."""
-    sums = dict.fromkeys(["hosts with pages", "pages by host"])
-    return state | {"pages": None, "totals": state["totals"] | sums}
+    assert final_state(stack, web) == undisturbed
 
 
 def test_a_removal_is_not_overtaken_by_an_older_copy(undisturbed, calm):

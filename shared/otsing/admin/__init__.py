@@ -1,1 +1,1 @@
-"""What an operator asks of an installation, local or deployed."""
+"""Every operation of an operator, as a function that returns data and prints nothing."""

@@ -1,8 +1,9 @@
-"""Messages that kept failing: looking at them, and giving them another chance."""
+"""Messages that kept failing: listing them, and giving them another chance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from otsing.admin.installation import Installation
 from otsing.model.messages import Message
 from otsing.storage import Queue, Queues
 
@@ -17,7 +18,7 @@ class DeadLetters:
     bodies: list[str]  # of some of them
 
 
-def look(queues: Queues, limit: int) -> Iterator[DeadLetters]:
+def listed(queues: Queues, limit: int) -> Iterator[DeadLetters]:
     """Each queue's dead letters, which stay where they are."""
     for name, queue in queues.by_name().items():
         bodies = [letter.body for letter in queue.dead_letters.receive(limit, visibility=0)]
@@ -27,6 +28,14 @@ def look(queues: Queues, limit: int) -> Iterator[DeadLetters]:
 def retry(queues: Queues) -> int:
     """Send every dead letter back to its queue. Returns how many there were."""
     return sum(_retry(queue) for queue in queues.by_name().values())
+
+
+def retry_and_drain(installation: Installation) -> int:
+    """As `retry`, and returns when they have been worked on."""
+    moved = retry(installation.connections(index=False).queues)
+    if moved:
+        installation.drain()
+    return moved
 
 
 def _retry(queue: Queue) -> int:

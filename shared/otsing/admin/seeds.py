@@ -1,86 +1,101 @@
-"""Adding, listing and dropping seeds."""
+"""Adding, checking and dropping seeds."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from otsing.admin import targets
+from otsing.admin.installation import Installation
+from otsing.admin.why import outcome
 from otsing.connections import Connections
-from otsing.frontier import freshness, order, robots_record, seeds
-from otsing.frontier.robots_record import RobotsRecord
+from otsing.frontier import redirects, seeds
 from otsing.frontier.seeds import Seed
-from otsing.model import host_record, urls
-from otsing.model.host_record import HostRecord
-from otsing.model.messages import Backfill
-from otsing.model.url_record import UrlRecord
+from otsing.model import urls
+from otsing.model.document import Rejection
+from otsing.model.errors import OtsingError
+from otsing.model.url_record import Cause, UrlRecord
 from otsing.storage import control
-from otsing.storage.rows import Change
+from otsing.storage.rows import Rows
 
 _AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class SeedCheck:
+    name: str  # as the operator wrote it
+    reached: bool
+    problem: str = ""  # why it gave no page, which a seed that was reached may also have
 
 
 def add(connections: Connections, wanted: Sequence[str | Seed]) -> None:
     """Make seeds of these URLs. One that gave no page before is tried again now."""
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
+    rows, tasks = connections.rows, connections.queues.tasks
+    crawl = control.read(rows).settings.crawl
     for start in range(0, len(given), _AT_ONCE):
-        _add(connections, given[start : start + _AT_ONCE])
+        seeds.inject(rows, tasks, given[start : start + _AT_ONCE], crawl, connections.clock.now())
 
 
-def listed(connections: Connections) -> list[Seed]:
-    return list(connections.rows.walk(Seed, seeds.LANE))
+def listed(installation: Installation) -> list[tuple[Seed, SeedCheck]]:
+    rows = installation.connections(index=False).rows
+    found = seeds.listed(rows)
+    return list(zip(found, check(rows, [Seed(seed.url) for seed in found]), strict=True))
 
 
-def drop(connections: Connections, targets: Collection[str]) -> list[Seed]:
+def drop(installation: Installation, addresses: Sequence[str]) -> list[Seed]:
+    """Drop the seeds at these typed addresses. Nothing is dropped if one of them is no seed."""
+    connections = installation.connections()
+    known = seeds.listed(connections.rows)
+    hosts = {urls.host(seed.url) for seed in known}
+    known_names = {*(seed.url for seed in known), *hosts, *map(urls.site, hosts)}
+    names: list[str] = []
+    for address in addresses:
+        is_host = targets.is_host(address)
+        meant = [urls.host(targets.url(address))] if is_host else targets.spellings(address)
+        if known_names.isdisjoint(meant):
+            raise OtsingError(f"{address} is not a seed; `otsing seeds` lists them.")
+        names += meant
+    dropped = drop_named(connections, names)
+    installation.drain()
+    return dropped
+
+
+def drop_named(connections: Connections, names: Sequence[str]) -> list[Seed]:
     """Drop the seeds with these URLs or on these sites, and those that they redirect to."""
-    known = listed(connections)
+    known = seeds.listed(connections.rows)
     dropped: dict[str, Seed] = {}
-    names = {urls.site(target) for target in targets}
+    wanted = set(map(urls.site, names))
     while found := {
         seed.url: seed
         for seed in known
-        if seed.url not in dropped and names & {seed.url, seed.via, urls.site(urls.host(seed.url))}
+        if seed.url not in dropped and wanted & {seed.url, seed.via, urls.site(urls.host(seed.url))}
     }:
         dropped |= found
-        names = set(found)
-    seeds.uproot(connections.rows, list(dropped.values()))
-    connections.rows.change_many(
-        UrlRecord,
-        {seed.id: lambda old: old and replace(old, seed=False) for seed in dropped.values()},
-    )
-    hosts = {urls.host(url) for url in dropped}
-    connections.queues.tasks.send([Backfill(host=host).message() for host in hosts])
+        wanted = set(found)
+    seeds.drop(connections.rows, connections.queues.tasks, list(dropped.values()))
     return list(dropped.values())
 
 
-def _add(connections: Connections, given: Sequence[Seed]) -> None:
-    rows, now = connections.rows, connections.clock.now()
-    crawl = control.read(rows).settings.crawl
-    hosts = {urls.host(seed.url) for seed in given}
-    sweeps = _sweeps(connections, given, now)
-    seeds.plant(rows, given)
-    connections.queues.tasks.send([sweep.message() for sweep in sweeps])
-
-    def planted(number: int, seed: Seed) -> Change[UrlRecord]:
-        def change(old: UrlRecord | None) -> UrlRecord:
-            record = old or UrlRecord(seed.url, found_at=now, link_number=number)
-            record = replace(freshness.unparked(record), seed=True, depth=0)
-            if record.failures or not record.stored:
-                record = freshness.hastened(record)
-            return order.placed(record, crawl)
-
-        return change
-
-    robots_record.expire(rows, hosts, only_failed=True)
-    rows.change_many(UrlRecord, {seed.id: planted(at, seed) for at, seed in enumerate(given)})
-    host_record.wake(rows, hosts, now)
+def check(rows: Rows, given: Sequence[Seed]) -> list[SeedCheck]:
+    """How far the robot got: one check for each seed, or for all the guesses at one domain name."""
+    ends = redirects.destinations(rows, [seed.url for seed in given])
+    ids = {seed.url: urls.page_id(ends.get(seed.url, seed.url)) for seed in given}
+    records = rows.get_many(UrlRecord, ids.values())
+    tries = defaultdict(list)
+    for seed in given:
+        name = seed.via or seed.url
+        tries[name].append(_check(name, records.get(ids[seed.url]), ends.get(seed.url)))
+    return [max(each, key=lambda x: (x.reached, not x.problem)) for each in tries.values()]
 
 
-def _sweeps(connections: Connections, given: Sequence[Seed], now: float) -> list[Backfill]:
-    """A host that was out of scope, or down, has other URLs to take up again."""
-    rows = connections.rows
-    known = rows.get_many(HostRecord, {urls.host(seed.url) for seed in given})
-    origins = rows.get_many(RobotsRecord, {urls.origin(seed.url) for seed in given})
-    down = {urls.host(f"{origin}/") for origin, robots in origins.items() if robots.failures}
-    return [
-        Backfill(host=name, again_before=now, only_failed=True)
-        for name, host in known.items()
-        if name in down or not host.seeded
-    ]
+def _check(name: str, record: UrlRecord | None, end: str | None) -> SeedCheck:
+    way = f"it redirects to {end}: " if end else ""
+    if not record:
+        return SeedCheck(name, False, f"{way}{Cause.OUT_OF_SCOPE}")
+    if record.moved_to:
+        return SeedCheck(name, False, Cause.TOO_MANY_REDIRECTS)
+    if not record.cause:  # a seed that still waits has not failed
+        return SeedCheck(name, True, "" if record.stored else "it has not been fetched yet")
+    if record.cause == Rejection.SITEMAP:
+        return SeedCheck(name, True)
+    return SeedCheck(name, record.cause in (Cause.ROBOTS, *Rejection), way + outcome(record))

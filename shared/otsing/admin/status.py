@@ -1,12 +1,16 @@
 """The state of an installation, from running totals: it costs the same at any size."""
 
+import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from otsing.connections import Connections
+from otsing.admin.installation import Installation
+from otsing.connections import Connections, embedded
 from otsing.frontier import watchlist
-from otsing.model.clock import DAY, HOUR
+from otsing.model.clock import DAY
 from otsing.model.errors import IndexDown
+from otsing.model.url_record import count_due, totals_under
 from otsing.process import rebuild
 from otsing.storage import control
 
@@ -14,14 +18,20 @@ _NAMED_HOSTS = 5
 
 
 @dataclass(frozen=True)
-class Progress:
+class CrawlProgress:
     known: int
     due: int
     stored: int
+    queued: int  # messages that wait for the index function
 
 
 @dataclass(frozen=True)
-class Status(Progress):
+class Status:
+    """Its fields are the keys of `otsing status --json`."""
+
+    known: int
+    due: int
+    stored: int
     indexed: int | None  # duplicates included; None if the index does not answer
     hosts: int
     hosts_with_pages: int
@@ -38,20 +48,39 @@ class Status(Progress):
     reindexing: bool
 
 
-def progress(totals: Mapping[str, int], now: float) -> Progress:
-    due = sum(n for hour, n in _named(totals, "due:").items() if int(hour) * HOUR <= now)
-    return Progress(totals.get("known", 0), due, totals.get("stored", 0))
+def progress(installation: Installation) -> CrawlProgress:
+    connections = installation.connections(index=False)
+    totals, queues = connections.table.totals(), connections.queues
+    return CrawlProgress(
+        totals.get("known", 0),
+        count_due(totals, connections.clock.now()),
+        totals.get("stored", 0),
+        queues.pages.backlog().size + queues.tasks.backlog().size,
+    )
+
+
+def of_installation(installation: Installation) -> tuple[Status, IndexDown | None]:
+    """And the outage, if the index does not answer. One that does not exist yet has all zeros."""
+    if not installation.exists:
+        with tempfile.TemporaryDirectory() as empty:
+            return replace(status(embedded(Path(empty), ""), index=False), indexed=0), None
+    try:
+        return status(installation.connections()), None
+    except IndexDown as outage:
+        return status(installation.connections(index=False), index=False), outage
 
 
 def status(connections: Connections, *, index: bool = True) -> Status:
     rows, now, totals = connections.rows, connections.clock.now(), connections.table.totals()
-    state, watched = control.read(rows), watchlist.hosts(rows)
+    state, watched = control.read(rows), watchlist.watched(rows)
     crawl, queues = state.settings.crawl, connections.queues.by_name()
     passes = {host.name: round(watchlist.days_to_visit(host, crawl), 1) for host in watched}
-    ages = {int(now // DAY) - int(day): n for day, n in _named(totals, "day:").items()}
+    ages = {int(now // DAY) - int(day): n for day, n in totals_under("day:", totals).items()}
     indexed, index_bytes = _index_figures(connections) if index else (None, None)
     return Status(
-        **vars(progress(totals, now)),
+        known=totals.get("known", 0),
+        due=count_due(totals, now),
+        stored=totals.get("stored", 0),
         indexed=indexed,
         hosts=totals.get("hosts", 0),
         hosts_with_pages=totals.get("hosts with pages", 0),
@@ -59,12 +88,12 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         index_bytes=index_bytes,
         median_age_days=_median(ages),
         oldest_age_days=max(ages, default=None),
-        causes=dict(sorted(_named(totals, "cause:").items(), key=lambda pair: -pair[1])),
+        causes=dict(sorted(totals_under("cause:", totals).items(), key=lambda pair: -pair[1])),
         slowest_hosts=_top({host.name: host.answer_seconds for host in watched}, _NAMED_HOSTS),
         oversized_hosts=_top({n: days for n, days in passes.items() if days > crawl.refresh_days}),
         queued={name: queue.backlog().size for name, queue in queues.items()},
         dead_letters=sum(queue.dead_letters.backlog().size for queue in queues.values()),
-        rest=state.rest(now),
+        rest=state.pause(now),
         reindexing=rebuild.under_way(rows) is not None,
     )
 
@@ -74,10 +103,6 @@ def _index_figures(connections: Connections) -> tuple[int | None, int | None]:
         return connections.index.count(), connections.index.size_bytes()
     except IndexDown:
         return None, None
-
-
-def _named(totals: Mapping[str, int], prefix: str) -> dict[str, int]:
-    return {name[len(prefix) :]: n for name, n in totals.items() if name.startswith(prefix)}
 
 
 def _top(figures: Mapping[str, float], count: int | None = None) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Reads the addresses that an operator types, on the command line or in a file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -61,6 +61,13 @@ def seeds(text: str, *, vouched: bool = True) -> list[Seed]:
     if is_host(written) and host == urls.site(host):
         found += [Seed(each, named=False, via=via) for each in spellings(f"www.{host}")]
     return found
+
+
+def all_seeds(addresses: Sequence[str], seed_file: Path | None) -> list[Seed]:
+    """Of a file and of typed addresses. A typed one takes the place of the same one in the file."""
+    typed = [seed for address in addresses for seed in seeds(address)]
+    listed = read_seeds(seed_file.expanduser()) if seed_file else []
+    return list({seed.url: seed for seed in [*listed, *typed]}.values())
 
 
 def read_seeds(path: Path) -> list[Seed]:

@@ -3,17 +3,27 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from otsing.admin.reach import outcome
 from otsing.connections import Connections
-from otsing.frontier import admission, moves, robots_file, scope
+from otsing.frontier import budgets, redirects
+from otsing.frontier.admission import Admission, SeenUrls
+from otsing.frontier.robots import RobotsFiles
 from otsing.model import urls
-from otsing.model.causes import Cause
+from otsing.model.clock import Deadline
 from otsing.model.host_record import HostRecord
-from otsing.model.settings import Settings
-from otsing.model.url_record import Shelf, UrlRecord
-from otsing.process import copies
+from otsing.model.settings import CrawlSettings, Settings
+from otsing.model.url_record import Cause, UrlRecord, UrlState
+from otsing.process.documents import Check, Documents
 from otsing.search.duplicates import shown_for
 from otsing.storage import control
+from otsing.storage.documents import DocumentStore
+
+_REMEDIES: dict[str, str] = {
+    Cause.OUT_OF_SCOPE: "make its host a seed, or widen [scope]",
+    Cause.EXCLUDED: "see scope.exclude",
+    Cause.BLOCKED: "`otsing unblock` lets it back in",
+    Cause.URL_BUDGET: "raise that setting",
+    Cause.HOST_BUDGET: "raise that setting, or make it a seed",
+}
 
 
 def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
@@ -23,21 +33,37 @@ def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
     state, record = control.read(connections.rows), known.get(urls.page_id(url))
     if not record:
         return [url, f"Not indexed: {_why_unknown(connections, state.settings, url)}."]
-    lines = [*_standing(connections, state.settings, record), *_visits(connections, state, record)]
+    lines = [*_in_index(connections, state.settings, record), *_visits(connections, state, record)]
     return [url, *lines]
 
 
+def outcome(record: UrlRecord) -> str:
+    """Why the last visit gave no page."""
+    detail = record.detail or _REMEDIES.get(record.cause)
+    where = f" to {record.moved_to}" if record.moved_to else ""
+    return f"{record.cause}{where}" + (f" ({detail})" if detail else "")
+
+
 def _why_unknown(connections: Connections, settings: Settings, url: str) -> str:
-    cause = scope.refusals(connections.rows, settings, [url]).get(url) or admission.refusal(url)
-    if cause or robots_file.disallowed(connections, settings.robot.name, [url]):
-        return outcome(UrlRecord(url, cause=cause or Cause.ROBOTS))
+    robots = RobotsFiles(connections.bucket)
+    admission = Admission(connections.rows, robots, SeenUrls(), settings, connections.clock)
+    if cause := admission.why_refused(url):
+        return outcome(UrlRecord(url, cause=cause))
+    host = connections.rows.get(HostRecord, urls.host(url))
+    if host and (budget := _spent_budget(host, settings.crawl)):
+        return f"no crawled page links to it, and {budget}"
     return "no crawled page links to it, or only by nofollow or in a trap; make it a seed"
 
 
-def _standing(connections: Connections, settings: Settings, record: UrlRecord) -> Iterator[str]:
+def _spent_budget(host: HostRecord, crawl: CrawlSettings) -> str | None:
+    setting = budgets.spent(host, crawl)
+    return setting and f"its host has reached {setting}"
+
+
+def _in_index(connections: Connections, settings: Settings, record: UrlRecord) -> Iterator[str]:
     if not record.stored:
         yield f"Not indexed: {outcome(record) if record.cause else 'it has not been fetched yet'}."
-        end = moves.destinations(connections.rows, [record.url]).get(record.url)
+        end = redirects.destinations(connections.rows, [record.url]).get(record.url)
         if end and end != record.moved_to:
             yield f"The redirects end at {end}."
         return
@@ -48,9 +74,18 @@ def _standing(connections: Connections, settings: Settings, record: UrlRecord) -
         yield f'Indexed as "{described["title"]}" ({record.size:,} bytes).'
         if shown := shown_for(connections.index, record.url):
             yield f"It is a duplicate: results show {shown} in its place."
-    for batch in copies.read(connections.pages, [record.id], settings.robot.name):
-        if (copy := batch.copies[record.id]) and copy.parsed.truncations:
-            yield f"Only its beginning was read: {', '.join(copy.parsed.truncations)}."
+    if record.cause == Cause.PARSER_FAULT:
+        yield (
+            f"On its latest content, {outcome(record)}. Nothing is lost: it is parsed again by"
+            " `otsing dead-letters retry`, and at the next visit."
+        )
+    else:
+        documents = Documents(
+            connections.rows, connections.pages, DocumentStore(connections.bucket)
+        )
+        [batch] = documents.read([record.id], Deadline(connections.clock), Check.ROW)
+        if (document := batch.documents.get(record.id)) and document.truncations:
+            yield f"Only its beginning was read: {', '.join(document.truncations)}."
     if record.failures:
         crawl = settings.crawl
         yield (
@@ -64,22 +99,22 @@ def _visits(connections: Connections, state: control.Control, record: UrlRecord)
     now = connections.clock.now()
     if record.visited_at:
         yield f"Last visited {_time(record.visited_at)}."
-    if record.shelf is Shelf.PARKED:
+    if record.state is UrlState.SUSPENDED:
         yield "It is not due again."
     elif not record.is_due(now):
         yield f"Next due {_time(record.due_at)}."
     else:
-        hindrance = state.rest(now) or _hindrance(connections, state.settings, record)
-        yield f"Due now, but {hindrance}." if hindrance else "Due now."
+        obstacle = state.pause(now) or _obstacle(connections, state.settings, record)
+        yield f"Due now, but {obstacle}." if obstacle else "Due now."
 
 
-def _hindrance(connections: Connections, settings: Settings, record: UrlRecord) -> str | None:
+def _obstacle(connections: Connections, settings: Settings, record: UrlRecord) -> str | None:
     crawl, host = settings.crawl, connections.rows.get(HostRecord, record.host)
-    if record.shelf is Shelf.NEW:
+    if record.state is UrlState.NEW:
         if 0 < crawl.max_pages <= connections.table.totals().get("stored", 0):
             return "crawl.max_pages is reached"
-        if host and 0 < crawl.max_pages_per_host <= host.pages:
-            return "its host has reached crawl.max_pages_per_host"
+        if host and (budget := _spent_budget(host, crawl)):
+            return budget
     if host and not host.lease and host.next_at > connections.clock.now() + host.delay(crawl):
         return f"its server has asked for a pause until {_time(host.next_at)}"
     return None

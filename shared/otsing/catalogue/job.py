@@ -3,23 +3,24 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.catalogue import listing, source
-from otsing.catalogue.listing import Listing
-from otsing.connections import Connections
-from otsing.frontier import moves
-from otsing.model import messages, urls
-from otsing.model.catalogue import Entry
+from otsing.catalogue import source
+from otsing.frontier import redirects
+from otsing.index.index import PageIndex
+from otsing.model import urls
+from otsing.model.catalogue import Entry, PageEntry
+from otsing.model.clock import Deadline
+from otsing.model.messages import IndexPages
 from otsing.model.row import Row
-from otsing.storage import blocks
-from otsing.storage.rows import Change
+from otsing.storage import Bucket, Queue, blocks
+from otsing.storage.rows import Change, Rows
 
 _STEP = 500
 _ID = "main"
 
 
 @dataclass(frozen=True)
-class Relisting(Row):
-    """Pages that the indexer has yet to hear of. A job that is killed leaves them to the next."""
+class PendingPages(Row):
+    """Pages whose `IndexPages` may not have been sent. A killed job leaves them to the next."""
 
     kind = "relisting"
 
@@ -27,26 +28,35 @@ class Relisting(Row):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CatalogueReport:
     entries: int  # in the catalogue index
     changed: int  # pages whose entry came, went or changed
+    done: bool = True  # False if the deadline left some pages to the next job
 
 
-def run(connections: Connections) -> Outcome:
-    if left := connections.rows.get(Relisting, _ID):
-        _announce(connections, left.pages)
-    imported, changed = source.load(connections.bucket), 0
+def run(
+    rows: Rows, bucket: Bucket, tasks: Queue, index: PageIndex, deadline: Deadline
+) -> CatalogueReport:
+    if left := rows.get(PendingPages, _ID):
+        _send(rows, tasks, left.pages)
+    imported, changed = source.load(bucket), 0
     while True:
-        moved = moves.destinations(connections.rows, [entry.url for entry in imported])
+        moved = redirects.destinations(rows, [entry.url for entry in imported])
         named = [*(entry.url for entry in imported), *moved.values()]
-        blocked = blocks.blocked(connections.rows, named)
+        blocked = blocks.blocked(rows, named)
         entries = by_page(imported, moved, blocked)
-        connections.index.replace_catalogue(entries.values())
-        changed += _relist(connections, entries)
+        index.replace_catalogue(entries.values())
+        for pages in _changed_pages(rows, entries):
+            rows.put(_ID, PendingPages(pages))
+            rows.change_many(PageEntry, {id: _set_to(entries.get(id)) for id in pages})
+            _send(rows, tasks, pages)
+            changed += len(pages)
+            if deadline.has_passed():
+                return CatalogueReport(len(entries), changed, done=False)
         # An import or a block may have come meanwhile, and this job must not undo it.
-        latest = source.load(connections.bucket)
-        if latest == imported and blocks.blocked(connections.rows, named) == blocked:
-            return Outcome(len(entries), changed)
+        latest = source.load(bucket)
+        if latest == imported and blocks.blocked(rows, named) == blocked:
+            return CatalogueReport(len(entries), changed)
         imported = latest
 
 
@@ -62,25 +72,18 @@ def by_page(
     return found
 
 
-def _relist(connections: Connections, entries: Mapping[str, Entry]) -> int:
-    old = listing.all_entries(connections.rows)
+def _changed_pages(rows: Rows, entries: Mapping[str, Entry]) -> list[tuple[str, ...]]:
+    """The ids of the pages whose `PageEntry` differs, in groups of _STEP."""
+    stored = rows.walk(PageEntry, PageEntry.PARTITION)
+    old = {urls.page_id(each.entry.url): each.entry for each in stored}
     changed = sorted(id for id in {*old, *entries} if old.get(id) != entries.get(id))
-    for at in range(0, len(changed), _STEP):
-        pages = tuple(changed[at : at + _STEP])
-        _note(connections, pages)
-        connections.rows.change_many(Listing, {id: _listed_as(entries.get(id)) for id in pages})
-        _announce(connections, pages)
-    return len(changed)
+    return [tuple(changed[at : at + _STEP]) for at in range(0, len(changed), _STEP)]
 
 
-def _listed_as(entry: Entry | None) -> Change[Listing]:
-    return lambda _: Listing(entry) if entry else None
+def _set_to(entry: Entry | None) -> Change[PageEntry]:
+    return lambda _: PageEntry(entry) if entry else None
 
 
-def _announce(connections: Connections, pages: tuple[str, ...]) -> None:
-    connections.queues.tasks.send(messages.IndexPages.messages(pages))
-    _note(connections, ())
-
-
-def _note(connections: Connections, pages: tuple[str, ...]) -> None:
-    connections.rows.change(Relisting, _ID, lambda _: Relisting(pages) if pages else None)
+def _send(rows: Rows, tasks: Queue, pages: tuple[str, ...]) -> None:
+    tasks.send(IndexPages.messages(pages))
+    rows.change(PendingPages, _ID, lambda _: None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from otsing.evaluation.docs import Doc, read_docs
-from otsing.evaluation.tables import Line, Table, fault, read_table
+from otsing.evaluation.tables import Line, TextTable, fault, read_table
 from otsing.model import urls
 from otsing.model.errors import OtsingError
 
@@ -81,7 +81,7 @@ def some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
-def _queries(table: Table) -> dict[str, str]:
+def _queries(table: TextTable) -> dict[str, str]:
     queries: dict[str, str] = {}
     for line in table.lines:
         id, text = _query(table, line)
@@ -94,7 +94,7 @@ def _queries(table: Table) -> dict[str, str]:
     return queries
 
 
-def _query(table: Table, line: Line) -> tuple[str, str]:
+def _query(table: TextTable, line: Line) -> tuple[str, str]:
     at = table.header.get("text", 1)
     if table.header and (table.separator == "\t" or at < table.width - 1):
         return table.cell(line, "id"), table.cell(line, "text")
@@ -108,7 +108,7 @@ def _query(table: Table, line: Line) -> tuple[str, str]:
     return table.cell(line, "id") if table.header else line.cells[0], text
 
 
-def _qrels(table: Table, name_of: Callable[[str], str | None]) -> Qrels:
+def _qrels(table: TextTable, name_of: Callable[[str], str | None]) -> Qrels:
     rows = [(line.number, _judgement(table, line)) for line in table.lines]
     # TREC's four columns, or three without the unused second; a line that differs lost a cell.
     widths = Counter(len(cells) for _, cells in rows)
@@ -134,14 +134,14 @@ def _qrels(table: Table, name_of: Callable[[str], str | None]) -> Qrels:
     return qrels
 
 
-def _judgement(table: Table, line: Line) -> list[str]:
+def _judgement(table: TextTable, line: Line) -> list[str]:
     if table.header:
         return [table.cell(line, column) for column in _QRELS_COLUMNS]
     # trec_eval takes tabs and spaces alike, and files mix them.
     return line.cells if len(line.cells) > 3 else " ".join(line.cells).split()
 
 
-def _links(table: Table, ids: Container[str]) -> tuple[list[DocLink], list[str]]:
+def _links(table: TextTable, ids: Container[str]) -> tuple[list[DocLink], list[str]]:
     links, strays = [], []
     for line in table.lines:
         if table.header:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from otsing.evaluation import DEFAULT_DEPTH
 from otsing.evaluation.collection import Collection, Qrels, some
 from otsing.evaluation.measures import Measures, Ranking, Run, measure
-from otsing.frontier import moves
+from otsing.frontier import redirects
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.errors import OtsingError
@@ -63,7 +63,9 @@ def judge(
 
 def with_redirects_followed(collection: Collection, rows: Rows) -> Collection:
     """A judgement of a URL that has moved is a judgement of the page that it leads to."""
-    moved = moves.destinations(rows, {url for each in collection.qrels.values() for url in each})
+    moved = redirects.destinations(
+        rows, {url for each in collection.qrels.values() for url in each}
+    )
     qrels: Qrels = {}
     for query, grades in collection.qrels.items():
         by_grade = sorted(grades.items(), key=lambda pair: pair[1])  # the best grade stays

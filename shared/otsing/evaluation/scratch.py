@@ -11,8 +11,9 @@ from otsing.evaluation.collection import Collection
 from otsing.evaluation.docs import Doc
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
-from otsing.linkgraph import analysis, log
+from otsing.linkgraph import log, runner
 from otsing.model import urls
+from otsing.model.clock import Deadline
 from otsing.model.document import Content, Link
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.signals import Signals
@@ -56,7 +57,9 @@ def _analyse_links(connections: Connections, collection: Collection) -> None:
         links[url_of[source]].append(Link(url_of[target], text))
     pages = [log.PageLinks(url, tuple(each)) for url, each in links.items()]
     log.record(connections.bucket, pages, connections.clock.now())
-    analysis.analyse(connections)
+    runner.analyse(
+        connections.rows, connections.bucket, connections.queues.tasks, Deadline(connections.clock)
+    )
 
 
 def _write(connections: Connections, docs: list[Doc], language: str | None) -> None:

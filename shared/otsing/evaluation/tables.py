@@ -24,7 +24,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     path: Path
     lines: list[Line]  # those below the header, if there is one
     header: dict[str, int]  # where the header puts each column that it names
@@ -53,7 +53,7 @@ def plain_name(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> Table:
+def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> TextTable:
     """`columns` gives the names that each may have in a header, which must name the first two."""
     texts = numbered_lines(path)
     if texts and texts[0][1].lower().startswith("sep="):  # a spreadsheet's own note
@@ -70,11 +70,11 @@ def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> Table:
         }
         if all(column in header for column in list(columns)[:2]):
             rows = [row for row in lines[at + 1 :] if row.cells != line.cells]
-            return Table(path, rows, header, len(names), separator)
+            return TextTable(path, rows, header, len(names), separator)
     rows = [Line(number, [*filter(None, cells)]) for number, cells in lines]
     if rows[1:] and len(rows[0].cells) == 1 and rows[1].number > rows[0].number + 1:
         del rows[0]  # a title, set off by an empty row
-    return Table(path, rows, {}, 0, separator)
+    return TextTable(path, rows, {}, 0, separator)
 
 
 def _separator(texts: list[str]) -> str:

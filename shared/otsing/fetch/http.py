@@ -1,4 +1,4 @@
-"""One HTTP request, to an address that the caller has vetted. It follows no redirect."""
+"""One HTTP request, to an address that the caller has checked. It follows no redirect."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import certifi
 import pycurl
 
-from otsing.model.causes import Cause
+from otsing.model.url_record import Cause
 
 _MAX_OTHER_BYTES = 64_000  # of a body that is not wanted; reading a short one keeps the connection
 _MAX_HEADER = 8000
@@ -15,7 +15,7 @@ _TLS_ERRORS = {pycurl.E_SSL_CONNECT_ERROR, pycurl.E_PEER_FAILED_VERIFICATION}
 
 
 @dataclass(frozen=True)
-class Request:
+class FetchRequest:
     url: str
     max_bytes: int  # after decompression; the body is cut there
     headers: Sequence[str] = ()
@@ -23,7 +23,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class FetchResponse:
     status: int
     headers: Mapping[str, str]  # names in lower case; a repeated header is joined by "\n"
     body: bytes
@@ -40,23 +40,23 @@ class Answer:
         return first.encode("latin-1").decode(errors="replace")
 
     @property
-    def asks_for_less(self) -> bool:
+    def is_throttled(self) -> bool:
         return self.status in (429, 503)
 
 
 @dataclass(frozen=True)
-class Failure:
+class FetchError:
     cause: Cause
     detail: str = ""
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         """Whether trying again in a moment is cheap, and could end otherwise."""
         return self.cause in (Cause.CONNECTION, Cause.BROKEN)
 
 
 class Client:
-    """One host's connection and cookies, for the length of a run."""
+    """One host's connection and cookies, for the length of a batch."""
 
     def __init__(self, user_agent: str, timeout: float, cookies: Sequence[str]) -> None:
         self.downloaded = 0  # bytes on the wire
@@ -77,7 +77,9 @@ class Client:
         lines = self._curl.getinfo_raw(pycurl.INFO_COOKIELIST)
         return tuple(sorted(line.decode("latin-1") for line in lines))
 
-    def get(self, request: Request, address: str, port: int, *, reuse: bool) -> Answer | Failure:
+    def get(
+        self, request: FetchRequest, address: str, port: int, *, reuse: bool
+    ) -> FetchResponse | FetchError:
         """Without `reuse` the connection is closed, so libcurl cannot retry on it unasked."""
         curl, reader, cookies = self._curl, _Reader(request), self.cookies()
         pinned = f"[{address}]" if ":" in address else address
@@ -91,19 +93,19 @@ class Client:
             curl.perform()
         except pycurl.error as error:
             if not reader.cut:
-                return Failure(_cause(int(error.args[0])), curl.errstr()[:200])
+                return FetchError(_cause(int(error.args[0])), curl.errstr()[:200])
         finally:
             self.downloaded += int(curl.getinfo(pycurl.SIZE_DOWNLOAD_T))
             self.downloaded += curl.getinfo(pycurl.HEADER_SIZE)
         body, changed = reader.body(), self.cookies() != cookies
-        return Answer(reader.status, reader.headers, body, reader.cut, address, changed)
+        return FetchResponse(reader.status, reader.headers, body, reader.cut, address, changed)
 
     def close(self) -> None:
         self._curl.close()
 
 
 class _Reader:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: FetchRequest) -> None:
         self._request = request
         self._pieces: list[bytes] = []
         self._room: int | None = None

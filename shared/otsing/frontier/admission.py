@@ -1,106 +1,141 @@
-"""Lets links into the frontier, with as few reads and writes as the crawl order allows."""
+"""Lets discovered links into the frontier, with as few reads and writes as the order allows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Collection, Iterable, Sequence
 
-from otsing.connections import Connections
-from otsing.frontier import freshness, order, robots_file, scope, traps
-from otsing.frontier.order import Source
-from otsing.model import host_record, media, urls
-from otsing.model.causes import Cause
+from otsing.frontier import budgets, freshness, hosts, order, scope, traps
+from otsing.frontier.order import LinkingPage
+from otsing.frontier.robots import RobotsFiles
+from otsing.model import media, urls
+from otsing.model.clock import HOUR, Clock
 from otsing.model.settings import Order, Settings
-from otsing.model.url_record import Shelf, UrlRecord
-from otsing.storage import Table
-from otsing.storage.rows import Change
+from otsing.model.url_record import Cause, UrlRecord, UrlState
+from otsing.storage.rows import Change, Rows
 
-_REMEMBERED = 100_000
 _BATCH = 2000
-_Sighting = tuple[Source, int]
 
-# Most links are a site's menu, over and over. This holds the URLs that a further sighting cannot
-# change, unless it is shallower or earlier than the (depth, time) given.
-_settled: WeakKeyDictionary[Table, dict[str, tuple[int, float]]] = WeakKeyDictionary()
+_Discovery = tuple[LinkingPage, int]  # a page, and the number of one of its links
 
 
-def refusal(url: str) -> Cause | None:
+class SeenUrls:
+    """The URLs whose rows another link cannot change. Most links are a site's menu, over and over.
+
+    It is only a cache. It is emptied every hour, since a row can expire.
+    """
+
+    _LIMIT = 100_000
+
+    def __init__(self) -> None:
+        self._best: dict[str, tuple[int, float]] = {}  # the depth and time that a link must beat
+        self._since = 0.0
+
+    def can_skip(self, url: str, depth: int, found_at: float) -> bool:
+        best = self._best.get(url)
+        return best is not None and (depth, found_at) >= best
+
+    def add(self, records: Iterable[UrlRecord], crawl_order: Order) -> None:
+        for record in records:
+            if record.state is not UrlState.NEW:
+                self._best[record.url] = (0, 0)
+            elif crawl_order is Order.BFS:
+                self._best[record.url] = (record.depth, record.found_at)
+
+    def trim(self, now: float) -> None:
+        if len(self._best) > self._LIMIT or now > self._since + HOUR:
+            self._best, self._since = {}, now
+
+
+class Admission:
+    def __init__(
+        self, rows: Rows, robots: RobotsFiles, seen: SeenUrls, settings: Settings, clock: Clock
+    ) -> None:
+        self._rows, self._robots, self._seen = rows, robots, seen
+        self._settings, self._clock = settings, clock
+
+    def admit(self, pages: Sequence[LinkingPage]) -> None:
+        """Give the pages' unknown links a row, and the known ones their place in the order."""
+        self._seen.trim(self._clock.now())
+        found: dict[str, list[_Discovery]] = defaultdict(list)
+        for page in pages:
+            depth, at = page.record.depth + 1, page.fetched_at
+            for number, link in enumerate(page.links):
+                if link.follow and (link.modified or not self._seen.can_skip(link.url, depth, at)):
+                    found[link.url].append((page, number))
+        wanted = [url for url, each in found.items() if _is_sitemap(each) or not _by_looks(url)]
+        for start in range(0, len(wanted), _BATCH):
+            records = self._admit({url: found[url] for url in wanted[start : start + _BATCH]})
+            self._seen.add(records, self._settings.crawl.order)
+
+    def why_refused(self, url: str) -> Cause | None:
+        """What would keep a link to this unknown URL from being followed."""
+        rows, settings = self._rows, self._settings
+        return (
+            scope.refusals(rows, settings, [url]).get(url)
+            or _by_looks(url)
+            or (Cause.ROBOTS if self._disallowed([url]) else None)
+            or budgets.refusals(rows, settings.crawl, [url]).get(url)
+        )
+
+    def _admit(self, found: dict[str, list[_Discovery]]) -> list[UrlRecord]:
+        rows, crawl, now = self._rows, self._settings.crawl, self._clock.now()
+        ids = {url: urls.page_id(url) for url in found}
+        known = {record.url: record for record in rows.get_many(UrlRecord, ids.values()).values()}
+        new = self._new_records({url: each for url, each in found.items() if url not in known})
+        # Each of these would take a slot in its host's schedule, only to be turned away there.
+        disallowed = self._disallowed(new.keys())
+
+        def discovered(first: UrlRecord) -> Change[UrlRecord]:
+            def change(old: UrlRecord | None) -> UrlRecord:
+                record = old or first
+                for page, number in found[first.url]:
+                    if record.state is UrlState.NEW:
+                        record = order.discovered(record, page, number, crawl)
+                    elif record.visited_at < (page.links[number].modified or 0) <= now:
+                        record = freshness.due_now(record)
+                if not old and record.url in disallowed:
+                    return freshness.gone(record, Cause.ROBOTS, now, crawl)
+                return record
+
+            return change
+
+        changes = {ids[url]: discovered(record) for url, record in new.items()}
+        for url, old in known.items():
+            if (change := discovered(old))(old) != old:
+                changes[ids[url]] = change
+        updates = rows.update_many(UrlRecord, changes).values()
+        records = [*(known | {new.url: new for _, new in updates if new}).values()]
+        # Known URLs wake their hosts too, in case an earlier try was killed just before this line.
+        waking = {record.host for record in records if record.is_due(now)}
+        hosts.update(rows, now, waking=waking, counts=hosts.count_changes(updates))
+        return records
+
+    def _new_records(self, unknown: dict[str, list[_Discovery]]) -> dict[str, UrlRecord]:
+        """For those of the URLs that are in scope, in no trap and within the budgets."""
+        outside = scope.refusals(self._rows, self._settings, unknown.keys())
+        by_page: dict[str, tuple[LinkingPage, list[str]]] = {}
+        for url, discoveries in unknown.items():
+            for page, _ in () if url in outside else discoveries:
+                by_page.setdefault(page.record.url, (page, []))[1].append(url)
+        new: dict[str, UrlRecord] = {}
+        for page, links in by_page.values():
+            inherited = traps.inherited_budgets(page.record, page.text, links)
+            for url, (budget, text_hash) in inherited.items():
+                if budget > (new[url].trap_budget if url in new else 0):
+                    new[url] = UrlRecord(url, trap_budget=budget, parent_text_hash=text_hash)
+        over_budget = budgets.refusals(self._rows, self._settings.crawl, new)
+        return {url: record for url, record in new.items() if url not in over_budget}
+
+    def _disallowed(self, asked: Collection[str]) -> set[str]:
+        name = self._settings.robot.name
+        return self._robots.disallowed(self._rows, asked, name, self._clock.now())
+
+
+def _by_looks(url: str) -> Cause | None:
     """What speaks against following a link, in the URL alone."""
     if not media.is_worth_fetching(url):
         return Cause.NOT_A_PAGE
     return Cause.TRAP if traps.is_trap(url) else None
 
 
-def admit(connections: Connections, settings: Settings, sources: Sequence[Source]) -> None:
-    settled = _settled.setdefault(connections.table, {})
-    sightings: dict[str, list[_Sighting]] = defaultdict(list)
-    for source in sources:
-        standing = (source.record.depth + 1, source.fetched_at)
-        for number, link in enumerate(source.links):
-            known = settled.get(link.url)
-            if link.follow and (known is None or standing < known or link.modified):
-                sightings[link.url].append((source, number))
-
-    wanted = [url for url, seen in sightings.items() if _is_sitemap(seen) or not refusal(url)]
-    for start in range(0, len(wanted), _BATCH):
-        batch = {url: sightings[url] for url in wanted[start : start + _BATCH]}
-        records = _admit(connections, settings, batch)
-        if len(settled) > _REMEMBERED:
-            settled.clear()
-        for record in records:
-            if record.shelf is not Shelf.NEW:
-                settled[record.url] = (0, 0)
-            elif settings.crawl.order is Order.BFS:
-                settled[record.url] = (record.depth, record.found_at)
-
-
-def _admit(
-    connections: Connections, settings: Settings, sightings: dict[str, list[_Sighting]]
-) -> list[UrlRecord]:
-    rows, now = connections.rows, connections.clock.now()
-    ids = {url: urls.page_id(url) for url in sightings}
-    known = {record.url: record for record in rows.get_many(UrlRecord, ids.values()).values()}
-    unknown = [url for url in sightings if url not in known]
-    refused = scope.refusals(rows, settings, unknown)
-    fresh = _fresh({url: sightings[url] for url in unknown if url not in refused})
-    # These would each take a slot of their host's, only to be turned away.
-    barred = robots_file.disallowed(connections, settings.robot.name, fresh.keys())
-
-    def seen(first: UrlRecord) -> Change[UrlRecord]:
-        def change(old: UrlRecord | None) -> UrlRecord:
-            record = old or first
-            for source, number in sightings[first.url]:
-                if record.shelf is Shelf.NEW:
-                    record = order.sighted(record, source, number, settings.crawl)
-                elif record.visited_at < (source.links[number].modified or 0) <= now:
-                    record = freshness.hastened(record)
-            if not old and record.url in barred:
-                return freshness.gone(record, Cause.ROBOTS, now, settings.crawl)
-            return record
-
-        return change
-
-    changes = {ids[url]: seen(record) for url, record in fresh.items()}
-    changes |= {ids[url]: seen(old) for url, old in known.items() if seen(old)(old) != old}
-    changed = rows.change_many(UrlRecord, changes)
-    records = [*(known | {new.url: new for new in changed.values() if new}).values()]
-    # Known URLs wake their hosts too, in case an earlier try was killed just before this line.
-    host_record.wake(rows, {record.host for record in records if record.is_due(now)}, now)
-    return records
-
-
-def _fresh(sightings: dict[str, list[_Sighting]]) -> dict[str, UrlRecord]:
-    """Records for the unknown URLs that lead into no trap."""
-    by_source: dict[str, tuple[Source, list[str]]] = {}
-    for url, seen in sightings.items():
-        for source, _ in seen:
-            by_source.setdefault(source.record.url, (source, []))[1].append(url)
-    fresh: dict[str, UrlRecord] = {}
-    for source, links in by_source.values():
-        for url, (allowance, gist) in traps.hand_down(source.record, source.text, links).items():
-            if allowance > (fresh[url].allowance if url in fresh else 0):
-                fresh[url] = UrlRecord(url, allowance=allowance, parent_gist=gist)
-    return fresh
-
-
-def _is_sitemap(sightings: list[_Sighting]) -> bool:
-    return any(source.links[number].sitemap for source, number in sightings)
+def _is_sitemap(discoveries: list[_Discovery]) -> bool:
+    return any(page.links[number].sitemap for page, number in discoveries)

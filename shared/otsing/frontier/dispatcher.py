@@ -1,82 +1,113 @@
-"""One round of the dispatcher: sends what can be fetched soon, each run delayed to its slot."""
+"""One round of the dispatcher: sends the URLs that can be fetched in the next few minutes.
+
+No decision here rests on a total alone, since totals can drift on AWS. Hosts and their scheduled
+batches are read from their rows, and a count that spends a budget is checked by `recount`.
+"""
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from otsing.connections import Connections
-from otsing.frontier import bandwidth, demand
-from otsing.frontier.demand import Demand
-from otsing.frontier.timetable import Timetable, without_lost
-from otsing.model import host_record
-from otsing.model.host_record import Booking, HostRecord
-from otsing.model.row import time_place
-from otsing.storage import Backlog, control
-from otsing.storage.rows import Change
+from otsing.frontier import bandwidth, budgets, hosts, recount, selection
+from otsing.frontier.schedule import Schedule
+from otsing.frontier.selection import Selection
+from otsing.model.clock import Deadline
+from otsing.model.host_record import HostRecord, ScheduledBatch
+from otsing.model.settings import CrawlSettings
+from otsing.storage import Backlog, Queues, control
+from otsing.storage.rows import Change, Rows
 
 MAX_HOSTS = 2000  # in a round; those that have waited longest go first
-MAX_UNPARSED = 5000  # fetched pages; past this the robot waits for the indexer
-_LOOKS_AT_ONCE = 16
+MAX_UNPARSED = 5000  # fetched pages; past this the robot waits for the index function
+_READERS = 16
 _USUAL_PARSING_LAG = 60  # seconds
 
 
 @dataclass(frozen=True)
 class Round:
-    runs: int = 0
-    busy: bool = False  # some host has work that is due, queued or leased
-    rest: str | None = None  # why nothing may be fetched now
+    batches: int = 0  # that it sent
+    busy: bool = False  # some work is due, queued or leased
+    pause: str | None = None  # why nothing may be fetched now
 
 
-def dispatch(connections: Connections, interval: float) -> Round:
-    """`interval` is the time until the next round, or 0 if a round follows every run."""
-    rows, now = connections.rows, connections.clock.now()
-    state = control.read(rows)
-    if rest := state.rest(now):
-        return Round(rest=rest)
-    backlog = connections.queues.pages.backlog()
+def dispatch(rows: Rows, queues: Queues, interval: float, deadline: Deadline) -> Round:
+    """`interval` is the time until the next round, or 0 if one follows the end of every batch."""
+    now, state = deadline.clock.now(), control.read(rows)
+    if pause := state.pause(now):
+        return Round(pause=pause)
+    backlog = queues.pages.backlog()
     if backlog.size > MAX_UNPARSED:
         return Round(busy=True)
 
-    crawl, totals = state.settings.crawl, connections.table.totals()
-    timetable = Timetable(crawl, now, interval, bandwidth.free_at(rows, crawl))
-    parsed_until = _parsed_until(backlog, now)
-    hosts, _ = rows.lane(
-        HostRecord, host_record.LANE, before=time_place(now) + "~", limit=MAX_HOSTS
-    )
+    crawl, parsed_until = state.settings.crawl, _parsed_until(backlog, now)
+    schedule = Schedule(crawl, now, interval, bandwidth.free_at(rows, crawl))
 
-    def look(host: HostRecord) -> Demand:
-        host = without_lost(host, now)
-        return demand.of_host(rows, host, timetable.room(host), crawl, now, parsed_until)
+    def select(host: HostRecord) -> Selection | None:
+        if deadline.has_passed():
+            return None  # it stays due, and so is among the first in the next round
+        host = host.without_lost_batches(now)
+        return selection.of_host(rows, host, schedule.room(host), crawl, now, parsed_until)
 
-    with ThreadPoolExecutor(_LOOKS_AT_ONCE) as pool:  # threads pay only on a remote table
-        demands = list((pool.map if interval else map)(look, hosts))
-    granted = demand.within_budget(demands, crawl, totals, parsed=not backlog.size)
-    plans = {each.host.name: (each, timetable.book(each.host, each.chosen())) for each in granted}
+    due = hosts.due(rows, now, MAX_HOSTS)
+    with ThreadPoolExecutor(_READERS) as pool:  # threads pay only on a remote table
+        selections = list(filter(None, (pool.map if interval else map)(select, due)))
+    granted = _within_budgets(rows, crawl, selections, parsed=not backlog.size, now=now)
+    sent = _send(rows, queues, schedule, granted)
 
+    busy = bool(due) or hosts.any_active(rows)
+    at_rest = not busy and not backlog.size
+    return Round(sent, recount.advance(rows, queues.tasks, deadline, at_rest=at_rest) or busy)
+
+
+def _within_budgets(
+    rows: Rows, crawl: CrawlSettings, selections: Sequence[Selection], *, parsed: bool, now: float
+) -> Sequence[Selection]:
+    stopped = (each.host for each in selections if budgets.spent(each.host, crawl))
+    if any(not host.batches and host.recounted != (host.fetched, host.pages) for host in stopped):
+        recount.request(rows)
+    if not crawl.max_pages or not any(each.new or each.waiting for each in selections):
+        return selections
+    # In this order, a batch that ends between the two reads counts twice, and never not at all.
+    reserved = sum(host.without_lost_batches(now).reserved for host in hosts.active(rows))
+    stored = rows.table.totals().get("stored", 0)
+    if stored >= crawl.max_pages and parsed and not reserved:
+        recount.request(rows, unless_stored=stored)
+    return selection.within_max_pages(selections, crawl, stored, reserved, parsed)
+
+
+def _send(rows: Rows, queues: Queues, schedule: Schedule, selections: Sequence[Selection]) -> int:
+    """Note the batches on their hosts' rows, and send those that were noted."""
+    plans = [(each, schedule.batches(each.host, each.chosen())) for each in selections]
     changes = {
-        name: _booked(timetable, each, [booking for booking, _ in runs])
-        for name, (each, runs) in plans.items()
+        each.host.name: _scheduled(schedule, each, [batch for batch, _ in batches])
+        for each, batches in plans
     }
-    after = rows.change_many(HostRecord, changes)
-    made = {booking.id for host in after.values() if host for booking in host.bookings}
-    messages = [
-        message for _, runs in plans.values() for booking, message in runs if booking.id in made
-    ]
-    connections.queues.frontier.send(messages)
-    return Round(len(messages), busy=bool(hosts or totals.get("busy hosts")))
+    after = rows.change_many(HostRecord, changes).values()
+    noted = {batch.id for host in after if host for batch in host.batches}
+    messages = [message for _, batches in plans for batch, message in batches if batch.id in noted]
+    queues.frontier.send(messages)
+    return len(messages)
 
 
-def _booked(timetable: Timetable, demand: Demand, bookings: list[Booking]) -> Change[HostRecord]:
-    seen = demand.host
+def _scheduled(
+    schedule: Schedule, chosen: Selection, batches: list[ScheduledBatch]
+) -> Change[HostRecord]:
+    seen = chosen.host
 
     def change(old: HostRecord | None) -> HostRecord | None:
-        host = old and without_lost(old, timetable.now)
-        if not host or not set(host.bookings) <= set(seen.bookings):
+        host = old and old.without_lost_batches(schedule.now)
+        if not host or not set(host.batches) <= set(seen.batches):
             return old  # another dispatcher was quicker
-        # If a run has ended since the look, or the host was woken, what we saw may be out of date.
-        has_work = demand.has_work or (host.bookings, host.mood) != (seen.bookings, seen.mood)
-        host = replace(host, bookings=(*host.bookings, *bookings))
-        return timetable.after_look(host, has_work=has_work, next_due=demand.next_due)
+        # If the host's row changed after we read its queue, assume that it still has work.
+        has_changed = (host.batches, host.activity, host.counts) != (
+            seen.batches,
+            seen.activity,
+            seen.counts,
+        )
+        host = replace(host, batches=(*host.batches, *batches))
+        has_work = chosen.has_work or has_changed
+        return schedule.after_round(host, has_work=has_work, next_due=chosen.next_due)
 
     return change
 

@@ -1,36 +1,41 @@
-"""What a visit does to a URL's record: when it is next due, and whether its page stays."""
+"""What a visit does to a URL's row: when it is next due, and whether its page stays."""
 
 from dataclasses import replace
 
 from otsing.model.clock import DAY
+from otsing.model.document import PARSER_VERSION, Rejection
 from otsing.model.page import Page
 from otsing.model.settings import CrawlSettings
-from otsing.model.url_record import UNKNOWN_COPY, Shelf, UrlRecord
+from otsing.model.url_record import UNKNOWN_DIGEST, UrlRecord, UrlState
 
 ATTEMPTS = 3  # in one visit, when the server is busy or the connection breaks
 GONE_STATUSES = (204, 401, 403, 404, 410)
 _MAX_VALIDATOR = 200
-_FIRST_SHARE = 1 / 4  # of the longest interval, for a page whose habits are not known yet
+
+_FIRST_SHARE = 1 / 4  # of the longest interval, for a page that has been visited once
 _LEAST_SHARE = 1 / 64
 _MARGIN = 0.95  # visits come a little early, so that a queue does not make them late
 _FIRST_RETRY = 600
-_LONGEST_RETRY = 2 * DAY  # while there is a copy whose fate hangs on it
+_LONGEST_RETRY = 2 * DAY  # while a stored page would be removed if the failures went on
+_DEAD_PERIODS = 2  # times `refresh_days`, after which a URL with no page may be forgotten
 
 
 def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) -> UrlRecord:
-    """The server sent a page, which is in the store unless it was refused before."""
-    if record.visited_at >= page.fetched_at and digest in (record.digest, record.refused):
-        return record  # the indexer and the fetcher may both report one visit
+    """The server sent a page, which is in the store unless the same content was rejected before."""
+    is_known = digest in (record.digest, record.rejected_digest)
+    if is_known and record.visited_at >= page.fetched_at:
+        return record  # the fetch function and the index function both report one visit
     etag, last_modified = (page.headers.get(name, "") for name in ("etag", "last-modified"))
     record = replace(record, etag=_validator(etag), last_modified=_validator(last_modified))
-    if digest in (record.digest, record.refused):
+    if is_known:
         return unchanged(record, page.fetched_at, crawl)
-    changed = replace(record, digest=digest, refused="", size=len(page.body), moved_to="")
+    changed = replace(record, digest=digest, rejected_digest="", size=len(page.body), moved_to="")
     return _confirmed(changed, record.interval / 2, page.fetched_at, crawl)
 
 
 def unchanged(record: UrlRecord, now: float, crawl: CrawlSettings) -> UrlRecord:
-    return _confirmed(record, record.interval * 2, now, crawl)
+    hops = record.hops if record.rejected_digest else 0  # a refresh page is a hop of its own
+    return _confirmed(replace(record, hops=hops), record.interval * 2, now, crawl)
 
 
 def gone(
@@ -38,18 +43,18 @@ def gone(
 ) -> UrlRecord:
     """There is no page here now. One that has only just left is the likeliest to return."""
     interval = _longest(crawl) * _LEAST_SHARE if record.stored else record.interval * 2
-    record = replace(_visited(without_copy(record), now), cause=cause, detail=detail)
+    record = replace(_visited(_without_page(record), now), cause=cause, detail=detail)
     return _due_in(record, interval or _longest(crawl), now, crawl)
 
 
 def failed(
     record: UrlRecord, cause: str, now: float, crawl: CrawlSettings, detail: str = ""
 ) -> UrlRecord:
-    """The server could not say. The copy stays until that has gone on for too long."""
+    """The visit gave no clear answer. The page stays until both `remove_after` settings are met."""
     failures, since = record.failures + 1, record.failing_since or now
     lasting = now - since >= crawl.remove_after_days * DAY
     if not record.stored or (lasting and failures >= crawl.remove_after_failures):
-        record = without_copy(record)
+        record = _without_page(record)
     longest = min(_longest(crawl), _LONGEST_RETRY) if record.stored else _longest(crawl)
     pause = min(_FIRST_RETRY * 3.0 ** min(failures - 1, 20), longest)
     return replace(
@@ -62,56 +67,96 @@ def failed(
     )
 
 
-def refused(record: UrlRecord, digest: str, cause: str, moved_to: str = "") -> UrlRecord:
-    """The indexer found this content not worth keeping. Its validators still spare a download."""
-    return replace(record, digest="", size=0, refused=digest, cause=cause, moved_to=moved_to)
+def rejected(record: UrlRecord, digest: str, cause: str, moved_to: str = "") -> UrlRecord:
+    """The parser found this content not worth keeping. Its validators still spare a download."""
+    return replace(
+        record,
+        digest="",
+        size=0,
+        parsed_digest="",
+        rejected_digest=digest,
+        parser_version=PARSER_VERSION,
+        cause=cause,
+        detail="",
+        moved_to=moved_to,
+        dead_since=record.dead_since or record.visited_at,
+    )
 
 
-def hastened(record: UrlRecord) -> UrlRecord:
-    return replace(record, shelf=Shelf.AGAIN) if record.shelf is Shelf.TIMED else record
+def rejection_forgotten(record: UrlRecord) -> UrlRecord:
+    """Rejected content is not stored, so only a full download lets the parser see it again."""
+    return replace(record, rejected_digest="", etag="", last_modified="")
+
+
+def under_new_parser(record: UrlRecord) -> UrlRecord:
+    """What an older parser could not read is fetched now, and its other rejections when due."""
+    if not record.rejected_digest or record.parser_version >= PARSER_VERSION:
+        return record
+    return rejection_forgotten(due_now(record) if record.cause == Rejection.UNREADABLE else record)
+
+
+def due_now(record: UrlRecord) -> UrlRecord:
+    return replace(record, state=UrlState.DUE_NOW) if record.state is UrlState.SCHEDULED else record
 
 
 def postponed(record: UrlRecord, now: float, crawl: CrawlSettings) -> UrlRecord:
-    """Its next visit counted from now, as for an old copy that has just been imported."""
+    """Its next visit counted from now, as for an old page that has just been imported."""
     return _due_in(record, record.interval, now, crawl) if record.due_at < now else record
 
 
-def in_doubt(record: UrlRecord) -> UrlRecord:
-    """The store and the record disagree about the copy, so the next visit fetches it whole."""
-    return replace(hastened(without_copy(record)), digest=UNKNOWN_COPY)
+def refetch(record: UrlRecord) -> UrlRecord:
+    """The page store and the row disagree, so the URL is due now and will be downloaded whole."""
+    return replace(due_now(_without_page(record)), digest=UNKNOWN_DIGEST)
 
 
-def parked(record: UrlRecord, cause: str) -> UrlRecord:
-    return replace(without_copy(record), shelf=Shelf.PARKED, cause=cause, detail="")
+def suspended(record: UrlRecord, cause: str) -> UrlRecord:
+    return replace(_without_page(record), state=UrlState.SUSPENDED, cause=cause, detail="")
 
 
-def unparked(record: UrlRecord) -> UrlRecord:
-    return replace(record, shelf=Shelf.NEW, cause="") if record.shelf is Shelf.PARKED else record
+def resumed(record: UrlRecord) -> UrlRecord:
+    if record.state is not UrlState.SUSPENDED:
+        return record
+    return replace(record, state=UrlState.NEW, cause="", dead_since=0)
 
 
 def rescheduled(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
-    """The record under a `refresh_days` that may have been shortened."""
+    """The row under a `refresh_days` that may have been shortened."""
     latest = record.visited_at + _longest(crawl)
-    if record.shelf is Shelf.TIMED and record.due_at > latest:
+    if record.state is UrlState.SCHEDULED and record.due_at > latest:
         return replace(record, due_at=_rounded(record.visited_at, _longest(crawl)))
     return record
 
 
-def without_copy(record: UrlRecord) -> UrlRecord:
-    return replace(record, digest="", refused="", size=0, etag="", last_modified="", moved_to="")
+def is_long_dead(record: UrlRecord, now: float, crawl: CrawlSettings) -> bool:
+    """Whether the row may be deleted if nothing links to its URL.
+
+    Seeds and sitemaps stay, since the link graph does not know what leads to them.
+    """
+    if record.stored or record.segments or record.seed or record.cause == Rejection.SITEMAP:
+        return False
+    return 0 < record.dead_since <= now - _DEAD_PERIODS * crawl.refresh_days * DAY
+
+
+def _without_page(record: UrlRecord) -> UrlRecord:
+    return replace(rejection_forgotten(record), digest="", parsed_digest="", size=0, moved_to="")
 
 
 def _confirmed(record: UrlRecord, interval: float, now: float, crawl: CrawlSettings) -> UrlRecord:
-    cause = record.cause if record.refused else ""
+    cause = record.cause if record.rejected_digest else ""
     record = replace(_visited(record, now), confirmed_at=now, cause=cause, detail="")
-    record = record if record.refused else replace(record, hops=0)
     return _due_in(record, interval or _longest(crawl) * _FIRST_SHARE, now, crawl)
 
 
 def _visited(record: UrlRecord, now: float) -> UrlRecord:
-    shelf = Shelf.PARKED if record.shelf is Shelf.PARKED else Shelf.TIMED
     return replace(
-        record, shelf=shelf, visited_at=now, attempts=0, failures=0, failing_since=0, linkers=""
+        record,
+        state=UrlState.SUSPENDED if record.state is UrlState.SUSPENDED else UrlState.SCHEDULED,
+        visited_at=now,
+        attempts=0,
+        failures=0,
+        failing_since=0,
+        dead_since=0 if record.stored else record.dead_since or now,
+        scored_by="",
     )
 
 
@@ -121,7 +166,7 @@ def _due_in(record: UrlRecord, interval: float, now: float, crawl: CrawlSettings
 
 
 def _rounded(now: float, wait: float) -> float:
-    """Far-off visits fall on whole days, which keeps the totals by due time few."""
+    """Far-off visits fall on whole days, so that the table has few totals by due time."""
     return (now + wait) // DAY * DAY if wait > 2 * DAY else now + wait
 
 

@@ -13,22 +13,22 @@ from urllib.parse import unquote
 
 from otsing.model import urls
 from otsing.model.document import Link
-from otsing.model.row import time_place
+from otsing.model.row import sortable_time
 from otsing.model.settings import CrawlSettings, Order
-from otsing.model.url_record import Shelf, UrlRecord
+from otsing.model.url_record import UrlRecord, UrlState
 from otsing.storage.rows import Change, Rows
 
 _DEEPEST = 0xFFFFF
-_LINKER_MARK = 4
-_MAX_LINKERS = 64  # a URL with more is at the front already, and each one costs a write
+_ID_PREFIX = 4
+_MAX_SCORED_BY = 64  # a URL with more is at the front already, and each one costs a write
 _DAMPING = 0.85
 _STEM = 5  # words that begin alike count as one, in any language
 _WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
-class Source:
-    """A page whose links are being added."""
+class LinkingPage:
+    """A page whose links are being admitted."""
 
     record: UrlRecord
     links: tuple[Link, ...]
@@ -41,7 +41,7 @@ class Source:
 
 
 def priority(record: UrlRecord, crawl: CrawlSettings) -> str:
-    first_found = _when_found(record.depth, record.found_at, record.link_number)
+    first_found = _discovery_order(record.depth, record.found_at, record.link_number)
     match crawl.order:
         case Order.BFS:
             return first_found
@@ -53,50 +53,53 @@ def priority(record: UrlRecord, crawl: CrawlSettings) -> str:
             return f"{max(0, 0xFFFFFFFFFF - round(record.score * 10_000)):010x}{first_found}"
 
 
-def placed(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
-    place = priority(record, crawl)
-    return record if place == record.priority else replace(record, priority=place)
+def prioritised(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
+    key = priority(record, crawl)
+    return record if key == record.priority else replace(record, priority=key)
 
 
-def sighted(record: UrlRecord, source: Source, number: int, crawl: CrawlSettings) -> UrlRecord:
-    """An unvisited URL, once it has been seen as the link with this number in `source`."""
-    depth, time = source.record.depth + 1, source.fetched_at
+def discovered(
+    record: UrlRecord, page: LinkingPage, number: int, crawl: CrawlSettings
+) -> UrlRecord:
+    """An unvisited URL, once it has been seen as the link with this number in `page`."""
+    depth, time = page.record.depth + 1, page.fetched_at
     if crawl.order is Order.BFS and record.priority:  # as for most links, so this is kept quick
-        record = placed(record, crawl)
-        if record.priority <= _when_found(depth, time, number):
+        record = prioritised(record, crawl)
+        if record.priority <= _discovery_order(depth, time, number):
             return record
     here = replace(record, depth=depth, found_at=time, link_number=number)
     best = min([record, here] if record.priority else [here], key=lambda r: priority(r, crawl))
-    mark = source.record.id[:_LINKER_MARK]
-    marks = {
-        best.linkers[at : at + _LINKER_MARK] for at in range(0, len(best.linkers), _LINKER_MARK)
+    prefix = page.record.id[:_ID_PREFIX]
+    prefixes = {
+        best.scored_by[at : at + _ID_PREFIX] for at in range(0, len(best.scored_by), _ID_PREFIX)
     }
-    counts = mark not in marks and len(marks) < _MAX_LINKERS
+    counts = prefix not in prefixes and len(prefixes) < _MAX_SCORED_BY
     match crawl.order:
         case Order.BACKLINKS if counts:
-            best = replace(best, score=best.score + 1, linkers=best.linkers + mark)
+            best = replace(best, score=best.score + 1, scored_by=best.scored_by + prefix)
         case Order.PAGERANK if counts:
             # An estimate, until the next link analysis gives the true figure.
-            share = _DAMPING * max(source.record.score, 1 - _DAMPING) / len(source.links)
-            best = replace(best, score=best.score + share, linkers=best.linkers + mark)
+            share = _DAMPING * max(page.record.score, 1 - _DAMPING) / len(page.links)
+            best = replace(best, score=best.score + share, scored_by=best.scored_by + prefix)
         case Order.FORWARD_LINKS:
-            best = replace(best, score=max(best.score, len(source.links)))
+            best = replace(best, score=max(best.score, len(page.links)))
         case Order.SIMILARITY:
-            best = replace(best, score=max(best.score, _promise(source, number, crawl.topic)))
-    return placed(best, crawl)
+            best = replace(best, score=max(best.score, _topic_score(page, number, crawl.topic)))
+    return prioritised(best, crawl)
 
 
 def parsed(record: UrlRecord, links: int, crawl: CrawlSettings) -> UrlRecord:
-    """A page's own forward links, once known, count instead of its linker's."""
+    """Once a page is parsed, its own forward links count instead of those of its parent."""
     if crawl.order is not Order.FORWARD_LINKS:
         return record
-    return placed(replace(record, score=links), crawl)
+    return prioritised(replace(record, score=links), crawl)
 
 
-def stride(order: Order, pages: int) -> float:
-    """How many new URLs may be under way and unparsed, where so many pages are known.
+def lookahead(order: Order, pages: int) -> float:
+    """How many new URLs may be fetched before their links are known, with so many pages stored.
 
-    More is faster; fewer lets each page's links have their say. Breadth first loses nothing.
+    More is faster. Fewer is truer to the order, since one of those links may deserve to go next.
+    Breadth first needs no limit, because such a link is always deeper.
     """
     return {Order.BFS: math.inf, Order.DFS: 1}.get(order, 1 + max(pages, 0) // 10)
 
@@ -107,16 +110,16 @@ def take_ranks(rows: Rows, ranks: Mapping[str, float]) -> None:
 
     def ranked(rank: float) -> Change[UrlRecord]:
         return lambda old: (
-            placed(replace(old, score=round(rank, 2)), crawl)
-            if old and old.shelf in (Shelf.NEW, Shelf.AGAIN)
+            prioritised(replace(old, score=round(rank, 2)), crawl)
+            if old and old.state in (UrlState.NEW, UrlState.DUE_NOW)
             else old
         )
 
     rows.change_many(UrlRecord, {id: ranked(rank) for id, rank in ranks.items()})
 
 
-def _when_found(depth: int, time: float, link_number: int) -> str:
-    return f"{min(depth, _DEEPEST):05x}{time_place(time)}{link_number:05x}"
+def _discovery_order(depth: int, time: float, link_number: int) -> str:
+    return f"{min(depth, _DEEPEST):05x}{sortable_time(time)}{link_number:05x}"
 
 
 def _location(url: str, crawl: CrawlSettings) -> str:
@@ -126,15 +129,15 @@ def _location(url: str, crawl: CrawlSettings) -> str:
     return f"{int(not preferred)}{min(path.count('/') + ('?' in path), 0xFF):02x}{len(path):04x}"
 
 
-def _promise(source: Source, number: int, topic: str) -> float:
-    """How likely a link leads to the topic: by its own words, its page's, and its ancestry."""
-    wanted, link = _stems(topic), source.links[number]
+def _topic_score(page: LinkingPage, number: int, topic: str) -> float:
+    """How likely a link leads to the topic: by its own words, its page's, and its page's score."""
+    wanted, link = _stems(topic), page.links[number]
     named = _stems(f"{link.text} {unquote(link.url)}")
     in_link = sum(stem in named for stem in wanted) / max(len(wanted), 1)
     # Each word's share saturates, so that a page about the topic beats one that mentions it.
-    usual = 1 + source.stems.total() / 200
-    in_page = sum(source.stems[stem] / (source.stems[stem] + usual) for stem in wanted)
-    return 2 * in_link + in_page / max(len(wanted), 1) + source.record.score / 5
+    usual = 1 + page.stems.total() / 200
+    in_page = sum(page.stems[stem] / (page.stems[stem] + usual) for stem in wanted)
+    return 2 * in_link + in_page / max(len(wanted), 1) + page.record.score / 5
 
 
 def _stems(text: str) -> Counter[str]:

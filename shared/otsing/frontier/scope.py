@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from otsing.frontier import addresses
 from otsing.model import urls
-from otsing.model.causes import Cause
 from otsing.model.clock import HOUR
 from otsing.model.host_record import HostRecord
 from otsing.model.settings import ScopeSettings, Settings
+from otsing.model.url_record import Cause
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
 

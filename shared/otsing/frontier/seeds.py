@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.model import host_record, urls
+from otsing.frontier import freshness, hosts, order, records, robots
+from otsing.frontier.robots import RobotsRecord
+from otsing.model import urls
 from otsing.model.host_record import HostRecord
-from otsing.model.row import Position, Row
+from otsing.model.messages import Backfill
+from otsing.model.row import IndexKey, Row
+from otsing.model.settings import CrawlSettings
+from otsing.model.url_record import UrlRecord
+from otsing.storage import Queue
 from otsing.storage.rows import Change, Rows
 
-LANE = "seeds"
+_PARTITION = "seeds"
 
 
 @dataclass(frozen=True)
@@ -24,17 +30,45 @@ class Seed(Row):
     def id(self) -> str:
         return urls.page_id(self.url)
 
-    def position(self) -> Position:
-        return Position(LANE, f"{urls.host(self.url)} {self.id}")
+    def index_key(self) -> IndexKey:
+        return IndexKey(_PARTITION, f"{urls.host(self.url)} {self.id}")
 
 
-def plant(rows: Rows, seeds: Sequence[Seed]) -> None:
-    """Record seeds and bring their hosts into the default scope."""
+def listed(rows: Rows) -> list[Seed]:
+    return list(rows.walk(Seed, _PARTITION))
 
-    def planted(seed: Seed) -> Change[Seed]:
+
+def inject(
+    rows: Rows, tasks: Queue, seeds: Sequence[Seed], crawl: CrawlSettings, now: float
+) -> None:
+    """Put seeds in the frontier. One that gave no page before is tried again now."""
+    names = {urls.host(seed.url) for seed in seeds}
+    backfills = _backfills(rows, seeds, now)
+    add_to_scope(rows, seeds)
+    tasks.send([backfill.message() for backfill in backfills])
+
+    def injected(number: int, seed: Seed) -> Change[UrlRecord]:
+        def change(old: UrlRecord | None) -> UrlRecord:
+            record = old or UrlRecord(seed.url, found_at=now, link_number=number)
+            record = replace(freshness.resumed(record), seed=True, depth=0)
+            if record.failures or not record.stored:
+                record = freshness.due_now(record)
+            return order.prioritised(record, crawl)
+
+        return change
+
+    robots.expire(rows, names, only_failed=True)
+    changes = {seed.id: injected(number, seed) for number, seed in enumerate(seeds)}
+    records.change(rows, changes, now, waking=names)
+
+
+def add_to_scope(rows: Rows, seeds: Sequence[Seed]) -> None:
+    """Record seeds and bring their hosts into the default scope. Nothing becomes due."""
+
+    def recorded(seed: Seed) -> Change[Seed]:
         return lambda old: seed if seed.named or not old else old
 
-    rows.change_many(Seed, {seed.id: planted(seed) for seed in seeds})
+    rows.change_many(Seed, {seed.id: recorded(seed) for seed in seeds})
     by_host = defaultdict(list)
     for seed in seeds:
         by_host[urls.host(seed.url)].append(seed)
@@ -47,20 +81,36 @@ def plant(rows: Rows, seeds: Sequence[Seed]) -> None:
 
         return change
 
-    host_record.enlist(rows, by_host)
+    hosts.register(rows, by_host)
     rows.change_many(HostRecord, {name: seeded(name) for name in by_host})
 
 
-def uproot(rows: Rows, seeds: Sequence[Seed]) -> None:
-    """Forget seeds. A host with none left leaves the default scope."""
-    dropped = {seed.id for seed in seeds}
-    for name in {urls.host(seed.url) for seed in seeds}:
-        listed = rows.walk(Seed, LANE, after=f"{name} ", before=f"{name}!")
-        _reseed(rows, name, [seed for seed in listed if seed.id not in dropped])
+def drop(rows: Rows, tasks: Queue, seeds: Sequence[Seed]) -> None:
+    """Forget seeds. A host with none left leaves the default scope, and its pages the index."""
+    dropped, names = {seed.id for seed in seeds}, {urls.host(seed.url) for seed in seeds}
+    for name in names:
+        on_host = rows.walk(Seed, _PARTITION, after=f"{name} ", before=f"{name}!")
+        _keep_only(rows, name, [seed for seed in on_host if seed.id not in dropped])
     rows.change_many(Seed, dict.fromkeys(dropped, lambda _: None))
+    rows.change_many(
+        UrlRecord, dict.fromkeys(dropped, lambda old: old and replace(old, seed=False))
+    )
+    tasks.send([Backfill(host=name).message() for name in names])
 
 
-def _reseed(rows: Rows, name: str, left: Sequence[Seed]) -> None:
+def _backfills(rows: Rows, seeds: Sequence[Seed], now: float) -> list[Backfill]:
+    """A host that was out of scope, or down, has other URLs to take up again."""
+    known = rows.get_many(HostRecord, {urls.host(seed.url) for seed in seeds})
+    origins = rows.get_many(RobotsRecord, {urls.origin(seed.url) for seed in seeds})
+    down = {urls.host(f"{origin}/") for origin, record in origins.items() if record.failures}
+    return [
+        Backfill(host=name, again_before=now, only_failed=True)
+        for name, host in known.items()
+        if name in down or not host.seeded
+    ]
+
+
+def _keep_only(rows: Rows, name: str, left: Sequence[Seed]) -> None:
     rows.change(
         HostRecord,
         name,

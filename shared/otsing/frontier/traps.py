@@ -1,7 +1,7 @@
 """Ends the endless parts of a site: growing paths, calendars, parameters without end.
 
-Some URLs give themselves away. For the rest, each URL has an allowance that it hands down, less
-a cost, to the links that look like itself. A link whose allowance has run out is not followed.
+Some URLs give themselves away. For the rest, each URL has a `trap_budget`, which the links that
+look like it inherit less a cost. A link whose budget has run out is not followed.
 """
 
 import re
@@ -9,15 +9,16 @@ import zlib
 from collections import Counter
 from collections.abc import Collection
 
-from otsing.model.url_record import FULL_ALLOWANCE, UrlRecord
+from otsing.model.url_record import FULL_TRAP_BUDGET, UrlRecord
 
 MAX_SEGMENT_REPEATS = 3
 MAX_SEGMENTS = 40
 MAX_PARAMETERS = 20
 MAX_PARAMETER_REPEATS = 5
 
+# The costs.
 _STEP = 1  # from /page/7 to /page/8: a thousand in a row
-_ECHO = 5  # to another query, from a page that only repeats the one before it
+_REPEAT = 5  # to another query, from a page that only repeats the one before it
 _DATE = 10  # from one dated URL to another: a hundred in a row
 _YEAR = 100  # more, for each year between two views of one calendar
 
@@ -43,23 +44,25 @@ def is_trap(url: str) -> bool:
     )
 
 
-def hand_down(parent: UrlRecord, text: str, links: Collection[str]) -> dict[str, tuple[float, str]]:
-    """The allowance of each of a page's unknown links, and the gist that it should remember."""
+def inherited_budgets(
+    parent: UrlRecord, text: str, links: Collection[str]
+) -> dict[str, tuple[float, str]]:
+    """The `trap_budget` and the `parent_text_hash` for each of a page's unknown links."""
     shape, year = _shape(parent.url), _year(parent.url)
     alike = {url for url in links if _shape(url) == shape}
     queries = {url for url in alike if "?" in url}
-    gist = _gist(text) if queries else ""
-    echoes = queries if gist == parent.parent_gist else set()
+    text_hash = _text_hash(text) if queries else ""
+    repeats = queries if text_hash == parent.parent_text_hash else set()
 
-    def allowance(url: str) -> float:
+    def budget(url: str) -> float:
         cost = _STEP if url in alike else 0
         if year is not None and (other := _year(url)) is not None:
             cost = _DATE + (_YEAR * min(abs(other - year), 5) if url in alike else 0)
-        if url in echoes:  # the more such pages branch, the sooner they end
-            return (parent.allowance - max(cost, _ECHO)) / len(echoes) ** 2
-        return parent.allowance - cost if cost else FULL_ALLOWANCE
+        if url in repeats:  # the more such pages branch, the sooner they end
+            return (parent.trap_budget - max(cost, _REPEAT)) / len(repeats) ** 2
+        return parent.trap_budget - cost if cost else FULL_TRAP_BUDGET
 
-    return {url: (round(allowance(url), 1), gist if url in queries else "") for url in links}
+    return {url: (round(budget(url), 1), text_hash if url in queries else "") for url in links}
 
 
 def _local(url: str) -> str:
@@ -81,6 +84,6 @@ def _year(url: str) -> int | None:
     return int(found[1] or found[2] or 0)  # a mere counter of months or days names no year
 
 
-def _gist(text: str) -> str:
+def _text_hash(text: str) -> str:
     """Equal for texts that differ only in their numbers."""
     return f"{zlib.crc32(' '.join(sorted(set(_WORD.findall(text)))).encode(errors='replace')):x}"

@@ -40,9 +40,9 @@ def note(rows: Rows, host: HostRecord, crawl: CrawlSettings) -> None:
         rows.change(Watchlist, _ID, change)
 
 
-def hosts(rows: Rows) -> list[HostRecord]:
-    watched = rows.get(Watchlist, _ID) or Watchlist()
-    return list(rows.get_many(HostRecord, {*watched.slowest, *watched.largest}).values())
+def watched(rows: Rows) -> list[HostRecord]:
+    names = rows.get(Watchlist, _ID) or Watchlist()
+    return list(rows.get_many(HostRecord, {*names.slowest, *names.largest}).values())
 
 
 def _with(top: Mapping[str, float], name: str, figure: float) -> Mapping[str, float]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from otsing.linkgraph import queries, tables
-from otsing.model.clock import Clock
+from otsing.model.clock import Deadline
 from otsing.model.errors import OtsingError
 from otsing.storage import Bucket
 
@@ -27,18 +27,16 @@ class AthenaEngine:
         *,
         workgroup: str,
         database: str,
-        clock: Clock,
-        deadline: float,
+        deadline: Deadline,
     ) -> None:
         self._athena = athena
         self._glue = glue
         self._bucket = bucket
         self._workgroup = workgroup
         self._database = database
-        self._clock = clock
         self._deadline = deadline
 
-    def make(self, name: str, query: tables.Query) -> str:
+    def make(self, name: str, query: tables.SqlQuery) -> str:
         for part, table in query.inputs.items():
             if part in queries.LASTING:
                 self._declare(table, queries.LASTING[part])
@@ -100,6 +98,6 @@ class AthenaEngine:
                 raise OtsingError(
                     f"Athena's query {id} failed ({cause}); mend that and run `otsing rank`."
                 )
-            if self._clock.now() >= self._deadline:
+            if self._deadline.has_passed():
                 raise tables.StillRunning
-            self._clock.sleep(_POLL_SECONDS)
+            self._deadline.clock.sleep(_POLL_SECONDS)

@@ -21,12 +21,12 @@ _LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only mak
 
 
 class DuckEngine:
-    def __init__(self, bucket: Bucket, turn: int) -> None:
+    def __init__(self, bucket: Bucket, revision: int) -> None:
         self._bucket = bucket
         self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
-        self._spill = self._path(tables.folder(_marked(tables.name(turn, "spill"))))
+        self._spill = self._path(tables.folder(_marked(tables.name(revision, "spill"))))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
-        self._turn = turn
+        self._revision = revision
         self._limits: Sequence[str] = _MEMORY_LIMITS
         self._viewed: set[str] = set()
         self._database = duckdb.connect(
@@ -40,8 +40,8 @@ class DuckEngine:
         # The one function that the queries use and DuckDB knows by another name.
         self._database.execute("CREATE MACRO array_join(a, glue) AS array_to_string(a, glue)")
 
-    def make(self, name: str, query: tables.Query) -> str:
-        self._turn = tables.turn_of(name)
+    def make(self, name: str, query: tables.SqlQuery) -> str:
+        self._revision = tables.revision_of(name)
         try:
             for part, source in query.inputs.items():
                 self._view(part, source)
@@ -64,19 +64,19 @@ class DuckEngine:
     def close(self) -> None:
         self._database.close()
         for left in self._spill.parent.iterdir():  # empty, by a worker that was killed
-            if tables.turn_of(left.name) < self._turn:
+            if tables.revision_of(left.name) < self._revision:
                 with suppress(OSError):
                     left.rmdir()
         shutil.rmtree(self._copies or self._spill, ignore_errors=True)
 
-    def _write_within_least_limit(self, name: str, query: tables.Query) -> str:
+    def _write_within_least_limit(self, name: str, query: tables.SqlQuery) -> str:
         *lesser, greatest = self._limits
         for limit in lesser:
             with suppress(duckdb.OutOfMemoryException):
                 return self._write(name, query, limit)
         return self._write(name, query, greatest)
 
-    def _write(self, name: str, query: tables.Query, memory_limit: str) -> str:
+    def _write(self, name: str, query: tables.SqlQuery, memory_limit: str) -> str:
         # No two tries share a folder, be they two workers' or one's: DuckDB deletes the files of
         # a failed query on a thread of its own, at times after the next query has ended.
         table = _marked(name)

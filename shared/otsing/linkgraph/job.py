@@ -6,10 +6,11 @@ under names of its own, and the first to move the row on has done it. The others
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 from otsing.linkgraph import tables
 from otsing.model.errors import NewerFormat
-from otsing.model.row import Row
+from otsing.model.row import Row, stored_as
 from otsing.storage.rows import Rows
 
 FORMAT = 1  # of the tables that a job leaves
@@ -21,11 +22,13 @@ class Job(Row):
     kind = "link-job"
 
     format: int = 1
-    turn: int = 0  # rises with every move, and never starts again
+    revision: Annotated[int, stored_as("turn")] = 0  # rises with every change, across all jobs
     step: str = ""  # blank between jobs
     rounds: int = 0
     cursor: tables.Cursor = field(default_factory=tables.Cursor)
-    parts: Mapping[str, str] = field(default_factory=dict)  # the table that plays each part
+    parts: Mapping[str, str] = field(
+        default_factory=dict
+    )  # by the name that queries give it, each table
     wanted: bool = False  # a job has been asked for since this one began
     pages: int = 0
     links: int = 0
@@ -48,7 +51,7 @@ def ask(rows: Rows) -> None:
 
 
 def confirm(rows: Rows, job: Job) -> None:
-    if read(rows).turn != job.turn:
+    if read(rows).revision != job.revision:
         raise Overtaken
 
 
@@ -57,9 +60,9 @@ def advance(rows: Rows, job: Job) -> Job:
 
     def move(current: Job | None) -> Job:
         current = current or Job()
-        if current.turn != job.turn:
+        if current.revision != job.revision:
             raise Overtaken
         # A job that begins now is the one that was asked for.
-        return replace(job, turn=job.turn + 1, wanted=current.wanted and bool(current.step))
+        return replace(job, revision=job.revision + 1, wanted=current.wanted and bool(current.step))
 
     return rows.change(Job, _ID, move) or job

@@ -67,7 +67,7 @@ def check_format(batch: str) -> None:
 def _rows(page: PageLinks, batch: str, now: float) -> list[tuple[object, ...]]:
     kind = "redirect" if page.redirect else "gone" if page.gone else "page"
     links = dict.fromkeys(
-        ("follow" if link.follow else "nofollow", link.url, _wording(link.text))
+        ("follow" if link.follow else "nofollow", link.url, _anchor_text(link.text))
         for link in (page.links if kind == "page" else ())
     )
     # The digest settles a tie in time the same way, whichever record comes first.
@@ -81,7 +81,7 @@ def _rows(page: PageLinks, batch: str, now: float) -> list[tuple[object, ...]]:
     ]
 
 
-def _wording(text: str) -> str:
+def _anchor_text(text: str) -> str:
     return " ".join(text.split())[:MAX_ANCHOR_CHARACTERS]
 
 

@@ -11,8 +11,8 @@ TOLERANCE = 1e-6  # on any one page's PageRank, where all pages' add up to 1
 # result depends neither on the engine nor on its threads.
 WHOLE = 2**60
 MAX_REDIRECTS = 10
-MAX_WORDINGS = 200  # of the links to one page
-MAX_WORDINGS_A_SITE = 5  # of those, from any one other site
+MAX_ANCHOR_TEXTS = 200  # of the links to one page
+MAX_ANCHOR_TEXTS_A_SITE = 5  # of those, from any one other site
 
 # The tables that outlast a query's own making: the log, and what one job leaves to the next.
 LASTING = {
@@ -36,7 +36,7 @@ def _coarse(count: str) -> str:
 _RECORDS = "(SELECT * FROM {log} UNION ALL SELECT * FROM {links})"
 
 # The links that pass something: followed, led through redirects, and not back to their own page.
-_VOTES = """
+_COUNTED_LINKS = """
 SELECT source, target, target_site, anchor, nullif(source_site, target_site) AS other_site
 FROM (
     SELECT l.source, l.source_site, l.anchor,
@@ -74,7 +74,7 @@ FROM {_RECORDS} r JOIN {{pages}} p ON p.source = r.source AND p.batch = r.batch
 """
 
 
-def _moves() -> str:
+def _redirects() -> str:
     """Where each redirect ends. The target is null for a page that is gone, and for a loop."""
     hops = range(MAX_REDIRECTS, -1, -1)
     joins = "".join(
@@ -92,23 +92,25 @@ FROM moved h0
 {joins}"""
 
 
-MOVES = _moves()
+REDIRECTS = _redirects()
 
-PAIRS = f"SELECT DISTINCT source, target, target_site, other_site FROM ({_VOTES}) votes"
+PAIRS = (
+    f"SELECT DISTINCT source, target, target_site, other_site FROM ({_COUNTED_LINKS}) counted_links"
+)
 
 # A link carries one part of its page's PageRank. When many pages of another site link to the
 # same page, each part is divided again by their number, so that together they count once.
 # The order keeps a site's pages in the processor's cache during a round; Athena ignores it.
 EDGES = """
 WITH degrees AS (SELECT source, count(*) AS links FROM {pairs} GROUP BY source),
-crowds AS (
+sitewide AS (
     SELECT other_site, target, count(*) AS pages FROM {pairs}
     WHERE other_site IS NOT NULL GROUP BY other_site, target HAVING count(*) > 1
 )
 SELECT p.source, p.target, d.links * coalesce(c.pages, 1) AS parts
 FROM {pairs} p
 JOIN degrees d ON d.source = p.source
-LEFT JOIN crowds c ON c.other_site = p.other_site AND c.target = p.target
+LEFT JOIN sitewide c ON c.other_site = p.other_site AND c.target = p.target
 ORDER BY p.target_site, p.target
 """
 
@@ -135,11 +137,11 @@ ERROR = f"""
 SELECT coalesce(sum(moved), 0) * {DAMPING}e0 / (1 - {DAMPING}e0) / {WHOLE} AS bound FROM {{ranks}}
 """
 
-# A line "sites inside text" for each wording of the links to a page.
-WORDINGS = f"""
+# A line "sites inside text" for each distinct text of the links to a page.
+ANCHOR_TEXTS = f"""
 WITH by_site AS (
     SELECT target, anchor, other_site, count(*) AS links
-    FROM ({_VOTES}) votes
+    FROM ({_COUNTED_LINKS}) counted_links
     WHERE anchor <> '' AND target IN (SELECT source FROM {{pages}})
     GROUP BY target, anchor, other_site
 ),
@@ -151,7 +153,7 @@ wordings AS (
             AS place
         FROM by_site
     ) placed
-    WHERE other_site IS NULL OR place <= {MAX_WORDINGS_A_SITE}
+    WHERE other_site IS NULL OR place <= {MAX_ANCHOR_TEXTS_A_SITE}
     GROUP BY target, anchor
 )
 SELECT target, CAST(sites AS varchar) || ' ' || CAST(inside AS varchar) || ' ' || anchor AS line
@@ -160,7 +162,7 @@ FROM (
         AS place
     FROM wordings
 ) placed
-WHERE place <= {MAX_WORDINGS}
+WHERE place <= {MAX_ANCHOR_TEXTS}
 """
 
 ANCHORS = """
@@ -191,6 +193,14 @@ SELECT coalesce(n.url, o.url) AS url, n.step, n.sites, n.anchors
 FROM {signals} n FULL JOIN {published} o ON o.page = n.page
 WHERE n.step IS DISTINCT FROM o.step OR n.sites <> o.sites OR n.anchors <> o.anchors
 ORDER BY coalesce(n.page, o.page)
+"""
+
+# The URLs that were logged as giving no page since the last job, and that no page links to.
+UNLINKED = """
+SELECT p.source_url AS url
+FROM {pages} p
+LEFT JOIN (SELECT DISTINCT target FROM {links} WHERE version IS NULL) l ON l.target = p.source
+WHERE p.kind <> 'page' AND p.batch <> '' AND l.target IS NULL
 """
 
 # PageRank times the number of pages, for fetched and unfetched URLs alike.

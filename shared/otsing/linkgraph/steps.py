@@ -5,43 +5,54 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from otsing.connections import Connections
 from otsing.linkgraph import job as jobs
-from otsing.linkgraph import log, publishing, queries, tables
+from otsing.linkgraph import log, queries, tables
 from otsing.linkgraph.job import Job
 from otsing.model import urls
+from otsing.model.messages import IndexPages
+from otsing.model.signals import Anchor, Signals
+from otsing.storage import Bucket, Queue
+from otsing.storage.rows import Change, Rows
 
 _ROUNDS_A_CHECK = 5
 
-TakeRanks = Callable[[Mapping[str, float]], None]
+
+@dataclass(frozen=True)
+class Listeners:
+    """What the frontier wants to be told. A table that nobody wants is not made."""
+
+    ranks: Callable[[Mapping[str, float]], None] | None = None  # each URL's score, by its id
+    unlinked: Callable[[list[str]], None] | None = None  # see queries.UNLINKED
 
 
 @dataclass
-class Worker:
-    connections: Connections
+class JobWorker:
+    rows: Rows
+    bucket: Bucket
+    tasks: Queue
     engine: tables.Engine
     job: Job  # as last stored
-    take_ranks: TakeRanks | None  # given when the crawl's order needs PageRank
+    listeners: Listeners
 
     def make(self, part: str, text: str, spread_by: str | None = None) -> Job:
         job = self.job
         # Before the first job has left them, the lasting tables are empty folders.
         known = {each: tables.name(0, each) for each in queries.LASTING} | {"log": tables.LOG}
-        query = tables.Query(text, known | dict(job.parts), spread_by)
-        table = self.engine.make(tables.name(job.turn, part), query)
+        query = tables.SqlQuery(text, known | dict(job.parts), spread_by)
+        table = self.engine.make(tables.name(job.revision, part), query)
         return replace(job, parts={**job.parts, part: table})
 
     def ask(self, text: str) -> tuple[Job, Any]:
         """The one row that a query gives."""
         job = self.make("answer", text)
-        [([row], _)] = tables.read(self.connections.bucket, job.parts["answer"])
+        [([row], _)] = tables.read(self.bucket, job.parts["answer"])
         return job, row
 
     def batches(self, part: str) -> Iterator[tuple[list[Any], tables.Cursor]]:
-        return tables.read(self.connections.bucket, self.job.parts[part], self.job.cursor)
+        return tables.read(self.bucket, self.job.parts[part], self.job.cursor)
 
 
-Step = Callable[[Worker], Iterator[Job]]
+Step = Callable[[JobWorker], Iterator[Job]]
 
 
 def _next(job: Job) -> Job:
@@ -50,83 +61,119 @@ def _next(job: Job) -> Job:
 
 
 def _table(part: str, text: str, spread_by: str | None = None) -> Step:
-    def step(worker: Worker) -> Iterator[Job]:
+    def step(worker: JobWorker) -> Iterator[Job]:
         yield _next(worker.make(part, text, spread_by))
 
     return step
 
 
-def _list_log(worker: Worker) -> Iterator[Job]:
+def _list_log(worker: JobWorker) -> Iterator[Job]:
     """Note the log's objects before they are merged: only those may be deleted afterwards."""
     job = worker.make("seen", queries.SEEN)
-    for rows, _ in tables.read(worker.connections.bucket, job.parts["seen"]):
+    for rows, _ in tables.read(worker.bucket, job.parts["seen"]):
         for row in rows:
             log.check_format(row["batch"])
     yield _next(job)
 
 
-def _prune_log(worker: Worker) -> Iterator[Job]:
+def _prune_log(worker: JobWorker) -> Iterator[Job]:
     for rows, cursor in worker.batches("seen"):
-        tables.delete(worker.connections.bucket, [log.PREFIX + row["batch"] for row in rows])
+        tables.delete(worker.bucket, [log.PREFIX + row["batch"] for row in rows])
         yield replace(worker.job, cursor=cursor)
     yield _next(worker.job)
 
 
-def _round(worker: Worker) -> Iterator[Job]:
+def _round(worker: JobWorker) -> Iterator[Job]:
     job = replace(worker.make("ranks", queries.ROUND), rounds=worker.job.rounds + 1)
     yield job if job.rounds % _ROUNDS_A_CHECK else _next(job)
 
 
-def _check(worker: Worker) -> Iterator[Job]:
+def _check(worker: JobWorker) -> Iterator[Job]:
     job, error = worker.ask(queries.ERROR)
     yield _next(job) if error["bound"] < queries.TOLERANCE else replace(job, step="PageRank")
 
 
-def _publish(worker: Worker) -> Iterator[Job]:
+def _publish(worker: JobWorker) -> Iterator[Job]:
     for rows, cursor in worker.batches("changes"):
         job = worker.job
-        publishing.publish(
-            worker.connections, rows, partial(jobs.confirm, worker.connections.rows, job)
-        )
+        wanted = {urls.page_id(row["url"]): _signals(row) for row in rows}
+        changes = {id: _set_to(signals) for id, signals in wanted.items()}
+        # The job is confirmed after each reading of the rows. Whatever a later job writes after
+        # that changes their versions, so a stalled worker cannot put old signals over new ones.
+        worker.rows.update_many(Signals, changes, partial(jobs.confirm, worker.rows, job))
+        # All of them, written now or not: an earlier try may have been killed just here.
+        worker.tasks.send(IndexPages.messages(wanted))
         yield replace(job, cursor=cursor, changed=job.changed + len(rows))
     yield _next(worker.job)
 
 
-def _score(worker: Worker) -> Iterator[Job]:
-    yield _next(worker.make("scores", queries.SCORES, "url") if worker.take_ranks else worker.job)
+def _signals(row: Mapping[str, Any]) -> Signals | None:
+    """Of a row of queries.CHANGES."""
+    if row["step"] is None:
+        return None
+    lines = (line.split(" ", 2) for line in row["anchors"].splitlines())
+    anchors = [Anchor(text, int(sites), int(inside)) for sites, inside, text in lines]
+    anchors.sort(key=lambda anchor: (-anchor.sites, -anchor.inside, anchor.text))
+    return Signals(row["step"], row["sites"], tuple(anchors))
 
 
-def _order_crawl(worker: Worker) -> Iterator[Job]:
-    if worker.take_ranks and "scores" in worker.job.parts:
+def _set_to(signals: Signals | None) -> Change[Signals]:
+    return lambda _: signals
+
+
+def _score(worker: JobWorker) -> Iterator[Job]:
+    yield _next(
+        worker.make("scores", queries.SCORES, "url") if worker.listeners.ranks else worker.job
+    )
+
+
+def _order_crawl(worker: JobWorker) -> Iterator[Job]:
+    if worker.listeners.ranks and "scores" in worker.job.parts:
         for rows, cursor in worker.batches("scores"):
-            worker.take_ranks({urls.page_id(row["url"]): row["score"] for row in rows})
+            worker.listeners.ranks({urls.page_id(row["url"]): row["score"] for row in rows})
             yield replace(worker.job, cursor=cursor)
     yield _next(worker.job)
 
 
-def _finish(worker: Worker) -> Iterator[Job]:
+def _find_unlinked(worker: JobWorker) -> Iterator[Job]:
+    wanted = worker.listeners.unlinked
+    yield _next(worker.make("unlinked", queries.UNLINKED, "url") if wanted else worker.job)
+
+
+def _report_unlinked(worker: JobWorker) -> Iterator[Job]:
+    if worker.listeners.unlinked and "unlinked" in worker.job.parts:
+        for rows, cursor in worker.batches("unlinked"):
+            worker.listeners.unlinked([row["url"] for row in rows])
+            yield replace(worker.job, cursor=cursor)
+    yield _next(worker.job)
+
+
+def _finish(worker: JobWorker) -> Iterator[Job]:
     job, totals = worker.ask(queries.TOTALS)
     left = {"links": job.parts["links"], "published": job.parts["signals"]}
     yield replace(job, step="", parts=left, **totals)
 
 
+# The names of steps and of tables are stored in the row of a job that is under way.
 STEPS: dict[str, Step] = {
     "listing the log": _list_log,
     "finding each page's latest record": _table("pages", queries.PAGES),
     "compacting the log": _table("links", queries.LINKS),
     "deleting the merged log": _prune_log,
-    "following redirects": _table("moves", queries.MOVES),
+    "following redirects": _table("moves", queries.REDIRECTS),
     "building the graph": _table("pairs", queries.PAIRS),
     "weighing links": _table("edges", queries.EDGES),
     "listing pages": _table("ranks", queries.START),
     "PageRank": _round,
     "checking PageRank": _check,
-    "counting anchor text": _table("wordings", queries.WORDINGS),
+    "counting anchor text": _table("wordings", queries.ANCHOR_TEXTS),
     "gathering anchor text": _table("anchors", queries.ANCHORS),
     "rounding signals": _table("signals", queries.SIGNALS),
     "finding changes": _table("changes", queries.CHANGES, "url"),
     "publishing changes": _publish,
     "scoring URLs": _score,
     "ordering the crawl": _order_crawl,
+    "finding dead URLs": _find_unlinked,
+    "forgetting dead URLs": _report_unlinked,
     "counting": _finish,
 }

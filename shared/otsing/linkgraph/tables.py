@@ -20,7 +20,7 @@ _BATCH = 1000
 
 
 @dataclass(frozen=True)
-class Query:
+class SqlQuery:
     text: str
     tables: Mapping[str, str]  # the table that now plays each part that the text may name
     spread_by: str | None = None  # a column: the result is read back, so its files must be small
@@ -40,7 +40,7 @@ class StillRunning(Exception):
 
 
 class Engine(Protocol):
-    def make(self, name: str, query: Query) -> str:
+    def make(self, name: str, query: SqlQuery) -> str:
         """Store the query's result as a table whose name begins with `name`, and return that."""
 
     def drop(self, table: str) -> None: ...
@@ -55,11 +55,11 @@ class Cursor(NamedTuple):
     batch: int = 0
 
 
-def name(turn: int, part: str) -> str:
-    return f"t{turn}_{part}"
+def name(revision: int, part: str) -> str:
+    return f"t{revision}_{part}"
 
 
-def turn_of(table: str) -> int:
+def revision_of(table: str) -> int:
     return int(table[1:].partition("_")[0])
 
 

@@ -1,5 +1,6 @@
 """Time, as an argument."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,3 +13,18 @@ DAY = 24 * HOUR
 class Clock:
     now: Callable[[], float] = time.time
     sleep: Callable[[float], None] = time.sleep
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """When an invocation must stop taking on work, and hand the rest back."""
+
+    clock: Clock
+    at: float = math.inf
+
+    @classmethod
+    def after(cls, clock: Clock, seconds: float) -> "Deadline":
+        return cls(clock, clock.now() + seconds)
+
+    def has_passed(self) -> bool:
+        return self.clock.now() >= self.at

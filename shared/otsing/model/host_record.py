@@ -1,39 +1,50 @@
-"""What the table knows of one host: its pace, its lease and the runs that are on their way."""
+"""What the table knows of one host: its crawl delay, its lease and its scheduled batches."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Annotated
 
-from otsing.model.row import Position, Row, time_place
+from pydantic import ConfigDict
+
+from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 from otsing.model.settings import CrawlSettings
-from otsing.storage.rows import Change, Rows
 
-LANE = "hosts"
-RUN_SECONDS = 20  # a run is sized to take about this long
-MARK_LENGTH = 8
+# The two partitions of the hosts, each in the order of `wake_at`.
+ACTIVE_HOSTS = "active hosts"
+IDLE_HOSTS = "hosts"
+
+BATCH_SECONDS = 20  # a fetch batch is sized to take about this long
+ID_PREFIX_LENGTH = 8
 
 
-class Mood(StrEnum):
-    """A host falls asleep in two rounds, so that URLs added meanwhile are never overlooked."""
+class Activity(StrEnum):
+    """A host becomes idle only after two rounds of the dispatcher have found no work for it.
 
-    BUSY = "busy"
-    DROWSY = "drowsy"
-    ASLEEP = "asleep"
+    The table's index lags, so a single round could miss URLs that had just been added.
+    """
+
+    ACTIVE = "busy"
+    SETTLING = "drowsy"  # one round has found no work
+    IDLE = "asleep"
 
 
 @dataclass(frozen=True)
-class Booking:
-    """A run that was sent. A message whose booking is gone is stale, and is dropped."""
+class ScheduledBatch:
+    """A `FetchBatch` that was sent. A message that its host's row no longer lists is dropped."""
+
+    __pydantic_config__ = ConfigDict(serialize_by_alias=True)
 
     id: str
     ends_at: float  # by estimate
     expires_at: float  # after this it counts as lost, and its URLs are sent again
-    marks: str = ""  # the first MARK_LENGTH characters of each URL's page id
-    new: int = 0  # how many of them may add a page
-    budgeted: bool = False  # under crawl.max_pages
+    id_prefixes: Annotated[str, stored_as("marks")] = ""  # of its URLs' page ids, run together
+    new: int = 0  # how many of its URLs may add a page
 
-    def marked(self) -> Iterable[str]:
-        return (self.marks[at : at + MARK_LENGTH] for at in range(0, len(self.marks), MARK_LENGTH))
+    def prefixes(self) -> Iterable[str]:
+        starts = range(0, len(self.id_prefixes), ID_PREFIX_LENGTH)
+        return (self.id_prefixes[at : at + ID_PREFIX_LENGTH] for at in starts)
 
 
 @dataclass(frozen=True)
@@ -43,27 +54,42 @@ class HostRecord(Row):
     name: str
     seeded: bool = False  # it is in the default scope
     trusted_ports: tuple[int, ...] = ()  # the operator named these, so they may be private
-    guest: bool = False  # it is known only because a robots.txt redirects to it
-    pages: int = 0
+    robots_only: Annotated[bool, stored_as("guest")] = False  # only a robots.txt redirect led here
     address: str = ""
 
-    mood: Mood = Mood.ASLEEP
-    wake_at: float = 0
-    bookings: tuple[Booking, ...] = ()
-    errands: tuple[str, ...] = ()  # origins whose robots.txt has redirected here
+    # Sums of `UrlRecord.host_counts`. They are written after the URLs' rows, so a kill can leave
+    # them wrong until `frontier.recount` corrects them.
+    urls: int = 0
+    fetched: int = 0
+    pages: int = 0
+    recounted: tuple[int, int] = (0, 0)  # `fetched` and `pages` at the last recount
 
-    lease: str = ""  # the booking that is being fetched
+    activity: Annotated[Activity, stored_as("mood")] = Activity.IDLE
+    wake_at: float = 0  # when the dispatcher should next read its queue
+    batches: Annotated[tuple[ScheduledBatch, ...], stored_as("bookings")] = ()
+    # Origins whose robots.txt redirects to this host, and is still to be fetched from it.
+    robots_redirects: Annotated[tuple[str, ...], stored_as("errands")] = ()
+
+    lease: str = ""  # the id of the batch that is being fetched
     leased_until: float = 0
     next_at: float = 0  # no request may start before this
     crawl_delay: float = 0  # from robots.txt
     slowdown: float = 0  # seconds added to the delay since the server asked for less
-    silences: int = 0  # requests in a row that got no answer
+    unanswered: Annotated[int, stored_as("silences")] = 0  # requests in a row
     answer_seconds: float = 0  # a moving average
     cookies: tuple[str, ...] = ()
-
     answered_at: float = 0  # when the last request ended
-    last_run_new: int = 0  # the pages that the last run added
-    last_run_ended: float = 0  # by when they were all on their way to the indexer
+    last_batch_new: Annotated[int, stored_as("last_run_new")] = 0  # the pages that it added
+    last_batch_ended: Annotated[float, stored_as("last_run_ended")] = 0
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(urls=self.urls, fetched=self.fetched, pages=self.pages)
+
+    @property
+    def reserved(self) -> int:
+        """The most pages that its scheduled batches can add."""
+        return sum(batch.new for batch in self.batches)
 
     def delay(self, crawl: CrawlSettings) -> float:
         return max(crawl.delay, self.crawl_delay)
@@ -76,54 +102,52 @@ class HostRecord(Row):
         return self.leased_until > now
 
     def woken(self, now: float) -> "HostRecord":
-        return self if self.mood is Mood.BUSY else replace(self, mood=Mood.BUSY, wake_at=now)
-
-    def without(self, booking_id: str, now: float) -> "HostRecord":
-        """The host after a run has ended or been dropped. With none left, it needs a look."""
-        bookings = tuple(booking for booking in self.bookings if booking.id != booking_id)
-        if bookings == self.bookings:
+        if self.activity is Activity.ACTIVE:
             return self
-        return replace(self, bookings=bookings, wake_at=self.wake_at if bookings else now)
+        return replace(self, activity=Activity.ACTIVE, wake_at=now)
 
-    def position(self) -> Position:
-        return Position(LANE, f"{time_place(self.wake_at)} {self.name}")
+    def with_counts_added(self, change: Counter[str], now: float) -> "HostRecord":
+        """A count that falls wakes the host, since a budget may have held URLs back."""
+        return replace(
+            self.woken(now) if min(change.values(), default=0) < 0 else self,
+            urls=self.urls + change["urls"],
+            fetched=self.fetched + change["fetched"],
+            pages=self.pages + change["pages"],
+        )
 
-    def tallies(self) -> Mapping[str, int]:
+    def without_batch(self, batch_id: str, now: float) -> "HostRecord":
+        """After a batch has ended or been dropped. With none left, the host is due at once."""
+        batches = tuple(batch for batch in self.batches if batch.id != batch_id)
+        if batches == self.batches:
+            return self
+        return replace(self, batches=batches, wake_at=self.wake_at if batches else now)
+
+    def without_lost_batches(self, now: float) -> "HostRecord":
+        leased = self.lease if self.is_leased(now) else None
+        kept = (each for each in self.batches if each.expires_at > now or each.id == leased)
+        return replace(self, batches=tuple(kept))
+
+    def index_key(self) -> IndexKey:
+        partition = IDLE_HOSTS if self.activity is Activity.IDLE else ACTIVE_HOSTS
+        return IndexKey(partition, f"{sortable_time(self.wake_at)} {self.name}")
+
+    def counters(self) -> Mapping[str, int]:
         return {
-            "hosts": not self.guest,
+            "hosts": not self.robots_only,
             "hosts with pages": self.pages > 0,
             "pages by host": self.pages,
-            "busy hosts": self.mood is not Mood.ASLEEP,
-            "booked": sum(booking.new for booking in self.bookings if booking.budgeted),
+            "urls by host": self.urls,
         }
 
 
 @dataclass(frozen=True)
 class HostName(Row):
-    """Lists the hosts by name, for work that must meet each once while their lane churns."""
+    """Lists the hosts by name. A scan of `HostRecord` could miss some, since they keep moving."""
 
     kind = "name"
-    LANE = "host names"
+    PARTITION = "host names"
 
     name: str
 
-    def position(self) -> Position:
-        return Position(self.LANE, self.name)
-
-
-def wake(rows: Rows, names: Iterable[str], now: float) -> None:
-    """Have the dispatcher look at hosts that were given work. Call it after adding the work."""
-    hosts = set(names)
-    known = rows.get_many(HostRecord, hosts)
-    strangers = {name for name in hosts if name not in known or known[name].guest}
-    enlist(rows, strangers)
-
-    def woken(name: str) -> Change[HostRecord]:
-        return lambda old: replace((old or HostRecord(name)).woken(now), guest=False)
-
-    idle = strangers | {name for name, host in known.items() if host.mood is not Mood.BUSY}
-    rows.change_many(HostRecord, {name: woken(name) for name in idle})
-
-
-def enlist(rows: Rows, names: Iterable[str]) -> None:
-    rows.put_missing(HostName, {name: HostName(name) for name in names})
+    def index_key(self) -> IndexKey:
+        return IndexKey(self.PARTITION, self.name)

@@ -74,6 +74,7 @@ class Backfill(_Scan):
     urls: bool = True  # False only wakes the host, as when a budget has grown
     again_before: float = 0  # URLs last visited before this time become due
     only_failed: bool = False  # ... but only those whose last visit failed
+    reparse: bool = False  # parse the stored pages whose documents are missing or outdated
     # Follow the stored pages' links again, since more of them may be admitted now.
     rediscover: bool = Field(
         default=False, validation_alias="harvest", serialization_alias="harvest"

@@ -1,34 +1,42 @@
 """What every row of the table has."""
 
 from collections.abc import Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import ConfigDict, Field
 
 
-class Position(NamedTuple):
-    """Where an item is listed: a lane, and its place there. Places sort as UTF-8 bytes."""
+class IndexKey(NamedTuple):
+    """Where an item is listed in the table's one secondary index. Sort keys compare as UTF-8."""
 
-    lane: str
-    place: str
+    partition: str
+    sort_key: str
 
 
 class Row:
     """The base of the frozen dataclasses that live in the table, each under `kind:id`.
 
-    A field that has its default is not stored, so adding one needs no migration, and changing
-    a default does.
+    A field's name is its stored key, unless `stored_as` gives another. A field that has its
+    default is not stored, so adding one needs no migration, and changing a default does.
     """
+
+    __pydantic_config__ = ConfigDict(serialize_by_alias=True)
 
     kind: ClassVar[str]
 
-    def position(self) -> Position | None:
-        """Where the row is listed, if anywhere. A place must be unique in its lane."""
+    def index_key(self) -> IndexKey | None:
+        """Where the row is listed, if anywhere. A sort key must be unique in its partition."""
         return None
 
-    def tallies(self) -> Mapping[str, int]:
+    def counters(self) -> Mapping[str, int]:
         """What the row adds to the table's totals for as long as it is like this."""
         return {}
 
 
-def time_place(time: float) -> str:
-    """A time as text that sorts in order."""
+def stored_as(key: str) -> Any:
+    """Annotates a field whose stored key is not its name."""
+    return Field(alias=key)
+
+
+def sortable_time(time: float) -> str:
     return f"{int(time * 1_000_000):014x}"

@@ -7,7 +7,7 @@ from otsing.model.row import Row
 
 @dataclass(frozen=True)
 class Anchor:
-    """One wording of the links to a page."""
+    """One distinct text of the links to a page."""
 
     text: str
     sites: int = 0  # other sites that use it, each once, in coarse steps

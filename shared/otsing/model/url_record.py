@@ -1,29 +1,67 @@
-"""What the table knows of one URL, kept under its page id and listed in its host's lane."""
+"""What the table knows of one URL. The row's id is the page id."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Annotated
 
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR
-from otsing.model.row import Position, Row, time_place
+from otsing.model.document import PARSER_VERSION
+from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 
-FULL_ALLOWANCE = 1000.0
-UNKNOWN_COPY = "?"  # a digest for a copy that may be there, and that no visit will match
+FULL_TRAP_BUDGET = 1000.0
+UNKNOWN_DIGEST = "?"  # a page may be stored, but no visit will find it unchanged
 
 
-class Shelf(StrEnum):
-    """The parts of a host's lane."""
+class Cause(StrEnum):
+    """Why a URL has no page, or an old one. The values are stored, and shown by `status` and `why`.
 
-    AGAIN = "a"  # due now, by request: in crawl order
+    Reasons found in a page's content are `document.Rejection`, and a status is `http_cause`.
+    """
+
+    # The URL is not fetched.
+    OUT_OF_SCOPE = "out of scope"
+    EXCLUDED = "excluded by a pattern"
+    BLOCKED = "blocked"
+    NOT_A_PAGE = "not a page, by its ending"
+    TRAP = "crawler trap"
+    ROBOTS = "disallowed by robots.txt"
+    PRIVATE = "private address"
+    URL_BUDGET = "its host has reached crawl.max_urls_per_host"
+    HOST_BUDGET = "its domain has reached crawl.max_hosts_per_domain"
+    # The visit failed.
+    DNS = "name not found"
+    CONNECTION = "connection failed"
+    TLS = "TLS failed"
+    TIMEOUT = "timed out"
+    BROKEN = "broken answer"
+    # The server sent the robot elsewhere.
+    MOVED = "redirect"
+    BAD_REDIRECT = "redirect to nowhere"
+    TOO_MANY_REDIRECTS = "too many redirects"
+    # The page is stored, and will be parsed again.
+    PARSER_FAULT = "the parser failed"
+
+
+def http_cause(status: int) -> str:
+    return f"HTTP {status}"
+
+
+class UrlState(StrEnum):
+    """The parts of a host's queue. Each value begins the sort keys of its part."""
+
+    DUE_NOW = "a"  # to be visited again, by request: in crawl order
     NEW = "n"  # never visited: in crawl order
-    TIMED = "t"  # by the time of the next visit
-    PARKED = "z"  # out of scope or blocked
+    SCHEDULED = "t"  # by the time of the next visit
+    SUSPENDED = "z"  # out of scope or blocked
 
     @property
     def end(self) -> str:
+        """A sort key beyond all of this part's."""
         return self + "~"
 
 
@@ -32,39 +70,45 @@ class UrlRecord(Row):
     kind = "url"
 
     url: str
-    shelf: Shelf = Shelf.NEW
-    due_at: float = 0  # on the timed shelf
+    state: Annotated[UrlState, stored_as("shelf")] = UrlState.NEW
+    due_at: float = 0  # while SCHEDULED
 
-    # How it was found, and its standing in the crawl order.
+    # How it was discovered, and where that puts it in the crawl order.
     priority: str = ""  # the lowest goes first
     depth: int = 0
     found_at: float = 0  # when the page that links to it was fetched
     link_number: int = 0
     score: float = 0
-    linkers: str = ""  # marks of the pages that have added to the score
+    scored_by: Annotated[str, stored_as("linkers")] = ""  # id prefixes of the pages in `score`
     hops: int = 0  # redirects that led here
     seed: bool = False
-    allowance: float = FULL_ALLOWANCE  # see traps.py
-    parent_gist: str = ""
+    trap_budget: Annotated[float, stored_as("allowance")] = FULL_TRAP_BUDGET  # see traps.py
+    parent_text_hash: Annotated[str, stored_as("parent_gist")] = ""
 
     # The last visit.
     visited_at: float = 0
     cause: str = ""  # why it gave no page; empty if it did
     detail: str = ""
     moved_to: str = ""
-    unannounced: bool = False  # the link log has yet to hear of a change to moved_to
+    log_pending: Annotated[bool, stored_as("unannounced")] = False  # the link log lacks moved_to
     interval: float = 0  # seconds between visits, learnt from how often it changes
     attempts: int = 0  # of a visit that is not over
     failures: int = 0  # visits in a row
     failing_since: float = 0
+    dead_since: float = 0  # the first of the visits in a row that left no stored page
 
-    # The copy.
-    digest: str = ""  # empty if none is stored
-    refused: str = ""  # the digest of content that was not worth keeping
+    # The stored page.
+    digest: str = ""  # empty if there is none
+    rejected_digest: Annotated[str, stored_as("refused")] = ""  # of content not worth keeping
     size: int = 0
-    confirmed_at: float = 0  # when the server last gave or vouched for it
+    confirmed_at: float = 0  # when the server last sent it, or said that it is unchanged
     etag: str = ""
     last_modified: str = ""
+
+    # Its parsed document.
+    parsed_digest: str = ""  # of the page that it was parsed from; empty if there is none
+    parser_version: int = 0  # that made the document, or rejected the content
+    segments: tuple[str, ...] = ()  # the first holds it, and the rest may hold older versions
 
     @cached_property
     def id(self) -> str:
@@ -78,26 +122,54 @@ class UrlRecord(Row):
     def stored(self) -> bool:
         return bool(self.digest)
 
+    @property
+    def segment(self) -> str | None:
+        """The object in the document store that holds its document."""
+        return self.segments[0] if self.parsed_digest else None
+
+    @property
+    def needs_parsing(self) -> bool:
+        is_current = (self.parsed_digest, self.parser_version) == (self.digest, PARSER_VERSION)
+        return self.digest not in ("", UNKNOWN_DIGEST) and not is_current
+
     def is_due(self, now: float) -> bool:
-        return self.due_at <= now if self.shelf is Shelf.TIMED else self.shelf is not Shelf.PARKED
+        if self.state is UrlState.SCHEDULED:
+            return self.due_at <= now
+        return self.state is not UrlState.SUSPENDED
 
-    def position(self) -> Position:
-        order = {Shelf.TIMED: time_place(self.due_at), Shelf.PARKED: ""}
-        place = order.get(self.shelf, self.priority)
-        return Position(lane(self.host), f"{self.shelf}{place} {self.id[:12]}")
+    def index_key(self) -> IndexKey:
+        orders = {UrlState.SCHEDULED: sortable_time(self.due_at), UrlState.SUSPENDED: ""}
+        order = orders.get(self.state, self.priority)
+        return IndexKey(host_queue(self.host), f"{self.state}{order} {self.id[:12]}")
 
-    def tallies(self) -> Mapping[str, int]:
+    def counters(self) -> Mapping[str, int]:
         """All that `status` reports, so that it never has to count rows."""
-        tallies = {"known": 1}
-        if self.shelf is not Shelf.PARKED:
-            hour = math.ceil(self.due_at / HOUR) if self.shelf is Shelf.TIMED else 0
-            tallies[f"due:{hour}"] = 1
+        counters = {"known": 1}
+        if self.state is not UrlState.SUSPENDED:
+            hour = math.ceil(self.due_at / HOUR) if self.state is UrlState.SCHEDULED else 0
+            counters[f"due:{hour}"] = 1
         if self.stored:
-            tallies |= {"stored": 1, "bytes": self.size, f"day:{int(self.confirmed_at // DAY)}": 1}
+            counters |= {"stored": 1, "bytes": self.size, f"day:{int(self.confirmed_at // DAY)}": 1}
         if self.cause:
-            tallies[f"cause:{self.cause}"] = 1
-        return tallies
+            counters[f"cause:{self.cause}"] = 1
+        return counters
+
+    def host_counts(self) -> Counter[str]:
+        """What it adds to the fields of its host's row that the budgets go by."""
+        is_visited = self.state in (UrlState.SCHEDULED, UrlState.DUE_NOW)
+        requested = is_visited and self.cause != Cause.ROBOTS
+        return Counter(urls=1, fetched=int(requested), pages=int(self.stored))
 
 
-def lane(host: str) -> str:
+def host_queue(host: str) -> str:
+    """The partition that lists a host's URLs."""
     return f"urls:{host}"
+
+
+def totals_under(prefix: str, totals: Mapping[str, int]) -> dict[str, int]:
+    """One family of `UrlRecord.counters`, such as "cause:", by the rest of each name."""
+    return {name[len(prefix) :]: n for name, n in totals.items() if name.startswith(prefix)}
+
+
+def count_due(totals: Mapping[str, int], now: float) -> int:
+    return sum(n for hour, n in totals_under("due:", totals).items() if int(hour) * HOUR <= now)

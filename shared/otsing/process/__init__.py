@@ -1,1 +1,1 @@
-"""From a stored page to new URLs, links and a document in the index."""
+"""From a stored page to a stored document, new URLs, logged links and an index entry."""

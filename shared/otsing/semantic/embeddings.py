@@ -11,7 +11,7 @@ from functools import partial
 from hashlib import sha256
 
 from otsing.model.document import Content
-from otsing.model.row import Position, Row
+from otsing.model.row import IndexKey, Row
 from otsing.model.settings import Settings
 from otsing.semantic import models
 from otsing.semantic.passages import passages_of
@@ -33,10 +33,10 @@ class Embedding(Row):
     model: str = ""  # the id of the model that made the vectors
     vectors: str = ""  # base64, of what `vectors.pack` gives
 
-    def position(self) -> Position | None:
-        return Position(WAITING, self.page) if self.passages else None
+    def index_key(self) -> IndexKey | None:
+        return IndexKey(WAITING, self.page) if self.passages else None
 
-    def tallies(self) -> Mapping[str, int]:
+    def counters(self) -> Mapping[str, int]:
         return {WAITING if self.passages else EMBEDDED: 1}
 
 
@@ -49,14 +49,14 @@ class Partition:
 
     def has_waiting(self, rows: Rows) -> bool:
         start, end = self._bounds()
-        return bool(rows.table.lane(WAITING, after=start, before=end, limit=1))
+        return bool(rows.table.query(WAITING, after=start, before=end, limit=1))
 
     def waiting(self, rows: Rows, size: int) -> Iterator[list[Embedding]]:
         """The waiting rows in batches of up to `size`, each read when it is asked for."""
         after: str | None
         after, end = self._bounds()
         while after is not None:
-            listed, after = rows.lane(Embedding, WAITING, after=after, before=end, limit=size)
+            listed, after = rows.query(Embedding, WAITING, after=after, before=end, limit=size)
             if batch := [row for row in listed if row.passages]:  # the lane lags behind the rows
                 yield batch
 

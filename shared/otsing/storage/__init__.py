@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from otsing.model.messages import Message
-from otsing.model.row import Position
+from otsing.model.row import IndexKey
 
 PAGES_PREFIX = "pages/"
 # As they are stored, named in the template and shown by `status`. "chores" is `Queues.tasks`.
@@ -24,9 +24,9 @@ class Item(NamedTuple):
     version: int
 
 
-class Listed(NamedTuple):
+class IndexEntry(NamedTuple):
     key: str
-    place: str
+    sort_key: str
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ class Write:
     key: str
     version: int
     data: str | None
-    position: Position | None = None
-    tallies: Mapping[str, int] = field(default_factory=dict)  # added only if the write succeeds
+    index_key: IndexKey | None = None
+    counters: Mapping[str, int] = field(default_factory=dict)  # added only if the write succeeds
 
 
 class Table(Protocol):
-    """Versioned items, ordered lanes over them, and one set of running totals."""
+    """Versioned items, one sorted index over them, and one set of running totals."""
 
     def get(self, keys: Collection[str]) -> dict[str, Item]:
         """The items that exist, as last written."""
@@ -49,16 +49,16 @@ class Table(Protocol):
     def put(self, writes: Sequence[Write]) -> set[str]:
         """Make each write (one a key) on its own. Returns the keys whose version had moved on."""
 
-    def lane(
-        self, lane: str, *, after: str = "", before: str | None = None, limit: int
-    ) -> list[Listed]:
-        """The first items with `after` < place < `before`. May lag behind the writes."""
+    def query(
+        self, partition: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> list[IndexEntry]:
+        """The first items with `after` < sort key < `before`. May lag behind the writes."""
 
     def totals(self) -> dict[str, int]:
-        """The sum of all tallies by name, without those that are zero."""
+        """The sum of all counters by name, without those that are zero."""
 
-    def pooled_tallies(self) -> AbstractContextManager[None]:
-        """Let the store hold tallies back until the block ends, where that saves it writes."""
+    def buffered_counters(self) -> AbstractContextManager[None]:
+        """Let the store hold counters back until the block ends, where that saves it writes."""
 
 
 class Delivery(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from otsing.model import urls
-from otsing.model.row import Position, Row
+from otsing.model.row import IndexKey, Row
 from otsing.storage.rows import Rows
 
-LANE = "blocks"
+PARTITION = "blocks"
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Block(Row):
     def id(self) -> str:
         return self.target if self.is_site else urls.page_id(self.target)
 
-    def position(self) -> Position:
-        return Position(LANE, self.id)
+    def index_key(self) -> IndexKey:
+        return IndexKey(PARTITION, self.id)
 
 
 def blocked(rows: Rows, asked: Collection[str]) -> set[str]:

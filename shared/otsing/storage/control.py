@@ -24,7 +24,7 @@ class Control(Row):
     def settings(self) -> Settings:
         return self.saved.overridden(self.overrides) if self.overrides else self.saved
 
-    def rest(self, now: float) -> str | None:
+    def pause(self, now: float) -> str | None:
         """Why nothing may be fetched now, if so. Days are the machine's own: UTC on Lambda."""
         if self.paused:
             return "the crawl is paused; `otsing resume` goes on"

@@ -13,8 +13,8 @@ FORMAT = 1
 _DAMAGE: Any = (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError)
 
 
-class DamagedCopy(Exception):
-    """A stored copy cannot be read, as after a power cut in the middle of a write."""
+class DamagedPage(Exception):
+    """A stored page cannot be read, as after a power cut in the middle of a write."""
 
 
 class PageStore:
@@ -35,7 +35,7 @@ class PageStore:
             line, _, body = gzip_ng.decompress(stored).partition(b"\n")
             head = json.loads(line)
         except _DAMAGE as error:
-            raise DamagedCopy(id) from error
+            raise DamagedPage(id) from error
         if (found := head.pop("format")) != FORMAT:
             raise NewerFormat("A stored page", found)
         return Page(body=body, **head)

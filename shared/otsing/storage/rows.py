@@ -4,7 +4,8 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -16,12 +17,18 @@ FORMAT = 1
 _MARK = f"{FORMAT}:"
 _ATTEMPTS = 50
 _PAGE = 500
-_ADAPTERS: dict[type, TypeAdapter[Any]] = {}
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 R = TypeVar("R", bound=Row)
 Change = Callable[[R | None], R | None]
-"""From a row to what it should become; None is no row. It may be called more than once."""
+"""From a row to what it should become; None is no row. It is called again after a conflict, so it
+must have no side effect."""
+
+
+class Update(NamedTuple, Generic[R]):
+    old: R | None
+    new: R | None
 
 
 class Rows:
@@ -35,21 +42,27 @@ class Rows:
         items = self.table.get({_key(kind, id) for id in ids}) if ids else {}
         return {_id(key): _decode(kind, item) for key, item in items.items()}
 
-    def lane(
-        self, kind: type[R], lane: str, *, after: str = "", before: str | None = None, limit: int
+    def query(
+        self,
+        kind: type[R],
+        partition: str,
+        *,
+        after: str = "",
+        before: str | None = None,
+        limit: int,
     ) -> tuple[list[R], str | None]:
-        """A stretch of a lane, and the place to go on after, or None at the lane's end."""
-        listed = self.table.lane(lane, after=after, before=before, limit=limit)
+        """Some rows of a partition, and the sort key to go on after, or None at its end."""
+        listed = self.table.query(partition, after=after, before=before, limit=limit)
         found = self.get_many(kind, [_id(key) for key, _ in listed])
         rows = [found[id] for key, _ in listed if (id := _id(key)) in found]
-        return rows, listed[-1].place if len(listed) == limit else None
+        return rows, listed[-1].sort_key if len(listed) == limit else None
 
     def walk(
-        self, kind: type[R], lane: str, *, after: str = "", before: str | None = None
+        self, kind: type[R], partition: str, *, after: str = "", before: str | None = None
     ) -> Iterator[R]:
-        place: str | None = after
-        while place is not None:
-            rows, place = self.lane(kind, lane, after=place, before=before, limit=_PAGE)
+        cursor: str | None = after
+        while cursor is not None:
+            rows, cursor = self.query(kind, partition, after=cursor, before=before, limit=_PAGE)
             yield from rows
 
     def put(self, id: str, row: Row) -> None:
@@ -68,7 +81,19 @@ class Rows:
 
     def change_many(self, kind: type[R], changes: Mapping[str, Change[R]]) -> dict[str, R | None]:
         """Apply each change to the current row and return the results. No change, no write."""
-        results: dict[str, R | None] = {}
+        return {id: new for id, (_, new) in self.update_many(kind, changes).items()}
+
+    def update_many(
+        self,
+        kind: type[R],
+        changes: Mapping[str, Change[R]],
+        check: Callable[[], None] = lambda: None,
+    ) -> dict[str, Update[R]]:
+        """As `change_many`, with each row as it was too.
+
+        `check` is called between each reading and writing of the rows, and may raise to stop.
+        """
+        results: dict[str, Update[R]] = {}
         waiting = {_key(kind, id) for id in changes}
         for attempt in range(_ATTEMPTS):
             if not waiting:
@@ -76,10 +101,12 @@ class Rows:
             if attempt > 1:
                 time.sleep(random.uniform(0, 0.002 * attempt))
             items, writes = self.table.get(waiting), []
+            check()
             for key in waiting:
                 item = items.get(key)
                 old = _decode(kind, item) if item else None
-                new = results[_id(key)] = changes[_id(key)](old)
+                new = changes[_id(key)](old)
+                results[_id(key)] = Update(old, new)
                 if new != old:
                     writes.append(_write(key, item.version if item else 0, old, new))
             waiting = self.table.put(writes)
@@ -94,12 +121,6 @@ def _id(key: str) -> str:
     return key.partition(":")[2]
 
 
-def _adapter(kind: type[R]) -> TypeAdapter[R]:
-    if kind not in _ADAPTERS:
-        _ADAPTERS[kind] = TypeAdapter(kind)
-    return _ADAPTERS[kind]
-
-
 def _decode(kind: type[R], item: Item) -> R:
     if not item.data.startswith(_MARK):
         raise NewerFormat("A row in the table", item.data.partition(":")[0])
@@ -108,10 +129,10 @@ def _decode(kind: type[R], item: Item) -> R:
 
 
 def _write(key: str, version: int, old: Row | None, new: Row | None) -> Write:
-    tallies = Counter(new.tallies() if new else {})
-    tallies.subtract(old.tallies() if old else {})
-    moved = {name: amount for name, amount in tallies.items() if amount}
+    counters = Counter(new.counters() if new else {})
+    counters.subtract(old.counters() if old else {})
+    moved = {name: amount for name, amount in counters.items() if amount}
     if new is None:
         return Write(key, version, None, None, moved)
     data = _adapter(type(new)).dump_json(new, exclude_defaults=True).decode()
-    return Write(key, version, _MARK + data, new.position(), moved)
+    return Write(key, version, _MARK + data, new.index_key(), moved)

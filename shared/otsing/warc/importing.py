@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import BufferedReader
 
-from otsing.admin import intake
-from otsing.connections import Connections
 from otsing.model import urls
 from otsing.model.page import MAX_BYTES, Page
-from otsing.storage.pages import DamagedCopy
+from otsing.storage.pages import DamagedPage
 from otsing.warc import records
+from otsing.warc.intake import Absence, Intake
 from otsing.warc.visits import Revisit, Skip, interpret
 
 _BATCH = 100
@@ -26,13 +25,13 @@ class Imported:
 
 
 def import_file(
-    connections: Connections,
+    intake: Intake,
     file: BufferedReader,
     outcome: Imported,
     tick: Callable[[], None] = lambda: None,
 ) -> None:
     """Adds to `outcome` as it goes. A URL's latest visit wins, whatever the order of the files."""
-    batch = _Batch(connections, outcome)
+    batch = _PendingVisits(intake, outcome)
     try:
         for record in records.read(file):
             batch.add(interpret(record))
@@ -42,18 +41,18 @@ def import_file(
     batch.flush()
 
 
-class _Batch:
-    def __init__(self, connections: Connections, outcome: Imported) -> None:
-        self._connections = connections
+class _PendingVisits:
+    def __init__(self, intake: Intake, outcome: Imported) -> None:
+        self._intake = intake
         self._pages: list[Page] = []
-        self._absences: list[intake.Absence] = []
+        self._absences: list[Absence] = []
         self._outcome = outcome
 
-    def add(self, visit: Page | intake.Absence | Revisit | Skip | None) -> None:
+    def add(self, visit: Page | Absence | Revisit | Skip | None) -> None:
         match visit:
             case Page():
                 self._pages.append(visit)
-            case intake.Absence():
+            case Absence():
                 self._absences.append(visit)
             case Revisit():
                 self.add(self._restored(visit))
@@ -65,8 +64,8 @@ class _Batch:
 
     def flush(self) -> None:
         # Pages first: where a URL redirects and then answers within one second, the page stays.
-        pages = intake.take(self._connections, self._pages)
-        absences = intake.take(self._connections, self._absences)
+        pages = self._intake.take(self._pages)
+        absences = self._intake.take(self._absences)
         self._outcome.pages += pages
         self._outcome.absences += absences
         if refused := len(self._pages) + len(self._absences) - pages - absences:
@@ -74,12 +73,10 @@ class _Batch:
         self._pages, self._absences = [], []
 
     def _restored(self, revisit: Revisit) -> Page | Skip:
-        copies = [page for page in self._pages if page.url == revisit.original_url]
-        with suppress(DamagedCopy):
-            copies += filter(
-                None, [self._connections.pages.get(urls.page_id(revisit.original_url))]
-            )
-        for copy in filter(revisit.repeats, copies):
-            headers = {**copy.headers, **revisit.page.headers}
-            return replace(revisit.page, body=copy.body, headers=headers, cut=copy.cut)
+        originals = [page for page in self._pages if page.url == revisit.original_url]
+        with suppress(DamagedPage):
+            originals += filter(None, [self._intake.pages.get(urls.page_id(revisit.original_url))])
+        for original in filter(revisit.repeats, originals):
+            headers = {**original.headers, **revisit.page.headers}
+            return replace(revisit.page, body=original.body, headers=headers, cut=original.cut)
         return Skip.NO_ORIGINAL

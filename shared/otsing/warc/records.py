@@ -27,7 +27,7 @@ class BadArchive(OtsingError):
 
 
 @dataclass(frozen=True)
-class Record:
+class WarcRecord:
     fields: dict[str, str]  # the record's own header, with names in lower case
     status: str  # of the HTTP response that it holds, if any
     headers: dict[str, str]  # of that response, likewise; a repeated one is joined by "\n"
@@ -35,12 +35,12 @@ class Record:
     whole: bool  # the payload did not go on beyond that
 
 
-def read(file: BufferedReader) -> Iterator[Record]:
+def read(file: BufferedReader) -> Iterator[WarcRecord]:
     """Every record up to the first that is cut or damaged, which raises BadArchive.
 
     warcio's own iterator passes over both in silence, so only its loader is used.
     """
-    source, loader = _Source(file), ArcWarcRecordLoader(verify_http=False)
+    source, loader = _Stream(file), ArcWarcRecordLoader(verify_http=False)
     number = 1
     try:
         line = source.first_line()
@@ -62,7 +62,7 @@ def read(file: BufferedReader) -> Iterator[Record]:
         ) from None
 
 
-class _Source:
+class _Stream:
     """The file's bytes, unzipped, with a limit on the header that warcio reads into memory."""
 
     def __init__(self, file: BufferedReader) -> None:
@@ -107,7 +107,7 @@ class _Source:
         return data
 
 
-def _record(opened: Any, loader: Any, source: _Source) -> Record:
+def _record(opened: Any, loader: Any, source: _Stream) -> WarcRecord:
     fields, block = _by_name(opened.rec_headers), opened.raw_stream
     if not fields.get("content-length", "").isdecimal():
         raise ValueError("a record without a length")
@@ -120,8 +120,8 @@ def _record(opened: Any, loader: Any, source: _Source) -> Record:
     if block.limit or source.readline(2).strip():
         raise ValueError("a record that is not as long as it says")
     if not http:
-        return Record(fields, "", {}, payload, whole)
-    return Record(fields, http.get_statuscode(), _by_name(http), payload, whole)
+        return WarcRecord(fields, "", {}, payload, whole)
+    return WarcRecord(fields, http.get_statuscode(), _by_name(http), payload, whole)
 
 
 def _by_name(header: Any) -> dict[str, str]:

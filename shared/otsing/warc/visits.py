@@ -12,11 +12,11 @@ from urllib3 import HTTPResponse
 from urllib3.exceptions import DecodeError
 from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
 
-from otsing.admin.intake import Absence
 from otsing.frontier.freshness import GONE_STATUSES
 from otsing.model import media, urls
 from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
-from otsing.warc.records import Record
+from otsing.warc.intake import Absence
+from otsing.warc.records import WarcRecord
 
 _REDIRECTS = ("301", "302", "303", "307", "308")
 
@@ -52,7 +52,7 @@ class Revisit:
         return value.rstrip("=") in (raw.hex(), base64.b32encode(raw).decode().lower().rstrip("="))
 
 
-def interpret(record: Record) -> Page | Absence | Revisit | Skip | None:
+def interpret(record: WarcRecord) -> Page | Absence | Revisit | Skip | None:
     """None for a record that is about no page: a request, metadata, DNS, robots.txt."""
     kind, target = record.fields.get("warc-type"), record.fields.get("warc-target-uri", "")
     if kind not in ("response", "resource", "revisit") or not target.lower().startswith("http"):
@@ -74,7 +74,7 @@ def interpret(record: Record) -> Page | Absence | Revisit | Skip | None:
     return _with_body(record, url, at)
 
 
-def _with_body(record: Record, url: str, at: float) -> Page | Revisit | Skip:
+def _with_body(record: WarcRecord, url: str, at: float) -> Page | Revisit | Skip:
     fields = record.fields
     headers = {name: value for name, value in record.headers.items() if name in KEPT_HEADERS}
     address = _address(fields.get("warc-ip-address", ""))
@@ -96,7 +96,7 @@ def _with_body(record: Record, url: str, at: float) -> Page | Revisit | Skip:
     return Page(url, body[:MAX_BYTES], headers, at, address, in_part or len(body) > MAX_BYTES)
 
 
-def _unpacked(record: Record) -> bytes | None:
+def _unpacked(record: WarcRecord) -> bytes | None:
     """Some tools unpack a body and leave the headers that say it is packed."""
     body = record.payload
     if "chunked" in record.headers.get("transfer-encoding", "").lower():

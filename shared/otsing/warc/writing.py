@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-untyped]
 from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
-from otsing.admin.intake import Absence
 from otsing.model.page import Page
+from otsing.warc.intake import Absence
 
 
 class _Response(StatusAndHeaders):  # type: ignore[misc]
@@ -19,7 +19,7 @@ class _Response(StatusAndHeaders):  # type: ignore[misc]
         return self.to_str(filter_func).encode(errors="replace") + b"\r\n"
 
 
-class Writer:
+class WarcWriter:
     def __init__(self, file: BinaryIO, name: str, *, gzipped: bool) -> None:
         self._warc = WARCWriter(file, gzip=gzipped, warc_version="1.1")
         about = {

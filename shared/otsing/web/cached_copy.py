@@ -26,7 +26,7 @@ from otsing.search.limits import BadQuery
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.storage.blocks import blocked
-from otsing.storage.pages import DamagedCopy
+from otsing.storage.pages import DamagedPage
 from otsing.web import display, sanitising
 from otsing.web.errors import HttpError
 from otsing.web.rendering import render
@@ -83,7 +83,7 @@ def _analyzer(request: HttpRequest, query: str) -> QueryAnalyzer:
 def _stored(request: HttpRequest, address: str) -> Page:
     url = urls.normalise(address) or urls.normalise(f"http://{address}")
     if url and not blocked(request.rows, [url]):
-        with suppress(DamagedCopy):
+        with suppress(DamagedPage):
             if page := request.pages.get(urls.page_id(url)):
                 return page
     raise _no_copy()

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from otsing.model.errors import OtsingError
 
-_PATIENCE = 10  # calls in a row that get nothing done
+_MAX_STALLS = 10  # calls in a row that get nothing done
 _FIRST_PAUSE = 0.02
 _LONGEST_PAUSE = 2.0
 
@@ -24,7 +24,7 @@ def finish(work: Sequence[T], call: Callable[[Sequence[T]], Sequence[T]], servic
     stalls = 0
     while left := call(work):
         stalls = stalls + 1 if len(left) == len(work) else 0
-        if stalls == _PATIENCE:
+        if stalls == _MAX_STALLS:
             raise OtsingError(f"{service} keeps turning work away; try again in a minute.")
         time.sleep(random.uniform(0, min(_FIRST_PAUSE * 2**stalls, _LONGEST_PAUSE)))
         work = left

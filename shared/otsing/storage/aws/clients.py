@@ -27,7 +27,7 @@ class Clients:
         self._session = session or boto3.Session()
         self._endpoint_url = endpoint_url
         self._made: dict[str, Any] = {}
-        self._turn = threading.Lock()  # clients are thread-safe, but making them is not
+        self._lock = threading.Lock()  # clients are thread-safe, but making them is not
 
     @property
     def dynamodb(self) -> "DynamoDBClient":
@@ -42,7 +42,7 @@ class Clients:
         return cast("S3Client", self._client("s3"))
 
     def _client(self, service: Literal["dynamodb", "sqs", "s3"]) -> Any:
-        with self._turn:
+        with self._lock:
             if service not in self._made:
                 self._made[service] = self._session.client(
                     service, endpoint_url=self._endpoint_url, config=_CONFIG

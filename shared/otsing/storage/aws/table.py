@@ -1,4 +1,7 @@
-"""The table on DynamoDB: one item a key, and one sparse, keys-only index for the lanes."""
+"""The table on DynamoDB: one item a key, and one sparse, keys-only secondary index.
+
+The index is stored as "lanes", with the partition in "lane" and the sort key in "place".
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -6,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any
 
-from otsing.storage import MAX_ITEM_BYTES, Item, Listed, Write
+from otsing.storage import MAX_ITEM_BYTES, IndexEntry, Item, Write
 from otsing.storage.aws import items
 from otsing.storage.aws.clients import Clients
 from otsing.storage.aws.totals import Totals
 
-LANES_INDEX = "lanes"
+INDEX_NAME = "lanes"
 _WRITERS = 8  # BatchWriteItem takes no conditions, so writes go singly, side by side
 
 
@@ -28,28 +31,28 @@ class DynamoTable:
     def put(self, writes: Sequence[Write]) -> set[str]:
         with ThreadPoolExecutor(_WRITERS) as pool:
             outcomes = [(write, pool.submit(self._apply, write)) for write in writes]
-        tallies: Counter[str] = Counter()
+        counters: Counter[str] = Counter()
         for write, outcome in outcomes:
             if not outcome.exception() and outcome.result():  # counts even if another has raised
-                tallies.update(write.tallies)
-        self._totals.add(tallies)
+                counters.update(write.counters)
+        self._totals.add(counters)
         return {write.key for write, outcome in outcomes if not outcome.result()}
 
-    def lane(
-        self, lane: str, *, after: str = "", before: str | None = None, limit: int
-    ) -> list[Listed]:
+    def query(
+        self, partition: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> list[IndexEntry]:
         if before is not None and before <= after:
             return []
-        query = _lane_query(lane, after, before)
+        query = _query_arguments(partition, after, before)
         ends = 2 if after and before else 0  # BETWEEN takes both of its ends in
-        listed: list[Listed] = []
+        listed: list[IndexEntry] = []
         while len(listed) < limit:
             answer = self._clients.dynamodb.query(
                 TableName=self._name, Limit=limit - len(listed) + ends, **query
             )
             found: list[items.Attributes] = answer["Items"]
-            page = (Listed(item["key"]["S"], item["place"]["S"]) for item in found)
-            listed += (each for each in page if each.place not in (after, before))
+            page = (IndexEntry(item["key"]["S"], item["place"]["S"]) for item in found)
+            listed += (each for each in page if each.sort_key not in (after, before))
             if "LastEvaluatedKey" not in answer:
                 break
             query["ExclusiveStartKey"] = answer["LastEvaluatedKey"]
@@ -58,8 +61,8 @@ class DynamoTable:
     def totals(self) -> dict[str, int]:
         return self._totals.read()
 
-    def pooled_tallies(self) -> AbstractContextManager[None]:
-        return self._totals.pooled()
+    def buffered_counters(self) -> AbstractContextManager[None]:
+        return self._totals.buffered()
 
     def _apply(self, write: Write) -> bool:
         dynamodb = self._clients.dynamodb
@@ -71,8 +74,11 @@ class DynamoTable:
             if len(write.data.encode()) > MAX_ITEM_BYTES:
                 raise ValueError(f"The item {write.key} is larger than {MAX_ITEM_BYTES} bytes.")
             item |= {"version": items.new_version(), "data": {"S": write.data}}
-            if write.position:
-                item |= {"lane": {"S": write.position.lane}, "place": {"S": write.position.place}}
+            if write.index_key:
+                item |= {
+                    "lane": {"S": write.index_key.partition},
+                    "place": {"S": write.index_key.sort_key},
+                }
             guard = items.guard(write.version, own=item["version"])
             dynamodb.put_item(TableName=self._name, Item=item, **guard)
         except dynamodb.exceptions.ConditionalCheckFailedException:
@@ -80,16 +86,16 @@ class DynamoTable:
         return True
 
 
-def _lane_query(lane: str, after: str, before: str | None) -> dict[str, Any]:
-    """A key condition may hold only one comparison of the place, and no empty string."""
-    values = {":lane": lane, ":after": after, ":before": before}
+def _query_arguments(partition: str, after: str, before: str | None) -> dict[str, Any]:
+    """A key condition may hold only one comparison of the sort key, and no empty string."""
+    values = {":lane": partition, ":after": after, ":before": before}
     if after and before:
-        stretch = " AND #place BETWEEN :after AND :before"
+        bounds = " AND #place BETWEEN :after AND :before"
     else:
-        stretch = " AND #place > :after" if after else " AND #place < :before" if before else ""
+        bounds = " AND #place > :after" if after else " AND #place < :before" if before else ""
     return {
-        "IndexName": LANES_INDEX,
-        "KeyConditionExpression": "#lane = :lane" + stretch,
-        "ExpressionAttributeNames": {"#lane": "lane"} | ({"#place": "place"} if stretch else {}),
+        "IndexName": INDEX_NAME,
+        "KeyConditionExpression": "#lane = :lane" + bounds,
+        "ExpressionAttributeNames": {"#lane": "lane"} | ({"#place": "place"} if bounds else {}),
         "ExpressionAttributeValues": {name: {"S": text} for name, text in values.items() if text},
     }

@@ -1,7 +1,7 @@
-"""Running totals on DynamoDB, at one write unit for any handful of tallies.
+"""Running totals on DynamoDB, at one write unit for any handful of counters.
 
-Tallies are added to one of several stripes, so that no partition is hot. A stripe that is about
-to outgrow one write unit is folded into the base item, where names that sum to zero vanish.
+Counters are added to one of several stripes, so that no partition is hot. A stripe that is about
+to outgrow one write unit is merged into the base item, where names that sum to zero vanish.
 """
 
 import json
@@ -18,8 +18,8 @@ from otsing.storage.aws.items import Attributes
 
 _BASE = "#totals"
 _STRIPES = [f"{_BASE}/{number}" for number in range(16)]
-_TALLY = "+"  # begins the attributes of a stripe that are tallies
-_FOLD_AT_BYTES = 850
+_COUNTER = "+"  # begins the attributes of a stripe that are counters
+_MERGE_AT_BYTES = 850
 _NUMBER_BYTES = 4
 _NAMES_PER_WRITE = 100  # an update expression is 4 KB at most
 
@@ -28,31 +28,31 @@ class Totals:
     def __init__(self, clients: Clients, table: str) -> None:
         self._clients = clients
         self._table = table
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._held: Counter[str] = Counter()
-        self._pools = 0
+        self._buffers = 0
 
-    def add(self, tallies: Mapping[str, int]) -> None:
-        with self._turn:
-            self._held.update(tallies)
-            if not self._pools:
+    def add(self, counters: Mapping[str, int]) -> None:
+        with self._lock:
+            self._held.update(counters)
+            if not self._buffers:
                 self._flush()
 
     @contextmanager
-    def pooled(self) -> Iterator[None]:
-        with self._turn:
-            self._pools += 1
+    def buffered(self) -> Iterator[None]:
+        with self._lock:
+            self._buffers += 1
         try:
             yield
         finally:
-            with self._turn:
-                self._pools -= 1
+            with self._lock:
+                self._buffers -= 1
                 self._flush()
 
     def read(self) -> dict[str, int]:
-        with self._turn:
+        with self._lock:
             after = self._base()
-            while True:  # a fold between two reads would hide a stripe, or show it twice
+            while True:  # a merge between two reads would hide a stripe, or show it twice
                 before = after
                 stripes = items.read(self._clients, self._table, _STRIPES)
                 if (after := self._base()) == before:
@@ -66,7 +66,7 @@ class Totals:
 
     def _add_to_stripe(self, names: Sequence[str]) -> Sequence[str]:
         dynamodb = self._clients.dynamodb
-        attributes = {f"#n{at}": _TALLY + name for at, name in enumerate(names)}
+        attributes = {f"#n{at}": _COUNTER + name for at, name in enumerate(names)}
         amounts = {f":n{at}": {"N": f"{self._held[name]:d}"} for at, name in enumerate(names)}
         additions = ", ".join(f"#n{at} :n{at}" for at in range(len(names)))
         stripe: Attributes = {}
@@ -81,21 +81,21 @@ class Totals:
                 ReturnValues="ALL_NEW",
             )["Attributes"]
         except dynamodb.exceptions.TransactionConflictException:
-            return names  # that stripe is being folded
+            return names  # that stripe is being merged
         except dynamodb.exceptions.ConditionalCheckFailedException:
             pass  # boto3 repeated a request that had got through
         for name in names:
             del self._held[name]
-        if sum(len(name.encode()) + _NUMBER_BYTES for name in stripe) > _FOLD_AT_BYTES:
+        if sum(len(name.encode()) + _NUMBER_BYTES for name in stripe) > _MERGE_AT_BYTES:
             with suppress(dynamodb.exceptions.TransactionCanceledException):  # the next one will
-                self._fold(stripe)
+                self._merge(stripe)
         return []
 
-    def _fold(self, stripe: Attributes) -> None:
+    def _merge(self, stripe: Attributes) -> None:
         base = self._base()
         data = json.dumps(_sum(_in_base(base), _in_stripe(stripe)), separators=(",", ":"))
-        folded = items.primary(_BASE) | {"version": items.new_version(), "data": {"S": data}}
-        put = {"Item": folded, **items.guard(items.version_of(base))}
+        merged = items.primary(_BASE) | {"version": items.new_version(), "data": {"S": data}}
+        put = {"Item": merged, **items.guard(items.version_of(base))}
         delete = {"Key": {"key": stripe["key"]}, **items.guard(items.version_of(stripe))}
         steps: list[Attributes] = [
             {"Put": {"TableName": self._table, **put}},
@@ -113,9 +113,9 @@ def _in_base(base: Attributes | None) -> dict[str, int]:
 
 def _in_stripe(stripe: Attributes) -> dict[str, int]:
     return {
-        name.removeprefix(_TALLY): int(value["N"])
+        name.removeprefix(_COUNTER): int(value["N"])
         for name, value in stripe.items()
-        if name.startswith(_TALLY)
+        if name.startswith(_COUNTER)
     }
 
 

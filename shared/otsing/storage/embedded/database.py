@@ -12,6 +12,7 @@ from filelock import FileLock
 from otsing.model.errors import NewerFormat
 
 FORMAT = 1
+# `lane` and `place` are an item's `IndexKey`: its partition and its sort key.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE items (
@@ -34,7 +35,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._connection = sqlite3.connect(
             path, timeout=60, isolation_level=None, check_same_thread=False
         )
@@ -48,15 +49,15 @@ class Database:
                 self._connection.executescript(_SCHEMA)
 
     def read(self, sql: str, arguments: Sequence[object] = ()) -> list[Any]:
-        with self._turn:
+        with self._lock:
             return self._connection.execute(sql, arguments).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._connection:
+        with self._lock, self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._connection.close()

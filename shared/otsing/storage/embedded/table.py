@@ -1,4 +1,4 @@
-"""The table on SQLite. A call to `put`, with its tallies, is one transaction."""
+"""The table on SQLite. A call to `put`, with its counters, is one transaction."""
 
 import json
 import sqlite3
@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from otsing.storage import MAX_ITEM_BYTES, Item, Listed, Write
+from otsing.storage import MAX_ITEM_BYTES, IndexEntry, Item, Write
 from otsing.storage.embedded.database import Database
 
-_LAST_PLACE = "\U0010ffff"
+_LAST_SORT_KEY = "\U0010ffff"
 
 
 class SqliteTable:
@@ -28,34 +28,34 @@ class SqliteTable:
         lost: set[str] = set()
         if not writes:
             return lost
-        tallies: Counter[str] = Counter()
+        counters: Counter[str] = Counter()
         with self._database.transaction() as connection:
             for write in writes:
                 if _apply(connection, write):
-                    tallies.update(write.tallies)
+                    counters.update(write.counters)
                 else:
                     lost.add(write.key)
             connection.executemany(
                 "INSERT INTO totals VALUES (?, ?)"
                 " ON CONFLICT DO UPDATE SET value = value + excluded.value",
-                tallies.items(),
+                counters.items(),
             )
         return lost
 
-    def lane(
-        self, lane: str, *, after: str = "", before: str | None = None, limit: int
-    ) -> list[Listed]:
+    def query(
+        self, partition: str, *, after: str = "", before: str | None = None, limit: int
+    ) -> list[IndexEntry]:
         rows = self._database.read(
             "SELECT key, place FROM items WHERE lane = ? AND place > ? AND place < ?"
             " ORDER BY place LIMIT ?",
-            [lane, after, _LAST_PLACE if before is None else before, limit],
+            [partition, after, _LAST_SORT_KEY if before is None else before, limit],
         )
-        return [Listed(*row) for row in rows]
+        return [IndexEntry(*row) for row in rows]
 
     def totals(self) -> dict[str, int]:
         return dict(self._database.read("SELECT name, value FROM totals WHERE value != 0"))
 
-    def pooled_tallies(self) -> AbstractContextManager[None]:
+    def buffered_counters(self) -> AbstractContextManager[None]:
         return nullcontext()
 
 
@@ -74,6 +74,6 @@ def _apply(connection: sqlite3.Connection, write: Write) -> bool:
             "INSERT INTO items VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
             " (version, data, lane, place) ="
             " (excluded.version, excluded.data, excluded.lane, excluded.place)",
-            [write.key, version, write.data, *(write.position or (None, None))],
+            [write.key, version, write.data, *(write.index_key or (None, None))],
         )
     return True

@@ -1,0 +1,167 @@
+"""The embedded installation: a data folder, its OpenSearch, and the runtime that works on it."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from filelock import FileLock, Timeout
+
+from otsing.admin.installation import Event, Installation, Tick, no_tick
+from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
+from otsing.model.errors import IndexDown, OtsingError
+from otsing.model.settings import Settings
+from otsing_local.invoke import bound
+from otsing_local.opensearch import EmbeddedOpenSearch
+from otsing_local.workers import Workers
+
+if TYPE_CHECKING:
+    from otsing_local.runtime import Runtime
+
+DEMO_MARK = "DEMO"  # a file that tells the demo's data folder from a real one
+_WAIT_SECONDS = 0.25
+
+
+class LocalInstallation(Installation):
+    def __init__(
+        self, folder: Path, from_file: Settings | None, say: Callable[[str], None]
+    ) -> None:
+        super().__init__(from_file)
+        self.folder, self._say = folder, say
+        self._external = _external_url()
+        self._server = EmbeddedOpenSearch(folder, say)
+        self._workers = Workers(folder)
+        self._opening = threading.Lock()
+        self._stores: Connections | None = None
+        self._ready: Connections | None = None
+        self._functions: dict[str, Callable[[Event], Event]] = {}
+        self._index_was_up = True
+        self._lock = FileLock(folder / "runtime.lock", thread_local=False)
+
+    @property
+    def exists(self) -> bool:
+        return self.folder.exists()
+
+    @property
+    def is_demo(self) -> bool:
+        return (self.folder / DEMO_MARK).exists()
+
+    def connections(self, *, index: bool = True, create: bool = False) -> Connections:
+        with self._opening:
+            self._stores = self._stores or self._open(create=create)
+            if index and not self._ready:
+                self._ready = self._connect(self._stores)
+            return self._ready or self._stores
+
+    def invoke(self, function: str, event: Event) -> Event:
+        if function not in self._functions:
+            self._functions[function] = bound(function, self.connections(), self.from_file)
+        return self._functions[function](event)
+
+    def expect_crawl(self) -> None:
+        self._workers.warm_up()
+
+    def crawl(self, tick: Tick) -> None:
+        def is_done() -> bool:
+            from otsing.frontier import hosts  # a search does without the robot's modules
+
+            connections = self.connections()
+            return not hosts.any_active(connections.rows) and _drained(connections, time.time())
+
+        if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):
+            self.finish_crawl(tick)
+
+    def keep_crawling(self, tick: Tick) -> None:
+        self._run(lambda runtime: runtime.serve(tick), lambda: False, tick)
+
+    def drain(self, tick: Tick = no_tick) -> None:
+        connections, since = self.connections(), time.time()
+        if not self._run(
+            lambda runtime: runtime.drain(tick), lambda: _drained(connections, since), tick
+        ):
+            connections.index.refresh()
+
+    def _open(self, *, create: bool) -> Connections:
+        if self.folder.is_file():
+            raise OtsingError(f"{self.folder} is a file; --data must name a folder.")
+        if not create and not self.exists:
+            raise OtsingError(
+                f"There is no data folder {self.folder}; run `otsing crawl URL` first,"
+                " or name the folder with --data."
+            )
+        prefix = os.environ.get("OTSING_INDEX") or DEFAULT_INDEX_PREFIX
+        prefix += "-demo" if self.is_demo else ""
+        return embedded(self.folder, self._external or self._server.url() or "", prefix)
+
+    def _connect(self, stores: Connections) -> Connections:
+        from otsing.admin.index import ensure_index
+
+        connections = replace(stores, opensearch_url=self._external or self._server.start())
+        try:
+            ensure_index(connections)
+        except IndexDown as error:
+            if not self._external:
+                raise
+            where = urlsplit(self._external).netloc.rpartition("@")[2]  # never the password
+            raise IndexDown(
+                f"OpenSearch at {where} does not answer, or refuses; start it, or mend"
+                " OTSING_OPENSEARCH_URL. Nothing is lost."
+            ) from error
+        return connections
+
+    def _run(
+        self, work: Callable[["Runtime"], None], is_done: Callable[[], bool], tick: Tick
+    ) -> bool:
+        """Do the work in a runtime of our own, or return False once another's has done it."""
+        from otsing_local.runtime import Runtime
+
+        connections = self.connections()
+        while not self._try_lock():
+            if is_done():
+                return False
+            tick()
+            time.sleep(_WAIT_SECONDS)
+        runtime = Runtime(connections, self._workers, on_index=self._watch_index)
+        runtime.recover()
+        work(runtime)
+        # After a failure the lock is kept until the process ends, since fetchers may live on.
+        runtime.close()
+        self._workers.close()
+        self._lock.release()
+        return True
+
+    def _try_lock(self) -> bool:
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        return True
+
+    def _watch_index(self, is_up: bool) -> None:
+        if is_up != self._index_was_up:
+            self._say(
+                "OpenSearch is back." if is_up else "OpenSearch does not answer; waiting for it."
+            )
+        self._index_was_up = is_up
+        if not is_up and not self._external and not self._server.url():
+            self._server.start()
+
+
+def _external_url() -> str | None:
+    url = os.environ.get("OTSING_OPENSEARCH_URL", "").strip().rstrip("/")
+    if url and not re.fullmatch(r"https?://[^\s/]+(/\S*)?", url, re.IGNORECASE):
+        raise OtsingError("OTSING_OPENSEARCH_URL must be an address such as http://127.0.0.1:9200.")
+    return url or None
+
+
+def _drained(connections: Connections, since: float) -> bool:
+    """Whether no task is left, nor any page from before `since`."""
+    pages = connections.queues.pages.backlog()
+    if pages.size and (pages.oldest or 0) <= since:
+        return False
+    return not connections.queues.tasks.backlog().size

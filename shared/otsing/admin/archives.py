@@ -1,0 +1,68 @@
+"""WARC files, in and out."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from otsing.admin.installation import Installation, Tick, no_tick
+from otsing.model.errors import OtsingError
+from otsing.warc.exporting import Exported, export_to
+from otsing.warc.importing import Imported, import_file
+from otsing.warc.intake import Intake
+from otsing.warc.writing import WarcWriter
+
+__all__ = ["Exported", "Imported", "export_file", "export_stream", "import_files"]
+
+
+def import_files(
+    installation: Installation, paths: Sequence[Path], report: Imported, tick: Tick = no_tick
+) -> None:
+    """Adds to `report` as it goes, and returns when the pages can be searched."""
+    installation.refuse_demo()
+    installation.apply_settings({})
+    connections = installation.connections()
+    intake = Intake(
+        connections.rows, connections.pages, connections.queues.pages, connections.clock
+    )
+    for path in paths:
+        with path.open("rb") as file:
+            import_file(intake, file, report, tick)
+    if report.pages or report.absences or report.skipped:
+        installation.drain(tick)
+        installation.finish_crawl(tick)
+
+
+def export_file(
+    installation: Installation, path: Path, report: Exported, tick: Tick = no_tick
+) -> None:
+    """Gzipped if its name ends in .gz. Adds to `report` as it goes."""
+    installation.connections(index=False)  # a missing installation is named before a bad path
+    with _whole_or_not_at_all(path) as file:
+        export_stream(installation, file, path.name, report, tick)
+
+
+def export_stream(
+    installation: Installation, file: BinaryIO, name: str, report: Exported, tick: Tick = no_tick
+) -> None:
+    connections = installation.connections(index=False)
+    writer = WarcWriter(file, name, gzipped=name.lower().endswith(".gz"))
+    export_to(writer, connections.rows, connections.pages, report, tick)
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[BinaryIO]:
+    """An export that fails must not look like a small one, nor replace an earlier one."""
+    if not path.parent.is_dir():
+        raise OtsingError(f"Cannot write {path}: there is no folder {path.parent}. Make it.")
+    if path.exists() and not path.is_file():
+        raise OtsingError(f"{path} is not a plain file; name one, or - for standard output.")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

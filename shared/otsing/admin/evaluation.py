@@ -1,0 +1,47 @@
+"""Judging the ranking models on a test collection."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from otsing import extras
+from otsing.admin.installation import Installation
+from otsing.evaluation import collection, judging
+from otsing.evaluation.judging import Evaluation
+from otsing.evaluation.scratch import scratch_index
+from otsing.model.errors import OtsingError
+from otsing.search.request import Model
+
+Stage = Callable[[str, int], Callable[[int], None]]
+"""Told a stage's name and size as it begins. Its result is told how much has just been done."""
+
+
+def evaluate(
+    installation: Installation,
+    folder: Path,
+    models: Sequence[Model],
+    *,
+    language: str | None,
+    depth: int,
+    plot: bool,
+    say: Callable[[str], None],
+    stage: Stage,
+) -> Evaluation:
+    """With `plot`, what draws one is installed too, so that a failure wastes no search."""
+    judged = collection.read(folder)
+    if language and not judged.docs:
+        raise OtsingError("--language is for a docs.jsonl; leave it out to judge the live index.")
+    extras.ensure(extras.EVALUATION, say)
+    if plot:
+        extras.ensure(extras.PLOTS, say)
+    connections = installation.connections(create=bool(judged.docs))
+    with ExitStack() as stack:
+        if judged.docs:
+            url, prefix = connections.opensearch_url, connections.index_prefix
+            indexed = stage("Indexing", len(judged.docs))
+            index = stack.enter_context(scratch_index(judged, url, prefix, language, indexed))
+        else:
+            index = connections.index
+            judged = judging.with_redirects_followed(judged, connections.rows)
+        searched = stage("Searching", len(judged.queries) * len(models))
+        return judging.judge(judged, index, models, depth, lambda: searched(1))

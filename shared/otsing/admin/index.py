@@ -1,0 +1,45 @@
+"""Rebuilding the index, and link analysis."""
+
+from collections.abc import Callable
+
+from otsing.admin.installation import Event, Installation, Tick, no_tick
+from otsing.connections import Connections
+from otsing.model.errors import OtsingError
+from otsing.process import rebuild
+
+
+def ensure_index(connections: Connections) -> None:
+    """Create the index, and start to fill it if it was lost or is of an older format."""
+    rows, tasks = connections.rows, connections.queues.tasks
+    rebuild.ensure_index(rows, connections.pages, tasks, connections.index)
+
+
+def start_rebuild(connections: Connections) -> None:
+    """Or go on with one that was interrupted."""
+    rows, tasks, index = connections.rows, connections.queues.tasks, connections.index
+    if not rebuild.under_way(rows):
+        rebuild.start(rows, tasks, index)
+    elif not tasks.backlog().size:
+        rebuild.resume(rows, tasks, index)
+
+
+def reindex(installation: Installation, tick: Tick = no_tick) -> int:
+    """Returns the number of pages in the new index."""
+    connections = installation.connections()
+    start_rebuild(connections)
+    installation.drain(tick)
+    if rebuild.under_way(connections.rows):
+        raise OtsingError(
+            "Part of the rebuild kept failing, so the old index stays; see `otsing dead-letters`."
+        )
+    installation.update_catalogue()
+    return connections.index.count()
+
+
+def rank(installation: Installation, on_step: Callable[[str], None]) -> Event:
+    """Analyse links, and index what changed. Returns the rank function's last answer."""
+    installation.drain()  # pages that wait to be parsed have links too
+    report = installation.analyse_links(on_step)
+    on_step("indexing the pages whose signals changed")
+    installation.drain()
+    return report

@@ -1,0 +1,93 @@
+"""What an operation may ask of an installation, whether embedded or a deployed stack."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from otsing.connections import Connections
+from otsing.model.errors import OtsingError
+from otsing.model.settings import Settings
+from otsing.storage import control
+
+Event = dict[str, Any]
+Tick = Callable[[], None]
+_SECONDS_A_CALL = 20  # short enough to show progress, and for any HTTP time-out on the way
+
+
+def no_tick() -> None:
+    """For a caller that shows no progress."""
+
+
+class Installation(ABC):
+    def __init__(self, from_file: Settings | None) -> None:
+        self.from_file = from_file
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    @property
+    def is_demo(self) -> bool:
+        return False
+
+    def refuse_demo(self) -> None:
+        if self.is_demo:
+            raise OtsingError("That data folder is the demo's; name another with --data.")
+
+    @abstractmethod
+    def connections(self, *, index: bool = True, create: bool = False) -> Connections:
+        """The stores and, with `index`, an index that answers.
+
+        Without `create`, an installation that does not exist yet is an error.
+        """
+
+    @abstractmethod
+    def invoke(self, function: str, event: Event) -> Event:
+        """Call a handler, named as its module in otsing_functions, and return its answer."""
+
+    def expect_crawl(self) -> None:  # noqa: B027
+        """Start, in the background, whatever a crawl would have to wait for."""
+
+    @abstractmethod
+    def crawl(self, tick: Tick) -> None:
+        """Return once nothing is due, queued or leased, links are analysed and all is searchable.
+
+        `tick` is called as the work goes on.
+        """
+
+    def keep_crawling(self, tick: Tick) -> None:
+        """Never return. A stack crawls by its own schedules, so this only watches."""
+        while True:
+            tick()
+            time.sleep(1)
+
+    def finish_crawl(self, tick: Tick) -> None:
+        """Analyse links and update the catalogue, where another process has done the crawling."""
+        self.analyse_links(lambda step: tick())
+        self.update_catalogue()
+        self.drain(tick)
+
+    def update_catalogue(self) -> None:
+        while not self.invoke("catalogue", {}).get("done", True):  # an older stack does not say
+            pass
+
+    def analyse_links(self, on_step: Callable[[str], None]) -> Event:
+        """Call the rank function until its job is done, and return its last answer."""
+        event: Event = {"seconds": _SECONDS_A_CALL}
+        while not (outcome := self.invoke("rank", event))["done"]:
+            event["only_resume"] = True
+            on_step(outcome["step"])
+        return outcome
+
+    @abstractmethod
+    def drain(self, tick: Tick = no_tick) -> None:
+        """Return once the pages and tasks queues are empty and all of it can be searched."""
+
+    def apply_settings(self, overrides: Mapping[str, str | int | float]) -> Settings:
+        """Put the file's settings, if any, in force, with a crawl's flags on top."""
+        rows = self.connections(index=False, create=True).rows
+        saved = self.from_file or control.read(rows).saved
+        settings = saved.overridden(overrides)
+        control.change(rows, saved=saved, overrides=overrides)
+        return settings

@@ -1,0 +1,173 @@
+"""The requests to one leased host. Every request passes here, so every request is polite."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
+
+from otsing.fetch import connection_limit, lease
+from otsing.fetch.http import Client, FetchError, FetchRequest, FetchResponse
+from otsing.frontier import addresses, bandwidth
+from otsing.frontier.addresses import Route
+from otsing.model import urls
+from otsing.model.clock import DAY, HOUR, Clock
+from otsing.model.host_record import HostRecord
+from otsing.model.settings import CrawlSettings, ScopeSettings, Settings
+from otsing.model.url_record import Cause
+from otsing.storage.rows import Rows
+
+MAX_PAUSE = DAY  # for Retry-After and Crawl-delay
+_FIRST_SLOWDOWN = 1.0
+_MAX_SLOWDOWN = HOUR
+_RECOVERED_SLOWDOWN = 30.0  # the most that is left after one good answer
+_MAX_COOKIE_BYTES = 4000
+_MAX_ADDRESSES_TRIED = 3
+
+
+class OutOfTime(Exception):
+    """No further request can be made under this lease. The rest of the batch stays due."""
+
+
+class HostSession:
+    def __init__(self, rows: Rows, host: HostRecord, settings: Settings, clock: Clock) -> None:
+        self.host = host  # with what this session has learnt
+        self.client = Client(settings.robot.user_agent, settings.crawl.timeout, host.cookies)
+        self._rows, self._clock, self._settings = rows, clock, settings
+        self._last_start = clock.now() + lease.STARTING_SECONDS
+        self._resolved: dict[str, list[str]] = {}
+
+    def get(self, request: FetchRequest) -> FetchResponse | FetchError:
+        route = addresses.route(request.url, self._settings.connect_to)
+        if route.name not in self._resolved:
+            self._resolved[route.name] = addresses.resolve(route.name)
+        found, scope = self._resolved[route.name], self._settings.scope
+        allowed = allowed_addresses(request.url, route, found, scope, self.host.trusted_ports)
+        if isinstance(allowed, FetchError):
+            return allowed
+        allowed.sort(key=lambda address: address != self.host.address)  # the last that answered
+        for address in allowed[:_MAX_ADDRESSES_TRIED]:
+            result = self._send(request, address, route.port)
+            if isinstance(result, FetchResponse) or result.cause is not Cause.CONNECTION:
+                break
+        return result
+
+    def set_crawl_delay(self, seconds: float) -> None:
+        """From robots.txt. It is saved at once, so that it outlives a crash."""
+        delay = min(seconds, MAX_PAUSE)
+        if delay != self.host.crawl_delay:
+            self.host = replace(self.host, crawl_delay=delay)
+            self._rows.change(
+                HostRecord,
+                self.host.name,
+                lambda old: old and replace(old, crawl_delay=delay, next_at=old.next_at + delay),
+            )
+
+    def pause_until(self, time: float) -> None:
+        self.host = replace(self.host, next_at=max(self.host.next_at, time))
+
+    def _send(self, request: FetchRequest, address: str, port: int) -> FetchResponse | FetchError:
+        crawl = self._settings.crawl
+        self._wait_until(self.host.ready_at(crawl))
+        while (free_at := bandwidth.free_at(self._rows, crawl)) > self._clock.now():
+            self._wait_until(free_at)
+        with self._connection_to(address):
+            self._wait_until(0)  # raises if waiting for the connection has used up the lease
+            started, before = self._clock.now(), self.client.downloaded
+            result = self.client.get(request, address, port, reuse=not self.host.delay(crawl))
+            self.host = _after_request(self.host, result, started, self._clock.now(), crawl)
+        bandwidth.spend(self._rows, crawl, self.client.downloaded - before, started)
+        if isinstance(result, FetchResponse):
+            self._remember(result)
+        return result
+
+    def _remember(self, response: FetchResponse) -> None:
+        """Only a redirect's cookies outlast the batch, since cookie gates depend on those."""
+        cookies = self.host.cookies
+        if response.set_cookie and response.location is not None:
+            cookies = self.client.cookies()
+            cookies = cookies if sum(map(len, cookies)) <= _MAX_COOKIE_BYTES else ()
+        if (response.address, cookies) != (self.host.address, self.host.cookies):
+            self.host = replace(self.host, address=response.address, cookies=cookies)
+
+    def _wait_until(self, time: float) -> None:
+        now = self._clock.now()
+        if time > now + lease.MAX_WAIT or max(time, now) > self._last_start:
+            raise OutOfTime
+        while (wait := time - self._clock.now()) > 0:
+            self._clock.sleep(wait)
+
+    @contextmanager
+    def _connection_to(self, address: str) -> Iterator[None]:
+        rows, name, limit = self._rows, self.host.name, self._settings.crawl.max_per_address
+        pause = 0.002
+        while not (
+            token := connection_limit.acquire(rows, address, name, limit, self._clock.now())
+        ):
+            self._wait_until(self._clock.now() + pause)
+            pause = min(pause * 2, 0.25)
+        try:
+            yield
+        finally:
+            connection_limit.release(rows, address, name, token)
+
+
+def allowed_addresses(
+    url: str,
+    route: Route,
+    found: Sequence[str],
+    scope: ScopeSettings,
+    trusted_ports: Collection[int],
+) -> list[str] | FetchError:
+    """The private-address rule. It runs after DNS, and the connection is pinned to its result."""
+    if not found:
+        return FetchError(Cause.DNS, f"DNS has no address for {route.name}")
+    if route.named or urls.port(url) in trusted_ports:
+        return list(found)
+    allowed = [
+        address
+        for address in found
+        if addresses.is_public(address) or addresses.is_within(address, scope.allow_private)
+    ]
+    return allowed or FetchError(
+        Cause.PRIVATE, f"{found[0]} is private; name the site as a seed, or in scope.allow_private"
+    )
+
+
+def _after_request(
+    host: HostRecord,
+    result: FetchResponse | FetchError,
+    started: float,
+    now: float,
+    crawl: CrawlSettings,
+) -> HostRecord:
+    """The host with the time of its next request."""
+    answered = isinstance(result, FetchResponse)
+    asked = 0.0
+    if isinstance(result, FetchResponse) and result.is_throttled:
+        slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN, host.delay(crawl)), _MAX_SLOWDOWN)
+        asked = retry_after(result.headers.get("retry-after", ""), now)
+    elif answered:
+        slowdown = min(host.slowdown / 2, _RECOVERED_SLOWDOWN) if host.slowdown > 0.2 else 0
+    else:
+        slowdown = host.slowdown
+    took = now - started
+    return replace(
+        host,
+        answered_at=now,
+        next_at=now + max(host.delay(crawl) + slowdown, asked),
+        slowdown=slowdown,
+        unanswered=0 if answered else host.unanswered + 1,
+        answer_seconds=max(0.001, round(0.7 * (host.answer_seconds or took) + 0.3 * took, 3)),
+    )
+
+
+def retry_after(header: str, now: float) -> float:
+    """Seconds to wait, from a number or a date (RFC 9110 section 10.2.3)."""
+    value = header.partition("\n")[0].strip()
+    if value.replace(".", "", 1).isdecimal():
+        return min(float(value), MAX_PAUSE)
+    try:
+        date = parsedate_tz(value)
+        return min(max(mktime_tz(date) - now, 0), MAX_PAUSE) if date else 0
+    except (ValueError, OverflowError):
+        return 0

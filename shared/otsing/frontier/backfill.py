@@ -1,0 +1,74 @@
+"""Applies changed settings, blocks or a new parser to the URLs that are known already."""
+
+from otsing.frontier import freshness, hosts, order, robots, scope
+from otsing.frontier.records import RecordWriter
+from otsing.model.host_record import HostName
+from otsing.model.messages import Backfill, ProcessPages
+from otsing.model.settings import Settings
+from otsing.model.url_record import UrlRecord, UrlState, host_queue
+from otsing.storage import Queues
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+_HOSTS_A_MESSAGE = 500
+_URLS_A_MESSAGE = 1000
+
+
+def step(
+    rows: Rows, pages: PageStore, queues: Queues, settings: Settings, task: Backfill, now: float
+) -> None:
+    """Do one message's part, and send another message for the rest."""
+    if task.host is None:
+        listed, after = rows.query(
+            HostName, HostName.PARTITION, after=task.after, limit=_HOSTS_A_MESSAGE
+        )
+        names = [host.name for host in listed]
+        if task.urls:
+            each = (task.model_copy(update={"host": name, "after": ""}) for name in names)
+            queues.tasks.send([for_host.message() for for_host in each])
+        else:
+            hosts.wake(rows, names, now)
+    else:
+        if task.again_before and not task.after:
+            robots.expire(rows, [task.host], only_failed=task.only_failed)
+        records, after = rows.query(
+            UrlRecord, host_queue(task.host), after=task.after, limit=_URLS_A_MESSAGE
+        )
+        to_process = _update(rows, pages, settings, task, records, now)
+        queues.pages.send(ProcessPages.messages(to_process))
+    if after:
+        queues.tasks.send([task.continued(after).message()])
+
+
+def _update(
+    rows: Rows,
+    pages: PageStore,
+    settings: Settings,
+    task: Backfill,
+    records: list[UrlRecord],
+    now: float,
+) -> list[str]:
+    """Returns the ids of the stored pages that must be processed again."""
+    refused = scope.refusals(rows, settings, [record.url for record in records])
+
+    def rule(record: UrlRecord) -> UrlRecord:
+        if cause := refused.get(record.url):
+            return freshness.suspended(record, cause)
+        record = freshness.rescheduled(freshness.resumed(record), settings.crawl)
+        record = freshness.under_new_parser(record)
+        if record.visited_at < task.again_before and (record.failures or not task.only_failed):
+            record = freshness.due_now(record)
+        if task.rediscover and (record.rejected_digest or record.moved_to):
+            # Its links or its redirect are stored nowhere, so the server is asked again.
+            record = freshness.rejection_forgotten(freshness.due_now(record))
+        if record.state is UrlState.SCHEDULED:
+            return record
+        return order.prioritised(record, settings.crawl)
+
+    writer = RecordWriter(rows, pages)
+    writer.apply_each((record, rule) for record in records if rule(record) != record)
+    writer.close(now, waking={record.host for record in records})
+    kept = (record for record in records if record.stored and record.url not in refused)
+    return [
+        record.id for record in kept if task.rediscover or (task.reparse and record.needs_parsing)
+    ]

@@ -1,0 +1,95 @@
+"""What the dispatch function sees to before a round: the index, and the work that changes start."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from otsing.index.index import PageIndex
+from otsing.model.clock import DAY
+from otsing.model.document import PARSER_VERSION
+from otsing.model.errors import IndexDown
+from otsing.model.messages import Backfill, CollectDocuments
+from otsing.model.row import Row
+from otsing.model.settings import Settings
+from otsing.process import rebuild
+from otsing.storage import Queue, control
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+_ID = "main"
+_COLLECT_SECONDS = 7 * DAY
+
+
+@dataclass(frozen=True)
+class Maintained(Row):
+    """What the stored URLs and documents were last brought up to."""
+
+    kind = "swept"
+
+    # Digests of the settings, in groups by the backfill that a change calls for.
+    scope: str
+    schedule: str
+    budget: str
+    admission: str = ""
+
+    parser_version: int = 0
+    collected_at: float = 0
+
+
+def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> bool:
+    """Set the index up, or go on with its rebuild. Returns whether it can take pages."""
+    try:
+        rebuild.ensure_index(rows, pages, tasks, index)
+        if rebuild.under_way(rows) and not tasks.backlog().size:
+            rebuild.resume(rows, tasks, index)
+    except IndexDown:
+        return False
+    return True
+
+
+def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
+    """Send the tasks that changed settings, a new parser or the passing of time call for."""
+    old = rows.get(Maintained, _ID)
+    new = _current(control.read(rows).settings, now)
+    if old:
+        if backfill := _after_settings(old, new, now):
+            tasks.send([backfill.message()])
+        if rebuild.under_way(rows):  # it parses the pages that have no document, so wait for it
+            new = replace(new, parser_version=old.parser_version)
+        if new.parser_version != old.parser_version:
+            tasks.send([Backfill(reparse=True).message()])
+        if now < old.collected_at + _COLLECT_SECONDS:
+            new = replace(new, collected_at=old.collected_at)
+        else:
+            tasks.send([CollectDocuments().message()])
+    if new != old:
+        rows.put(_ID, new)
+
+
+def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | None:
+    rescoped = old.scope != new.scope
+    admits_more = rescoped or old.admission not in ("", new.admission)
+    changes_urls = admits_more or old.schedule != new.schedule
+    if not changes_urls and old.budget == new.budget:
+        return None
+    return Backfill(
+        urls=changes_urls,
+        rediscover=admits_more,
+        # What failed may have failed for a private address, or for want of a connect_to.
+        again_before=now if rescoped else 0,
+        only_failed=True,
+    )
+
+
+def _current(settings: Settings, now: float) -> Maintained:
+    def digest(*values: object) -> str:
+        return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+    crawl = settings.crawl
+    return Maintained(
+        scope=digest(settings.scope, settings.connect_to),
+        schedule=digest(crawl.order, crawl.preferred_endings, crawl.refresh_days),
+        budget=digest(crawl.max_pages, crawl.max_pages_per_host, crawl.delay, crawl.fetch_budget),
+        admission=digest(crawl.max_urls_per_host, crawl.max_hosts_per_domain),
+        parser_version=PARSER_VERSION,
+        collected_at=now,
+    )

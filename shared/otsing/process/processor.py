@@ -1,0 +1,128 @@
+"""The first look at changed pages: which of them stay, and what they link to."""
+
+from dataclasses import replace
+from functools import partial
+
+from otsing.frontier import freshness, order, redirects
+from otsing.frontier.admission import Admission
+from otsing.frontier.order import LinkingPage
+from otsing.frontier.records import RecordWriter, Rule
+from otsing.linkgraph import log
+from otsing.linkgraph.log import PageLinks
+from otsing.model.clock import Clock
+from otsing.model.document import ParsedDocument
+from otsing.model.page import Page
+from otsing.model.settings import Settings
+from otsing.model.url_record import Cause, UrlRecord, UrlState
+from otsing.process.documents import Batch, Documents
+from otsing.storage import Bucket, blocks
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+
+class Processor:
+    def __init__(
+        self,
+        rows: Rows,
+        bucket: Bucket,
+        documents: Documents,
+        admission: Admission,
+        settings: Settings,
+        clock: Clock,
+    ) -> None:
+        """`bucket` holds the pages and the link log."""
+        self._rows, self._bucket, self._pages = rows, bucket, PageStore(bucket)
+        self._documents, self._admission = documents, admission
+        self._settings, self._now = settings, clock.now
+
+    def process(self, batch: Batch) -> set[str]:
+        """Follow and log the pages' links, store their documents, and remove what is not kept.
+
+        Returns the ids of the pages that belong in the index.
+        """
+        writer = RecordWriter(self._rows, self._pages)
+        records = self._reconcile(batch, writer)
+        found = {
+            id: document.for_robot(self._settings.robot.name)
+            for id, document in batch.documents.items()
+            if document and id in records and _is_wanted(records[id], batch.pages[id])
+        }
+        self._admission.admit(
+            [
+                LinkingPage(records[id], document.links, batch.pages[id].fetched_at, document.text)
+                for id, document in found.items()
+            ]
+        )
+        logged = [_links(records[id], found.get(id)) for id in batch.documents if id in records]
+        log.record(self._bucket, logged, batch.read_at)
+
+        kept = {id for id, document in found.items() if not document.rejection}
+        self._documents.save(batch, kept, self._now())
+        # Only now are pages deleted: a sitemap's links would be lost with it, were we killed.
+        for id in batch.pages.keys() - kept:
+            if id in found:
+                records[id] = self._reject(writer, records[id], batch.pages[id], found[id])
+            elif not _is_wanted(records[id], batch.pages[id]):
+                self._pages.delete(id)
+        self._documents.erase(records.values())
+        due = (record for record in records.values() if record.state is UrlState.DUE_NOW)
+        writer.close(self._now(), waking={record.host for record in due})
+        return kept
+
+    def _reconcile(self, batch: Batch, writer: RecordWriter) -> dict[str, UrlRecord]:
+        """The rows, made to agree with the page store. A page's fetcher may be late, or dead."""
+        records = {id: UrlRecord(page.url) for id, page in batch.pages.items()}
+        records |= {id: batch.records[id] for id in batch.ids if id in batch.records}
+        blocked = blocks.blocked(self._rows, [page.url for page in batch.pages.values()])
+        rules: dict[str, Rule] = {}
+        for id, record in records.items():
+            if id not in batch.pages:
+                rules[id] = partial(_page_missing, record.digest)
+            elif record.url in blocked:
+                rules[id] = partial(freshness.suspended, cause=Cause.BLOCKED)
+            elif document := batch.documents.get(id):
+                rules[id] = partial(self._page_found, batch.pages[id], document)
+        changes = [(records[id], rule) for id, rule in rules.items()]
+        updates = writer.apply_each((old, rule) for old, rule in changes if rule(old) != old)
+        return records | {new.id: new for _, new in updates if new}
+
+    def _page_found(self, page: Page, document: ParsedDocument, record: UrlRecord) -> UrlRecord:
+        if not _is_wanted(record, page):
+            return record
+        if record.visited_at > page.fetched_at:
+            return record if record.digest == document.digest else freshness.refetch(record)
+        record = freshness.fetched(record, page, document.digest, self._settings.crawl)
+        record = record if document.rejection or not record.hops else replace(record, hops=0)
+        return order.parsed(record, len(document.links), self._settings.crawl)
+
+    def _reject(
+        self, writer: RecordWriter, record: UrlRecord, page: Page, document: ParsedDocument
+    ) -> UrlRecord:
+        target = document.redirect or ""
+        if target and record.hops < redirects.MAX_HOPS:
+            redirects.follow(self._rows, self._settings, record, target, self._now(), changed=False)
+
+        def rejected(old: UrlRecord) -> UrlRecord:
+            if old.digest != document.digest:
+                return old  # a later visit has found something else
+            return freshness.rejected(old, document.digest, str(document.rejection), target)
+
+        return writer.apply(record, rejected)
+
+
+def _is_wanted(record: UrlRecord, page: Page) -> bool:
+    """False for a page that is left over from before its URL was suspended, or found gone."""
+    is_left_over = not record.stored and record.visited_at >= page.fetched_at
+    return record.state is not UrlState.SUSPENDED and not is_left_over
+
+
+def _page_missing(digest: str, record: UrlRecord) -> UrlRecord:
+    """If the row still says that the page with this digest is stored, have it fetched again."""
+    return freshness.refetch(record) if digest and record.digest == digest else record
+
+
+def _links(record: UrlRecord, document: ParsedDocument | None) -> PageLinks:
+    if document and not document.rejection:
+        return PageLinks(record.url, document.links)
+    redirect = document.redirect if document else record.moved_to or None
+    return PageLinks(record.url, redirect=redirect, gone=True)

@@ -1,0 +1,156 @@
+"""The work of the index function: a batch of tasks, done together where they can be."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from otsing.frontier import backfill
+from otsing.index.index import PageIndex
+from otsing.model.clock import Deadline
+from otsing.model.errors import STORE_FAILURES, IndexDown
+from otsing.model.messages import (
+    Backfill,
+    CollectDocuments,
+    IndexPages,
+    ProcessPages,
+    Rebuild,
+    Task,
+)
+from otsing.model.settings import Settings
+from otsing.process import rebuild
+from otsing.process.documents import Batch, Check, Documents
+from otsing.process.indexer import Indexer
+from otsing.process.processor import Processor
+from otsing.storage import Queues
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+# While the index is down, work is sent again rather than failed, so that it makes no dead letters.
+_OUTAGE_PAUSE = 10
+_REBUILD_STEP = 200  # pages a message
+
+
+@dataclass
+class Worker:
+    """What it has no time for before the deadline, it sends on in new messages."""
+
+    rows: Rows
+    pages: PageStore
+    queues: Queues
+    index: PageIndex
+    documents: Documents
+    processor: Processor
+    indexer: Indexer
+    settings: Settings
+    deadline: Deadline
+    index_delay: float = 0  # seconds for which processed pages wait for link analysis
+    _faults: dict[str, Exception] = field(default_factory=dict)  # of the parser, by page id
+
+    def work(self, tasks: Sequence[Task]) -> list[Exception | None]:
+        """What went wrong with each task. One that fails never takes the others with it."""
+        on_pages = [task for task in tasks if isinstance(task, ProcessPages | IndexPages)]
+        done = on_pages if len(on_pages) > 1 and not self._try(on_pages) else []
+        return [
+            (None if task in done else self._try([task])) or self._fault(task) for task in tasks
+        ]
+
+    def _try(self, tasks: Sequence[Task]) -> Exception | None:
+        try:
+            self._do(tasks)
+        except STORE_FAILURES:
+            raise
+        except Exception as error:
+            return error
+        return None
+
+    def _fault(self, task: Task) -> Exception | None:
+        """The parser's fault on one of the task's pages. As on any failure, it comes again."""
+        ids = task.pages if isinstance(task, ProcessPages | IndexPages) else ()
+        return next((self._faults[id] for id in ids if id in self._faults), None)
+
+    def _do(self, tasks: Sequence[Task]) -> None:
+        to_process: dict[str, None] = {}
+        to_index: dict[str, None] = {}
+        for task in tasks:
+            match task:
+                case ProcessPages():
+                    to_process |= dict.fromkeys(task.pages)
+                case IndexPages():
+                    to_index |= dict.fromkeys(task.pages)
+                case _ if self.deadline.has_passed():
+                    self.queues.tasks.send([task.message()])
+                case Backfill():
+                    backfill.step(
+                        self.rows, self.pages, self.queues, self.settings, task, self._now()
+                    )
+                case Rebuild():
+                    self._rebuild(task)
+                case CollectDocuments():
+                    if after := self.documents.collect(task.after, self.deadline):
+                        self.queues.tasks.send([task.continued(after).message()])
+        self.queues.pages.send(ProcessPages.messages(self._process(to_process)))
+        self.queues.tasks.send(IndexPages.messages(self._index(to_index)))
+
+    def _process(self, ids: Collection[str]) -> list[str]:
+        """Returns the ids that there was no time for, as does `_index`."""
+        left = dict.fromkeys(ids)
+        for batch in self._read(left, Check.PARSER):
+            kept = self.processor.process(batch)
+            to_write = {id: doc if id in kept else None for id, doc in batch.documents.items()}
+            if self.index_delay:
+                later = [id for id in to_write if id in kept]
+                self.queues.tasks.send(IndexPages.messages(later, self.index_delay))
+                to_write = dict.fromkeys(to_write.keys() - kept)
+            self._write(replace(batch, documents=to_write), skip_equal=False)
+        return list(left)
+
+    def _index(self, ids: Collection[str]) -> list[str]:
+        left = dict.fromkeys(ids)
+        for batch in self._read(left, Check.ROW):
+            self._save(batch)
+            self._write(batch, skip_equal=True)
+        return list(left)
+
+    def _rebuild(self, task: Rebuild) -> None:
+        if not rebuild.is_wanted(self.rows, task):
+            return
+        ids = self.pages.ids(starting=task.starting, after=task.after, limit=_REBUILD_STEP)
+        left = dict.fromkeys(ids)
+        try:
+            for batch in self._read(left, Check.PAGE):
+                self._save(batch)
+                self.indexer.write(batch, only=task.index)
+                if indexed := self.index.stamps(batch.faults):
+                    raise batch.faults[min(indexed)]  # or the new index would lose that page
+            if not left and len(ids) < _REBUILD_STEP:
+                rebuild.finish_part(self.rows, self.index, task)
+            else:
+                done = ids[: len(ids) - len(left)]
+                self.queues.tasks.send([task.continued(done[-1] if done else task.after).message()])
+        except IndexDown:
+            self.queues.tasks.send([task.message(_OUTAGE_PAUSE)])
+
+    def _read(self, left: dict[str, None], check: Check) -> Iterable[Batch]:
+        """Batches of the pages in `left`, each taken out of it, until the deadline."""
+        if self.deadline.has_passed():
+            return
+        for batch in self.documents.read(list(left), self.deadline, check):
+            self._faults |= batch.faults
+            yield batch
+            for id in batch.ids:
+                del left[id]
+
+    def _save(self, batch: Batch) -> None:
+        """Keep what had to be parsed outside processing, and report pages that are missing."""
+        self.documents.save(batch, batch.documents, self._now())
+        records = batch.records
+        missing = (id for id, doc in batch.documents.items() if not doc and id in records)
+        self.queues.pages.send(ProcessPages.messages(id for id in missing if records[id].stored))
+
+    def _write(self, batch: Batch, *, skip_equal: bool) -> None:
+        try:
+            self.indexer.write(batch, skip_equal=skip_equal)
+        except IndexDown:
+            self.queues.tasks.send(IndexPages.messages(batch.documents, _OUTAGE_PAUSE))
+
+    def _now(self) -> float:
+        return self.deadline.clock.now()

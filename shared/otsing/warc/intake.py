@@ -1,0 +1,68 @@
+"""Takes in visits that were made elsewhere, as if our own robot had made them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from otsing.frontier import freshness, scope, seeds
+from otsing.frontier.outcomes import Outcomes
+from otsing.frontier.seeds import Seed
+from otsing.model import urls
+from otsing.model.clock import Clock
+from otsing.model.host_record import HostRecord
+from otsing.model.page import Page
+from otsing.model.url_record import UrlRecord, http_cause
+from otsing.storage import Queue, control
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
+
+IMPORT = "an import"
+
+
+@dataclass(frozen=True)
+class Absence:
+    """A visit that gave no page."""
+
+    url: str
+    fetched_at: float
+    status: int
+    moved_to: str | None = None  # a kept URL
+
+
+@dataclass(frozen=True)
+class Intake:
+    rows: Rows
+    pages: PageStore
+    events: Queue  # the pages queue
+    clock: Clock
+
+    def take(self, visits: Sequence[Page | Absence]) -> int:
+        """Returns how many were taken: not those that are out of scope, blocked or outdated."""
+        rows, now, settings = self.rows, self.clock.now(), control.read(self.rows).settings
+        outcomes, taken = Outcomes(rows, self.pages, self.events, settings), 0
+        self._add_to_scope({urls.host(visit.url): visit.url for visit in visits})
+        refused = scope.refusals(rows, settings, [visit.url for visit in visits])
+        for visit in visits:
+            record = rows.get(UrlRecord, urls.page_id(visit.url)) or UrlRecord(visit.url)
+            at = min(visit.fetched_at or now, now)
+            if visit.url in refused or at <= record.visited_at:
+                continue
+            record = outcomes.writer.apply(record, freshness.resumed)
+            if isinstance(visit, Page):
+                outcomes.fetched(record, replace(visit, fetched_at=at))
+            elif visit.moved_to:
+                outcomes.moved(record, visit.moved_to, at)
+            elif visit.status in freshness.GONE_STATUSES:
+                outcomes.gone(record, http_cause(visit.status), at)
+            else:
+                continue
+            outcomes.writer.apply(record, lambda old: freshness.postponed(old, now, settings.crawl))
+            taken += 1
+        outcomes.writer.close(now, {urls.host(x.url) for x in visits if x.url not in refused})
+        return taken
+
+    def _add_to_scope(self, samples: Mapping[str, str]) -> None:
+        """The hosts join the default scope. A file cannot vouch for a private address, though."""
+        known = self.rows.get_many(HostRecord, samples.keys())
+        new = [url for host, url in samples.items() if not (host in known and known[host].seeded)]
+        fronts = [Seed(f"{urls.origin(url)}/", named=False, via=IMPORT) for url in new]
+        seeds.add_to_scope(self.rows, fronts)
