@@ -9,6 +9,7 @@ from otsing.model.clock import Deadline
 from otsing.model.url_record import count_due
 from otsing.process import maintenance
 from otsing_functions.binding import Event, Function, lambda_handler
+from otsing_functions.embed_trigger import start_embedding
 from otsing_functions.telemetry import count
 
 _SHARE_OF_TIME = 0.4  # for reading hosts' queues; the rest is for writing and sending the batches
@@ -24,6 +25,7 @@ def bind(connections: Connections) -> Function:
                 rows, connections.pages, queues.tasks, connections.index
             )
             maintenance.start_tasks(rows, queues.tasks, clock.now())
+            start_embedding(rows, clock.now())
             count("UrlsDue", count_due(rows.table.totals(), clock.now()))
             # Read before the hosts, since a message that ends in between may have woken one.
             queued = bool(queues.pages.backlog().size or queues.tasks.backlog().size)

@@ -1,12 +1,13 @@
 """Embeds the pages that wait for their vectors. The dispatcher invokes it while there are any.
 
-The event names a partition of the pages: `{"number": 0, "count": 2}`. `seconds` shortens the work.
+The event names a shard of the pages: `{"number": 0, "count": 2}`. `seconds` shortens the work.
 """
 
 from otsing.connections import Connections
+from otsing.model.clock import Deadline
 from otsing.semantic import embeddings, models
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Partition
+from otsing.semantic.embeddings import Shard
 from otsing.storage import control
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.telemetry import count
@@ -16,16 +17,16 @@ _SPARE_SECONDS = 60  # for the batch that is under way at the deadline
 
 def bind(connections: Connections) -> Function:
     rows, clock = connections.rows, connections.clock
-    embedder = Embedder(rows, connections.bucket, connections.queues.tasks, clock)
+    embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
 
     def run(event: Event, seconds: float) -> Event:
-        deadline = clock.now() + min(seconds - _SPARE_SECONDS, event.get("seconds", seconds))
-        partition = Partition(event.get("number", 0), event.get("count", 1))
+        deadline = Deadline.after(clock, event.get("seconds", seconds - _SPARE_SECONDS))
+        shard = Shard(event.get("number", 0), event.get("count", 1))
         embedded = 0
         if model := models.in_use(rows, control.read(rows).settings):
             with connections.table.buffered_counters():
-                embedded = embedder.work(model, partition, deadline)
-        embeddings.release(rows, partition)
+                embedded = embedder.work(model, shard, deadline)
+        embeddings.release(rows, shard)
         count("PagesEmbedded", embedded)
         return {"embedded": embedded}
 

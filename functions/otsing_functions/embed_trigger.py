@@ -4,21 +4,20 @@ import json
 import os
 from dataclasses import asdict
 
-from otsing.model.settings import Settings
-from otsing.semantic import embeddings, models
+from otsing.semantic import embeddings
 from otsing.storage.rows import Rows
 
 
-def start_embedding(rows: Rows, settings: Settings, now: float) -> None:
+def start_embedding(rows: Rows, now: float) -> None:
     """Only a stack names an embed function. The local runtime calls the function itself."""
     function = os.environ.get("OTSING_EMBED_FUNCTION")
-    if not function or not models.in_use(rows, settings):
+    if not function or not embeddings.any_waiting(rows):
         return
     concurrency = int(os.environ["OTSING_EMBED_CONCURRENCY"])
-    if partitions := embeddings.lease_partitions(rows, concurrency, now):
+    if shards := embeddings.lease_shards(rows, concurrency, now):
         import boto3
 
         client = boto3.client("lambda")
-        for partition in partitions:
-            payload = json.dumps(asdict(partition))
+        for shard in shards:
+            payload = json.dumps(asdict(shard))
             client.invoke(FunctionName=function, InvocationType="Event", Payload=payload)

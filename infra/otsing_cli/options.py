@@ -50,6 +50,7 @@ def data_folder() -> Path:
 def installation() -> "Installation":
     """The installation that the current command's options name."""
     from otsing.model import settings
+    from otsing_cli.terminal import say
 
     config = chosen("config") or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.exists() else None)
     from_file = settings.load(Path(config).expanduser()) if config else None
@@ -59,8 +60,7 @@ def installation() -> "Installation":
 
         # Any later call to a store may raise one of AWS's errors.
         click.get_current_context().with_resource(explained(stack))
-        return StackInstallation(stack, from_file)
-    from otsing_cli.terminal import say
+        return StackInstallation(stack, from_file, say)
     from otsing_local.installation import LocalInstallation
 
     return LocalInstallation(data_folder(), from_file, say)

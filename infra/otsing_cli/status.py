@@ -47,6 +47,8 @@ def _lines(now: Status) -> Iterator[str]:
     else:
         rebuilding = "; a new index is being built" if now.reindexing else ""
         yield f"Indexed  {counted(now.indexed, 'page')}, {_size(now.index_bytes or 0)}{rebuilding}"
+    if now.embedded or now.to_embed:
+        yield f"Embedded {counted(now.embedded, 'page')}, {now.to_embed:,} waiting"
     if now.median_age_days is not None and now.oldest_age_days is not None:
         oldest = counted(now.oldest_age_days, "day")
         yield f"Age      median {counted(now.median_age_days, 'day')}, oldest {oldest}"

@@ -16,6 +16,7 @@ from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.settings import Settings
+from otsing.semantic import embeddings
 from otsing_local.invoke import bound
 from otsing_local.opensearch import EmbeddedOpenSearch
 from otsing_local.workers import Workers
@@ -31,8 +32,8 @@ class LocalInstallation(Installation):
     def __init__(
         self, folder: Path, from_file: Settings | None, say: Callable[[str], None]
     ) -> None:
-        super().__init__(from_file)
-        self.folder, self._say = folder, say
+        super().__init__(from_file, say)
+        self.folder = folder
         self._external = _external_url()
         self._server = EmbeddedOpenSearch(folder, say)
         self._workers = Workers(folder)
@@ -160,8 +161,12 @@ def _external_url() -> str | None:
 
 
 def _drained(connections: Connections, since: float) -> bool:
-    """Whether no task is left, nor any page from before `since`."""
+    """Whether no task is left, nor any page to embed, nor any page from before `since`."""
     pages = connections.queues.pages.backlog()
     if pages.size and (pages.oldest or 0) <= since:
         return False
-    return not connections.queues.tasks.backlog().size
+    # A task may list pages to embed and embedding them sends a task, so look before and after.
+    tasks = connections.queues.tasks
+    return not (
+        tasks.backlog().size or embeddings.any_waiting(connections.rows) or tasks.backlog().size
+    )

@@ -12,6 +12,7 @@ from otsing.process import rebuild
 from otsing_functions.binding import Event
 from otsing_local import differences, workers
 from otsing_local.consumer import Consumer
+from otsing_local.embedders import Embedders
 from otsing_local.invoke import bound
 from otsing_local.schedules import Schedules, run_daily_jobs
 
@@ -40,6 +41,7 @@ class Runtime:
         self._fetchers = Consumer(fetch, [(queues.frontier, 1)], FETCHERS, visibility)
         sources = [(queues.pages, _PAGES_BATCH), (queues.tasks, _TASKS_BATCH)]
         self._indexers = Consumer(self._index, sources, workers.COUNT, visibility)
+        self._embedders = Embedders(connections, workers.COUNT)
         self._index_delay = 0.0
         self._maintain_at = 0.0
         self._index_up = True
@@ -74,10 +76,17 @@ class Runtime:
                 time.sleep(differences.MAINTENANCE_SECONDS / 2)
 
     def drain(self, tick: Tick = no_tick) -> None:
-        """Empty the pages and tasks queues, fetching nothing, and make the result searchable."""
+        """Process and embed all that waits, fetching nothing, and make the result searchable."""
         queues = self._connections.queues
         differences.deliver_now(queues.tasks)
-        while self._indexers.calls or queues.pages.backlog().size or queues.tasks.backlog().size:
+        while (
+            self._indexers.calls
+            or self._embedders.calls
+            or queues.pages.backlog().size
+            or queues.tasks.backlog().size
+            or self._embedders.has_work()
+        ):
+            self._embedders.feed()
             if self._maintenance_is_due():
                 self._note_index(self._connections.index.healthy())
             if self._index_up:
@@ -88,6 +97,7 @@ class Runtime:
     def close(self) -> None:
         self._fetchers.close()
         self._indexers.close()
+        self._embedders.close()
 
     def _step(self, tick: Tick, keep_schedules: Callable[..., None]) -> bool:
         """Dispatch, start what is queued, and wait briefly. Returns whether there is more to do."""
@@ -97,6 +107,8 @@ class Runtime:
         if self._index_up:
             self._fetchers.feed()
             self._indexers.feed()
+        if maintain:
+            self._embedders.feed()
         busy |= bool(self._fetchers.calls or self._indexers.calls)
         busy = busy or self._connections.queues.pages.backlog().size > 0
         if maintain or not busy:
@@ -117,12 +129,13 @@ class Runtime:
 
     def _await(self, tick: Tick, seconds: float = _POLL_SECONDS) -> None:
         tick()
-        if calls := [*self._fetchers.calls, *self._indexers.calls]:
+        if calls := [*self._fetchers.calls, *self._indexers.calls, *self._embedders.calls]:
             wait(calls, seconds, FIRST_COMPLETED)
         else:
             time.sleep(seconds / 5 if self._index_up else seconds)
         self._fetchers.reap()
         self._indexers.reap()
+        self._embedders.reap()
 
     def _index(self, event: Event) -> Event:
         event = event | {"index_delay": self._index_delay}

@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.model.clock import Clock, Deadline
 from otsing.model.document import Content
 from otsing.model.messages import PAGES_PER_MESSAGE, read_task
 from otsing.model.urls import page_id
 from otsing.semantic import embeddings, models
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Embedding, Partition, vectors_for
+from otsing.semantic.embeddings import Embedding, Shard, vectors_for
 from otsing.semantic.passages import passages_of
+from otsing.storage import control
 
 ROOF, APPLE = page_id("http://a.test/roof"), page_id("http://a.test/apple")
 PAGES = {
@@ -22,8 +24,8 @@ PAGES = {
 MANY = {page_id(f"http://a.test/{n}"): Content(f"Roof {n}") for n in range(60)}
 
 
-def waiting_rows(rows, *partition):
-    return [row for batch in Partition(*partition).waiting(rows, 7) for row in batch]
+def waiting_rows(rows, *shard):
+    return [row for batch in Shard(*shard).waiting(rows, 7) for row in batch]
 
 
 @pytest.fixture
@@ -33,8 +35,8 @@ def rows(connections):
 
 @pytest.fixture
 def embed(connections, rows, model):
-    embedder = Embedder(rows, connections.bucket, connections.queues.tasks, connections.clock)
-    return lambda deadline=math.inf: embedder.work(model, Partition(), deadline)
+    embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
+    return lambda deadline=math.inf: embedder.work(model, Shard(), Deadline(Clock(), deadline))
 
 
 def test_a_page_is_embedded_once_and_then_indexed_again(connections, rows, model, embed):
@@ -92,31 +94,32 @@ def test_work_stops_at_its_deadline_and_goes_on_later(rows, model, embed):
 
 
 def test_nothing_waits_for_a_damaged_model(connections, rows, settings, model, embed, install):
+    control.change(rows, saved=settings)
     vectors_for(rows, model.id, PAGES)
     connections.bucket.put(f"models/{model.id}/weights", b"damaged")
     with pytest.raises(models.ModelMissing):
         embed()
-    assert not embeddings.any_waiting(rows, settings)
+    assert not embeddings.any_waiting(rows)
     install()
-    assert embeddings.any_waiting(rows, settings)
+    assert embeddings.any_waiting(rows)
     assert embed() == 2
 
 
 @pytest.mark.parametrize("count", [1, 3, 32])
-def test_each_page_is_in_one_partition(rows, count):
+def test_each_page_is_in_one_shard(rows, count):
     vectors_for(rows, "model", MANY)
     found = [row.page for n in range(count) for row in waiting_rows(rows, n, count)]
     assert found == sorted(MANY)
 
 
-def test_a_partition_is_leased_while_it_has_work_and_no_function(rows):
-    assert embeddings.lease_partitions(rows, 2, now=0) == []
+def test_a_shard_is_leased_while_it_has_work_and_no_function(rows):
+    assert embeddings.lease_shards(rows, 2, now=0) == []
     vectors_for(rows, "model", MANY)
-    first, second = embeddings.lease_partitions(rows, 2, now=0)
-    assert embeddings.lease_partitions(rows, 2, now=60) == []
+    first, second = embeddings.lease_shards(rows, 2, now=0)
+    assert embeddings.lease_shards(rows, 2, now=60) == []
     embeddings.release(rows, second)
-    assert embeddings.lease_partitions(rows, 2, now=120) == [second]
-    assert embeddings.lease_partitions(rows, 2, now=embeddings.LEASE_SECONDS) == [first]
+    assert embeddings.lease_shards(rows, 2, now=120) == [second]
+    assert embeddings.lease_shards(rows, 2, now=embeddings.LEASE_SECONDS) == [first]
 
 
 @pytest.mark.parametrize(

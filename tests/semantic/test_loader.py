@@ -35,13 +35,16 @@ def test_there_is_no_reranker_before_the_model_is_installed(connections, setting
 
 
 def test_a_load_that_failed_is_logged_and_tried_again(
-    connections, settings, model, install, caplog, monkeypatch
+    connections, settings, model, install, monkeypatch
 ):
+    logged = []
+    monkeypatch.setattr(loader.logger, "error", lambda text, error: logged.append(text % error))
     monkeypatch.setattr(loader, "_CHECK_SECONDS", 1e-9)
     connections.bucket.delete(f"models/{model.id}/tokenizer")
     rerankers = RerankerLoader(connections.rows, connections.bucket)
     assert rerankers.reranker(settings) is rerankers.reranker(settings) is None
-    assert caplog.text.count("Searching by words alone") == 1
+    [line] = logged
+    assert line.startswith("Searching by words alone") and "missing or damaged" in line
 
     install()
     monkeypatch.setattr(loader, "_RETRY_SECONDS", 0)

@@ -1,18 +1,18 @@
 """Searches of a real index whose pages have vectors."""
 
-import math
 import threading
 
 import pytest
 
 from otsing.index.document import Document
+from otsing.model.clock import Deadline
 from otsing.model.document import Content
 from otsing.model.urls import page_id
 from otsing.search.request import Request
 from otsing.search.searcher import search
 from otsing.semantic import models, reranker
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Partition, vectors_for
+from otsing.semantic.embeddings import Shard, vectors_for
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.reranker import SemanticReranker, is_literal
 
@@ -35,8 +35,8 @@ def ask(connections, settings, model):
     rows, index = connections.rows, connections.index
     embedded = {page_id(url): PAGES[url] for url in (ROOF, APPLE)}
     vectors_for(rows, model.id, embedded)
-    embedder = Embedder(rows, connections.bucket, connections.queues.tasks, connections.clock)
-    embedder.work(model, Partition(), math.inf)
+    embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
+    embedder.work(model, Shard(), Deadline(connections.clock))
     vectors = vectors_for(rows, model.id, embedded)
     index.ensure()
     documents = [Document(url, c, vector=vectors.get(page_id(url))) for url, c in PAGES.items()]

@@ -20,8 +20,9 @@ def no_tick() -> None:
 
 
 class Installation(ABC):
-    def __init__(self, from_file: Settings | None) -> None:
-        self.from_file = from_file
+    def __init__(self, from_file: Settings | None, say: Callable[[str], None]) -> None:
+        """`say` tells the operator of a download or an outage, in a line."""
+        self.from_file, self._say = from_file, say
 
     @property
     def exists(self) -> bool:
@@ -82,12 +83,23 @@ class Installation(ABC):
 
     @abstractmethod
     def drain(self, tick: Tick = no_tick) -> None:
-        """Return once the pages and tasks queues are empty and all of it can be searched."""
+        """Return once nothing waits to be processed or embedded, and all can be searched."""
 
     def apply_settings(self, overrides: Mapping[str, str | int | float]) -> Settings:
         """Put the file's settings, if any, in force, with a crawl's flags on top."""
-        rows = self.connections(index=False, create=True).rows
+        connections = self.connections(index=False, create=True)
+        rows = connections.rows
         saved = self.from_file or control.read(rows).saved
         settings = saved.overridden(overrides)
         control.change(rows, saved=saved, overrides=overrides)
+        if settings.search.semantic:
+            self._install_model(connections, settings)
         return settings
+
+    def _install_model(self, connections: Connections, settings: Settings) -> None:
+        from otsing.semantic.install import ensure_model  # it loads numpy
+
+        try:
+            ensure_model(connections.rows, connections.bucket, settings, self._say)
+        except OtsingError as error:
+            self._say(f"{error} Until then, search goes by words alone.")

@@ -15,6 +15,7 @@ from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import Connections, on_aws
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.model.settings import Settings
+from otsing.semantic import embeddings
 from otsing.storage.aws.clients import Clients
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ _INVOKING = Config(read_timeout=910, tcp_keepalive=True, retries={"total_max_att
 
 
 class StackInstallation(Installation):
-    def __init__(self, name: str, from_file: Settings | None) -> None:
-        super().__init__(from_file)
+    def __init__(self, name: str, from_file: Settings | None, say: Callable[[str], None]) -> None:
+        super().__init__(from_file, say)
         if not _NAME.fullmatch(name):
             raise OtsingError(f"{name!r} is not a stack's name; use the one given to `sam deploy`.")
         self._name = name
@@ -71,8 +72,13 @@ class StackInstallation(Installation):
         self.finish_crawl(tick)
 
     def drain(self, tick: Tick = no_tick) -> None:
-        queues = self._connections.queues
-        _wait_for(lambda: not (queues.pages.backlog().size or queues.tasks.backlog().size), tick)
+        rows, queues = self._connections.rows, self._connections.queues
+
+        def is_quiet() -> bool:
+            queued = queues.pages.backlog().size or queues.tasks.backlog().size
+            return not (queued or embeddings.any_waiting(rows))
+
+        _wait_for(is_quiet, tick)
         self._connections.index.refresh()
 
     @cached_property

@@ -12,6 +12,7 @@ from otsing.model.clock import DAY
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due, totals_under
 from otsing.process import rebuild
+from otsing.semantic import embeddings
 from otsing.storage import control
 
 _NAMED_HOSTS = 5
@@ -23,6 +24,7 @@ class CrawlProgress:
     due: int
     stored: int
     queued: int  # messages that wait for the index function
+    to_embed: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Status:
     dead_letters: int
     rest: str | None  # why nothing may be fetched now
     reindexing: bool
+    embedded: int  # pages that have vectors for semantic search
+    to_embed: int
 
 
 def progress(installation: Installation) -> CrawlProgress:
@@ -56,6 +60,7 @@ def progress(installation: Installation) -> CrawlProgress:
         count_due(totals, connections.clock.now()),
         totals.get("stored", 0),
         queues.pages.backlog().size + queues.tasks.backlog().size,
+        totals.get(embeddings.WAITING, 0),
     )
 
 
@@ -95,6 +100,8 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         dead_letters=sum(queue.dead_letters.backlog().size for queue in queues.values()),
         rest=state.pause(now),
         reindexing=rebuild.under_way(rows) is not None,
+        embedded=totals.get(embeddings.EMBEDDED, 0),
+        to_embed=totals.get(embeddings.WAITING, 0),
     )
 
 

@@ -3,7 +3,7 @@
 from otsing.frontier import freshness, hosts, order, robots, scope
 from otsing.frontier.records import RecordWriter
 from otsing.model.host_record import HostName
-from otsing.model.messages import Backfill, ProcessPages
+from otsing.model.messages import Backfill, IndexPages, ProcessPages
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord, UrlState, host_queue
 from otsing.storage import Queues
@@ -36,6 +36,8 @@ def step(
         )
         to_process = _update(rows, pages, settings, task, records, now)
         queues.pages.send(ProcessPages.messages(to_process))
+        if task.reindex:
+            queues.tasks.send(IndexPages.messages(record.id for record in records if record.stored))
     if after:
         queues.tasks.send([task.continued(after).message()])
 

@@ -52,7 +52,7 @@ class ProcessPages(_PagesTask):
 
 
 class IndexPages(_PagesTask):
-    """Write these pages to the index again, since their signals or catalogue entries changed."""
+    """Write these pages to the index again, since their signals, entries or vectors changed."""
 
     do: Literal["publish"] = "publish"
 
@@ -75,6 +75,7 @@ class Backfill(_Scan):
     again_before: float = 0  # URLs last visited before this time become due
     only_failed: bool = False  # ... but only those whose last visit failed
     reparse: bool = False  # parse the stored pages whose documents are missing or outdated
+    reindex: bool = False  # write the stored pages to the index again, if they would differ
     # Follow the stored pages' links again, since more of them may be admitted now.
     rediscover: bool = Field(
         default=False, validation_alias="harvest", serialization_alias="harvest"

@@ -11,6 +11,7 @@ from otsing.model.document import ParsedDocument
 from otsing.model.settings import Settings
 from otsing.model.signals import Signals
 from otsing.process.documents import Batch
+from otsing.semantic import embeddings, models
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
 
@@ -32,13 +33,14 @@ class Indexer:
         signals = self._rows.get_many(Signals, documents.keys())
         listed = self._rows.get_many(PageEntry, documents.keys())
         stamps: Mapping[str, str] = self._index.stamps(documents) if skip_equal else {}
+        vectors = self._vectors(batch, documents)
 
         changes: dict[str, Document | None] = dict.fromkeys(
             batch.documents.keys() - documents.keys()
         )
         for id, parsed in documents.items():
             entry = listed[id].entry if id in listed else None
-            stamp = _stamp(parsed, signals.get(id), entry)
+            stamp = _stamp(parsed, signals.get(id), entry, vectors.get(id))
             if stamp != stamps.get(id):
                 changes[id] = Document(
                     parsed.url,
@@ -48,6 +50,7 @@ class Indexer:
                     signals.get(id),
                     entry,
                     stamp,
+                    vector=vectors.get(id),
                 )
         version = round(batch.read_at * 1_000_000)
         for id, reason in self._index.write(changes, version, only).items():
@@ -60,8 +63,18 @@ class Indexer:
         blocked = blocks.blocked(self._rows, [doc.url for doc in found.values()])
         return {id: doc for id, doc in found.items() if not (doc.rejection or doc.url in blocked)}
 
+    def _vectors(self, batch: Batch, indexable: Mapping[str, ParsedDocument]) -> dict[str, bytes]:
+        """Also lists the pages that lack vectors to be embedded, and erases those of the others."""
+        model = models.in_use(self._rows, self._settings)
+        contents = {
+            id: indexable[id].content if id in indexable else None for id in batch.documents
+        }
+        return embeddings.vectors_for(self._rows, model.id if model else None, contents)
 
-def _stamp(parsed: ParsedDocument, signals: Signals | None, entry: Entry | None) -> str:
+
+def _stamp(
+    parsed: ParsedDocument, signals: Signals | None, entry: Entry | None, vector: bytes | None
+) -> str:
     """Equal for two states that give the same index entry."""
-    state = (parsed.content, parsed.size, parsed.address, signals, entry)
+    state = (parsed.content, parsed.size, parsed.address, signals, entry, vector)
     return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:16]

@@ -11,6 +11,7 @@ from otsing.model.messages import Backfill, CollectDocuments
 from otsing.model.row import Row
 from otsing.model.settings import Settings
 from otsing.process import rebuild
+from otsing.semantic import models
 from otsing.storage import Queue, control
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
@@ -32,6 +33,7 @@ class Maintained(Row):
     admission: str = ""
 
     parser_version: int = 0
+    semantic_model: str = ""  # the id of the model in use, if any is
     collected_at: float = 0
 
 
@@ -47,9 +49,13 @@ def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> 
 
 
 def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
-    """Send the tasks that changed settings, a new parser or the passing of time call for."""
+    """Send the tasks that new settings, a new parser or model, or the passing of time call for."""
     old = rows.get(Maintained, _ID)
-    new = _current(control.read(rows).settings, now)
+    settings = control.read(rows).settings
+    model = models.in_use(rows, settings)
+    new = replace(_current(settings, now), semantic_model=model.id if model else "")
+    if model and not (old and old.semantic_model == model.id):
+        tasks.send([Backfill(reindex=True).message()])  # the index writer asks for the vectors
     if old:
         if backfill := _after_settings(old, new, now):
             tasks.send([backfill.message()])

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Sequence
 from itertools import islice
 
-from otsing.model.clock import Clock
+from otsing.model.clock import Deadline
 from otsing.model.messages import PAGES_PER_MESSAGE, IndexPages
 from otsing.semantic import embeddings, models, vectors
-from otsing.semantic.embeddings import Partition
+from otsing.semantic.embeddings import Shard
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.models import InstalledModel, ModelMissing
 from otsing.semantic.passages import LEAD_TOKENS, SECTION_TOKENS
@@ -16,17 +16,17 @@ from otsing.storage.rows import Rows
 
 
 class Embedder:
-    """Keeps its model loaded from call to call. Threads may share it, each with a partition."""
+    """Keeps its model loaded from call to call. Threads may share it, each with a shard."""
 
-    def __init__(self, rows: Rows, bucket: Bucket, tasks: Queue, clock: Clock) -> None:
-        self._rows, self._bucket, self._tasks, self._clock = rows, bucket, tasks, clock
+    def __init__(self, rows: Rows, bucket: Bucket, tasks: Queue) -> None:
+        self._rows, self._bucket, self._tasks = rows, bucket, tasks
         self._loading = threading.Lock()
         self._encoders: dict[str, Encoder] = {}  # at most one, by its model's id
 
-    def work(self, model: InstalledModel, partition: Partition, deadline: float) -> int:
-        """Embed the waiting pages, or until a batch ends past the deadline. Returns how many."""
+    def work(self, model: InstalledModel, shard: Shard, deadline: Deadline) -> int:
+        """Embed batches of waiting pages until the deadline has passed. Returns how many pages."""
         embedded = 0
-        for waiting in partition.waiting(self._rows, PAGES_PER_MESSAGE):
+        for waiting in shard.waiting(self._rows, PAGES_PER_MESSAGE):
             packed = self._embed(model, [row.passages for row in waiting])
             ids = [row.page for row in waiting]
             # In this order, a kill at any point leaves the page listed or its message sent.
@@ -34,7 +34,7 @@ class Embedder:
             self._tasks.send(IndexPages.messages(ids))
             embeddings.unlist(self._rows, model.id, ids)
             embedded += len(ids)
-            if self._clock.now() >= deadline:
+            if deadline.has_passed():
                 break
         return embedded
 

@@ -1,7 +1,7 @@
 """Each page's row of vectors, and the list of pages that wait for theirs.
 
-The list is a lane of the table, not a queue: Lambda polls a queue at a cost even while it is empty,
-and a stack with semantic search off must pay nothing.
+The list is in the table's index, not a queue: Lambda polls a queue at a cost even while it is
+empty, and a stack with semantic search off must pay nothing.
 """
 
 from base64 import b64decode, b64encode
@@ -12,15 +12,15 @@ from hashlib import sha256
 
 from otsing.model.document import Content
 from otsing.model.row import IndexKey, Row
-from otsing.model.settings import Settings
 from otsing.semantic import models
 from otsing.semantic.passages import passages_of
+from otsing.storage import control
 from otsing.storage.rows import Rows
 
-WAITING = "pages to embed"  # names the lane, and the total that counts it
-EMBEDDED = "pages embedded"
+WAITING = "vectors:waiting"  # their partition in the table's index, and their counter
+EMBEDDED = "vectors:stored"
 LEASE_SECONDS = 360  # longer than the embed function may run
-_ID_SPACE = 16**4  # the first four hex digits of a page's id place it in a partition
+_ID_SPACE = 16**4  # the first four hex digits of a page's id place it in a shard
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Embedding(Row):
 
 
 @dataclass(frozen=True)
-class Partition:
+class Shard:
     """One of `count` equal ranges of page ids, so that several functions can embed at once."""
 
     number: int = 0
@@ -57,7 +57,7 @@ class Partition:
         after, end = self._bounds()
         while after is not None:
             listed, after = rows.query(Embedding, WAITING, after=after, before=end, limit=size)
-            if batch := [row for row in listed if row.passages]:  # the lane lags behind the rows
+            if batch := [row for row in listed if row.passages]:  # the index lags behind the rows
                 yield batch
 
     def _bounds(self) -> tuple[str, str | None]:
@@ -66,36 +66,34 @@ class Partition:
 
 
 @dataclass(frozen=True)
-class PartitionLease(Row):
-    """Says that an embed function is at work on a partition, so that no second one is invoked."""
+class ShardLease(Row):
+    """Says that an embed function is at work on a shard, so that no second one is invoked."""
 
-    kind = "partition lease"
+    kind = "shard lease"
 
     until: float
 
 
-def any_waiting(rows: Rows, settings: Settings) -> bool:
+def any_waiting(rows: Rows) -> bool:
     """Whether there are pages to embed, and a model to embed them with."""
-    return models.in_use(rows, settings) is not None and Partition().has_waiting(rows)
+    return Shard().has_waiting(rows) and bool(models.in_use(rows, control.read(rows).settings))
 
 
-def lease_partitions(rows: Rows, count: int, now: float) -> list[Partition]:
-    """Those of the `count` partitions that have waiting pages and no function at work.
+def lease_shards(rows: Rows, count: int, now: float) -> list[Shard]:
+    """Those of the `count` shards that have waiting pages and no function at work.
 
-    Two dispatchers at once may both lease a partition, which only embeds some pages twice.
+    Two dispatchers at once may both lease a shard, which only embeds some pages twice.
     """
-    partitions = {str(number): Partition(number, count) for number in range(count)}
-    held = {id for id, row in rows.get_many(PartitionLease, partitions).items() if row.until > now}
-    free = {
-        id: each for id, each in partitions.items() if id not in held and each.has_waiting(rows)
-    }
-    lease = PartitionLease(now + LEASE_SECONDS)
-    rows.change_many(PartitionLease, dict.fromkeys(free, lambda _: lease))
+    shards = {str(number): Shard(number, count) for number in range(count)}
+    held = {id for id, row in rows.get_many(ShardLease, shards).items() if row.until > now}
+    free = {id: each for id, each in shards.items() if id not in held and each.has_waiting(rows)}
+    lease = ShardLease(now + LEASE_SECONDS)
+    rows.change_many(ShardLease, dict.fromkeys(free, lambda _: lease))
     return list(free.values())
 
 
-def release(rows: Rows, partition: Partition) -> None:
-    rows.change(PartitionLease, str(partition.number), lambda _: None)
+def release(rows: Rows, shard: Shard) -> None:
+    rows.change(ShardLease, str(shard.number), lambda _: None)
 
 
 def vectors_for(

@@ -77,4 +77,4 @@ class _Load:
 
             self._reranker = SemanticReranker(self.model, Encoder(models.load(bucket, self.model)))
         except Exception as error:  # a missing file or library, or the bucket's failure
-            logger.warning("Searching by words alone, since the model does not load: %s", error)
+            logger.error("Searching by words alone, since the model does not load: %s", error)
