@@ -126,7 +126,7 @@ def test_the_advanced_form_shows_its_query_and_runs_it_without_scripts(open_page
 
 
 def test_more_from_this_site_and_turning_pages_without_scripts(open_page):
-    page = open_page("?q=katus", java_script_enabled=False)
+    page = open_page("?q=katus&per_site=2", java_script_enabled=False)
     assert sum("//katus.test/" in address for address in addresses(page)) == 2
     follow(page, "More from this site")
     first = addresses(page)

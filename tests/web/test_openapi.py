@@ -23,5 +23,5 @@ def test_the_document_gives_the_live_default_per_site(site):
         each["name"]: each for each in document["paths"]["/api/search"]["get"]["parameters"]
     }
     assert parameters["per_site"]["schema"]["default"] == 7
-    assert parameters["match"]["schema"]["enum"] == ["all", "any"]
+    assert parameters["match"]["schema"]["enum"] == ["all", "any", "auto"]
     assert [name for name, each in parameters.items() if each["required"]] == ["q"]

@@ -100,7 +100,7 @@ def test_an_empty_catalogue_is_not_offered(site, new_site):
     assert "Browse the catalogue" not in links(new_site.get("/", q="zzzzqq"))
 
 
-@pytest.mark.parametrize("query", ["katus", "kattus", "katus OR library", "allintitle: katus"])
+@pytest.mark.parametrize("query", ["katus", "ktaus", "katus OR library", "allintitle: katus"])
 def test_each_facet_narrows_to_its_count_and_can_be_undone(site, query):
     answer = site.get("/", q=query)
     offered = select(answer, ".facets a")

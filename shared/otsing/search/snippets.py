@@ -83,7 +83,9 @@ def cut(
     """The passage, or else the text's opening. It stops at a heading, and if it can a full stop."""
     _, start, last = passage or (0, 0, 0)
     end = _end(text, start, last)
-    end = next((at - 1 for at in headings if max(last, start + _LEAD) < at <= end), end)
+    for at in headings:
+        if last < at <= end and (at - start > _LEAD or text.endswith(_FULL_STOPS, start, at - 1)):
+            end = at - 1
     shown = text[start:end].rstrip()
     starts_sentence = not start or any(
         x.end() == start for x in _sentence_ends(text, start - 3, start)

@@ -46,7 +46,7 @@ def _anchors(heading: Element) -> Iterator[str | None]:
             break
         if name := _name(parent):
             # With several such headings for children, it wraps many parts and names none.
-            if len(parent.select(f":scope > {heading.tag}")) <= 1:
+            if sum(isinstance(x, Element) and x.tag == heading.tag for x in parent) <= 1:
                 yield name
             break
         element = parent

@@ -107,6 +107,7 @@ class _BodyDates:
 
     def __init__(self, document: Document, title: str) -> None:
         self._document, self._title = document, " ".join(title.lower().split())
+        self._others: dict[Element, bool] = {}
         self.published: list[str] = []
         self.changed: list[str] = []
         self.unlabelled: list[str] = []
@@ -137,7 +138,9 @@ class _BodyDates:
                 break
             if ancestor in around_headline:
                 return around_headline[ancestor]
-            if self._is_other_item(ancestor):
+            if ancestor not in self._others:  # each look searches all of the ancestor
+                self._others[ancestor] = self._is_other_item(ancestor)
+            if self._others[ancestor]:
                 return False
         return True
 
