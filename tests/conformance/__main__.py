@@ -47,6 +47,7 @@ def main(data):
 
     score = extraction.score(data / "extraction")
     click.echo(f"extraction: {score}")
+    click.echo(f"dates: {extraction.dates(data / 'extraction')}")
     problems += score.shortfalls()
     for problem in problems:
         click.echo(problem, err=True)

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 
 from otsing.model.page import Page
 from otsing.parse.registry import parse
@@ -41,6 +43,20 @@ def labelled_pages(folder):
     for label in json.loads((folder / "labels.json").read_bytes()):
         body = gzip.decompress((folder / label["file"]).read_bytes())
         yield label, Page("http://a.test/", body, {"content-type": "text/html"})
+
+
+def dates(folder):
+    """How `published` compares with the labelled date, on the pages that have one."""
+    found = Counter()
+    for label, page in labelled_pages(folder):
+        if not label.get("date"):
+            continue
+        if published := parse(page).content.published:
+            days_off = abs((published.date() - date.fromisoformat(label["date"])).days)
+            found[{0: "that day", 1: "a day off"}.get(days_off, "another day")] += 1
+        else:
+            found["no date"] += 1
+    return ", ".join(f"{count} {kind}" for kind, count in found.most_common())
 
 
 def score(folder):

@@ -72,6 +72,15 @@ def test_of_many_sites_the_largest_are_listed(corpus):
     assert next(iter(sites.items())) == ("big.test", 4)
 
 
+def test_among_very_many_matches_each_value_is_counted_only_up_to_a_limit(corpus, monkeypatch):
+    monkeypatch.setattr(facets, "MAX_AGGREGATED", 2)
+    monkeypatch.setattr(facets, "MAX_COUNTED", 10)
+    found = facets.count(corpus.index, {"match_all": {}}, SETTINGS, exact=False)
+    assert [(x.value, x.count) for x in found.filetype] == [("html", 10), ("pdf", 1)]
+    assert [(x.value, x.count) for x in found.section] == [("Library", 2), ("News", 1)]
+    assert facets.count(corpus.index, {"match_all": {}}, SETTINGS).filetype[0].count == 69
+
+
 def test_counts_stay_within_the_chosen_section(corpus):
     assert counted(corpus, "raamat", section="news")["site"] == {"uni.test": 1}
 

@@ -4,8 +4,8 @@ Each count is the total of the query narrowed to that value. Nothing is scored o
 OpenSearch answers from its request cache when the visitor turns a page or changes the order.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from otsing.index import fields
@@ -13,8 +13,9 @@ from otsing.index.index import Json, PageIndex
 from otsing.model import urls
 from otsing.model.document import FILETYPES
 from otsing.model.settings import Settings
+from otsing.search import curation
 from otsing.search.answer import Facets, FacetValue
-from otsing.search.limits import BadQuery
+from otsing.search.limits import MAX_COUNTED, BadQuery
 from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.matching import filtering
 from otsing.search.syntax import filters, tree
@@ -22,48 +23,54 @@ from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
 
 MAX_VALUES = 10  # of sites and of languages
+MAX_AGGREGATED = 100_000  # matches in one shard
 _BUCKETS = 50  # read from each index, so that the sums over both find the right MAX_VALUES
 
-_read_site = filters.READERS["site"]
+_Searches = Sequence[tuple[str, Clause]]  # the name of an index, and the query for it
+_Counts = defaultdict[str, Counter[str]]  # by facet and value
 
 
 def count(
-    index: PageIndex, query: Clause, settings: Settings, entries: Collection[str] = ()
+    index: PageIndex,
+    query: Clause,
+    settings: Settings,
+    entries: Collection[str] = (),
+    *,
+    exact: bool = True,
 ) -> Facets:
-    """`query` matches without scoring. `entries` are the URLs that only the catalogue has."""
+    """`query` matches without scoring. `entries` are the URLs that only the catalogue has.
+
+    Unless `exact`, the work does not grow beyond MAX_AGGREGATED matches: those only name the
+    values, and each value is then counted up to MAX_COUNTED, as the narrowed search's total is.
+    """
     searches = [(index.pages, query)]
     if entries:
         searches.append((index.catalogue, {"ids": {"values": [*map(urls.page_id, entries)]}}))
-    sections = {
-        name: tree.any_of(*map(_read_site, places)) for name, places in settings.sections.items()
+    values: dict[str, dict[str, tree.Node]] = {
+        "section": {name: curation.section_filter(name, settings) for name in settings.sections},
+        "filetype": {name: tree.FileType(name) for name in FILETYPES},  # it has no doc values
     }
-    aggregations = {
-        "site": {"terms": {"field": fields.SITE, "size": _BUCKETS}},
-        "language": {"terms": {"field": fields.LANGUAGE, "size": _BUCKETS}},
-        # By filters, since FILETYPE has no doc values to aggregate.
-        "filetype": _by_filters({name: tree.FileType(name) for name in FILETYPES}),
-    }
-    if sections:
-        aggregations["section"] = _by_filters(sections)
-    counts = _aggregate(index, searches, aggregations)
-    sites = _site_filters(site for site, _ in counts["site"].most_common(MAX_VALUES))
-    if _needs_recount(sites, counts["site"]):
+    aggregations = {facet: _by_filters(nodes) for facet, nodes in values.items() if nodes}
+    aggregations["site"] = {"terms": {"field": fields.SITE, "size": _BUCKETS}}
+    aggregations["language"] = {"terms": {"field": fields.LANGUAGE, "size": _BUCKETS}}
+    counts, stopped = _aggregate(index, searches, aggregations, exact)
+    values["site"] = sites = _commonest(counts["site"], "site")
+    values["language"] = _commonest(counts["language"], "lang")
+    if stopped:
+        counts = _count_each(index, searches, values)
+    elif _needs_recount(sites, counts["site"]):
         among = filtering(tree.any_of(*sites.values()))
-        narrowed = [(name, {"bool": {"filter": [each, among]}}) for name, each in searches]
-        counts |= _aggregate(index, narrowed, {"site": _by_filters(sites)})
-    return Facets(
-        section=_largest_first(counts.get("section", {})),
-        site=_largest_first({site: counts["site"][site] for site in sites}),
-        language=_largest_first(counts["language"])[:MAX_VALUES],
-        filetype=_largest_first(counts["filetype"]),
-    )
+        in_sites = [(name, {"bool": {"filter": [each, among]}}) for name, each in searches]
+        counts |= _aggregate(index, in_sites, {"site": _by_filters(sites)}, exact=True)[0]
+    return Facets(**{name: _largest_first(values[name], counts[name]) for name in values})
 
 
-def _site_filters(sites: Iterable[str]) -> dict[str, tree.Node]:
+def _commonest(counts: Counter[str], operator: str) -> dict[str, tree.Node]:
+    """The filter for each of the commonest values."""
     found: dict[str, tree.Node] = {}
-    for site in sites:
-        with suppress(BadQuery):  # a host name that `site:` cannot express
-            found[site] = _read_site(site)
+    for value, _ in counts.most_common(MAX_VALUES):
+        with suppress(BadQuery):  # a value that the operator cannot express
+            found[value] = filters.READERS[operator](value)
     return found
 
 
@@ -83,25 +90,44 @@ def _by_filters(nodes: Mapping[str, tree.Node]) -> Json:
 
 
 def _aggregate(
-    index: PageIndex, searches: Iterable[tuple[str, Clause]], aggregations: Json
-) -> dict[str, Counter[str]]:
-    """The count of each value of each aggregation, summed over the searches."""
+    index: PageIndex, searches: _Searches, aggregations: Json, exact: bool
+) -> tuple[_Counts, bool]:
+    """The counts, summed over the searches, and whether they stopped at MAX_AGGREGATED."""
     body = {"size": 0, "track_total_hits": False, "aggs": aggregations}
-    counts = {name: Counter[str]() for name in aggregations}
-    for answer in index.msearch(
+    body |= {} if exact else {"terminate_after": MAX_AGGREGATED}
+    answers = index.msearch(
         [(name, body | {"query": {"bool": {"filter": query}}}) for name, query in searches]
-    ):
-        for name, aggregation in answer.get("aggregations", {}).items():  # none without an index
+    )
+    counts: _Counts = defaultdict(Counter)
+    for answer in answers:
+        for facet, aggregation in answer.get("aggregations", {}).items():  # none without an index
             buckets = aggregation["buckets"]
             if isinstance(buckets, list):  # `terms` gives a list, and `filters` an object
                 buckets = {bucket["key"]: bucket for bucket in buckets}
-            counts[name].update({value: each["doc_count"] for value, each in buckets.items()})
+            counts[facet].update({value: each["doc_count"] for value, each in buckets.items()})
+    return counts, not exact and any(answer.get("terminated_early") for answer in answers)
+
+
+def _count_each(
+    index: PageIndex, searches: _Searches, values: Mapping[str, Mapping[str, tree.Node]]
+) -> _Counts:
+    body = {"size": 0, "track_total_hits": MAX_COUNTED}
+    asked = [
+        (facet, value, name, {"bool": {"filter": [query, filtering(node)]}})
+        for facet, nodes in values.items()
+        for value, node in nodes.items()
+        for name, query in searches
+    ]
+    answers = index.msearch([(name, body | {"query": query}) for _, _, name, query in asked])
+    counts: _Counts = defaultdict(Counter)
+    for (facet, value, _, _), answer in zip(asked, answers, strict=True):
+        counts[facet][value] += answer["hits"]["total"]["value"]
     return counts
 
 
-def _largest_first(counts: Mapping[str, int]) -> list[FacetValue]:
-    ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return [FacetValue(value=value, count=count) for value, count in ordered if value and count]
+def _largest_first(values: Iterable[str], counts: Counter[str]) -> list[FacetValue]:
+    ordered = sorted(values, key=lambda value: (-counts[value], value))
+    return [FacetValue(value=value, count=counts[value]) for value in ordered if counts[value]]
 
 
 def narrowed(query: str, only: tree.Filter) -> str:

@@ -69,7 +69,7 @@ def search(
         notices=[*(each.notice for each in rewrites), *notices],
         suggestion=None if pinned else run.suggestion(reading, found.total),
         rewrites=rewrites,
-        facets=run.facets(reading, pinned) if request.facets else None,
+        facets=run.facets(reading, pinned, found.total_is_exact) if request.facets else None,
         results=shown,
         took_ms=round((time.perf_counter() - started) * 1000),
     )
@@ -208,13 +208,13 @@ class _SearchRun:
                 shown.append(result)
         return shown
 
-    def facets(self, reading: Reading, pinned: list[Hit]) -> Facets:
+    def facets(self, reading: Reading, pinned: list[Hit], exact: bool) -> Facets:
         """Of all that `total` counts: the matches and the pinned pages."""
         matching = self.query(reading.criteria).matching
         if pinned:
             matching = either([matching, matches.at([hit.url for hit in pinned])])
         entries = {*self.find(reading.criteria).entries, *(x.url for x in pinned if not x.fetched)}
-        return facets.count(self.index, matching, self.settings, sorted(entries))
+        return facets.count(self.index, matching, self.settings, sorted(entries), exact=exact)
 
     def suggestion(self, reading: Reading, total: int) -> str | None:
         """A likelier spelling that was not searched for, if it finds at least as much."""

@@ -51,12 +51,12 @@ def suggest(request: HttpRequest) -> HttpResponse:
     """Complete a query from the index's own words."""
     text = request.read(SuggestParameters).q
     found = suggestions.suggest(request.index, text) if text else []
-    return responses.json(Suggestions(query=text, suggestions=found), keep=_SUGGESTION_SECONDS)
+    return responses.json(Suggestions(query=text, suggestions=found), max_age=_SUGGESTION_SECONDS)
 
 
 def catalogue(request: HttpRequest) -> HttpResponse:
     """Browse one category of the catalogue."""
-    return responses.json(chosen_category(request), keep=_LIST_SECONDS)
+    return responses.json(chosen_category(request), max_age=_LIST_SECONDS)
 
 
 def chosen_category(request: HttpRequest) -> browse.Category:
@@ -70,7 +70,7 @@ def chosen_category(request: HttpRequest) -> browse.Category:
 def server_list(request: HttpRequest) -> HttpResponse:
     """List the servers that gave pages."""
     found = servers.listed(request.index, request.read(servers.ServerListParameters))
-    return responses.json(found, keep=_LIST_SECONDS)
+    return responses.json(found, max_age=_LIST_SECONDS)
 
 
 def health(request: HttpRequest) -> HttpResponse:

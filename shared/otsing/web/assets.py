@@ -1,4 +1,4 @@
-"""The style sheet, the script and the icon: each one request, and then kept by the browser."""
+"""The style sheet, the script and the icon: each is one request, which the browser caches."""
 
 import hashlib
 from functools import cache
@@ -18,8 +18,8 @@ _YEAR = 365 * 86_400
 
 def serve(request: HttpRequest) -> HttpResponse:
     name = request.route.removeprefix("/")
-    keep = _YEAR if request.text("v") == version(name) else 0
-    return responses.text(_content(name), ASSETS[name][0], keep=keep)
+    max_age = _YEAR if request.text("v") == version(name) else 0
+    return responses.text(_content(name), ASSETS[name][0], max_age=max_age)
 
 
 @cache

@@ -33,7 +33,7 @@ from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 
-# A second wall behind the sanitiser: no script, form, refresh or request, whatever got through.
+# Defence in depth: should anything get past the sanitiser, it cannot run, submit or load.
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'none'; base-uri 'none';"
@@ -97,7 +97,7 @@ def _words(query: str) -> list[str]:
 
 
 def _no_copy() -> HttpError:
-    """One answer for unknown, blocked and noarchive pages, so that it gives no block away."""
+    """The same for unknown, blocked and noarchive pages, so that it does not reveal a block."""
     return HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
 
 

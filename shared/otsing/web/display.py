@@ -24,13 +24,13 @@ def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
 
 
 def host(name: str) -> str:
-    """A host in its own letters: õun.ee, not xn--un-bka.ee."""
+    """A host in Unicode: õun.ee, not xn--un-bka.ee."""
     bare = urls.host_name(name)
     return idna_to_unicode(bare) + name.removeprefix(bare) if "xn--" in name else name
 
 
 def address(url: str) -> str:
-    """A kept URL in its own letters, unless that would hide or garble some of it."""
+    """A URL decoded to Unicode, unless that would hide or garble some of it."""
     scheme, _, name, path = url.split("/", 3)
     decoded = unquote(path)
     legible = decoded.isprintable() and "\N{REPLACEMENT CHARACTER}" not in decoded

@@ -1,4 +1,4 @@
-"""The requests that get no answer, and what the API says instead."""
+"""HTTP errors, and the JSON body that the API gives for them."""
 
 from http import HTTPStatus
 

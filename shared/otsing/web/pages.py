@@ -13,7 +13,7 @@ from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse, View
 from otsing.web.servers import ServerListParameters, listed
 
-_CLOSED_TO_ROBOTS = ("?", "advanced?", "servers?", "cache", "api/")
+_DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/")
 _DAY = 86_400
 
 # The help page's examples by group and meaning. Each finds something in the demo.
@@ -53,7 +53,7 @@ def front_or_results(request: HttpRequest) -> HttpResponse:
 
 def _front(request: HttpRequest) -> HttpResponse:
     indexed, top = None, None
-    with suppress(IndexDown):  # the box is what matters here
+    with suppress(IndexDown):  # the front page still shows the search box
         indexed, top = request.index.count(), browse.category(request.index, size=1)
     return render(request, "front.html", indexed=indexed, top=top)
 
@@ -81,8 +81,8 @@ def robot(request: HttpRequest) -> HttpResponse:
 
 
 def robots(request: HttpRequest) -> HttpResponse:
-    rules = "".join(f"Disallow: {request.prefix}/{path}\n" for path in _CLOSED_TO_ROBOTS)
-    return responses.text(f"User-agent: *\n{rules}", "text/plain", keep=_DAY)
+    rules = "".join(f"Disallow: {request.prefix}/{path}\n" for path in _DISALLOWED)
+    return responses.text(f"User-agent: *\n{rules}", "text/plain", max_age=_DAY)
 
 
 def opensearch(request: HttpRequest) -> HttpResponse:

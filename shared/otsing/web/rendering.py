@@ -1,4 +1,4 @@
-"""From a template and its values to an answer, in the visitor's language."""
+"""From a template and its values to a response, in the visitor's language."""
 
 from functools import cache
 from http import HTTPStatus

@@ -1,4 +1,4 @@
-"""One request to the site, as the views see it."""
+"""One HTTP request to the site, with the stores and settings that its view needs."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

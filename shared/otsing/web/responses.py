@@ -1,4 +1,4 @@
-"""What views answer with, and the headers that every answer gets."""
+"""HTTP responses, and the headers that all of them get."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -14,22 +14,24 @@ METHODS = ("GET", "HEAD", "OPTIONS")
 _RETRY_SECONDS = 30
 
 
-def text(body: str, media_type: str, *, status: int = HTTPStatus.OK, keep: int = 0) -> HttpResponse:
-    """An answer that a browser may reuse for `keep` seconds."""
-    caching = f"max-age={keep}" if keep else "no-cache"
+def text(
+    body: str, media_type: str, *, status: int = HTTPStatus.OK, max_age: int = 0
+) -> HttpResponse:
+    """A response that a browser may reuse for `max_age` seconds."""
+    caching = f"max-age={max_age}" if max_age else "no-cache"
     charset = "; charset=utf-8" if media_type.startswith("text/") else ""
     return Response(int(status), media_type + charset, body, {"Cache-Control": caching})
 
 
-def json(value: object, *, status: int = HTTPStatus.OK, keep: int = 0) -> HttpResponse:
-    return text(to_json(value).decode(), "application/json", status=status, keep=keep)
+def json(value: object, *, status: int = HTTPStatus.OK, max_age: int = 0) -> HttpResponse:
+    return text(to_json(value).decode(), "application/json", status=status, max_age=max_age)
 
 
 def redirect(location: str) -> HttpResponse:
     return Response(HTTPStatus.SEE_OTHER.value, "text/plain", "", {"Location": location})
 
 
-def finished(response: HttpResponse, request: HttpRequest) -> HttpResponse:
+def with_common_headers(response: HttpResponse, request: HttpRequest) -> HttpResponse:
     response.headers["X-Content-Type-Options"] = "nosniff"
     if request.is_api:
         response.headers.update(_cors(request))

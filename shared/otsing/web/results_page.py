@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 
 from otsing.search import facets, searcher
 from otsing.search.answer import Answer, Notice
-from otsing.search.limits import BadQuery
+from otsing.search.limits import MAX_COUNTED, BadQuery
 from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.request import read as read_search
 from otsing.search.syntax import filters, tree
@@ -54,6 +54,7 @@ def show(request: HttpRequest) -> HttpResponse:
         notice_names={notice.value: notice.name.lower() for notice in Notice},
         shows_reading=not answer.rewrites and _says_more(answer.parsed, answer.query),
         can_undo=any(tree.wanted_terms(part) for part in parts),
+        max_counted=None if answer.total_is_exact else MAX_COUNTED,
         chosen=chosen,
         narrowing=list(_narrowing(search, answer)),
         recovery_links=recovery_links,
@@ -77,18 +78,17 @@ def _parts(query: str) -> list[tree.Node]:
 
 def _narrowing(search: Request, answer: Answer) -> Iterator[SearchLink]:
     """A link for each facet value that some of the matches have, and others do not."""
-    if not answer.facets:
-        return
-    # Every match has a file type, and this sum is exact even when `answer.total` is a lower bound.
-    total = sum(each.count for each in answer.facets.filetype)
-    for each in () if search.section else answer.facets.section:
-        if each.count < total:
-            yield SearchLink("section", {"section": each.value}, each.value, each.count)
-    for facet, operator in _OPERATORS.items():
-        narrower = [each for each in getattr(answer.facets, facet) if each.count < total]
-        for each in narrower[:_VALUES_SHOWN]:
-            query = facets.narrowed(search.q, filters.READERS[operator](each.value))
-            yield SearchLink(facet, {"q": query}, each.value, each.count)
+    for facet, values in answer.facets or ():
+        if answer.total_is_exact:
+            values = [each for each in values if each.count < answer.total]
+        elif facet != "section" and len(values) == 1:
+            continue
+        if facet != "section":
+            for each in values[:_VALUES_SHOWN]:
+                query = facets.narrowed(search.q, filters.READERS[_OPERATORS[facet]](each.value))
+                yield SearchLink(facet, {"q": query}, each.value, each.count)
+        elif not search.section:  # another section would replace it, and not narrow it
+            yield from (SearchLink(facet, {facet: x.value}, x.value, x.count) for x in values)
 
 
 def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:

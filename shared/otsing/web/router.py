@@ -1,4 +1,4 @@
-"""Brings a request to its view, and turns what goes wrong there into an answer."""
+"""Routes a request to its view, and turns an exception there into an error response."""
 
 import logging
 import threading
@@ -65,7 +65,7 @@ class _Resolver(APIGatewayRestResolver, threading.local):
             )
         except Exception as error:
             response = self._show(request, _as_http_error(error))
-        return responses.finished(response, request)
+        return responses.with_common_headers(response, request)
 
     def _refuse(self, request: HttpRequest) -> HttpResponse:
         raise errors.read_only() if request.route in self._known else errors.not_found()

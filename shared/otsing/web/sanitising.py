@@ -1,4 +1,4 @@
-"""A stranger's HTML made harmless: its text and structure stay, and nothing can run or load."""
+"""A crawled page's HTML, sanitised: its text and structure stay, and nothing can run or load."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +14,16 @@ MAX_LINK_CHARACTERS = 1_000_000  # in all; a long base could make short links ou
 
 _TAGS = {*nh3.ALLOWED_TAGS, "address", "fieldset", "legend", "section", "tfoot"}
 _TAGS -= {"area", "img", "map"}
-_UNSEEN = {"iframe", "noembed", "noframes", "script", "select", "style", "svg", "title"}
+_DROPPED_WITH_CONTENT = {
+    "iframe",
+    "noembed",
+    "noframes",
+    "script",
+    "select",
+    "style",
+    "svg",
+    "title",
+}
 _ATTRIBUTES = {
     "*": {"dir", "hidden", "id", "lang"},
     "a": {"href", "name"},
@@ -35,14 +44,14 @@ def clean(source: str) -> str:
 
 
 def anchored(html: str, base: str) -> str:
-    """A stretch of clean HTML, balanced again, with links that lead where they first led."""
+    """A slice of `clean`'s output with its tags balanced again, and its links made absolute."""
     return _cleaner(_Links(base)).clean(html)
 
 
 def _cleaner(attribute_filter: Callable[[str, str, str], str | None]) -> nh3.Cleaner:
     return nh3.Cleaner(
         tags=_TAGS,
-        clean_content_tags=_UNSEEN,
+        clean_content_tags=_DROPPED_WITH_CONTENT,
         attributes=_ATTRIBUTES,
         attribute_filter=attribute_filter,
         url_schemes=_SCHEMES,
@@ -57,7 +66,7 @@ def _short_and_plain(tag: str, name: str, value: str) -> str | None:
 @dataclass
 class _Links:
     base: str
-    room: int = MAX_LINK_CHARACTERS
+    characters_left: int = MAX_LINK_CHARACTERS
 
     def __call__(self, tag: str, name: str, value: str) -> str | None:
         if name in ("id", "name"):
@@ -68,7 +77,7 @@ class _Links:
             return f"#{_ANCHOR_PREFIX}{value[1:]}"
         with suppress(ValueError):
             target: str = join_url(self.base, value)
-            self.room -= len(escape(target))
-            if self.room >= 0 and target.partition(":")[0] in _SCHEMES:
+            self.characters_left -= len(escape(target))
+            if self.characters_left >= 0 and target.partition(":")[0] in _SCHEMES:
                 return _short_and_plain(tag, name, target)
         return None
