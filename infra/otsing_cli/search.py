@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from otsing.model.errors import OtsingError
 from otsing_cli import options
 from otsing_cli.terminal import counted, plain, say
 
@@ -37,19 +36,15 @@ def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) ->
 
     Quote a phrase twice, so that the shell leaves one pair: '"plekk katus"'.
     """
+    from otsing.admin import search as admin
     from otsing.search.answer import Answer
-    from otsing.web import events
 
     if unknown := next((word for word in query if word.startswith("--")), None):
         raise click.NoSuchOption(unknown, ctx=click.get_current_context())
     parameters = {name: str(value) for name, value in flags.items() if value}
     if not as_json and parameters.get("model", "web").lower() == "web":
         parameters.setdefault("match", "auto")
-    event = events.get("/api/search", {"q": " ".join(query), **parameters})
-    response = options.installation().invoke("search", event)
-    body = json.loads(response["body"])
-    if response["statusCode"] != 200:
-        raise OtsingError(body["error"]["message"])
+    body = admin.search(options.installation(), {"q": " ".join(query), **parameters})
     if as_json:
         click.echo(json.dumps(body, indent=2))
     else:
