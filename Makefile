@@ -17,8 +17,9 @@ $(VENV)/.installed: pyproject.toml infra/pins.txt
 		--constraints infra/pins.txt --editable '.[dev]'
 	touch $@
 
+# More workers than cores, since many tests wait on a crawl delay or a server.
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -32,20 +32,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Makes the folder of the one OpenSearch, which pytest-xdist's workers inherit and share."""
+    if not hasattr(config, "workerinput"):
+        folder = Path(tempfile.mkdtemp(prefix="otsing-tests-"))
+        folder.chmod(0o755)
+        os.environ["OTSING_TEST_OPENSEARCH_FOLDER"] = str(folder)
+        config.add_cleanup(lambda: shutil.rmtree(folder))
+        config.add_cleanup(EmbeddedOpenSearch(folder).stop)
+
+
 @pytest.fixture(scope="session")
 def opensearch_url():
     """A real OpenSearch: OTSING_TEST_OPENSEARCH_URL if set, or else one started for this run."""
-    if url := os.environ.get("OTSING_TEST_OPENSEARCH_URL"):
-        yield url
-        return
-    folder = Path(tempfile.mkdtemp(prefix="otsing-tests-"))
-    folder.chmod(0o755)
-    server = EmbeddedOpenSearch(folder)
-    try:
-        yield server.start()
-    finally:
-        server.stop()
-        shutil.rmtree(folder)
+    folder = Path(os.environ["OTSING_TEST_OPENSEARCH_FOLDER"])
+    return os.environ.get("OTSING_TEST_OPENSEARCH_URL") or EmbeddedOpenSearch(folder).start()
 
 
 def _prefix(opensearch_url):
