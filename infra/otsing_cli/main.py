@@ -58,6 +58,8 @@ def otsing() -> None:
 
 
 def main() -> None:
+    # Work is spread over the cores by page and by request, so numpy's own threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(250_000)  # importing makes many objects and next to no garbage
     try:
         sys.exit(otsing(prog_name="otsing", standalone_mode=False))

@@ -38,11 +38,16 @@ def showing(describe: Callable[[], str]) -> Iterator[Tick]:
 def crawling(installation: Installation) -> str:
     now = status.progress(installation)
     line = f"{counted(now.stored, 'page')} stored; {counted(now.due, 'URL')} due of {now.known:,}"
-    return line + ("; indexing" if now.queued and not now.due else "")
+    return line + ("; indexing" if now.queued and not now.due else "") + _embedding(now)
 
 
 def indexing(installation: Installation) -> str:
-    return f"Indexing: {counted(status.progress(installation).queued, 'message')} queued"
+    now = status.progress(installation)
+    return f"Indexing: {counted(now.queued, 'message')} queued{_embedding(now)}"
+
+
+def _embedding(now: status.CrawlProgress) -> str:
+    return f"; {counted(now.to_embed, 'page')} to embed" if now.to_embed else ""
 
 
 def _every(seconds: float, describe: Callable[[], str], show: Callable[[str], None]) -> Tick:

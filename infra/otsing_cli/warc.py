@@ -51,7 +51,7 @@ def export(file: Path) -> None:
             archives.export_file(installation, file, outcome, tick)
     click.echo(f"Exported {_visits(outcome.pages, outcome.absences)}.", err=not file.is_file())
     if outcome.damaged:
-        say(f"Stored copies left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")
+        say(f"Stored pages left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")
 
 
 def _visits(pages: int, absences: int) -> str:

@@ -66,3 +66,7 @@ def recover(connections: Connections) -> None:
 # 4. When `otsing crawl` ends, OpenSearch merges a small index, which makes searches quicker.
 def after_crawl(connections: Connections) -> None:
     connections.index.compact()
+
+
+# 5. The runtime itself calls the embed function (see `embedders.py`), where on AWS the dispatch
+#    function invokes it.

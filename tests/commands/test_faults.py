@@ -64,7 +64,7 @@ def undisturbed(tmp_path_factory, opensearch_url, module_index_prefix, web):
     otsing = Otsing(tmp_path_factory.mktemp("calm"), opensearch_url, module_index_prefix)
     configured(otsing, web)("crawl", *SEEDS)
     state = final_state(otsing)
-    assert len(state["copies"]) == len(state["documents"]) == len(HOSTS) * PAGES
+    assert len(state["stored"]) == len(state["documents"]) == len(HOSTS) * PAGES
     return state
 
 
@@ -81,7 +81,7 @@ def final_state(otsing):
         record for host in HOSTS for record in connections.rows.walk(UrlRecord, host_queue(host))
     ]
     return {
-        "copies": {copy.url: copy.body for copy in map(connections.pages.get, ids)},
+        "stored": {page.url: page.body for page in map(connections.pages.get, ids)},
         "documents": documents(connections),
         "signals": connections.rows.get_many(Signals, ids),
         "records": {r.url: (r.state, r.digest, r.cause, r.moved_to) for r in records},

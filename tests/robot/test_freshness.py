@@ -28,8 +28,8 @@ def crawled(robot, web):
 
 def versions(robot):
     hits = robot.connections.index.search({"version": True})["hits"]["hits"]
-    copies = {path: path.stat().st_ino for path in robot_store(robot).glob("pages/*/*")}
-    return {hit["_id"]: hit["_version"] for hit in hits}, copies
+    stored = {path: path.stat().st_ino for path in robot_store(robot).glob("pages/*/*")}
+    return {hit["_id"]: hit["_version"] for hit in hits}, stored
 
 
 def robot_store(robot):
@@ -102,9 +102,9 @@ def test_a_night_of_outage_deletes_nothing_but_netis_rule_does(robot, web, clock
     assert robot.stored() == robot.indexed() == set()
 
 
-def test_a_damaged_copy_is_fetched_again(robot, crawled):
-    [copy] = robot_store(robot).glob(f"pages/*/{urls.page_id(PAGE)}.gz")
-    copy.write_bytes(copy.read_bytes()[:20])
+def test_a_damaged_page_is_fetched_again(robot, crawled):
+    [stored] = robot_store(robot).glob(f"pages/*/{urls.page_id(PAGE)}.gz")
+    stored.write_bytes(stored.read_bytes()[:20])
     start_rebuild(robot.connections)
     robot.crawl()
     assert robot.found("original") == [PAGE]

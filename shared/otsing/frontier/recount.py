@@ -13,13 +13,14 @@ from otsing.model.clock import HOUR, Deadline
 from otsing.model.host_record import HostName, HostRecord
 from otsing.model.messages import Backfill
 from otsing.model.row import Row
-from otsing.model.url_record import UrlRecord, host_queue
+from otsing.model.url_record import URL_COUNTERS, UrlRecord, host_queue
 from otsing.storage import Queue
 from otsing.storage.rows import Rows
 
 _ID = "main"
 _URLS_A_READ = 1000
 _URLS_AN_HOUR = 100_000  # the pause between recounts grows with the table, to limit their cost
+_COUNTERS = {*URL_COUNTERS, *HostRecord("").counters()}  # other rows are not read
 
 Counts = Mapping[str, int]
 
@@ -140,7 +141,7 @@ def _finished(job: Recount, totals: Counter[str], now: float) -> Recount:
     before, counted = Counter(job.progress.totals_before), Counter(job.progress.counted)
     corrections = Counter(job.corrections)
     for name in {*totals, *counted}:
-        if totals[name] == before[name]:
+        if totals[name] == before[name] and name.partition(":")[0] in _COUNTERS:
             corrections[name] += counted[name] - totals[name]
     return Recount(
         wanted=job.wanted,

@@ -15,6 +15,8 @@ from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 
 FULL_TRAP_BUDGET = 1000.0
 UNKNOWN_DIGEST = "?"  # a page may be stored, but no visit will find it unchanged
+# The names in `UrlRecord.counters`, up to any colon.
+URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause")
 
 
 class Cause(StrEnum):
