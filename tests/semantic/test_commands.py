@@ -68,3 +68,12 @@ def test_a_crawl_with_no_model_says_so_and_its_pages_are_found_by_words(otsing, 
     assert crawl.returncode == 0
     assert "There is no folder ./nowhere" in crawl.stderr
     assert best(otsing) == (APPLE, False)
+
+
+def test_a_hub_that_does_not_answer_is_named_in_one_line(otsing, web):
+    configure(otsing, web, semantic=True)
+    otsing.env |= {"HF_HOME": str(otsing.folder / "hub"), "HF_HUB_OFFLINE": "1"}
+    *_, line = otsing.run("settings", "apply").stderr.splitlines()
+
+    assert line.startswith("Cannot fetch the model sentence-transformers/") and "no answer" in line
+    assert line.endswith("search goes by words alone.")

@@ -8,6 +8,7 @@ from otsing.index.index import PageIndex
 from otsing.model.urls import page_id
 from otsing.storage.pages import id_in_key
 from tests.stack import sites
+from tests.support.tiny_model import write_model
 from tests.support.web import page
 
 
@@ -163,3 +164,19 @@ def test_a_local_crawl_moves_to_the_stack_with_no_page_fetched_again(
 
     assert stack.found("sirel") == {"http://kodu.test/aed"}
     assert web.fetched() == before
+
+
+def test_semantic_search_is_turned_on_by_its_setting_alone(stack, settings, folder):
+    def meaning():
+        [result] = stack.search("garantii", explain="true")["results"]
+        return [reason for reason in result["explanation"] if reason["part"] == "meaning"]
+
+    assert not meaning()
+    write_model(folder / "model", ["garantii katus"])
+    turned_on = settings('[search]\nsemantic = true\nsemantic_model = "model"')
+    stack.otsing("--config", turned_on, "crawl")
+
+    status = stack.status()
+    assert (status["embedded"], status["to_embed"]) == (status["stored"], 0)
+    eventually(meaning)
+    stack.otsing("--config", settings(), "settings", "apply")

@@ -1,7 +1,7 @@
 """What AWS does and emulators do not, service by service.
 
 What a store or a route must do about it is tested beside that code: failed batch entries and
-unprocessed items in tests/stores, the 6 MB answer in tests/site, 429s in a bulk in tests/engine.
+unprocessed items in tests/storage, the 6 MB answer in tests/web, 429s in a bulk in tests/index.
 """
 
 import json

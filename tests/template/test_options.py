@@ -61,8 +61,8 @@ def test_duckdb_needs_no_athena():
     template = Template(LinkEngine="duckdb")
     assert not template.of_type("AWS::Athena::WorkGroup")
     assert not any(template["RankFunction"]["Environment"]["Variables"].values())
-    connections = {action.partition(":")[0] for action, _ in template.grants("RankFunction")}
-    assert connections == {"dynamodb", "s3", "sqs"}
+    services = {action.partition(":")[0] for action, _ in template.grants("RankFunction")}
+    assert services == {"dynamodb", "s3", "sqs"}
 
 
 def test_search_is_throttled_and_can_be_capped(template):

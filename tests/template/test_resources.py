@@ -40,7 +40,7 @@ def test_data_outlives_the_stack(template, name):
     assert template.resources[name]["UpdateReplacePolicy"] == "Retain"
 
 
-def test_the_table_has_its_lanes_and_can_be_restored(template):
+def test_the_table_has_its_index_and_can_be_restored(template):
     table = template["Table"]
     assert [index["IndexName"] for index in table["GlobalSecondaryIndexes"]] == [INDEX_NAME]
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]

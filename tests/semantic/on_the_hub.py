@@ -1,0 +1,45 @@
+"""The default model, fetched from the model hub. `make test-model` runs this."""
+
+import json
+
+import pytest
+
+from tests.support.command import Otsing
+from tests.support.web import Web, page
+
+PAGES = {
+    "leak": ("Roof repairs", "Our service replaces broken tiles, so that no rain gets in."),
+    "tooth": ("Dental clinic", "Our service includes fillings, crowns and check-ups."),
+    "car": ("Garage", "Our service covers brakes, tyres and engines."),
+    "loan": ("Mortgages", "Our service lends you the money for a flat."),
+}
+
+
+@pytest.fixture(scope="module")
+def otsing(tmp_path_factory, opensearch_url, module_index_prefix):
+    otsing = Otsing(tmp_path_factory.mktemp("hub"), opensearch_url, module_index_prefix)
+    with Web() as web:
+        web["http://a.test/"] = page("Town", "Welcome.", *(f"/{n}" for n in range(len(PAGES))))
+        web.update({f"http://a.test/{n}": page(*each) for n, each in enumerate(PAGES.values())})
+        otsing.configure(crawl={"delay": 0}, connect_to=web.connect_to, search={"semantic": True})
+        otsing("crawl", "http://a.test/")
+    return otsing
+
+
+def test_the_setting_alone_embeds_every_page(otsing):
+    status = otsing.status()
+    assert (status["embedded"], status["to_embed"]) == (status["stored"], 0) == (5, 0)
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("service when water drips from the ceiling", "leak"),
+        ("service hambavalu korral", "tooth"),
+        ("service für mein kaputtes Auto", "car"),
+        ("service pinjaman bank", "loan"),
+    ],
+)
+def test_meaning_decides_among_pages_with_the_same_words(otsing, query, wanted):
+    answer = json.loads(otsing("search", query, "--match=any", "--per-site=0", "--json"))
+    assert answer["results"][0]["title"] == PAGES[wanted][0]
