@@ -1,7 +1,7 @@
 """How often a generated typo is corrected, and how often a right word is changed.
 
 Queries are one to three consecutive words of real manuals, all in one index. The errors come from
-a seeded generator that shares no table with `otsing.search.typos`.
+a seeded generator that shares no table with `otsing.search.spelling.typos`.
 """
 
 import json
@@ -17,7 +17,8 @@ from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.document import Content
-from otsing.search import spelling
+from otsing.search import matches, spelling
+from otsing.search.ranking.matching import matching
 from otsing.search.syntax.parser import parse
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
@@ -85,15 +86,21 @@ def measure(index, pages, count, seed=1) -> list[Row]:
 
 
 def _corrected(index, typos) -> str:
-    right = sure = wrong = 0
+    right = sure = wrong = needless = 0
     for typed, meant in typos:
-        if found := spelling.correct(index, parse(typed)):
+        if not (found := spelling.correct(index, parse(typed))):
+            finds = [matching(parse(each), index.analyzer()) for each in (meant, typed)]
+            needless += not matches.count(
+                index, {"bool": {"filter": finds[0], "must_not": finds[1]}}
+            )
+        else:
             is_right = found.node == parse(meant)
             right += is_right
             sure += is_right and found.sure
             wrong += found.sure and not is_right
-    shares = (each / len(typos) for each in (right, sure, wrong))
-    return "{:.1%} corrected, {:.1%} surely; {:.1%} surely but wrongly".format(*shares)
+    shares = (each / len(typos) for each in (needless, right, sure, wrong))
+    said = "{:.0%} found as typed, {:.0%} corrected ({:.0%} surely), {:.1%} surely but wrongly"
+    return said.format(*shares)
 
 
 def _changed(index, queries) -> str:

@@ -50,6 +50,7 @@ def test_a_box_that_cannot_be_read_is_named():
             'a "b c" "d e" f OR g -h -"i j"',
             {"all": 'a "d e"', "phrase": "b c", "any": "f g", "none": 'h "i j"'},
         ),
+        ("Wi-Fi -e-post", {"all": "wi-fi", "rest": "-e-post"}),
         ("allintitle: a -b", {"where": "title", "all": "a", "none": "b"}),
         (
             "(site:a.ee OR site:b.ee/c) lang:xx filetype:pdf after:2025 before:2026-03",

@@ -4,10 +4,14 @@ import random
 import re
 
 import pytest
+from hypothesis import given, settings
 
-from otsing.search import spelling, typos
+from otsing.search import spelling
+from otsing.search.limits import BadQuery
+from otsing.search.spelling import typos
 from otsing.search.syntax.parser import parse
 from tests.search.corpus import page
+from tests.search.strategies import typed_queries
 
 MANUAL = {
     # Each text is on that many pages.
@@ -21,6 +25,8 @@ MANUAL = {
     "Brew a coffee bean.": 6,
     "A stable release.": 1,
     "The column relect is new. Set relect to zero.": 1,
+    "Una canción sobre Wi-Fi y sendPayment.": 4,
+    "Otra cancion.": 1,
     "Katuseaken ja öötöö.": 1,
     "Überwachung, канал, привет, リモートログインの設定.": 1,
 }
@@ -82,14 +88,14 @@ def corrected(corpus, typed):
         ("selct", "select"),  # although one page has it
         ("katuseakn", "katuseaken"),
         ("ootoo", "öötöö"),  # more accents than edits are looked for
-        ("Ueberwachung", "überwachung"),
+        ('"Ueberwachung"', '"überwachung"'),
         ("virtualisation", "virtualization"),
         ("кнаал", "канал"),
         ("ghbdtn", "привет"),  # the wrong keyboard layout
         ("リモートログンイ", "リモートログイン"),
         ("リモトログインの設定", "リモートログインの設定"),
         ("pg_dmup", "pg_dump"),
-        ("createtable", "create table"),
+        ('"createtable"', '"create table"'),
         ("parti tion", "partition"),
         ("steel beaj", "steel beam"),  # the query's other words decide
         ("coffee beaj", "coffee bean"),
@@ -100,7 +106,11 @@ def corrected(corpus, typed):
 def test_a_typo_is_surely_corrected(corpus, typed, meant):
     found, sure = corrected(corpus, typed)
     assert (parse(found), sure) == (parse(meant), True)
-    assert '"' not in found
+    assert found.count('"') == typed.count('"')
+
+
+def test_the_other_words_stay_as_they_were_typed(corpus):
+    assert corrected(corpus, "sendPayment Wi-Fi Sobbre?")[0] == "sendPayment wi-fi sobre?"
 
 
 def test_the_likelier_error_beats_the_commoner_word(corpus):
@@ -126,6 +136,12 @@ def test_what_may_be_meant_is_left_alone(corpus, typed):
     assert corrected(corpus, typed) is None
 
 
+@pytest.mark.parametrize("typed", ["cancion", "wifi", "Ueberwachung", "createtable"])
+def test_a_word_that_finds_what_was_meant_is_not_corrected(corpus, typed):
+    assert corpus.ask(typed).total
+    assert corrected(corpus, typed) is None
+
+
 def test_a_real_word_is_only_given_a_suggestion(corpus):
     assert corrected(corpus, "soda") == ("sõda", False)
 
@@ -142,6 +158,17 @@ def test_it_takes_few_requests_and_reads_no_text(corpus, monkeypatch, typed, req
     corrected(corpus, typed)
     assert len(answers) == requests
     assert "'_source'" not in str(answers)
+
+
+@settings(max_examples=60)
+@given(typed_queries)
+def test_beside_any_text_a_correction_reads_back_as_itself(corpus, text):
+    try:
+        node = parse(typed := f"vaccum {text}")
+    except BadQuery:
+        return
+    if found := spelling.correct(corpus.index, node):
+        assert parse(found.rewrite(typed)) == found.node
 
 
 @pytest.mark.parametrize(

@@ -87,10 +87,13 @@ def _box_for(part: Node, where: Where, form: Mapping[str, str]) -> tuple[str, st
         return "" if _BETWEEN_VALUES.search(text) else text
 
     match part:
-        case tree.Phrase(text) if term(part) and "phrase" not in form:
+        # Words joined by punctuation also find their variants, which a quoted phrase does not.
+        case tree.Phrase(text, written="") if term(part) and "phrase" not in form:
             return "phrase", text
         case tree.Word() | tree.Phrase() | tree.Prefix() if term(part):
             return "all", term(part)
+        case tree.Not(tree.Phrase(written=written)) if written:
+            return None
         case tree.Not(excluded) if term(excluded):
             return "none", term(excluded)
         case tree.Or(choices) if all(map(term, choices)) and "any" not in form:
