@@ -10,9 +10,10 @@ import tomli_w
 
 
 class Otsing:
-    def __init__(self, folder, opensearch_url, index_prefix):
+    def __init__(self, folder, opensearch_url, index_prefix, python=sys.executable):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data = folder, folder / "otsing-data"
+        self.python = python
         self.env = os.environ | {
             "OTSING_OPENSEARCH_URL": opensearch_url,
             "OTSING_INDEX": index_prefix,
@@ -23,7 +24,7 @@ class Otsing:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [sys.executable, "-m", "otsing_cli", *map(str, arguments)],
+            [self.python, "-m", "otsing_cli", *map(str, arguments)],
             cwd=self.folder,
             env=self.env,
             text=True,

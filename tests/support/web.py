@@ -45,12 +45,12 @@ def redirect(location, status=301, **headers):
 class Web(dict):
     """Maps URLs to a str, bytes, a Reply, or a function from a Request to one of these."""
 
-    def __init__(self, clock=time.time):
+    def __init__(self, clock=time.time, port=0):
         super().__init__()
         self.log = []
         self.clock = clock
         self.otherwise = Reply("Not found", 404)
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.web = self
         self.address = f"127.0.0.1:{self._server.server_port}"
         self.connect_to = {"*.test": self.address}

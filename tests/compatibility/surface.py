@@ -1,0 +1,99 @@
+"""An installed release's public surface, as nested dicts in which only additions are compatible."""
+
+import json
+import subprocess
+import tomllib
+from pathlib import Path
+
+from cfnlint.decode import cfn_yaml
+
+# CloudFormation replaces a resource whose name changes, and these hold the installation's data.
+_STATEFUL = ("AWS::DynamoDB::", "AWS::S3::Bucket", "AWS::SQS::Queue", "AWS::OpenSearchService::")
+_LIMITS = ("minimum", "maximum", "maxLength", "default", "type", "MinValue", "MaxValue")
+
+
+def commands(python):
+    script = Path(__file__).with_name("list_commands.py")
+    return json.loads(subprocess.check_output([python, script]))
+
+
+def default_settings(otsing):
+    return tomllib.loads(otsing("settings", "--data", "not-yet-made"))
+
+
+def json_outputs(otsing):
+    collection = otsing.folder / "collection"
+    collection.mkdir(exist_ok=True)
+    (collection / "docs.jsonl").write_text('{"id": "a", "title": "Roof", "text": "A tin roof."}\n')
+    (collection / "queries.tsv").write_text("1\troof\n")
+    (collection / "qrels.txt").write_text("1 0 a 1\n")
+    runs = {
+        "status": ["status"],
+        "search": ["search", "käsiraamat", "--explain"],
+        "eval": ["eval", collection],
+    }
+    return {name: keys_of(json.loads(otsing(*each, "--json"))) for name, each in runs.items()}
+
+
+def keys_of(value):
+    """A JSON value's keys at every depth, and nothing of its contents."""
+    if isinstance(value, list):
+        return keys_of(value[0]) if value else {}
+    return {key: keys_of(each) for key, each in value.items()} if isinstance(value, dict) else {}
+
+
+def api(get):
+    document = json.loads(get("/openapi.json")[2])
+
+    def shape(schema, seen=()):
+        if (name := schema.get("$ref", "").rpartition("/")[2]) in seen:
+            return {}
+        if name:
+            return shape(document["components"]["schemas"][name], (*seen, name))
+        found = {name: schema[name] for name in _LIMITS if name in schema}
+        found |= {f"may be {value}": True for value in schema.get("enum", ())}
+        found |= {
+            f".{key}": shape(each, seen) for key, each in schema.get("properties", {}).items()
+        }
+        for at, each in enumerate([*schema.get("anyOf", ()), *filter(None, [schema.get("items")])]):
+            found[str(at)] = shape(each, seen)
+        return found
+
+    return {
+        route: {
+            "parameters": {
+                each["name"]: shape(each["schema"]) | {"required": each["required"]}
+                for each in operations["get"]["parameters"]
+            },
+            "answers": {
+                status: shape(each["content"]["application/json"]["schema"])
+                for status, each in operations["get"]["responses"].items()
+            },
+        }
+        for route, operations in document["paths"].items()
+    }
+
+
+def template(path):
+    source = json.loads(json.dumps(cfn_yaml.load(str(path)), default=str))
+    resources = source["Resources"]
+    return {
+        "parameters": {
+            name: {key: each[key] for key in ("Type", "Default", *_LIMITS) if key in each}
+            | {f"may be {value}": True for value in each.get("AllowedValues", ())}
+            for name, each in source["Parameters"].items()
+        },
+        "outputs": dict.fromkeys(source["Outputs"], True),
+        "handlers": {
+            each["Properties"]["Handler"]: {
+                event["Type"]: True for event in each["Properties"].get("Events", {}).values()
+            }
+            for each in resources.values()
+            if each["Type"] == "AWS::Serverless::Function"
+        },
+        "stores": {
+            name: [each["Type"], each.get("Properties", {}).get("KeySchema")]
+            for name, each in resources.items()
+            if each["Type"].startswith(_STATEFUL) and not each["Type"].endswith("Policy")
+        },
+    }
