@@ -11,6 +11,8 @@ from otsing.evaluation.judging import Evaluation
 from otsing.evaluation.scratch import scratch_index
 from otsing.model.errors import OtsingError
 from otsing.search.request import Model
+from otsing.semantic.loader import RerankerLoader
+from otsing.storage import control
 
 Stage = Callable[[str, int], Callable[[int], None]]
 """Told a stage's name and size as it begins. Its result is told how much has just been done."""
@@ -35,6 +37,7 @@ def evaluate(
     if plot:
         extras.ensure(extras.PLOTS, say)
     connections = installation.connections(create=bool(judged.docs))
+    reranker = None
     with ExitStack() as stack:
         if judged.docs:
             url, prefix = connections.opensearch_url, connections.index_prefix
@@ -43,5 +46,7 @@ def evaluate(
         else:
             index = connections.index
             judged = judging.with_redirects_followed(judged, connections.rows)
+            settings = control.read(connections.rows).settings
+            reranker = RerankerLoader(connections.rows, connections.bucket).reranker(settings)
         searched = stage("Searching", len(judged.queries) * len(models))
-        return judging.judge(judged, index, models, depth, lambda: searched(1))
+        return judging.judge(judged, index, models, depth, lambda: searched(1), reranker)

@@ -11,6 +11,7 @@ from otsing.frontier import redirects
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.errors import OtsingError
+from otsing.search.ranking.scoring import Reranker
 from otsing.search.request import Model
 from otsing.search.searcher import ranked
 from otsing.storage.rows import Rows
@@ -34,6 +35,7 @@ def judge(
     models: Sequence[Model],
     depth: int = DEFAULT_DEPTH,
     tick: Callable[[], None] = lambda: None,
+    reranker: Reranker | None = None,
 ) -> Evaluation:
     """`tick` is called after each search."""
     ids = {doc.url: doc.id for doc in collection.docs or ()}
@@ -41,7 +43,7 @@ def judge(
 
     def run(model: Model) -> Run:
         def search(text: str) -> Ranking:
-            found = ranked(index, text, model, depth)
+            found = ranked(index, text, model, depth, reranker)
             tick()
             return [(ids.get(url, url), score) for url, score in found]
 
