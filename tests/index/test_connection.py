@@ -2,11 +2,13 @@ import json
 import socket
 import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from otsing.index import bulk
+from otsing.index import connection as connection_module
 from otsing.index.connection import Connection, Refused
 from otsing.index.index import PageIndex
 from otsing.model.errors import IndexDown, OtsingError
@@ -102,3 +104,60 @@ def test_requests_are_signed_for_the_es_service_on_request(monkeypatch):
 def test_a_mistaken_variable_is_named(url, prefix, named):
     with pytest.raises(OtsingError, match=named):
         PageIndex.connect(url, prefix)
+
+
+@contextmanager
+def scripted(*script):
+    """A server that meets each request with the script's next word, and then always answers."""
+    paths, words, ended = [], iter(script), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            paths.append(self.path)
+            word = next(words, "answer")
+            if word == "hang":
+                ended.wait()
+            elif word == "answer":
+                self.send_response(200)
+                self.send_header("content-type", "application/json")
+                self.end_headers()
+                self.wfile.write(b'{"count": 7}')
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield Connection(f"http://127.0.0.1:{server.server_port}"), paths
+        finally:
+            ended.set()
+            server.shutdown()
+
+
+@pytest.mark.parametrize("first", ["hang up", "hang"])
+def test_a_read_on_a_stale_connection_is_made_once_more(first, monkeypatch):
+    monkeypatch.setattr(connection_module, "_FIRST_TRY_SECONDS", 0.5)
+    with scripted(first) as (connection, paths):
+        assert connection.read("a/_count") == {"count": 7}
+    assert paths == ["/a/_count", "/", "/a/_count"]
+
+
+def test_once_a_server_has_hung_reads_fail_unsent_until_a_ping_finds_it_back(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(connection_module, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(connection_module, "_FIRST_TRY_SECONDS", 0.5)
+    monkeypatch.setattr(connection_module, "_RECHECK_SECONDS", 5)
+    with scripted("hang", "hang") as (connection, paths):
+        for _ in range(5):
+            with pytest.raises(IndexDown, match="does not answer in time"):
+                connection.read("a/_count")
+        assert paths == ["/a/_count", "/"]
+        now[0] += 1.1
+        assert connection.read("a/_count") == connection.read("a/_count") == {"count": 7}
+    assert paths[2:] == ["/", "/a/_count", "/a/_count"]
+
+
+@pytest.mark.parametrize(
+    "host", ["search-a-b.eu-north-1.es.amazonaws.com", "search-a-b.aos.eu-north-1.on.aws"]
+)
+def test_amazons_endpoints_are_signed_for_their_own_region(host):
+    headers = connection_module._signer(host)("GET", f"https://{host}/", None)
+    assert "/eu-north-1/es/aws4_request" in headers["Authorization"]

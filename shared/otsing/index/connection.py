@@ -3,6 +3,9 @@
 import logging
 import os
 import re
+import threading
+import time
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,9 +16,17 @@ from otsing.model.errors import IndexDown, OtsingError
 
 SEARCH_SECONDS = 10  # within API Gateway's limit, even for a search of two requests
 WORK_SECONDS = 120
+_FIRST_TRY_SECONDS = 3.5  # of a read; with a ping, a server that hangs is known for one within 5 s
+_PING_SECONDS = 1
+_RECHECK_SECONDS = 0.25  # for a ping of a server that has hung, which is made once a second
 _CONNECT_SECONDS = 2
 _CONNECTIONS = 16
-_AWS_DOMAIN = re.compile(r"\.([a-z0-9-]+)\.(?:es\.amazonaws\.com(?:\.cn)?|(?:aos|es)\.on\.aws)$")
+_HUNG = "does not answer in time"
+# Amazon's endpoints: NAME.REGION.es.amazonaws.com, and the dual-stack NAME.aos.REGION.on.aws.
+_AWS_DOMAIN = re.compile(
+    r"\.([a-z0-9-]+)\.(?:es\.amazonaws\.com(?:\.cn)?|(?:aos|es)\.on\.aws)$"
+    r"|\.aos\.([a-z0-9-]+)\.on\.aws$"
+)
 
 # The client logs every failure with a traceback, and here each one is raised as well.
 logging.getLogger("opensearch").setLevel(logging.ERROR)
@@ -28,6 +39,14 @@ class Refused(OtsingError):
         super().__init__(f"OpenSearch refused a request with {status} {kind}: {detail[:300]}")
         self.status = status
         self.kind = kind
+
+
+class _NoAnswer(IndexDown):
+    """The connection failed or timed out, so nothing is known of what the server thinks."""
+
+    def __init__(self, message: str, *, timed_out: bool) -> None:
+        super().__init__(message)
+        self.timed_out = timed_out
 
 
 def is_passing(status: int) -> bool:
@@ -58,7 +77,8 @@ class Connection:
             )
         self._shown = f"{parts.scheme}://{host}:{port}"  # without a password
         signer = _signer(host)
-        self._client = OpenSearch(
+        self._new_client = partial(
+            OpenSearch,
             parts.geturl()
             if parts.port
             else parts._replace(netloc=f"{parts.netloc}:{port}").geturl(),
@@ -66,6 +86,25 @@ class Connection:
             pool_maxsize=_CONNECTIONS,
             **({"http_auth": signer} if signer else {}),
         )
+
+        self._client = self._new_client()
+        self._hung_until: float | None = None  # reads fail at once until then, and then ping
+        self._lock = threading.Lock()
+
+    def read(self, path: str, body: str | bytes | None = None, **params: Any) -> Any:
+        """A request that a visitor waits for. It is a GET, so that search needs no right to write.
+
+        If no answer comes, a ping on a new connection tells why. When the server is there, the
+        request was slow or its pooled connection stale, and it is made once more. When the server
+        hangs, further reads fail at once until it is back.
+        """
+        self._fail_if_hung()
+        try:
+            return self.call("GET", path, body, seconds=_FIRST_TRY_SECONDS, **params)
+        except _NoAnswer:
+            self._client = self._new_client()  # after a freeze, the whole pool may be stale
+            self._ping(_PING_SECONDS)
+        return self.call("GET", path, body, seconds=SEARCH_SECONDS, **params)
 
     def call(
         self,
@@ -79,15 +118,15 @@ class Connection:
         """The answer's JSON. A body is JSON, or bytes for the endpoints that take lines."""
         query = {k: str(v).lower() if isinstance(v, bool) else v for k, v in params.items()}
         lines = {"content-type": "application/x-ndjson"} if isinstance(body, bytes) else None
-        timeout: Any = Timeout(connect=_CONNECT_SECONDS, read=seconds)
+        timeout: Any = Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds)
         try:
             return self._client.transport.perform_request(
                 method, f"/{path}", query, body, timeout=timeout, headers=lines
             )
         except exceptions.ConnectionTimeout:
-            raise self.down("does not answer in time") from None
+            raise _NoAnswer(self._outage(_HUNG), timed_out=True) from None
         except exceptions.ConnectionError:
-            raise self.down("cannot be reached") from None
+            raise _NoAnswer(self._outage("cannot be reached"), timed_out=False) from None
         except exceptions.SerializationError:
             raise self.down("does not answer as OpenSearch does") from None
         except exceptions.TransportError as error:
@@ -97,7 +136,30 @@ class Connection:
             raise Refused(status, error.error, detail) from None
 
     def down(self, how: str) -> IndexDown:
-        return IndexDown(f"OpenSearch at {self._shown} {how}; check it and try again.")
+        return IndexDown(self._outage(how))
+
+    def _outage(self, how: str) -> str:
+        return f"OpenSearch at {self._shown} {how}; check it and try again."
+
+    def _fail_if_hung(self) -> None:
+        with self._lock:
+            if self._hung_until is None:
+                return
+            if time.monotonic() < self._hung_until:
+                raise self.down(_HUNG)
+            self._hung_until = time.monotonic() + 1  # one thread pings, and the others fail
+        self._ping(_RECHECK_SECONDS)
+
+    def _ping(self, seconds: float) -> None:
+        """Raises if no answer comes. Any answer will do, even a refusal."""
+        try:
+            self.call("GET", "", seconds=seconds)
+        except _NoAnswer as silence:
+            self._hung_until = time.monotonic() + 1 if silence.timed_out else None
+            raise
+        except OtsingError:
+            pass
+        self._hung_until = None
 
 
 def _signer(host: str) -> Urllib3AWSV4SignerAuth | None:
@@ -108,7 +170,10 @@ def _signer(host: str) -> Urllib3AWSV4SignerAuth | None:
     import boto3
 
     session = boto3.Session()
-    credentials, region = session.get_credentials(), domain[1] if domain else session.region_name
+    credentials, region = (
+        session.get_credentials(),
+        (domain[1] or domain[2]) if domain else session.region_name,
+    )
     if not credentials or not region:
         raise OtsingError("Signing for OpenSearch needs AWS credentials and a region; set them.")
     return Urllib3AWSV4SignerAuth(credentials, region, "es")
