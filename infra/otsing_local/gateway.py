@@ -2,8 +2,11 @@
 
 import errno
 import logging
+import math
+import resource
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -13,6 +16,7 @@ from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress import wasyncore
+from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer, create_server
 
 from otsing.connections import Connections
@@ -25,8 +29,42 @@ from otsing_local.invoke import bound
 Function = Callable[[Event], Event]
 
 _THREADS = 8
-_MAX_CONNECTIONS = 500
+_MAX_CONNECTIONS = 4000  # or half of the files that the system lets a process open
+_MAX_HEADER_BYTES = 65_536  # with the request line
+_REQUEST_SECONDS = 10  # from a connection's start, or its last answer, to the end of a request
+_SEND_SECONDS = 60  # for a client to take a whole answer
 _MAX_BODY_BYTES = 1_000_000  # no route reads a body
+
+
+class _Channel(HTTPChannel):
+    """A connection that no slow client can keep for long, and that never holds up a thread.
+
+    waitress's own time-out starts again with every byte, and misses a client that does not read.
+    """
+
+    requests: Any  # these two are waitress's own, and its type stubs are out of date
+    requests_lock: threading.Lock
+    _served_at = 0.0
+
+    def service(self) -> None:
+        with self.requests_lock:
+            if len(self.requests) > 1:
+                # Pipelined answers would pile up until a thread had to wait for the client. By
+                # RFC 9112 section 9.3.2, it sends the other requests again on a new connection.
+                self.requests[0].headers["CONNECTION"] = "close"
+        self._served_at = math.inf
+        try:
+            super().service()
+        finally:
+            self._served_at = time.time()
+
+    def readable(self) -> bool:
+        """Called for every connection in each turn of the event loop, at least once a second."""
+        allowed = _SEND_SECONDS if self.total_outbufs_len else _REQUEST_SECONDS
+        if not self.requests and time.time() > max(self.creation_time, self._served_at) + allowed:
+            self.handle_close()
+            return False
+        return super().readable()
 
 
 def serving(
@@ -53,13 +91,15 @@ def fronting(function: Function, host: str, port: int, *, stage: str = "") -> It
         map=sockets,
         sockets=[listener],
         threads=_THREADS,
-        connection_limit=_MAX_CONNECTIONS,
+        connection_limit=_connection_limit(),
+        max_request_header_size=_MAX_HEADER_BYTES,
         max_request_body_size=_MAX_BODY_BYTES,
         asyncore_use_poll=True,
         clear_untrusted_proxy_headers=False,  # X-Forwarded-Proto only shapes the sender's own links
         ident="Otsing",
     )
     assert isinstance(server, TcpWSGIServer)
+    server.channel_class = _Channel
     thread = threading.Thread(target=server.run, name="gateway", daemon=True)
     thread.start()
     name = f"[{host}]" if ":" in host else host
@@ -70,6 +110,16 @@ def fronting(function: Function, host: str, port: int, *, stage: str = "") -> It
         trigger: Any = server.trigger
         trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
         thread.join()
+
+
+def _connection_limit() -> int:
+    """Also raises this process's limit on open files, as far as is needed and allowed."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * _MAX_CONNECTIONS
+    if 0 <= soft < wanted:
+        soft = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    return _MAX_CONNECTIONS if soft == resource.RLIM_INFINITY else min(_MAX_CONNECTIONS, soft // 2)
 
 
 def _listen(host: str, port: int) -> socket.socket:
