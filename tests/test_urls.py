@@ -88,3 +88,9 @@ def test_a_kept_url_is_its_own_kept_form(written):
     if kept := urls.normalise(written, BASE):
         assert urls.normalise(kept) == kept
         assert kept.isascii() and "#" not in kept and "@" not in urls.host(kept)
+
+
+def test_a_host_longer_than_dns_allows_is_no_address():
+    name = ".".join(["a" * 49] * 5) + ".abc"
+    assert (len(name), urls.normalise(f"http://{name}/")) == (253, f"http://{name}/")
+    assert urls.normalise(f"http://a{name}/") is None

@@ -13,7 +13,7 @@ from otsing_cli.terminal import plain
 @click.argument("addresses", metavar="[URL-OR-HOST...]", nargs=-1)
 @options.installation_options
 def block(addresses: Sequence[str]) -> None:
-    """Take a page or a host out of results, cached copies and the crawl. With no address, list them.
+    """Take a page or a host out of results, the cache and the crawl. With no address, list them.
 
     A URL is one page. A bare name, such as example.ee, is that host with and without www.
     """

@@ -146,3 +146,12 @@ def test_a_dead_url_is_forgotten_only_when_nothing_links_to_it(robot, web, clock
     web[FRONT], web[removed] = page("Front", "text", removed), page("Back", "returned")
     robot.again()
     assert robot.found("returned") == [removed]
+
+
+def test_why_names_the_cut_in_a_sitemap_past_its_limits(robot, web, monkeypatch):
+    monkeypatch.setattr("otsing.parse.limits.MAX_LINKS", 3)
+    entries = "".join(f"<url><loc>{FRONT}{n}</loc></url>" for n in range(5))
+    web[f"{FRONT}sitemap.xml"] = f"<urlset>{entries}</urlset>"
+    robot.crawl(f"{FRONT}sitemap.xml")
+    robot.again()
+    assert "only its beginning was read: too many links" in robot.why(f"{FRONT}sitemap.xml")

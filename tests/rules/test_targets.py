@@ -65,3 +65,10 @@ def test_a_name_in_a_list_is_not_trusted_with_a_private_address(read):
 def test_a_line_that_is_no_address_is_named(read):
     with pytest.raises(OtsingError, match=r"line 3: 'htp:/b\.ee' is not a URL"):
         read(CLEAN + "htp:/b.ee\n")
+
+
+def test_a_url_past_the_limit_is_called_too_long():
+    longest = "https://a.test/".ljust(2048, "x")
+    assert targets.url(longest) == longest
+    with pytest.raises(OtsingError, match="over the limit of 2,048 characters"):
+        targets.url(longest + "x")

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
+from string import punctuation
+from urllib.parse import quote
 
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
@@ -22,6 +24,11 @@ def url(text: str) -> str:
     text = text.strip()
     whole = _SCHEME.match(text) is not None
     kept = urls.normalise(text if whole else f"http://{text}")
+    if not kept and len(quote(text, safe=punctuation)) > urls.MAX_LENGTH - len("http://"):
+        raise OtsingError(
+            f"{text[:60]!r}... is over the limit of {urls.MAX_LENGTH:,} characters for a URL;"
+            " name a shorter one."
+        )
     spelt = re.match(r"https?://[^/]", text, re.IGNORECASE) if whole else "@" not in text
     if not kept or not spelt or not _NAME.fullmatch(urls.host(kept)):
         raise OtsingError(

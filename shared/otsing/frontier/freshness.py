@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from otsing.model.clock import DAY
-from otsing.model.document import PARSER_VERSION, Rejection
+from otsing.model.document import PARSER_VERSION, ParsedDocument, Rejection
 from otsing.model.page import Page
 from otsing.model.settings import CrawlSettings
 from otsing.model.url_record import UNKNOWN_DIGEST, UrlRecord, UrlState
@@ -67,18 +67,19 @@ def failed(
     )
 
 
-def rejected(record: UrlRecord, digest: str, cause: str, moved_to: str = "") -> UrlRecord:
+def rejected(record: UrlRecord, document: ParsedDocument) -> UrlRecord:
     """The parser found this content not worth keeping. Its validators still spare a download."""
+    cuts = ", ".join(document.truncations)
     return replace(
         record,
         digest="",
         size=0,
         parsed_digest="",
-        rejected_digest=digest,
+        rejected_digest=document.digest,
         parser_version=PARSER_VERSION,
-        cause=cause,
-        detail="",
-        moved_to=moved_to,
+        cause=str(document.rejection),
+        detail=f"only its beginning was read: {cuts}" if cuts else "",
+        moved_to=document.redirect or "",
         dead_since=record.dead_since or record.visited_at,
     )
 
@@ -142,8 +143,8 @@ def _without_page(record: UrlRecord) -> UrlRecord:
 
 
 def _confirmed(record: UrlRecord, interval: float, now: float, crawl: CrawlSettings) -> UrlRecord:
-    cause = record.cause if record.rejected_digest else ""
-    record = replace(_visited(record, now), confirmed_at=now, cause=cause, detail="")
+    cause, detail = (record.cause, record.detail) if record.rejected_digest else ("", "")
+    record = replace(_visited(record, now), confirmed_at=now, cause=cause, detail=detail)
     return _due_in(record, interval or _longest(crawl) * _FIRST_SHARE, now, crawl)
 
 

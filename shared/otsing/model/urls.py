@@ -6,6 +6,7 @@ import re
 from ada_url import join_url, normalize_url
 
 MAX_LENGTH = 2048  # of the kept form, which is ASCII
+MAX_HOST_LENGTH = 253  # of a name, as in DNS
 
 # A name that some sites use for content (`sid=5`, `s=roof`) counts only with a random value.
 _NOISE_PARAMETER = re.compile(
@@ -41,7 +42,7 @@ def normalise(text: str, base: str | None = None) -> str | None:
         return None
     url = url.removesuffix("#")
     parts = _WEB_URL.match(url)
-    if parts is None or not parts[2].strip("."):
+    if parts is None or not 0 < len(parts[2].strip(".")) <= MAX_HOST_LENGTH:
         return None
     scheme, name, port, path, query = parts.groups("")
     if ";" in path or "(" in path:

@@ -98,14 +98,14 @@ class Processor:
     def _reject(
         self, writer: RecordWriter, record: UrlRecord, page: Page, document: ParsedDocument
     ) -> UrlRecord:
-        target = document.redirect or ""
+        target = document.redirect
         if target and record.hops < redirects.MAX_HOPS:
             redirects.follow(self._rows, self._settings, record, target, self._now(), changed=False)
 
         def rejected(old: UrlRecord) -> UrlRecord:
             if old.digest != document.digest:
                 return old  # a later visit has found something else
-            return freshness.rejected(old, document.digest, str(document.rejection), target)
+            return freshness.rejected(old, document)
 
         return writer.apply(record, rejected)
 
