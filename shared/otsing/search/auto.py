@@ -4,23 +4,25 @@ A question is searched by its content words, and most of them suffice. If a quer
 little, its spelling is corrected, and after that fewer and fewer of its words are needed.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.search.answer import Rewrite, RewriteKind
 from otsing.search.matches import Matches
-from otsing.search.ranking.query import Criteria, conjuncts, plain_parts
+from otsing.search.ranking.query import Criteria, binding_parts, conjuncts, plain_parts
 from otsing.search.request import Match
 from otsing.search.spelling import Correction
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.search.syntax.tree import Node
+from otsing.search.syntax.tree import Node, Phrase, Word
 
 FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
 
 _LONG = 6  # plain words from which a query is no longer keywords; one fewer with a function word
+_CONTRACTION = re.compile(r"\w{1,4}['’]\w{3,}|\w+['’]\w{1,2}")
 _UNDO = {"match": Match.ALL.value}
 
 
@@ -36,29 +38,28 @@ class Reading:
     criteria: Criteria
     code: str | None = None  # the query with its pasted code as text, if it had any
     corrected: bool = False
-    is_question: bool = False  # or a long query
     widened: bool = False  # it needs fewer words than at first
 
 
 def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) -> Reading:
-    node = parse(text)
-    reading = Reading(text, Criteria.of(node, Match.ALL, analyzer), code=text if is_code else None)
-    plain, function_words = plain_parts(node), _function_words(reading.criteria)
-    has_content = len(function_words) < len(plain)
-    is_question = has_content and (
-        len(function_words) >= 2
-        or len(plain) + len(function_words) >= _LONG
-        or (len(plain) > 1 and text.rstrip().endswith(("?", "？")))
+    typed = Criteria.of(parse(text), Match.ALL, analyzer)
+    reading = Reading(text, typed, code=text if is_code else None)
+    content = _content_only(typed)
+    length = len(plain_parts(_without_apostrophes(typed.node)))
+    function_words = length - len(plain_parts(content.node))
+    is_question = (
+        function_words >= 2
+        or length + function_words >= _LONG
+        or (length > 1 and text.rstrip().endswith(("?", "？")))
     )
     if not is_question:
         return reading
-    criteria = _needing(_without(reading.criteria, function_words), _most)
-    return replace(reading, criteria=criteria, is_question=True)
+    return replace(reading, criteria=replace(_needing(content, _most), is_question=True))
 
 
 def best_reading(reading: Reading, find: Find, correct: Correct) -> Reading:
     """The reading that departs least from `reading` and has good matches, if any has."""
-    if not reading.is_question and find(reading.criteria).total >= FEW:
+    if not reading.criteria.is_question and find(reading.criteria).total >= FEW:
         return reading
     # A question's other words hide a mistake, so it is checked whatever it finds.
     correction = correct(reading.criteria.node)
@@ -99,7 +100,7 @@ def rewrites(reading: Reading, missing: Sequence[Sequence[str]]) -> list[Rewrite
             said = f" Missing from some: {', '.join(lacking)}."
         notice = f"Too few pages have all of the words, so some may be left out.{said}"
         add(RewriteKind.DROPPED, searched, notice, absent)
-    elif reading.is_question:
+    elif reading.criteria.is_question:
         notice = f"Searched for pages with most of the main words: {searched}.{said}"
         add(RewriteKind.CONTENT_WORDS, searched, notice, absent)
     return found
@@ -119,27 +120,30 @@ def _widened(reading: Reading, find: Find) -> Reading:
         more = find(wider).hits
         if more and more[0].url not in {hit.url for hit in found.hits}:
             reading = replace(reading, criteria=wider, widened=True)
+    # Only quotes make a phrase that is never dropped.
+    loose = _without_joined_phrases(reading.criteria)
+    if loose != reading.criteria and not find(reading.criteria).total:
+        loosened = _widened(replace(reading, criteria=loose, widened=True), find)
+        return loosened if find(loosened.criteria).total else reading
     return reading
 
 
 def _wider(criteria: Criteria) -> Iterator[Criteria]:
     """Ever wider criteria: the content words, most of them, any of them, and a phrase alone."""
-    function_words = _function_words(criteria)
-    content = criteria
-    if len(function_words) < len(plain_parts(criteria.node)):
-        content = _without(criteria, function_words)
+    content = _content_only(criteria)
     loosest = replace(content, needed=Criteria.of(content.node, Match.ANY, content.analyzer).needed)
-    steps = [content, _needing(content, _most), _needing(content, lambda count: 1), loosest]
     size = _size(criteria)
-    for step in steps:
+    for step in (content, _needing(content, _most), _needing(content, lambda count: 1), loosest):
         if _size(step) < size:
             size = _size(step)
             yield step
 
 
 def _size(criteria: Criteria) -> tuple[int, int]:
+    """How much the criteria ask for: the phrases, and then the plain words that are needed."""
     plain = len(plain_parts(criteria.node))
-    return plain if criteria.needed is None else min(criteria.needed, plain), plain
+    needed = plain if criteria.needed is None else min(criteria.needed, plain)
+    return len(binding_parts(criteria.node)), needed
 
 
 def _most(count: int) -> int:
@@ -150,17 +154,40 @@ def _needing(criteria: Criteria, share: Callable[[int], int]) -> Criteria:
     return replace(criteria, needed=share(len(plain_parts(criteria.node))))
 
 
-def _function_words(criteria: Criteria) -> list[Node]:
+def _content_only(criteria: Criteria) -> Criteria:
+    """The criteria without their function words, unless no other word would be left.
+
+    These are still scored, above all as part of the whole query.
+    """
     said = [word for term in criteria.terms for word in query_words(term.text)]
     content = set(criteria.analyzer.content_words(said))
-    return [
+    kept = [
         part
-        for part in plain_parts(criteria.node)
-        if isinstance(part, tree.Word) and content.isdisjoint(query_words(part.text))
+        for part in conjuncts(_without_apostrophes(criteria.node))
+        if not isinstance(part, Word) or not content.isdisjoint(query_words(part.text))
     ]
+    return (
+        replace(criteria, node=tree.all_of(*kept))
+        if any(map(tree.wanted_terms, kept))
+        else criteria
+    )
 
 
-def _without(criteria: Criteria, dropped: Sequence[Node]) -> Criteria:
-    """The dropped words are no longer needed. They are still scored, above all in a phrase."""
-    kept = [part for part in conjuncts(criteria.node) if part not in dropped]
-    return replace(criteria, node=tree.all_of(*kept))
+def _without_apostrophes(node: Node) -> Node:
+    """`user's`, `doesn't` and `l'eau` are parsed as phrases, but only their longer part matters."""
+
+    def plain(part: Node) -> Node:
+        if isinstance(part, Phrase) and _CONTRACTION.fullmatch(part.written):
+            return Word(max(part.text.split(), key=len), part.where)
+        return part
+
+    return tree.all_of(*map(plain, conjuncts(node)))
+
+
+def _without_joined_phrases(criteria: Criteria) -> Criteria:
+    """Words joined by punctuation, such as `pg_dump`, as plain parts that a page may lack."""
+    parts = [
+        Word(part.text, part.where) if isinstance(part, Phrase) and part.written else part
+        for part in conjuncts(criteria.node)
+    ]
+    return replace(criteria, node=tree.all_of(*parts))

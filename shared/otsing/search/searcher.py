@@ -116,13 +116,12 @@ class _SearchRun:
         self._correct = cache(partial(spelling.correct, index))
 
     def first_reading(self) -> Reading:
-        request = self.request
-        node, analyzer = parse(request.q), self.index.analyzer()
+        request, analyzer = self.request, self.index.analyzer()
         if request.matching is Match.AUTO:
             code = pasted_code.literally(self.index, request.q)
             reading = auto.first_reading(code or request.q, analyzer, is_code=bool(code))
         else:
-            reading = Reading(request.q, Criteria.of(node, request.matching, analyzer))
+            reading = Reading(request.q, Criteria.of(parse(request.q), request.matching, analyzer))
         only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
         if only_excludes and request.model is not Model.BOOLEAN:
             raise BadQuery(Fault.ONLY_EXCLUDES)
@@ -137,7 +136,7 @@ class _SearchRun:
         # The operator has vouched for a pinned query, so it is neither corrected nor widened.
         if self.request.matching is not Match.AUTO or self.pins(reading)[0]:
             return reading, notices
-        if self.find(reading.criteria).total < auto.FEW or reading.is_question:
+        if self.find(reading.criteria).total < auto.FEW or reading.criteria.is_question:
             # Filters play no part in the choice, so that adding one only ever narrows the list.
             reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
         if not self.find(reading.criteria).total:

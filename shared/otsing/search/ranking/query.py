@@ -48,6 +48,7 @@ class Criteria:
     analyzer: QueryAnalyzer = field(compare=False)  # bound to the query as it was typed
     needed: int | None = None  # how many of `plain_parts(node)` a page must have; None is all
     synonyms: tuple[Synonym, ...] = ()  # to score; `node` has them as alternatives
+    is_question: bool = False  # or a long query, as `match=auto` reads it
 
     @classmethod
     def of(cls, node: Node, match: Match, analyzer: QueryAnalyzer) -> "Criteria":
