@@ -8,11 +8,13 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
+from otsing.admin import dead_letters
 from otsing.connections import Connections
 from otsing.fetch import lease
 from otsing.frontier import recount
 from otsing.model.clock import Deadline
 from otsing.model.messages import IndexPages
+from otsing.model.url_record import Cause, totals_under
 from otsing.storage import Queue, control
 from otsing.storage.embedded.queue import SqliteQueue
 
@@ -63,10 +65,17 @@ def recover(connections: Connections) -> None:
     recount.advance(rows, connections.queues.tasks, Deadline(clock), at_rest=True)
 
 
-# 4. When `otsing crawl` ends, OpenSearch merges a small index, which makes searches quicker.
+# 4. A message fails its five times within seconds, where on AWS that takes hours. A parser's
+#    fault can outlast those seconds, so each crawl begins by trying again.
+def before_crawl(connections: Connections) -> None:
+    if totals_under("cause:", connections.table.totals()).get(Cause.PARSER_FAULT):
+        dead_letters.retry(connections.queues)
+
+
+# 5. When `otsing crawl` ends, OpenSearch merges a small index, which makes searches quicker.
 def after_crawl(connections: Connections) -> None:
     connections.index.compact()
 
 
-# 5. The runtime itself calls the embed function (see `embedders.py`), where on AWS the dispatch
+# 6. The runtime itself calls the embed function (see `embedders.py`), where on AWS the dispatch
 #    function invokes it.

@@ -54,6 +54,7 @@ class Runtime:
         """Work until nothing is due, queued or leased, links are analysed and all is searchable."""
         schedules, tasks = Schedules(self._connections), self._connections.queues.tasks
         self._maintain_at = 0
+        differences.before_crawl(self._connections)
         while True:
             self._index_delay = differences.index_delay(tasks)
             while self._step(tick, partial(schedules.keep, serving=False)):
@@ -71,6 +72,7 @@ class Runtime:
     def serve(self, tick: Tick) -> None:
         """Work for good, with the schedules running."""
         schedules = Schedules(self._connections)
+        differences.before_crawl(self._connections)
         while True:
             if not self._step(tick, partial(schedules.keep, serving=True)):
                 time.sleep(differences.MAINTENANCE_SECONDS / 2)

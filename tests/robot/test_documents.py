@@ -182,7 +182,7 @@ def test_after_a_passing_fault_the_page_is_parsed_again(robot, web, crawled, fai
     assert not robot.record(PAGE).cause
 
 
-@pytest.mark.parametrize("remedy", ["retry", "visit"])
+@pytest.mark.parametrize("remedy", ["retry", "visit", "crawl"])
 def test_a_lasting_fault_keeps_the_page_and_its_entry(robot, web, crawled, failing, remedy):
     failing += [MemoryError] * 1000
     web[PAGE], web[OTHER] = page("Page", "revised"), page("Other", "updated")
@@ -196,8 +196,12 @@ def test_a_lasting_fault_keeps_the_page_and_its_entry(robot, web, crawled, faili
     if remedy == "retry":
         dead_letters.retry(robot.connections.queues)
         robot.drain()
-    else:
+    elif remedy == "visit":
+        dead = robot.connections.queues.pages.dead_letters
+        dead.delete([letter.receipt for letter in dead.receive(100, 60)])
         crawl_despite_dead_letters(robot)
+    else:
+        robot.crawl()
     assert robot.found("revised") == [PAGE]
     assert not status.status(robot.connections).causes
 
