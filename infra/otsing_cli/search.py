@@ -70,7 +70,8 @@ def _show(answer: "Answer") -> None:
     over = "" if answer.total_is_exact else "Over "
     matches = f"{over}{answer.total:,} {'match' if answer.total == 1 else 'matches'}"
     where = f"; page {answer.page} of {answer.pages}" if answer.pages else ""
-    click.echo(f"{matches} for {plain(answer.parsed)}{where} ({answer.took_ms} ms).")
+    searched = answer.rewrites[-1].query if answer.rewrites else answer.parsed
+    click.echo(f"{matches} for {plain(searched)}{where} ({answer.took_ms} ms).")
 
 
 def _lines(result: "Result") -> list[str]:

@@ -42,7 +42,7 @@ EXAMPLES = {
         "lang": "resep lang:id",
         "filetype": "hinnakiri filetype:pdf",
         "after": "katus after:2020-01-01",
-        "published": "library published_before:2020",
+        "published": "library published_after:2019-03-01",
     },
 }
 
