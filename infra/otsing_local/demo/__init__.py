@@ -30,7 +30,7 @@ TOUR = {
     "pottsepp": "a catalogue entry whose site is gone",
     "menulis": "Indonesian: also finds tulis and ditulis",
     "os.path.join OR C++": "names from code",
-    "sokolaad": "a typing mistake, corrected",
+    "šokloaad": "a typing mistake, corrected",
     "how do I renew a book?": "a question: its answer, and a link to that heading",
     "IS NOT NULL": "pasted code, and not an operator",
     "vpn": "a synonym from the settings",

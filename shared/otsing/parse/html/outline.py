@@ -74,7 +74,7 @@ def _name(element: Element | None) -> str | None:
     return element.attr("id") or (element.attr("name") if element.tag == "a" else None)
 
 
-class _Part(NamedTuple):
+class _PagePart(NamedTuple):
     rank: int
     heading: range  # of blocks, as is `container`
     container: range  # the part ends with it, unless a heading of its rank comes first
@@ -104,7 +104,7 @@ def outline(
     return tuple(entries)
 
 
-def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iterator[_Part]:
+def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iterator[_PagePart]:
     spans = {each: span for each in fragments if (span := layout.spans.get(each))}
     has_one_h1 = sum(each.tag == "h1" for each in spans) == 1
     for number, (heading, span) in enumerate(spans.items()):
@@ -113,7 +113,7 @@ def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iter
             text = label(text, MAX_OUTLINE_TEXT)
         is_headline = (has_one_h1 and heading.tag == "h1") or (number == 0 and text in title)
         fragment = "" if is_headline else fragments[heading]  # the plain URL leads to the headline
-        yield _Part(
+        yield _PagePart(
             _RANKS[heading.tag], span, _container(layout, heading, span.stop), text, fragment
         )
 
@@ -129,11 +129,11 @@ def _container(layout: Layout, heading: Element, end: int) -> range:
     return range(len(layout.blocks))
 
 
-def _changes(parts: Sequence[_Part]) -> Iterator[tuple[int, _Part | None]]:
+def _changes(parts: Sequence[_PagePart]) -> Iterator[tuple[int, _PagePart | None]]:
     """Each block at which a part opens or closes, with the innermost linkable part from there."""
-    open_parts: list[_Part] = []
+    open_parts: list[_PagePart] = []
 
-    def innermost() -> _Part | None:
+    def innermost() -> _PagePart | None:
         return next((part for part in reversed(open_parts) if part.fragment), None)
 
     for part in parts:
@@ -151,11 +151,11 @@ def _changes(parts: Sequence[_Part]) -> Iterator[tuple[int, _Part | None]]:
         yield open_parts.pop().container.stop, innermost()
 
 
-def _is_further_term(part: _Part, earlier: _Part) -> bool:
+def _is_further_term(part: _PagePart, earlier: _PagePart) -> bool:
     """Whether it is another `dt` of the same definition, with no fragment of its own."""
     is_next_term = part.rank == earlier.rank == _RANKS["dt"]
     return is_next_term and earlier.heading.stop == part.heading.start and not part.fragment
 
 
-def _closes(part: _Part, earlier: _Part) -> bool:
+def _closes(part: _PagePart, earlier: _PagePart) -> bool:
     return part.rank <= earlier.rank and earlier.heading.start in part.container
