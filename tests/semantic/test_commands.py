@@ -32,7 +32,7 @@ def configure(otsing, web, **search):
 
 def best(otsing):
     """The first result, and whether its meaning added to its score."""
-    answer = json.loads(otsing("search", "roof price", "--match=any", "--explain", "--json"))
+    answer = json.loads(otsing("search", "the roof price", "--match=any", "--explain", "--json"))
     first = answer["results"][0]
     return first["url"], any(reason["part"] == "meaning" for reason in first["explanation"])
 

@@ -14,7 +14,7 @@ from otsing.semantic import models, reranker
 from otsing.semantic.embedder import Embedder
 from otsing.semantic.embeddings import Shard, vectors_for
 from otsing.semantic.encoder import Encoder
-from otsing.semantic.reranker import SemanticReranker, is_literal
+from otsing.semantic.reranker import SemanticReranker, weight_of
 
 ROOF, APPLE, NEW = (f"http://{name}.test/" for name in "abc")
 PAGES = {
@@ -55,7 +55,10 @@ def meaning(result):
 
 
 def test_the_page_that_means_the_same_comes_first_and_explain_says_why(ask, model, encoder):
-    by_words, by_meaning = ask("roof price"), ask("roof price", SemanticReranker(model.id, encoder))
+    by_words, by_meaning = (
+        ask("the roof price"),
+        ask("the roof price", SemanticReranker(model.id, encoder)),
+    )
 
     assert next(iter(by_words)) == APPLE
     assert next(iter(by_meaning)) == ROOF
@@ -75,12 +78,12 @@ def test_words_alone_rank_code_and_another_models_vectors_and_a_slow_query(
         return results and results == ask(query)
 
     assert by_words_alone("ROOF PRICE", model.id)
-    assert by_words_alone("roof price", "00000000")
+    assert by_words_alone("the roof price", "00000000")
     answered = threading.Event()
     monkeypatch.setattr(reranker, "_ENCODING_SECONDS", 0.01)
     monkeypatch.setattr(encoder, "encode", lambda *arguments: answered.wait())
     try:
-        assert by_words_alone("roof price", model.id)
+        assert by_words_alone("the roof price", model.id)
     finally:
         answered.set()
 
@@ -100,21 +103,21 @@ def test_words_alone_rank_code_and_another_models_vectors_and_a_slow_query(
         "404",
     ],
 )
-def test_code_and_messages_are_literal(query):
-    assert is_literal(query)
+def test_code_and_messages_are_left_to_the_words(query):
+    assert weight_of(query) == 0
 
 
 @pytest.mark.parametrize(
     "query",
     [
-        "tuition",
-        "VPN setup",
         "e-mail on my phone",
         "how do I read a file with open()?",
         "Tartu: parking fees",
         "kuidas katust parandada",
         "屋根を修理する方法",
+        "PDFを印刷する方法",
+        "屋根/壁の修理",
     ],
 )
-def test_prose_is_not(query):
-    assert not is_literal(query)
+def test_meaning_counts_for_more_in_a_sentence_than_in_keywords(query):
+    assert weight_of(query) > weight_of("VPN setup") == weight_of("屋根") > 0

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from statistics import median
 
+from otsing.analysis.query import query_words
 from otsing.index import fields
 from otsing.index.index import PageIndex
 from otsing.model import urls
@@ -15,13 +16,16 @@ from otsing.semantic import vectors
 from otsing.semantic.encoder import Encoder, Floats
 
 PART = "meaning"
-_WEIGHT = 1.5  # what a similarity of 1 adds, in units of the best score by words
+# What a similarity of 1 adds, in units of the best score by words.
+_SENTENCE_WEIGHT = 1.5
+_KEYWORD_WEIGHT = 0.5  # a word or two may be a name, and give the model little to go by
+_MAX_KEYWORDS = 2
 _DEPTH = 100  # matches that are reranked
 _MAX_TOKENS = 32  # of a query
 _ENCODING_SECONDS = 0.5  # a search that has no vector for its query by then goes on without
 _ENCODERS = 2  # queries that are encoded at once
 # As in pg_dump, /etc/hosts, os.path, now(), --force, maxAge or 404.
-_CODE_WORD = re.compile(r"[_\\/=<>{}\[\]$]|\w[.:(]+[\w)]|^--?\w|[a-z][A-Z]|^\d+$", re.ASCII)
+_CODE_WORD = re.compile(r"[_\\/=<>{}\[\]$]|\w[.:(]+[\w)]|^--?\w|[a-z][A-Z]|^\d+$")
 # As in `python -m venv`, `ERROR: …` or `KeyError: …`.
 _COMMAND_OR_MESSAGE = re.compile(r"(\S+ ){1,2}--?[A-Za-z]|[\w.]+[A-Z]\w*: ")
 
@@ -39,7 +43,7 @@ class SemanticReranker:
     def __call__(
         self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
     ) -> Mapping[str, Reason]:
-        if not best or is_literal(text):
+        if not best or not (weight := weight_of(text)):
             return {}
         addresses = [url for url, _ in best[:_DEPTH]]
         encoding = self._pool.submit(self._encode, text)
@@ -51,18 +55,27 @@ class SemanticReranker:
             return {}
         found = {url: vectors.similarity(self._model, each, query) for url, each in packed.items()}
         known = {url: similarity for url, similarity in found.items() if similarity is not None}
-        return _reasons(addresses, known, _WEIGHT * best[0][1])
+        return _reasons(addresses, known, weight * best[0][1])
 
 
-def is_literal(text: str) -> bool:
+def weight_of(text: str) -> float:
+    """How much meaning counts for this kind of query."""
+    if _is_literal(text):
+        return 0
+    return _SENTENCE_WEIGHT if len(query_words(text)) > _MAX_KEYWORDS else _KEYWORD_WEIGHT
+
+
+def _is_literal(text: str) -> bool:
     """Whether the query is code, a command or an error message.
 
     Such a query wants the page that has those very words, and the model would favour pages on a
     similar topic.
     """
     words = text.split()
-    mostly_code = 2 * sum(bool(_CODE_WORD.search(word)) for word in words) >= len(words)
-    return mostly_code or text.isupper() or bool(_COMMAND_OR_MESSAGE.match(text))
+    # A sentence in Japanese or Chinese is one "word" here, and may well hold an acronym or a slash.
+    code = [word for word in words if word.isascii() and _CODE_WORD.search(word)]
+    in_capitals = text.isascii() and text.isupper()
+    return 2 * len(code) >= len(words) or in_capitals or bool(_COMMAND_OR_MESSAGE.match(text))
 
 
 def _reasons(
@@ -75,7 +88,7 @@ def _reasons(
     return {
         url: Reason(
             part=PART,
-            text=f"Its meaning is {similarities[url]:.0%} like the query's, by the language model."
+            text=f"By the language model, its meaning is {similarities[url]:.0%} like the query's."
             if url in similarities
             else "It has no vector yet, so it counts as a typical match in meaning.",
             score=scale * max(similarities.get(url, typical), 0),
