@@ -11,7 +11,7 @@ DICTIONARIES = Dictionaries()
 
 def finds(query, word, language):
     page = terms.page_analyzer(language, DICTIONARIES)
-    main, lesser = page.words[word]
+    main, lesser, *_ = page.words[word]
     readers = dict.fromkeys(filter(None, [*shipped_analyzer().readers, page.own]))
     return bool({main, *lesser} & set(QueryAnalyzer(list(readers)).terms(query)))
 

@@ -57,8 +57,8 @@ def _without_parts(reader):
     """A compound is meant to be found by its parts, so those are measured apart."""
 
     def of_form(form):
-        main, lesser = terms.shared_analyzer(reader, False).words[form]
-        return {main, *lesser} - set(terms.tagged(reader.parts(form), reader))
+        main, lesser, *_ = terms.shared_analyzer(reader, False).words[form]
+        return {main, *lesser} - set(terms.tagged(reader.analyse(form).parts, reader))
 
     return of_form
 
@@ -80,7 +80,7 @@ def _joined(pairs, of_form, of_query):
 
 
 def _compounds(lemmas, reader):
-    split = {lemma: reader.parts(_MARKS.sub("", lemma)) for lemma in lemmas}
+    split = {lemma: reader.analyse(_MARKS.sub("", lemma)).parts for lemma in lemmas}
     right = [
         lemma.rpartition("_")[2].replace("=", "") in parts
         for lemma, parts in split.items()

@@ -124,7 +124,7 @@ _trees = st.recursive(
     | st.builds(tree.Phrase, st.lists(_words, min_size=1, max_size=3).map(" ".join), _places)
     | st.builds(tree.Prefix, st.just("kat"), _places)
     | st.builds(tree.Site, st.just("ee"), st.sampled_from(["", "/A"]), st.sampled_from([None, 81]))
-    | st.sampled_from([tree.Language("et"), tree.FileType("pdf"), tree.After(date(999, 1, 2))]),
+    | st.sampled_from([tree.InLanguage("et"), tree.FileType("pdf"), tree.After(date(999, 1, 2))]),
     lambda parts: (
         st.builds(tree.all_of, parts, parts)
         | st.builds(tree.any_of, parts, parts)

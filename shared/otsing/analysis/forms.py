@@ -4,11 +4,11 @@ The index keeps a list of those that differ from their terms, so that a search h
 words to look up. It reads `katusele katus@et ,wi-fi wifi@en ,en et`. This form is stored.
 """
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Collection, Iterable
+from operator import attrgetter
 
 from otsing.analysis import terms, variants
-from otsing.analysis.languages import LANGUAGES
+from otsing.analysis.languages import SHIPPED
 from otsing.analysis.query import QueryAnalyzer
 from otsing.analysis.terms import Terms
 from otsing.analysis.words import tidy, words
@@ -16,19 +16,13 @@ from otsing.analysis.words import tidy, words
 _VOTERS = 200  # words that tell the language of a text
 
 
-def listing(of_words: Mapping[str, Terms], of_tokens: Mapping[str, Terms]) -> str:
+def listing(found: Collection[Terms]) -> str:
     """The list for a page with these words and tokens. It ends with the languages of the terms."""
-    entries = []
-    tags = set()
-    for written, (main, lesser) in chain(of_words.items(), of_tokens.items()):
-        base, _, tag = main.partition("@")
-        tags.add(tag)
-        if lesser:
-            entries.append(f"{written} {main} {' '.join(lesser)} ,")
-        elif main and base != written:
-            entries.append(f"{written} {main} ,")
-    listed = "".join(entries)
-    return listed + " ".join(code for code in LANGUAGES if code in tags or f"@{code} " in listed)
+    entries = "".join(map(attrgetter("entry"), found))
+    languages = set(map(attrgetter("language"), found))
+    # A lesser term may be in another language than any main one.
+    others = (code for code in SHIPPED if code not in languages and f"@{code} " in entries)
+    return entries + " ".join(sorted(languages.union(others)))
 
 
 def languages_in(listed: str) -> list[str]:
@@ -41,7 +35,7 @@ def of_text(text: str, analyzer: QueryAnalyzer) -> str:
     code = analyzer.language_of(found[:: len(found) // _VOTERS + 1])
     own = next((reader for reader in analyzer.readers if reader.code == code), None)
     page = terms.shared_analyzer(own, False)
-    return listing(page.words.of(found), page.tokens.of(set(variants.tokens(tidy(text)))))
+    return listing([*page.words.each(found), *page.tokens.each(set(variants.tokens(tidy(text))))])
 
 
 def matching(wanted: Iterable[str], listed: str) -> set[str]:

@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 
 Rules = tuple[tuple[str, str], ...]  # an ending, and what to put in its place
+MIN_BASE = 3  # letters that are left when an ending is taken off
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Compounding:
 
     joints: Rules = ()  # from a first part as a compound has it (Arbeits-, Schul-) to its lemma
     affixes: frozenset[str] = frozenset()  # that the dictionary lists as words, and are no parts
+    has_sparse_dictionary: bool = False  # it lacks many first parts, so splitting asks less
 
 
 @dataclass(frozen=True)
@@ -24,40 +26,44 @@ class Language:
     also: tuple[str, ...] = ()  # the codes of close relatives, whose pages are analysed alike
     capitalises_nouns: bool = False  # if not, a dictionary's capitalised words are only names
     compounding: Compounding | None = None
+    clitics: Rules = ()  # that any word may take, so that no dictionary lists them all
     # For a language with no stemmer in Snowball, one of these two takes its place.
     inflections: tuple[str, ...] = ()  # a stem is a word without the longest of these endings
     endings: Rules = ()  # from a form to another that the dictionary may list
     stem_endings: Rules = ()  # and from that to a guess at the lemma, if it lists none
 
 
-def _compounding(joints: str, affixes: str) -> Compounding:
+def _compounding(joints: str, affixes: str, *, sparse: bool = False) -> Compounding:
     """A joint is written `ending>replacement`, or just as the ending to take off."""
     rules = (joint.partition(">")[::2] for joint in joints.split())
-    return Compounding(tuple(rules), frozenset(affixes.split()))
+    return Compounding(tuple(rules), frozenset(affixes.split()), sparse)
 
 
 _ESTONIAN_CASES = "sse s st le l lt ks ni na ta ga d t de te id gi ki"
 _ESTONIAN = _compounding(
     "",
     """ama ema ima uma dama kama lema sima tama tuma stama ustama eerima mine mis line lane lik kas
-    kus tus ism ist ike atu itu utu tud nud mata tav und ndus andus""",
+    kus tus ism ist ike atu itu utu tud nud mata tav und ndus andus seerima ilane
+    amine emine imine umine""",
+    sparse=True,
 )
 _GERMAN = _compounding(
-    "s es n en >e >en",
+    "s es n en s>e >e >en",
     """ver ent zer miss ein aus auf vor bei mit her hin dar ion ung ungen heit keit schaft haft lich
-    isch bar sam los tum chen lein ling nis ieren ismus ist ast ten den gen ren ern ende ent ant
-    ation tion ions ell end ter ner ler ion""",
+    isch bar sam los tum chen lein ling nis ieren ismus ist ast ten den gen ren ern ende ant
+    ation tion ions ell end ter ner ler
+    unter durch wider wieder erst besch eren ben""",
 )
 _DUTCH = _compounding(
     "s en e >en",
     """ver ont her aan uit ing ingen heid schap lijk baar loos zaam achtig isch eren atie tie ten
-    den gen ren ter end ent ant eel ist""",
+    den gen ren ter end ent ant eel ist aar sing over onder inter""",
 )
 _FINNISH = _compounding(
     "s>nen", "minen mis nen lainen läinen llinen inen ton tön sti uus yys tus ttaa taa tää ainen"
 )
 _SCANDINAVIAN_AFFIXES = """för for ing ning else het hed lig bar sam som lös løs skap skab isk era
-    ere ande ende are ion tion sjon ation ent ant ist ten den gen ren ter ner"""
+    ere ande ende are ion tion sjon ation ent ant ist ten den gen ren ter ner ring opp upp inn inne eks kon pro"""
 _SWEDISH = _compounding("s >a >e o>a u>a", _SCANDINAVIAN_AFFIXES)
 _DANO_NORWEGIAN = _compounding("s e", _SCANDINAVIAN_AFFIXES)
 _LATVIAN_ENDINGS = """ajiem ajām ajam ajai ajos ajās ajā iem ais am ām em ēm im īm um ai ei ij as ās
@@ -80,7 +86,9 @@ _TABLE = (
         ),
         stem_endings=(("se", "ne"), ("a", ""), ("e", ""), ("i", ""), ("u", "")),
     ),
-    Language("id", "Indonesian", "indonesian", "id"),
+    Language(
+        "id", "Indonesian", "indonesian", "id", clitics=(("nya", ""), ("lah", ""), ("kah", ""))
+    ),
     Language("ru", "Russian", "russian", "ru", ("CYRILLIC",)),
     Language("ar", "Arabic", "arabic", "ar", ("ARABIC",)),
     Language("hy", "Armenian", "armenian", "hy", ("ARMENIAN",)),
@@ -134,6 +142,14 @@ def by_code(code: str | None) -> Language | None:
 
 def first_in(script: str) -> Language | None:
     return _BY_SCRIPT.get(script)
+
+
+def rewritten(word: str, rules: Rules) -> list[str]:
+    return [
+        word.removesuffix(ending) + instead
+        for ending, instead in rules
+        if word.endswith(ending) and len(word) - len(ending) >= MIN_BASE
+    ]
 
 
 def script_of(word: str) -> str:

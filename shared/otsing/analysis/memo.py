@@ -1,6 +1,6 @@
 """A function's results, kept for the loops that run once for every word of every page."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -26,7 +26,3 @@ class Memo(dict[K, V]):
 
     def each(self, keys: Iterable[K]) -> Iterator[V]:
         return map(self.__getitem__, keys)
-
-    def of(self, keys: Collection[K]) -> dict[K, V]:
-        """A part small enough to stay in the processor's cache."""
-        return dict(zip(keys, self.each(keys), strict=True))

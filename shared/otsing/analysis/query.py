@@ -17,6 +17,7 @@ _REMEMBERED = 10_000  # words
 _SHORT_QUERY = 12  # words; a longer one would have too many clauses if each word got every reading
 _MIN_HALF = 3  # letters of a listed word that another word is split into
 _MAX_SPLITS = 2
+_LAST_LATIN = "\u024f"
 
 
 def query_words(text: str) -> list[str]:
@@ -100,7 +101,9 @@ class QueryAnalyzer:
 
     def parts(self, word: str) -> list[tuple[str, ...]]:
         """For the first and the last part of a compound, its terms in each language."""
-        split = [tagged(reader.parts(word)[:2], reader) for reader in self._readers_of(word)]
+        split = [
+            tagged(reader.analyse(word).parts[:2], reader) for reader in self._readers_of(word)
+        ]
         found = (tuple(parts[at] for parts in split if at < len(parts)) for at in range(2))
         return list(filter(None, found))
 
@@ -113,11 +116,8 @@ class QueryAnalyzer:
 
     def content_words(self, said: Sequence[str]) -> list[str]:
         """The words that are not function words in the language that they are likeliest in."""
-        codes = self._likeliest(said)[:1]
-        # A query in another script may well have some English in it.
-        if codes and "LATIN" not in codes[0].language.scripts:
-            codes += self._likeliest([word for word in said if word.isascii()])[:1]
-        common = frozenset[str]().union(*(function_words.of(each.code) for each in codes))
+        likeliest = [each for row in _by_script(said) for each in self._likeliest(row)[:1]]
+        common = frozenset[str]().union(*(function_words.of(each.code) for each in likeliest))
         return [
             word
             for word in said
@@ -128,7 +128,7 @@ class QueryAnalyzer:
         """The code of the one language that explains a query's words best, if one does."""
         if unspaced := segmentation.language_of("".join(said)):
             return unspaced
-        best = self._likeliest(said)
+        best = self._likeliest(next(filter(None, _by_script(said)), []))
         return best[0].code if len(best) == 1 else None
 
     def _likeliest(self, said: Sequence[str]) -> list[Morphology]:
@@ -155,7 +155,7 @@ class QueryAnalyzer:
         found: list[str] = []
         for reader in self._readers_of(word):
             stems = map(reader.stem, dict.fromkeys([word, *plain]))
-            found += tagged([*reader.bases(word), *stems], reader)
+            found += tagged([*reader.analyse(word).bases, *stems], reader)
         if not found or not self.has_variants:  # an older index stems only Latin and Cyrillic
             found += [word, *plain]
         return tuple(dict.fromkeys(found))
@@ -181,6 +181,11 @@ class QueryAnalyzer:
     def _readers_of(self, word: str) -> list[Morphology]:
         script = script_of(word)
         return [reader for reader in self.readers if script in reader.language.scripts]
+
+
+def _by_script(said: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The words in other scripts, and those in Latin: any query may have some English."""
+    return [w for w in said if w[0] > _LAST_LATIN], [w for w in said if w[0] <= _LAST_LATIN]
 
 
 @cache

@@ -5,8 +5,10 @@ language. A query's word gets those of every language in the index (see `query.p
 to say which one it is in, and Estonian rules never join two English words.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
+from sys import intern
 from typing import NamedTuple
 
 from otsing.analysis import languages, morphology, variants
@@ -14,7 +16,6 @@ from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.languages import LANGUAGES, SHIPPED, script_of
 from otsing.analysis.memo import Memo
 from otsing.analysis.morphology import Morphology
-from otsing.analysis.words import is_unspaced
 
 _MIN_FOREIGN = 4  # letters; a shorter word is in some dictionary or other by chance
 _MAX_WORDS = 100_000  # remembered, which is about 30 MB for a language
@@ -23,8 +24,21 @@ _HYPHENS = frozenset("-‐‑'’")
 
 
 class Terms(NamedTuple):
+    """All that indexing needs of a word or a token, worked out once."""
+
     main: str  # "" for a token that adds only lesser terms to those of its word
-    lesser: tuple[str, ...] = ()  # of less likely readings, of parts, and without accents
+    lesser: tuple[str, ...]  # of less likely readings, of parts, and without accents
+    entry: str  # for `forms.listing`; "" if the word is its own base form and has no lesser terms
+    language: str  # of `main`, if it has one
+
+    @classmethod
+    def of(cls, written: str, main: str, lesser: Sequence[str] = ()) -> "Terms":
+        base, _, language = main.partition("@")
+        if others := tuple([term for term in dict.fromkeys(lesser) if term != main]):
+            entry = f"{written} {main} {' '.join(others)} ,"
+        else:
+            entry = f"{written} {main} ," if main and base != written else ""
+        return cls(main, others, entry, intern(language))
 
 
 class PageAnalyzer:
@@ -36,51 +50,45 @@ class PageAnalyzer:
         self._is_unsupported = is_unsupported
         is_further = own is not None and own.code not in SHIPPED
         # Pages mix languages, and English most of all.
-        self._foreign = ("en",) if is_further else () if is_unsupported else SHIPPED
+        foreign = ("en",) if is_further else () if is_unsupported else SHIPPED
+        self._foreign = [each for each in map(morphology.shipped, foreign) if each is not own]
+        self._kept_letters = variants.ESTONIAN_VOWELS if own and own.code == "et" else ""
         most = _MAX_WORDS_FURTHER if is_further else _MAX_WORDS
         self.words = Memo(self._of_word, most)  # by folded word
-        self.tokens = Memo(self._of_token, most // 2)  # by token or pair of characters
+        self.tokens = Memo(self._of_token, most // 2)
+        self._stems = Memo(self._stemmed, most // 2)
 
     def _of_word(self, word: str) -> Terms:
+        plain = variants.unaccented(word, self._kept_letters)
         if not (own := self._reader(script := script_of(word))):
-            return Terms(word, tuple(variants.unaccented(word, self._kept_letters())))
-        readers = [own]
+            return Terms.of(word, word, plain)
+        bases, parts = own.analyse(word)
+        found = bases + parts
+        if plain:
+            # A stemmer may need the accents to see an ending, so they also go after stemming.
+            lemma = own.listed(word) or word
+            plain += variants.unaccented(lemma, self._kept_letters)
+            after = [
+                bare for base in found for bare in variants.unaccented(base, self._kept_letters)
+            ]
+            found += [*map(own.stem, plain), *after]
+        terms = tagged(found, own)
         if len(word) >= _MIN_FOREIGN and not own.listed(word):
             # A word that only another language's dictionary lists is read as that one first.
-            codes = (code for code in self._foreign if script in LANGUAGES[code].scripts)
-            others = (each for each in map(morphology.shipped, codes) if each.listed(word))
-            readers[:0] = list(others)[:1]
-        found: list[str] = []
-        for reader in readers:
-            found += tagged([*reader.bases(word), *reader.parts(word)], reader)
-        if not word.isascii():
-            found += self._without_accents(word, own)
-        main, *lesser = dict.fromkeys(found)
-        return Terms(main, tuple(lesser))
-
-    def _without_accents(self, word: str, reader: Morphology) -> list[str]:
-        """A stemmer may need the accents to see an ending, so they go before and after it."""
-        keep = self._kept_letters()
-        spellings = dict.fromkeys([word, reader.listed(word) or word])
-        stems = [
-            reader.stem(plain) for each in spellings for plain in variants.unaccented(each, keep)
-        ]
-        bases = [plain for base in reader.bases(word) for plain in variants.unaccented(base, keep)]
-        parts = [plain for part in reader.parts(word) for plain in variants.unaccented(part, keep)]
-        return tagged(stems + bases + parts, reader)
+            for other in self._foreign:
+                if script in other.language.scripts and other.listed(word):
+                    terms[:0] = tagged(chain(*other.analyse(word)), other)
+                    break
+        return Terms.of(word, terms[0], terms[1:])
 
     def _of_token(self, token: str) -> Terms:
-        if is_unspaced(token):
-            return Terms(token)
         whole, parts, signs = variants.of(token)
+        lesser = [*self._stems.each(parts), *signs]
         if whole and not _HYPHENS.isdisjoint(token):
-            main, lesser = self.words[whole]  # e-posti inflects as a word does
-        else:
-            main, lesser = self._stemmed(whole), ()
-        if not whole and not parts and signs:
-            main = signs[0]
-        lesser = (*lesser, *map(self._stemmed, parts), *signs)
-        return Terms(main, tuple(each for each in dict.fromkeys(lesser) if each != main))
+            main, others, *_ = self.words[whole]  # e-posti inflects as a word does
+            return Terms.of(token, main, [*others, *lesser])
+        is_sign = signs and not whole and not parts
+        return Terms.of(token, signs[0] if is_sign else self._stemmed(whole), lesser)
 
     def _stemmed(self, piece: str) -> str:
         """A piece of a name gets no lemma: the Tal of TalTech is no form of "tema"."""
@@ -96,9 +104,6 @@ class PageAnalyzer:
         if language.code in SHIPPED and not self._is_unsupported:
             return morphology.shipped(language.code)
         return morphology.of(language.code, None)
-
-    def _kept_letters(self) -> str:
-        return variants.ESTONIAN_VOWELS if self.own and self.own.code == "et" else ""
 
 
 def page_analyzer(code: str | None, dictionaries: Dictionaries) -> PageAnalyzer:

@@ -6,8 +6,10 @@ A *token* here is a stretch of text, as written, that can be found by more than 
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from functools import cache
+from itertools import chain, filterfalse, pairwise
 from typing import NamedTuple
 
 from otsing.analysis.memo import Memo
@@ -36,7 +38,12 @@ _RUN = re.compile(
     r"\b[A-Z]{1,3}[/&][A-Z]{1,3}\b"  # I/O, R&D
     rf"|{LETTER}+(?:(?:[-‐‑.·{_APOSTROPHES}]|_+){LETTER}+)*"
 )
-_PIECE = re.compile("A{2,}a(?!a)|A+(?!a)|A?a+|0+")  # in a word's shape: URLs, HTML, Page, 101
+_PIECE = re.compile("[A-Z]{2,}[a-z](?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")  # URLs, HTML, Ab
+_LETTERS = re.compile(f"{LETTER}+")
+_NUMBER = re.compile(r"[\d.-]+")
+_TWO_NUMBERS = re.compile(r"\d \d")
+_BRACKETS_AS_SPACES = bytes.maketrans(b'()[]{},;"\n', b" " * 10)
+_STARRED = re.compile(r"\b[A-Za-z_]{1,30}\(\*\)")  # count(*)
 _DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 _ENDING = re.compile(r"(?!\.(?:com|net|org)$)\.[A-Za-z]+$")  # of report.pdf, and of no host's name
 
@@ -51,7 +58,7 @@ OPERATOR = re.compile(
 )
 # A query that is one of these means the sign, and not the word in it.
 _SIGN = re.compile(
-    rf"(?<![A-Za-z\d.])\.[A-Za-z]+|[A-Za-z_]+\(\*\)|{OPERATOR.pattern}|{_EMOJI}|{SYMBOL.pattern}"
+    rf"(?<![A-Za-z\d.])\.[A-Za-z]+|{_STARRED.pattern}|{OPERATOR.pattern}|{_EMOJI}|{SYMBOL.pattern}"
 )
 # These find the word too, and prefer a page that has the sign: --all, \copy, $PATH, #include.
 SIGIL = re.compile(r"(?<![\w-])(?:--[A-Za-z][\w-]*|[\\$@#][A-Za-z]\w*)", re.ASCII)
@@ -68,20 +75,28 @@ class Variants(NamedTuple):
 
 def unaccented(word: str, keep: str = "") -> list[str]:
     """How a folded word is typed without its accents: müller as muller and as mueller."""
-    if word.isascii():
+    if word.isascii() or (plain := word.translate(_without_accents(keep))) == word:
         return []
-    spellings = (word,) if keep else (word, word.translate(_DIGRAPHS))
-    plain = ("".join(c if c in keep else _unaccented(c) for c in each) for each in spellings)
-    return [each for each in dict.fromkeys(plain) if each != word]
+    spelt_out = plain if keep else with_digraphs(word).translate(_without_accents(keep))
+    return [plain] if spelt_out == plain else [plain, spelt_out]
 
 
 def with_digraphs(word: str) -> str:
     return word.translate(_DIGRAPHS)
 
 
-def _unaccented(letter: str) -> str:
-    plain = _ACCENT.sub("", decomposed := unicodedata.normalize("NFD", letter))
-    return (letter if plain == decomposed else plain).translate(_PLAIN)
+@cache
+def _without_accents(keep: str) -> Memo[int, str]:
+    """A table for `str.translate`, which is filled as letters are met."""
+
+    def plain(code: int) -> str:
+        letter = chr(code)
+        if letter in keep:
+            return letter
+        bare = _ACCENT.sub("", decomposed := unicodedata.normalize("NFD", letter))
+        return (letter if bare == decomposed else bare).translate(_PLAIN)
+
+    return Memo(plain, 10_000)
 
 
 def is_sign(text: str) -> bool:
@@ -94,44 +109,54 @@ def sign_term(sign: str) -> str:
 
 def tokens(text: str) -> Iterator[str]:
     """The tokens of a tidy text."""
-    return chain.from_iterable(_TOKENS.each(text.split()))
+    spaced = text.encode(errors="replace").translate(_BRACKETS_AS_SPACES).replace(b". ", b" ")
+    chunks = spaced.decode().split()
+    # Most chunks are plain words, which these two filters pass over at the speed of C.
+    not_words = filterfalse(str.isalpha, chunks)
+    mixed_case = filter(str.isalpha, filterfalse(str.istitle, filterfalse(str.islower, chunks)))
+    found = chain.from_iterable(_TOKENS.each(chain(not_words, mixed_case)))
+    return chain(found, _STARRED.findall(text)) if "(*)" in text else found
 
 
 def _tokens_in(chunk: str) -> tuple[str, ...]:
-    bare = chunk.strip(",;()\"'“”").rstrip(".:")
-    if bare.isalpha() and (bare.islower() or bare.istitle() or bare.isupper()) and bare.isascii():
-        return ()
-    runs = (run for run in _RUN.findall(chunk) if not run.isalnum() or len(pieces(run)) > 1)
-    found = (*runs, *_SIGN.findall(chunk), *SIGIL.findall(chunk))
-    return tuple(each for each in found if len(each) <= 2 * MAX_LETTERS)
+    found = [run for run in _RUN.findall(chunk) if _has_pieces(run)]
+    if found != [chunk]:
+        found += _SIGN.findall(chunk) + SIGIL.findall(chunk)
+    return tuple([each for each in found if len(each) <= 2 * MAX_LETTERS])
 
 
-# Most of a page's chunks between spaces were seen before, and most have no token.
-_TOKENS = Memo(_tokens_in, 150_000, keep=lambda chunk: len(chunk) <= MAX_LETTERS)
+def _has_pieces(run: str) -> bool:
+    if run.isalpha():
+        return not (run.islower() or run.istitle() or run.isupper())
+    return not _NUMBER.fullmatch(run)
 
 
-def character_pairs(words: Sequence[str]) -> list[str]:
-    """In a script without spaces, each two neighbouring characters, since they may be a word."""
+_TOKENS = Memo(_tokens_in, 100_000, keep=lambda chunk: len(chunk) <= 2 * MAX_LETTERS)
+
+
+def character_pairs(words: Sequence[str]) -> dict[str, int]:
+    """How often each two characters of a script without spaces are neighbours, as in a word."""
     unspaced = set(filter(is_unspaced, set(words)))
-    if not unspaced:
-        return []
-    return [a + b for a, b in pairwise(words) if a in unspaced and b in unspaced]
+    pairs = Counter(pairwise(words)).items()
+    return {a + b: count for (a, b), count in pairs if a in unspaced and b in unspaced}
 
 
 def pieces(word: str) -> list[str]:
     """A word as written, cut where its case changes and around its numbers. They are folded."""
-    if word.isdigit() or (word.isalpha() and (word.islower() or word.istitle() or word.isupper())):
+    if not _has_pieces(word):
         return [fold(word)]
-    shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "a" for c in word)
-    found = [fold(word[slice(*each.span())]) for each in _PIECE.finditer(shape)]
+    if word.isascii() and word.isalnum():
+        found = " ".join(_PIECE.findall(word)).lower().split()
+    else:
+        shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "a" for c in word)
+        found = [fold(word[slice(*each.span())]) for each in _PIECE.finditer(shape)]
     return found if len(found) <= MAX_PIECES else [fold(word)]
 
 
 def joined(words: Sequence[str]) -> str:
     """Folded words as one, or "" if two numbers would meet: 2.14 is not 214."""
-    if any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(words)):
-        return ""
-    return "".join(words)[:MAX_LETTERS]
+    spaced = " ".join(words)
+    return "" if _TWO_NUMBERS.search(spaced) else spaced.replace(" ", "")[:MAX_LETTERS]
 
 
 def without_version_mark(pieces: list[str]) -> list[str]:
@@ -139,22 +164,23 @@ def without_version_mark(pieces: list[str]) -> list[str]:
 
 
 def of(token: str) -> Variants:
-    if not _RUN.fullmatch(token):
+    """Those of one of `tokens`."""
+    if not (token[0].isalnum() and token[-1].isalnum()):
         return Variants("", (), (sign_term(token),))
-    # A clitic is a part of a name: L'Oréal.
-    if (clitic := CLITIC.search(token)) and not token[clitic.end() :][:1].isupper():
-        token = CLITIC.sub("", token)
-    written = re.findall(f"{LETTER}+", token)
+    if "'" in token or "’" in token:
+        clitic = CLITIC.search(token)
+        if clitic and not token[clitic.end() :][:1].isupper():  # in L'Oréal it is a part of a name
+            token = CLITIC.sub("", token)
+    written = _LETTERS.findall(token)
     words = list(map(fold, written))
     cut = [piece for word in written for piece in pieces(word)]
     whole = joined(words) if 1 < len(words) <= _MAX_JOINED else ""
-    parts = chain(cut, map(joined, pairwise(cut)), map(joined, pairwise(words)))
-    known = {whole, *words}
-    return Variants(
-        whole,
-        tuple(p for p in dict.fromkeys(parts) if len(p) >= _MIN_PART and p not in known),
-        (*_versions(token), *map(sign_term, _ENDING.findall(token))),
-    )
+    parts = [*map(joined, pairwise(words))] if len(words) > 2 else []
+    if cut != words:
+        parts += [*cut, *map(joined, pairwise(cut))]
+    parts = [part for part in parts if len(part) >= _MIN_PART and part not in words]
+    signs = (*_versions(token), *map(sign_term, _ENDING.findall(token))) if "." in token else ()
+    return Variants(whole, tuple(parts), signs)
 
 
 def _versions(token: str) -> Iterator[str]:

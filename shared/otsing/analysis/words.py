@@ -4,7 +4,6 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain
 
 from otsing.analysis.memo import Memo
@@ -40,19 +39,20 @@ _CHANGED_BY_FOLDING = re.compile(
 )
 
 
-def fold(word: str) -> str:
-    """A word as it is compared: case, composition and invisible characters make no difference."""
-    return _fold(word[: 4 * MAX_LETTERS])
-
-
 def fold_uncached(word: str) -> str:
     if word.isascii():
         return word.lower()[:MAX_LETTERS]
+    word = word[: 4 * MAX_LETTERS]
     composed = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", word).casefold())
     return _IGNORED.sub("", composed).replace("ё", "е")[:MAX_LETTERS] or word
 
 
-_fold = lru_cache(maxsize=100_000)(fold_uncached)
+_FOLDED = Memo(fold_uncached, 100_000, keep=lambda word: len(word) <= MAX_LETTERS)
+
+
+def fold(word: str) -> str:
+    """A word as it is compared: case, composition and invisible characters make no difference."""
+    return _FOLDED[word]
 
 
 def words(text: str) -> list[str]:
@@ -62,7 +62,9 @@ def words(text: str) -> list[str]:
 
 
 def _words_in(piece: bytes) -> tuple[str, ...]:
-    return tuple(map(fold, WORD.findall(unicodedata.normalize("NFC", piece.decode()))))
+    if piece.isalnum():  # in ASCII, and already in lower case
+        return (piece[:MAX_LETTERS].decode(),)
+    return tuple(_FOLDED.each(WORD.findall(unicodedata.normalize("NFC", piece.decode()))))
 
 
 # A text is first cut at ASCII's gaps. Most of the pieces were seen before, and looking one up is

@@ -4,13 +4,14 @@ import math
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, compress, filterfalse, islice
 from typing import Any, NamedTuple
 
 from otsing.analysis import forms, variants
 from otsing.analysis.memo import Memo
 from otsing.analysis.terms import PageAnalyzer, Terms
+from otsing.analysis.variants import character_pairs
 from otsing.analysis.words import has_unspaced, words
 from otsing.index import fields, names
 from otsing.index.document import Document
@@ -27,7 +28,7 @@ _LESSER = 0.4  # of that, for a part, a less likely reading, or the word without
 _MOST_LESSER = 0.9  # however often it comes, so that it stays below the word itself
 
 # Glossaries, references and price lists name each subject first, with no heading for it.
-_OPENER = re.compile(r"^\S{1,100}", re.MULTILINE)
+_OPENER = re.compile(r"\n(\S{1,100})")
 _LEAD_WORDS = 30
 _LEAD_HALVED = 5  # the place at which a word counts half as much as the first
 
@@ -35,9 +36,21 @@ _LEAD_HALVED = 5  # the place at which a word counts half as much as the first
 _STUFFED_SHARE = 0.15
 _STUFFED_RUN = 10
 
-_AS_SUFFIX: Memo[float, str] = Memo(lambda count: f"|{int(count * ONCE) or 1}", 10_000)
-
 Weights = Mapping[str, float]
+
+
+def _suffixes(count: Callable[[float], float]) -> Memo[float, str]:
+    return Memo(lambda weight: f"|{int(count(weight)) or 1}", 10_000)
+
+
+# These run once for each distinct word of each page, so they are look-ups and C functions.
+_AS_COUNT = _suffixes(int)
+_AS_WEIGHT = _suffixes(lambda weight: weight * ONCE)
+_AS_JOINED = _suffixes(lambda weight: weight * _JOINED * ONCE)
+_AS_LESSER = _suffixes(lambda weight: min(weight * _LESSER, _MOST_LESSER) * ONCE)
+_LOG_COUNT: Memo[int, float] = Memo(lambda count: 1 + math.log(count), 10_000)
+_MAIN, _LESSER_TERMS = operator.attrgetter("main"), operator.attrgetter("lesser")
+_PREFIX = operator.itemgetter(slice(PREFIX_LENGTH))
 
 
 def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any], str]:
@@ -51,10 +64,11 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     host = names.host_words(document.url)
     links = document.signals.anchors if document.signals else ()
     anchors = [words(link.text) for link in links]
-    openers = " ".join(_OPENER.findall(content.main_text))
+    openers = " ".join(_OPENER.findall(f"\n{content.main_text}"))
 
     in_main, in_other = Counter(main), Counter(other)
-    stuffed = _stuffed(main, in_main) | _stuffed(other, in_other)
+    main_words, other_words = " ".join(main), " ".join(other)
+    stuffed = _stuffed(main_words, in_main, len(main)) | _stuffed(other_words, in_other, len(other))
     of_words = _by_place(
         title=title,
         main=in_main,
@@ -67,53 +81,71 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
         stuffed=stuffed,
     )
     of_tokens = _by_place(
-        title=_tokens(content.title, stuffed),
-        main=Counter(_tokens(content.main_text, stuffed, main)),
-        other=Counter(_tokens(content.other_text, stuffed, other)),
-        headings=_tokens("\n".join([*heading_texts, *entry_texts[:1]]), stuffed),
+        title=variants.tokens(content.title),
+        main=(main_tokens := Counter(variants.tokens(content.main_text))),
+        other=(other_tokens := Counter(variants.tokens(content.other_text))),
+        headings=variants.tokens("\n".join([*heading_texts, *entry_texts[:1]])),
         openers=variants.tokens(openers),
-        entry=_tokens("\n".join(entry_texts), stuffed),
+        entry=variants.tokens("\n".join(entry_texts)),
         host=variants.tokens(names.host_label(document.url)),
-        anchors=((_tokens(link.text, set()), link) for link in links),
-        stuffed=set(),
+        anchors=((variants.tokens(link.text), link) for link in links),
+        stuffed=_made_of(stuffed, main_tokens, other_tokens),
     )
-    word_terms = analyzer.words.of(of_words.page) | analyzer.words.of(of_words.headings)
-    token_terms = analyzer.tokens.of(of_tokens.page) | analyzer.tokens.of(of_tokens.headings)
+    of_pairs = _Places({}, {}, {}, {}, 0)
+    if has_unspaced("".join(filterfalse(str.isascii, of_words.page))):
+        of_pairs = _by_place(
+            title=character_pairs(title),
+            main=(main_pairs := character_pairs(main)),
+            other=(other_pairs := character_pairs(other)),
+            headings=chain(*map(character_pairs, [*headings, *listed[:1]])),
+            openers=(),
+            entry=chain(*map(character_pairs, listed)),
+            host=character_pairs(host),
+            anchors=zip(map(character_pairs, anchors), links, strict=True),
+            stuffed=_made_of(stuffed, main_pairs, other_pairs),
+        )
 
-    def counted(in_words: Weights, in_tokens: Weights) -> str:
-        return _counted((in_words, word_terms, 1), (in_tokens, token_terms, _JOINED))
+    def counted(in_words: Weights, in_tokens: Weights, in_pairs: Weights) -> str:
+        found = [*analyzer.words.each(in_words)], [*analyzer.tokens.each(in_tokens)]
+        return _counted(in_words, in_tokens, in_pairs, *found)
 
-    main_term = {word: each.main for word, each in word_terms.items()}.__getitem__
+    word_terms = list(analyzer.words.each(of_words.page))
+    token_terms = list(analyzer.tokens.each(of_tokens.page))
+    main_term = dict(zip(of_words.page, map(_MAIN, word_terms), strict=True)).__getitem__
     main_terms, other_terms = list(map(main_term, main)), list(map(main_term, other))
     plain = Counter(chain(main_terms, other_terms, map(main_term, chain(title, *listed))))
-    lesser = {term for word in of_words.text for term in word_terms[word].lesser}
-    for token in of_tokens.text:
-        lesser.add(token_terms[token].main)
-        lesser.update(token_terms[token].lesser)
+    words_in_text, tokens_in_text = word_terms[: of_words.in_text], token_terms[: of_tokens.in_text]
+    lesser = chain(
+        *filter(None, map(_LESSER_TERMS, words_in_text + tokens_in_text)),
+        map(_MAIN, tokens_in_text),
+        islice(of_pairs.page, of_pairs.in_text),
+    )
 
     searched = {
-        fields.TEXT_WORDS: [" ".join(main), " ".join(other)],
+        fields.TEXT_WORDS: [main_words, other_words],
         fields.TITLE_WORDS: _whole([title], stuffed),
         fields.HEADING_WORDS: _whole(headings, stuffed),
         fields.ANCHOR_WORDS: _whole(anchors, set()),
         fields.URL_WORDS: " ".join(names.url_words(document.url)),
         fields.LABEL_WORDS: [" ".join(each) for each in (host, *listed)],
-        fields.TERMS: counted(of_words.page, of_tokens.page),
-        fields.PLAIN_TERMS: " ".join([f"{term}|{count}" for term, count in plain.items()]),
+        fields.TERMS: _counted(
+            of_words.page, of_tokens.page, of_pairs.page, word_terms, token_terms
+        ),
+        fields.PLAIN_TERMS: " ".join(map(operator.add, plain, _AS_COUNT.each(plain.values()))),
         # The lesser terms stand apart, so that `allintext:` finds them and proximity does not.
         fields.TEXT_TERMS: [
             " ".join(main_terms),
             " ".join(other_terms),
-            " ".join(sorted(lesser - plain.keys())),
+            " ".join(sorted(set(filterfalse(plain.__contains__, lesser)))),
         ],
-        fields.TITLE_TERMS: counted(of_words.title, of_tokens.title),
-        fields.HEADING_TERMS: counted(of_words.headings, of_tokens.headings),
-        fields.LEAD_TERMS: counted(_lead_weights(main, stuffed), {}),
-        fields.ANCHOR_TERMS: counted(of_words.anchors, of_tokens.anchors),
-        fields.PREFIXES: _prefixes(of_words.page),
-        fields.VECTOR_SCALE: 1 / (math.hypot(*[1 + math.log(n) for n in plain.values()]) or 1),
+        fields.TITLE_TERMS: counted(of_words.title, of_tokens.title, of_pairs.title),
+        fields.HEADING_TERMS: counted(of_words.headings, of_tokens.headings, of_pairs.headings),
+        fields.LEAD_TERMS: counted(_lead_weights(main, stuffed), {}, {}),
+        fields.ANCHOR_TERMS: counted(of_words.anchors, of_tokens.anchors, of_pairs.anchors),
+        fields.PREFIXES: _written(map(_PREFIX, of_words.page), of_words.page.values()),
+        fields.VECTOR_SCALE: 1 / (math.hypot(*_LOG_COUNT.each(plain.values())) or 1),
     }
-    return searched, forms.listing(word_terms, token_terms)
+    return searched, forms.listing(word_terms + token_terms)
 
 
 class _Places(NamedTuple):
@@ -123,7 +155,7 @@ class _Places(NamedTuple):
     title: Weights
     headings: Weights
     anchors: Weights
-    text: Iterable[str]  # all that is in the visible text
+    in_text: int  # so many of the first in `page` are in the visible text
 
 
 def _by_place(
@@ -143,40 +175,37 @@ def _by_place(
     _add(in_headings, _once(openers, stuffed), 1)
     page = dict(main)
     _add(page, other, _IN_OTHER_TEXT)
+    in_text = len(page)
     _add(page, in_title, _IN_TITLE)
     _add(page, _once(entry, stuffed), _IN_ENTRY)
     _add(page, _once(host, stuffed), _IN_HOST)
     page |= dict.fromkeys(stuffed, 1 / ONCE)
     _add(page, in_anchors, 1)
-    return _Places(page, in_title, in_headings, in_anchors, [*main, *other])
+    return _Places(page, in_title, in_headings, in_anchors, in_text)
 
 
-def _tokens(text: str, stuffed: set[str], its_words: Sequence[str] | None = None) -> Iterable[str]:
-    """A text's tokens and pairs of characters. Stuffed words count once, and not again in these."""
-    found: Iterable[str] = variants.tokens(text)
-    if not text.isascii() and has_unspaced(text):
-        found = chain(found, variants.character_pairs(its_words or words(text)))
-    if not stuffed:
-        return found
-    counts = Counter(found)
-    for token in [each for each in counts if not stuffed.isdisjoint(words(each))]:
-        counts[token] = 1
-    return counts.elements()
-
-
-def _stuffed(text: Sequence[str], counts: Counter[str]) -> set[str]:
+def _stuffed(spaced_words: str, counts: Counter[str], length: int) -> set[str]:
     """The words that a text repeats beyond all reason. They count for next to nothing."""
     frequent = [(word, count) for word, count in counts.most_common(6) if count >= _STUFFED_RUN]
-    joined = " ".join(text) + " "
     return {
         word
         for word, count in frequent
-        if count > _STUFFED_SHARE * len(text) or f"{word} " * _STUFFED_RUN in joined
+        if count > _STUFFED_SHARE * length or " ".join([word] * _STUFFED_RUN) in spaced_words
     }
 
 
+def _made_of(stuffed: set[str], *found: Iterable[str]) -> set[str]:
+    """The tokens or pairs that have a stuffed word in them."""
+    return (
+        {each for each in chain(*found) if not stuffed.isdisjoint(words(each))}
+        if stuffed
+        else set()
+    )
+
+
 def _once(found: Iterable[str], stuffed: set[str]) -> dict[str, float]:
-    return {word: 1 / ONCE if word in stuffed else 1 for word in found}
+    weights = dict.fromkeys(found, 1.0)
+    return weights | dict.fromkeys(stuffed & weights.keys(), 1 / ONCE) if stuffed else weights
 
 
 def _lead_weights(main: Sequence[str], stuffed: set[str]) -> Weights:
@@ -207,31 +236,37 @@ def _add(total: dict[str, float], weights: Weights, factor: float) -> None:
         total[word] = total.get(word, 0) + weight * factor
 
 
-def _counted(*groups: tuple[Weights, Mapping[str, Terms], float]) -> str:
-    """Words and tokens as their terms, each with its whole count: `katus@et|30 plekk@et|10`."""
-    counts: dict[str, float] = {}
+def _counted(
+    in_words: Weights,
+    in_tokens: Weights,
+    in_pairs: Weights,
+    word_terms: Sequence[Terms],
+    token_terms: Sequence[Terms],
+) -> str:
+    """A field of terms, each with a whole count: `katus@et|30 plekk@et|10`.
+
+    A term may come several times, since OpenSearch adds its counts up faster than Python would.
+    """
+    found, weights = [*word_terms, *token_terms], [*in_words.values(), *in_tokens.values()]
+    others = list(map(_LESSER_TERMS, found))
     lesser: dict[str, float] = {}
-    for weights, terms, factor in groups:
-        for written, weight in weights.items():
-            main, others = terms[written]
-            counts[main] = counts.get(main, 0) + weight * factor
-            for term in others:
-                lesser[term] = lesser.get(term, 0) + weight
-    counts.pop("", None)
-    for term, weight in lesser.items():
-        counts[term] = counts.get(term, 0) + min(weight * _LESSER, _MOST_LESSER)
-    return _written(counts)
+    for terms, weight in zip(filter(None, others), compress(weights, others), strict=True):
+        for term in terms:
+            lesser[term] = lesser.get(term, 0) + weight
+    joined = list(map(_MAIN, token_terms))
+    groups = (
+        _written(map(_MAIN, word_terms), in_words.values()),
+        _written(filter(None, joined), compress(in_tokens.values(), joined), _AS_JOINED),
+        _written(lesser, lesser.values(), _AS_LESSER),
+        _written(in_pairs, in_pairs.values()),
+    )
+    return " ".join(filter(None, groups))
 
 
-def _prefixes(weights: Weights) -> str:
-    counts: dict[str, float] = {}
-    for word, weight in weights.items():
-        counts[word[:PREFIX_LENGTH]] = counts.get(word[:PREFIX_LENGTH], 0) + weight
-    return _written(counts)
-
-
-def _written(counts: Weights) -> str:
-    return " ".join(map(operator.add, counts, _AS_SUFFIX.each(counts.values())))
+def _written(
+    terms: Iterable[str], weights: Iterable[float], suffixes: Memo[float, str] = _AS_WEIGHT
+) -> str:
+    return " ".join(map(operator.add, terms, suffixes.each(weights)))
 
 
 def _whole(texts: Iterable[list[str]], stuffed: set[str]) -> list[str]:

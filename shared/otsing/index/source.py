@@ -123,6 +123,6 @@ def _source(
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description
         source[fields.CATEGORY] = entry.category
-    dictionary = analyzer.own.code if analyzer.own and analyzer.own.has_dictionary else None
+    dictionary = analyzer.own.code if analyzer.own and analyzer.own.dictionary else None
     markers = languages.markers(forms.languages_in(listing), dictionary)
     return {name: value for name, value in source.items() if value is not None}, markers

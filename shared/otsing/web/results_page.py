@@ -99,7 +99,7 @@ def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> It
         if name.casefold() == (search.section or "").casefold():
             yield SearchLink("section", {"section": ""}, name)
     for part in parts if len(parts) > 1 else ():
-        if isinstance(part, tree.Site | tree.Language | tree.FileType):
+        if isinstance(part, tree.Site | tree.InLanguage | tree.FileType):
             operator, _, value = as_typed(part).partition(":")
             facet = next(name for name in _OPERATORS if _OPERATORS[name] == operator)
             yield SearchLink(facet, {"q": _without(search.q, parts, part)}, value)

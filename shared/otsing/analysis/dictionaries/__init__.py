@@ -24,11 +24,17 @@ class Dictionary:
         self._entries = trie.get
 
     def lemma(self, form: str) -> str | None:
-        """The folded lemma of a folded form, if it is listed."""
-        if not (entries := self._entries(form)):
-            return None
-        change: str = entries[0].decode()
-        return form[: len(form) - ord(change[0]) + ord("0")] + change[1:]
+        """The folded lemma of a folded form, if it is listed. Of two, the one most like it."""
+        entries = self._entries(form)
+        return _changed(form, min(entries)) if entries else None
+
+    def lemmas(self, form: str) -> list[str]:
+        """All of them: folded, German "trug" is both a noun and a form of tragen."""
+        return [_changed(form, each) for each in sorted(self._entries(form) or ())]
+
+
+def _changed(form: str, change: bytes) -> str:
+    return form[: len(form) - change[0] + ord("0")] + change[1:].decode()
 
 
 def entry(form: str, lemma: str) -> tuple[str, bytes]:
@@ -39,7 +45,7 @@ def entry(form: str, lemma: str) -> tuple[str, bytes]:
     kept = min(len(form), len(lemma))
     while not form.startswith(lemma[:kept]):
         kept -= 1
-    return form, (chr(ord("0") + len(form) - kept) + lemma[kept:]).encode()
+    return form, bytes([ord("0") + len(form) - kept]) + lemma[kept:].encode()
 
 
 class ObjectStore(Protocol):

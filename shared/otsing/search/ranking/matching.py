@@ -129,7 +129,7 @@ def _filter(node: tree.Filter) -> Clause:
             clauses += [starting(fields.PATH, path)] if path else []
             clauses += [{"term": {fields.PORT: port}}] if port else []
             return {"bool": {"filter": clauses}}
-        case tree.Language(code):
+        case tree.InLanguage(code):
             return {"term": {fields.LANGUAGE: code}}
         case tree.FileType(name):
             return {"term": {fields.FILETYPE: name}}

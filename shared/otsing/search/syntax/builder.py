@@ -18,7 +18,7 @@ from otsing.search.syntax.tree import Node, Where
 
 _FILTERS: dict[type, str] = {
     tree.Site: "site",
-    tree.Language: "lang",
+    tree.InLanguage: "lang",
     tree.FileType: "filetype",
     tree.After: "after",
     tree.Before: "before",

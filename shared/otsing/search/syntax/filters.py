@@ -11,7 +11,7 @@ from otsing.search.syntax.tree import (
     Before,
     FileType,
     Filter,
-    Language,
+    InLanguage,
     PublishedAfter,
     PublishedBefore,
     Site,
@@ -36,9 +36,9 @@ def _site(value: str) -> Site:
     return Site(domain, "" if path == "/" else path, None if port in (80, 443) else port)
 
 
-def _language(value: str) -> Language:
+def _language(value: str) -> InLanguage:
     if found := _LANGUAGE.fullmatch(value.lower()):
-        return Language(found[1])
+        return InLanguage(found[1])
     raise BadQuery(Fault.BAD_LANGUAGE)
 
 

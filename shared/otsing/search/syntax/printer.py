@@ -11,7 +11,7 @@ from otsing.search.syntax.tree import (
     Before,
     FileType,
     Filter,
-    Language,
+    InLanguage,
     Node,
     Not,
     Or,
@@ -71,7 +71,7 @@ def _filter(node: Filter) -> str:
     match node:
         case Site(domain, path, port):
             return f"site:{domain}{f':{port}' if port is not None else ''}{path}"
-        case Language(code):
+        case InLanguage(code):
             return f"lang:{code}"
         case FileType(name):
             return f"filetype:{name}"

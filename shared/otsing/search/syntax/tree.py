@@ -56,7 +56,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Language:
+class InLanguage:
     code: str  # a primary subtag, such as "et"
 
 
@@ -101,7 +101,7 @@ class Not:
 
 
 Term = Word | Phrase | Prefix
-Filter = Site | Language | FileType | After | Before | PublishedAfter | PublishedBefore
+Filter = Site | InLanguage | FileType | After | Before | PublishedAfter | PublishedBefore
 Node = Term | Filter | And | Or | Not
 
 
