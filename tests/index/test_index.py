@@ -1,8 +1,10 @@
+import itertools
 import json
 import random
 import string
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -85,6 +87,52 @@ def test_a_rebuild_is_unseen_until_it_is_finished_and_misses_no_write(index):
     index.finish_rebuild(name)
     assert index.building() is None
     assert found(index.search({})) == ["http://meanwhile.test/", "http://rebuilt.test/"]
+
+
+def test_no_search_fails_or_comes_back_empty_while_indexes_are_swapped(index):
+    index.write(page(), 1)
+    index.refresh()
+    swapping = True
+
+    def search():
+        while swapping:
+            assert found(index.search({})) == found(index.msearch([(index.both, {})])[0]) == [URL]
+            assert len(index.sources(pages=[ID], entries=[])) == index.count() == 1
+            assert index.analyzer(max_age=0).has_variants
+
+    with ThreadPoolExecutor(4) as pool:
+        searches = [pool.submit(search) for _ in range(4)]
+        try:
+            for _ in range(8):
+                name = index.begin_rebuild()
+                index.write(page(), 1, only=name)
+                index.finish_rebuild(name)
+        finally:
+            swapping = False
+    for each in searches:
+        each.result()
+
+
+def test_a_query_is_analysed_in_the_indexs_own_languages_and_a_new_one_at_once(
+    connections, opensearch_url, index_prefix, monkeypatch
+):
+    def write(text, language):
+        document = Document(f"http://a.test/{language}", Content(main_text=text), language=language)
+        connections.index.write({language: document}, 1)
+
+    def languages():
+        return {reader.code: bool(reader.dictionary) for reader in served.analyzer().readers}
+
+    served = PageIndex.connect(opensearch_url, index_prefix, connections.bucket)
+    clock = SimpleNamespace(monotonic=itertools.count(step=2).__next__)  # each call is 2 s later
+    monkeypatch.setattr("otsing.index.index.time", clock)
+    connections.index.ensure()
+    write("The roof", "en")
+    assert languages() == {"en": True}
+    write("Par brāļiem un λόγος", "lv")
+    assert languages() == {"en": True, "el": False, "lv": True}  # a stray word builds no dictionary
+    assert connections.bucket.keys("dictionaries/", limit=9) == ["dictionaries/1/lv.trie"]
+    assert served.analyzer().same_word("brālis", "brāļiem")
 
 
 def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(index):

@@ -44,29 +44,35 @@ class Splitter:
                 continue
             head = self._first_part(first)
             if head and self._is_likely(first, head, last):
-                lasts = [tail, *self._shifted(first, last)]
-                return [head, *lasts, *self._nested(first), *self._nested(last)]
+                others = [] if self._is_sparse else self._other_readings(first, last)
+                return [head, tail, *others, *self._nested(first), *self._nested(last)]
             if len(last) >= _SURE_PART and tail == last:
                 after_unknown.append(last)
-        # A large dictionary would list the first part too, if a listed word were a compound.
-        if not after_unknown or (not self._is_sparse and self._listed(lemma)):
+        if not (last := max(after_unknown, key=len, default="")):
             return []
-        last = max(after_unknown, key=len)
-        return [last, *self._nested(last), *self._nested(lemma.removesuffix(last))]
+        first = lemma.removesuffix(last)
+        # In a listed word of a large dictionary, a short unlisted beginning is only a prefix.
+        if not self._is_sparse and self._listed(lemma) and len(first) < _MIN_NESTED:
+            return []
+        return [last, *self._nested(last), *self._nested(first)]
 
     def _is_likely(self, first: str, head: str, last: str) -> bool:
         is_long = len(first + last) >= _SURE_PART + MIN_PART
         if self._is_sparse:
             return head == first or is_long
-        return (head == first or len(first) > MIN_PART) and len(first + last) > 2 * MIN_PART
+        is_sure = head == first or len(first) > MIN_PART or len(last) > _SURE_PART
+        return is_sure and len(first + last) > 2 * MIN_PART
 
-    def _shifted(self, first: str, last: str) -> list[str]:
-        """The last part if a joint's letter belongs to the other side: nettverk|skort, -s|kort."""
+    def _other_readings(self, first: str, last: str) -> list[str]:
+        """The first part as it stands, which the dictionary may take for a form of another word,
+        and the last part with a joint's letter on the other side: nettverk|skort is nettverks|kort.
+        """
         joints = {ending for ending, instead in self._joints if not instead}
         shifted = [last[1:]] if last[0] in joints else []
         if first[-1] in joints and self._listed(first[:-1]):
             shifted.append(first[-1] + last)
-        return [each for each in shifted if len(each) > MIN_PART and self._last_part(each)]
+        lasts = [each for each in shifted if len(each) > MIN_PART and self._last_part(each)]
+        return [first, *lasts] if self._listed(first) else lasts
 
     def _nested(self, part: str) -> list[str]:
         if not self._is_sparse and len(part) < _MIN_NESTED:

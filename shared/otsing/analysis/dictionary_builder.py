@@ -1,8 +1,8 @@
 """Builds a language's trie from the packed word list that simplemma installs."""
 
 import fcntl
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from marisa_trie import LABEL_ORDER, BytesTrie
@@ -14,7 +14,6 @@ from otsing.analysis.languages import Language
 from otsing.analysis.words import WORD, fold_uncached
 
 _SHORT = 4  # letters
-_MIN_FORMS = 2
 
 
 def build(language: Language) -> BytesTrie:
@@ -30,25 +29,29 @@ def lock(language: Language) -> Iterator[None]:
 
 
 def _entries(language: Language) -> Iterator[tuple[str, bytes]]:
+    compounding = language.compounding
+    drops_strays = compounding and not compounding.has_sparse_dictionary
+    short: defaultdict[str, list[str]] = defaultdict(list)
+    for form, lemma in _folded_pairs(language):
+        if drops_strays and len(lemma) <= _SHORT:
+            short[lemma].append(form)
+        else:
+            yield entry(form, lemma)
+    # A short lemma with no other form is an abbreviation or a name. Long words would split at it.
+    for lemma, forms in short.items():
+        yield from (entry(form, lemma) for form in forms if len(forms) > 1)
+
+
+def _folded_pairs(language: Language) -> Iterator[tuple[str, str]]:
     lemmas = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language.dictionary or "")
-    strays = _strays(language, lemmas)
     last_lemma, folded = "", ""
     for form, lemma in lemmas.items():
         if form[0].isupper() and not language.capitalises_nouns:
             continue  # a name
         if lemma != last_lemma:  # a lemma's forms mostly come in a row
-            is_kept = _is_one_word(lemma) and lemma not in strays
-            last_lemma, folded = lemma, fold_uncached(lemma) if is_kept else ""
+            last_lemma, folded = lemma, fold_uncached(lemma) if _is_one_word(lemma) else ""
         if folded and _is_one_word(form):
-            yield entry(fold_uncached(form), folded)
-
-
-def _strays(language: Language, lemmas: Mapping[str, str]) -> set[str]:
-    """Short lemmas with hardly any forms: abbreviations and names, which are no parts."""
-    if not language.compounding or language.compounding.has_sparse_dictionary:
-        return set()
-    forms = Counter(lemma for lemma in lemmas.values() if len(lemma) <= _SHORT)
-    return {lemma for lemma, count in forms.items() if count < _MIN_FORMS}
+            yield fold_uncached(form), folded
 
 
 def _is_one_word(text: str) -> bool:

@@ -50,9 +50,8 @@ _ESTONIAN = _compounding(
 _GERMAN = _compounding(
     "s es n en s>e >e >en",
     """ver ent zer miss ein aus auf vor bei mit her hin dar ion ung ungen heit keit schaft haft lich
-    isch bar sam los tum chen lein ling nis ieren ismus ist ast ten den gen ren ern ende ant
-    ation tion ions ell end ter ner ler
-    unter durch wider wieder erst besch eren ben""",
+    isch bar sam los tum chen lein ling nis ieren ismus ist ast ten den gen ren ern ende ant ation
+    tion ions ell end ter ner ler unter durch wider wieder erst besch eren ben""",
 )
 _DUTCH = _compounding(
     "s en e >en",

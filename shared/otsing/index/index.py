@@ -13,7 +13,7 @@ from otsing.analysis.dictionaries import Dictionaries, ObjectStore
 from otsing.analysis.query import QueryAnalyzer
 from otsing.index import bulk, fields, languages
 from otsing.index.aliases import Alias
-from otsing.index.connection import SEARCH_SECONDS, Connection, Refused, cause, is_passing
+from otsing.index.connection import Connection, Refused, cause, is_passing
 from otsing.model import urls
 from otsing.model.errors import IndexDown, OtsingError
 
@@ -26,6 +26,11 @@ Json = dict[str, Any]
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 _IF_THERE: Json = {"ignore_unavailable": True}
 _LANGUAGES_SECONDS = 1  # for which a search trusts the list of the index's languages
+_SWAP_PAUSES = (0.05, 0.15, 0.4, 1.0)  # seconds
+_SHARD_GONE = re.compile(
+    r"all shards failed\)|\"failed_shards\": \[\]|no such index \[\S+-\d+\]|no such shard"
+    r"|No search context found|no_shard_available|already_closed|illegal_index_shard_state"
+)
 _FEW_SEGMENTS = 3
 _SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merged again
 
@@ -87,7 +92,7 @@ class PageIndex:
                 self._call("POST", path, max_num_segments=1, wait_for_completion=False)
 
     def count(self) -> int:
-        return int(self._call("GET", f"{self.pages}/_count", **_IF_THERE)["count"])
+        return int(self._read(f"{self.pages}/_count", **_IF_THERE)["count"])
 
     def size_bytes(self) -> int:
         totals = self._call("GET", f"{self.pages}-*,{self.catalogue}-*/_stats/store")["_all"]
@@ -151,7 +156,11 @@ class PageIndex:
         name = self._catalogue.begin()
         documents = ((urls.page_id(entry.url), Document.of_entry(entry)) for entry in entries)
         sources = self._sources(documents, [name])
-        bulk.send(self._connection, (bulk.action(name, source, _id=id) for id, source in sources))
+        try:
+            bulk.send(self._connection, (bulk.action(name, each, _id=id) for id, each in sources))
+        except IndexDown:
+            if self._catalogue.indexes()[1] == name:  # else a later import has replaced this one
+                raise
         self._catalogue.finish(name)
         self._analyzer_read_at = -math.inf
 
@@ -203,8 +212,19 @@ class PageIndex:
         return self._complete(self._read(f"{name}/_search", text, **_options(text) | params))
 
     def _read(self, path: str, body: str | bytes | None = None, **params: Any) -> Any:
-        # GET, so that the search function's role needs no method that can write.
-        return self._call("GET", path, body, seconds=SEARCH_SECONDS, **params)
+        """A read that outlasts a rebuild's swap, in which the old index's shards go a moment
+        before its alias moves. Any other failure is the caller's at once.
+        """
+        for pause in _SWAP_PAUSES:
+            try:
+                answer = self._connection.read(path, body, **params)
+                if not (errors := _errors(answer)) or not _SHARD_GONE.search(json.dumps(errors)):
+                    return answer
+            except (IndexDown, Refused) as error:
+                if not _SHARD_GONE.search(str(error)):
+                    raise
+            time.sleep(pause)
+        return self._connection.read(path, body, **params)
 
     def _complete(self, answer: Json) -> Json:
         """An answer from every shard: a part of the results must not pass for all of them."""
@@ -227,6 +247,13 @@ class PageIndex:
             if "error" in each and each["error"]["type"] != "index_not_found_exception":
                 raise self._connection.down(f"cannot read the index ({cause(each)[:200]})")
         return {each["_id"]: each["_source"] for each in answer["docs"] if each.get("found")}
+
+
+def _errors(answer: Json) -> list[Any]:
+    """What went wrong in a search, in each of several, or in reading each of some documents."""
+    parts = answer.get("responses") or answer.get("docs") or [answer]
+    found = (part.get("error") or part.get("_shards", {}).get("failures") for part in parts)
+    return list(filter(None, found))
 
 
 def _options(search: str) -> Json:

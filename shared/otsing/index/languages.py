@@ -12,7 +12,7 @@ from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.languages import LANGUAGES, SHIPPED
 from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
 from otsing.index import mapping
-from otsing.index.connection import SEARCH_SECONDS, Connection, Refused
+from otsing.index.connection import Connection, Refused
 
 _TERMS, _DICTIONARY = "has_terms_", "has_dictionary_"  # a field's name, before the language's code
 _UNUSED = {"type": "keyword", "index": False, "doc_values": False}
@@ -79,10 +79,8 @@ def query_analyzer(
 
 
 def _mappings(connection: Connection, names: str) -> dict[str, dict[str, Any]]:
-    answer = connection.call(
-        "GET",
+    answer = connection.read(
         f"{names}/_mapping",
-        seconds=SEARCH_SECONDS,
         ignore_unavailable=True,
         filter_path="*.mappings._meta,*.mappings.properties.has_*.type",
     )
