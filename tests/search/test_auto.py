@@ -10,6 +10,7 @@ from otsing.search.request import Request
 from otsing.search.searcher import finds_anything
 from tests.search.corpus import page
 
+FILLER = " ".join(f"w{n}" for n in range(30))
 TEXTS = {
     "roof": "Repair a leaking roof with new slate before winter.",
     "gutter": "A leaking gutter is easy to repair.",
@@ -26,6 +27,10 @@ TEXTS = {
     "cat": "The jaguar hunts at night.",
     "thatch": "A thatched roof.",
     **{f"fence{n}": f"Paint the garden fence, part {n}." for n in range(6)},
+    "apart": " ".join(f"{word} {FILLER}" for word in ("boiler", "pressure", "valve")),
+    "together": f"{FILLER} valve for boiler pressure {FILLER} {FILLER}",
+    "force": "Pass --force to go on with it.",
+    "strength": "Force is force.",
     "paint": "Paint, paint and more paint.",
 }
 
@@ -76,6 +81,26 @@ def test_a_question_finds_pages_with_most_of_its_content_words(corpus):
     assert (names(answer), kinds(answer)) == (["roof", "gutter"], ["content_words"])
     assert answer.parsed == "repair AND leaking AND roof"
     assert [result.missing for result in answer.results] == [[], ["roof"]]
+
+
+def test_the_page_that_has_a_questions_words_in_one_passage_comes_first(corpus):
+    answer = ask(corpus, "where is the pressure valve of my boiler", explain=True)
+    assert names(answer) == ["together", "apart"]
+    assert "passage" in [reason.part for reason in answer.results[0].explanation]
+
+
+def test_a_contraction_in_a_question_is_no_phrase(corpus):
+    answer = ask(corpus, "why doesn't my roof's slate leak")
+    assert (names(answer)[0], answer.parsed) == ("roof", "roof AND slate AND leak")
+
+
+def test_words_joined_by_punctuation_are_dropped_only_if_nothing_else_helps(corpus):
+    answer = ask(corpus, "gutter zeppelin_mast")
+    assert (names(answer), answer.rewrites[0].missing) == (["gutter"], ["zeppelin mast"])
+
+
+def test_an_option_finds_the_page_that_has_its_sign_first(corpus):
+    assert names(ask(corpus, "--force")) == ["force", "strength"]
 
 
 def test_a_query_of_function_words_alone_keeps_them(corpus):
@@ -136,6 +161,7 @@ def test_phrases_exclusions_and_filters_are_never_dropped(corpus, query, found):
         ("price is NOT null -slate", "null"),
         ("CREATE TABLE IF NOT EXISTS", "create"),
         ("psql -c", "options"),
+        ("-c", "options"),
     ],
 )
 def test_pasted_code_is_read_literally(corpus, query, first):

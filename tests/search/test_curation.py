@@ -11,7 +11,11 @@ FEES, SHOP = "http://www.uni.test/money", "http://shop.test/"
 SETTINGS = validate(
     {
         "search": {
-            "synonyms": [["vpn", "virtual private network"], ["bicycle", "bike", "cycle"]],
+            "synonyms": [
+                ["vpn", "virtual private network"],
+                ["bicycle", "bike", "cycle"],
+                ["bookz", "e-bike", "bike"],
+            ],
             "pins": [
                 {"queries": ["fees", "Tuition costs", "scholarship"], "url": FEES},
                 {"queries": ["fees"], "url": "http://never-crawled.test/"},
@@ -65,12 +69,18 @@ def test_synonyms_hold_under_every_model_and_match(corpus, model, match):
         ("virtual private network home", {"short"}),
         ("private network", {"long", "apart"}),
         ("vpn OR bicycle", {"short", "long", "bikes"}),
+        ("e-bike", {"bikes"}),
         ('"vpn"', {"short"}),
         ("at -vpn", {"long"}),
     ],
 )
 def test_synonyms_stand_for_plain_words_only(corpus, query, found):
     assert names(ask(corpus, query)) == found
+
+
+def test_a_word_with_a_synonym_is_not_corrected(corpus):
+    answer = ask(corpus, "bookz", match="auto")
+    assert (names(answer), answer.rewrites, answer.suggestion) == ({"bikes"}, [], None)
 
 
 def test_a_synonym_is_marked_explained_and_not_missing(corpus):

@@ -23,11 +23,11 @@ class RewriteKind(StrEnum):
     DROPPED = "dropped"  # few pages or none have every word, so pages that lack some are listed
 
 
-class _Part(BaseModel):
+class _AnswerModel(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
-class Listing(_Part):
+class Listing(_AnswerModel):
     """What the catalogue says of a page."""
 
     title: str
@@ -35,7 +35,7 @@ class Listing(_Part):
     category: str
 
 
-class Reason(_Part):
+class Reason(_AnswerModel):
     """What one part of the ranking added to a score."""
 
     part: str
@@ -43,7 +43,7 @@ class Reason(_Part):
     score: float
 
 
-class Rewrite(_Part):
+class Rewrite(_AnswerModel):
     """One way in which `match=auto` departed from the query as it was typed."""
 
     kind: RewriteKind
@@ -53,19 +53,19 @@ class Rewrite(_Part):
     undo: dict[str, str] = Field(description="The parameters to change to search as typed.")
 
 
-class HeadingLink(_Part):
+class HeadingLink(_AnswerModel):
     """The heading of the part of a page that holds the match."""
 
     text: str
     url: str = Field(description="The page's URL with the heading's fragment.")
 
 
-class FacetValue(_Part):
+class FacetValue(_AnswerModel):
     value: str
     count: int
 
 
-class Facets(_Part):
+class Facets(_AnswerModel):
     """How the matches divide, the commonest value first."""
 
     section: list[FacetValue]
@@ -74,7 +74,7 @@ class Facets(_Part):
     filetype: list[FacetValue]
 
 
-class Result(_Part):
+class Result(_AnswerModel):
     url: str
     site: str
     title: str
@@ -98,7 +98,7 @@ class Result(_Part):
     explanation: list[Reason] | None = Field(default=None, description="With explain=true.")
 
 
-class Answer(_Part):
+class Answer(_AnswerModel):
     query: str
     parsed: str = Field(description="How the query was read.")
     total: int = Field(description="Matches, before duplicates and the limit per site are applied.")

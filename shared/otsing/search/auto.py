@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from otsing.analysis.query import QueryAnalyzer, query_words
+from otsing.analysis.words import is_unspaced
 from otsing.search.answer import Rewrite, RewriteKind
 from otsing.search.matches import Matches
 from otsing.search.ranking.query import Criteria, binding_parts, conjuncts, plain_parts
@@ -46,7 +47,7 @@ def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) 
     reading = Reading(text, typed, code=text if is_code else None)
     content = _content_only(typed)
     length = len(plain_parts(_without_apostrophes(typed.node)))
-    function_words = length - len(plain_parts(content.node))
+    function_words = length - len(plain_parts(content.node)) + _particles(text, typed.node)
     is_question = (
         function_words >= 2
         or length + function_words >= _LONG
@@ -59,10 +60,9 @@ def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) 
 
 def best_reading(reading: Reading, find: Find, correct: Correct) -> Reading:
     """The reading that departs least from `reading` and has good matches, if any has."""
-    if not reading.criteria.is_question and find(reading.criteria).total >= FEW:
-        return reading
     # A question's other words hide a mistake, so it is checked whatever it finds.
-    correction = correct(reading.criteria.node)
+    is_suspect = reading.criteria.is_question or find(reading.criteria).total < FEW
+    correction = correct(reading.criteria.node) if is_suspect else None
     if correction and correction.sure:
         corrected = _widened(_corrected(reading, correction), find)
         if find(corrected.criteria).total:
@@ -152,6 +152,12 @@ def _most(count: int) -> int:
 
 def _needing(criteria: Criteria, share: Callable[[int], int]) -> Criteria:
     return replace(criteria, needed=share(len(plain_parts(criteria.node))))
+
+
+def _particles(text: str, node: Node) -> int:
+    """The characters of Chinese, Japanese or Thai that `parse` left out as function words."""
+    kept = (leaf.text for leaf, _ in tree.leaves(node) if isinstance(leaf, tree.Term))
+    return max(sum(map(is_unspaced, text)) - sum(map(is_unspaced, "".join(kept))), 0)
 
 
 def _content_only(criteria: Criteria) -> Criteria:

@@ -1,8 +1,12 @@
 """What the operator's settings add to a search: synonyms, pinned pages and sections."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import takewhile
 
+from otsing.analysis.morphology import Morphology
 from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index.index import PageIndex
 from otsing.model.settings import Pin, Settings
@@ -12,9 +16,9 @@ from otsing.search.limits import MAX_SYNONYM_WORDS, BadQuery, Fault
 from otsing.search.ranking.matching import matching
 from otsing.search.ranking.query import Criteria, Synonym, conjuncts
 from otsing.search.syntax import filters, tree
-from otsing.search.syntax.tree import Node, Where, Word
+from otsing.search.syntax.tree import Node, Phrase, Term, Where, Word
 
-SynonymGroups = Sequence[Sequence[str]]
+Groups = tuple[tuple[str, ...], ...]
 
 
 def section_filter(name: str, settings: Settings) -> Node:
@@ -25,7 +29,7 @@ def section_filter(name: str, settings: Settings) -> Node:
     raise BadQuery(Fault.BAD_PARAMETER, f"The parameter section should name a section ({known}).")
 
 
-def with_synonyms(criteria: Criteria, groups: SynonymGroups) -> Criteria:
+def with_synonyms(criteria: Criteria, groups: Groups) -> Criteria:
     """The criteria with each wanted plain word as a choice between it and its synonyms.
 
     A synonym of several typed words becomes an alternative to each of them. `(virtual OR vpn)
@@ -36,7 +40,7 @@ def with_synonyms(criteria: Criteria, groups: SynonymGroups) -> Criteria:
     alternatives: dict[Node, list[Word]] = {}
     synonyms: dict[Word, Synonym] = {}
     room = MAX_SYNONYM_WORDS
-    for typed, text in _synonyms_of(criteria.terms, groups, criteria.analyzer):
+    for typed, text in _synonyms_of(criteria, groups):
         word = Word(text)
         if (cost := len(text.split()) * len(typed)) <= room:
             room -= cost
@@ -56,15 +60,11 @@ def pinned_urls(criteria: Criteria, pins: Sequence[Pin]) -> list[str]:
     """The URLs that are pinned to the query's words, or to a question's content words."""
     if not pins:
         return []
-    readings = [
-        [word for term in each for word in query_words(term.text)]
-        for each in (criteria.terms, tree.wanted_terms(criteria.node))
-    ]
+    phrases = _phrase_index(tuple(pin.queries for pin in pins), criteria.analyzer.readers)
     found = (
-        pin.url
-        for pin in pins
-        for query in pin.queries
-        if any(_same_words(query_words(query), reading, criteria.analyzer) for reading in readings)
+        pins[number].url
+        for terms in (criteria.terms, tree.wanted_terms(criteria.node))
+        for number, _ in phrases.find([word for term in terms for word in query_words(term.text)])
     )
     return list(dict.fromkeys(found))
 
@@ -88,28 +88,57 @@ def with_pins(hits: Sequence[Hit], pinned: Sequence[Hit]) -> list[Hit]:
     return list(by_url.values())
 
 
-def _synonyms_of(
-    typed: Sequence[tree.Term], groups: SynonymGroups, analyzer: QueryAnalyzer
-) -> Iterator[tuple[Sequence[tree.Term], str]]:
+def _synonyms_of(criteria: Criteria, groups: Groups) -> Iterator[tuple[Sequence[Term], str]]:
     """Each run of plain words that a group has, with each other member of that group."""
-    said = [query_words(term.text) for term in typed]
-    for group in groups:
-        members = [query_words(member) for member in group]
-        for member in members:
-            for start in range(len(typed)):
-                end, run = start, list[str]()
-                while end < len(typed) and len(run) < len(member) and _is_plain(typed[end]):
-                    run += said[end]
-                    end += 1
-                if _same_words(run, member, analyzer):
-                    others = (other for other in members if other != member)
-                    yield from ((typed[start:end], " ".join(other)) for other in others)
+    typed, phrases = criteria.terms, _phrase_index(groups, criteria.analyzer.readers)
+    for start in range(len(typed)):
+        said: list[str] = []
+        for end, term in enumerate(takewhile(_is_plain, typed[start:]), start + 1):
+            said += query_words(term.text)
+            if len(said) > phrases.longest:
+                break
+            for number, member in phrases.find(said):
+                for other in groups[number]:
+                    if other != member:
+                        yield typed[start:end], " ".join(query_words(other))
 
 
-def _is_plain(term: tree.Term) -> bool:
-    return isinstance(term, Word) and term.where is Where.ANYWHERE
+def _is_plain(term: Term) -> bool:
+    """Whether it is a word, or words that punctuation joins, and not a phrase in quotes."""
+    is_unquoted = isinstance(term, Word) or (isinstance(term, Phrase) and bool(term.written))
+    return is_unquoted and term.where is Where.ANYWHERE
 
 
-def _same_words(some: Sequence[str], others: Sequence[str], analyzer: QueryAnalyzer) -> bool:
-    """Whether two runs of folded words differ at most in their inflection."""
-    return len(some) == len(others) and all(map(analyzer.same_word, some, others))
+class _PhraseIndex:
+    """Groups of phrases, found by their words in any form. The settings may have thousands."""
+
+    def __init__(self, groups: Groups, analyzer: QueryAnalyzer) -> None:
+        self.longest = 0  # words
+        self._analyzer = analyzer
+        self._by_first_term: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+        for number, group in enumerate(groups):
+            for phrase in group:
+                said = query_words(phrase)
+                self.longest = max(self.longest, len(said))
+                for term in self._first_terms(said):
+                    self._by_first_term[term].append((number, phrase))
+
+    def find(self, said: Sequence[str]) -> list[tuple[int, str]]:
+        """The phrases that are these words in any form, each with its group's number."""
+        begun = {
+            each for term in self._first_terms(said) for each in self._by_first_term.get(term, ())
+        }
+        return sorted(
+            (number, phrase)
+            for number, phrase in begun
+            if len(words := query_words(phrase)) == len(said)
+            and all(map(self._analyzer.same_word, words, said))
+        )
+
+    def _first_terms(self, said: Sequence[str]) -> Sequence[str]:
+        return self._analyzer.own_terms(said[0]) if said else ()
+
+
+@lru_cache(maxsize=8)
+def _phrase_index(groups: Groups, readers: tuple[Morphology, ...]) -> _PhraseIndex:
+    return _PhraseIndex(groups, QueryAnalyzer(readers))

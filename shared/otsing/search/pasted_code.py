@@ -20,7 +20,7 @@ _PAGES_READ = 5
 _OPERATORS = ("AND", "OR", "NOT")
 _OPERATOR = "|".join(_OPERATORS)
 _NEIGHBOUR = rf"(?!(?:{_OPERATOR})\b)\w+(?![\w:*])"
-_SUSPECT = re.compile(
+_PATTERN = re.compile(
     rf"""
       "[^"]*"  # a phrase, which is passed over
     | (?<!\S) (?P<clause> (?:{_NEIGHBOUR}\s+)? (?:(?:{_OPERATOR})\b\s*(?:{_NEIGHBOUR})?\s*?)+ )
@@ -31,7 +31,7 @@ _SUSPECT = re.compile(
 
 
 @dataclass(frozen=True)
-class _Suspect:
+class _Operator:
     span: tuple[int, int]
     literal: str  # the query text that finds it as words
     in_page: re.Pattern[str]
@@ -39,25 +39,25 @@ class _Suspect:
 
 def literally(index: PageIndex, query: str) -> str | None:
     """The query with the operators that are pasted code turned into text, if it has any."""
-    if not (suspects := list(_suspects(query))):
+    if not (operators := list(_operators(query))):
         return None
-    pages = _best_texts(index, _rewritten(query, suspects))
-    code = [each for each in suspects if any(map(each.in_page.search, pages))]
+    pages = _best_texts(index, _rewritten(query, operators))
+    code = [each for each in operators if any(map(each.in_page.search, pages))]
     return _rewritten(query, code) if code else None
 
 
-def _suspects(query: str) -> Iterator[_Suspect]:
-    for found in _SUSPECT.finditer(query):
+def _operators(query: str) -> Iterator[_Operator]:
+    for found in _PATTERN.finditer(query):
         if option := found["option"]:
             pattern = rf"(?<![\w-]){re.escape(option)}(?![\w-])"
-            yield _Suspect(found.span(), option[1:], re.compile(pattern))
+            yield _Operator(found.span(), option[1:], re.compile(pattern))
         elif found["clause"] and len(said := found["clause"].split()) > 1:
             pattern = r"\s+".join(word if word in _OPERATORS else f"(?i:{word})" for word in said)
             literal = f'"{" ".join(said)}" '
-            yield _Suspect(found.span(), literal, re.compile(rf"\b{pattern}\b"))
+            yield _Operator(found.span(), literal, re.compile(rf"\b{pattern}\b"))
 
 
-def _rewritten(query: str, code: list[_Suspect]) -> str:
+def _rewritten(query: str, code: list[_Operator]) -> str:
     for each in reversed(code):
         query = query[: each.span[0]] + each.literal + query[each.span[1] :]
     return " ".join(query.split())

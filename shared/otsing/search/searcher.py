@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from otsing.analysis.query import query_words
 from otsing.index.index import PageIndex
@@ -113,7 +113,7 @@ class _SearchRun:
         self.index, self.request, self.settings = index, request, settings
         self._queries: dict[Criteria, RankedQuery] = {}
         self._matches: dict[Criteria, Matches] = {}
-        self._correct = cache(partial(spelling.correct, index))
+        self._correct = cache(self._correction)
 
     def first_reading(self) -> Reading:
         request, analyzer = self.request, self.index.analyzer()
@@ -136,7 +136,8 @@ class _SearchRun:
         # The operator has vouched for a pinned query, so it is neither corrected nor widened.
         if self.request.matching is not Match.AUTO or self.pins(reading)[0]:
             return reading, notices
-        if self.find(reading.criteria).total < auto.FEW or reading.criteria.is_question:
+        criteria = reading.criteria
+        if criteria.is_question or self.find(criteria).total < auto.FEW:
             # Filters play no part in the choice, so that adding one only ever narrows the list.
             reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
         if not self.find(reading.criteria).total:
@@ -247,6 +248,16 @@ class _SearchRun:
 
     def _find_unfiltered(self, criteria: Criteria) -> Matches:
         return self._find(replace(criteria, node=_split_off_filters(criteria.node)[0]))
+
+    def _correction(self, node: Node) -> spelling.Correction | None:
+        """A word that has synonyms is spelt as the operator spells it, though no page may be."""
+        if not (correction := spelling.correct(self.index, node)):
+            return None
+        typed, corrected = (
+            self._with_synonyms(Criteria.of(each, Match.ALL, self.index.analyzer())).synonyms
+            for each in (node, correction.node)
+        )
+        return correction if set(typed) <= set(corrected) else None
 
     def _correct_unfiltered(self, node: Node) -> spelling.Correction | None:
         rest, only = _split_off_filters(node)

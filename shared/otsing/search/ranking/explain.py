@@ -24,6 +24,7 @@ _TEXTS = {
     Signal.URL: "The address has {}.",
     Signal.EXACT: "The page has {} as typed, not only in another form.",
     Signal.PROXIMITY: "The words stand close together: {}.",
+    Signal.PASSAGE: "Words of the question meet in one passage: {}.",
     Signal.WHOLE: "The title, a heading or a link to the page is just {}.",
     Signal.COMPOUNDS: "The page has a part of the compound {}.",
     Signal.PREFIXES: "The page has words that begin as {} does.",

@@ -14,7 +14,7 @@ from otsing.search.ranking import matching
 from otsing.search.ranking.classic import bm25, vsm
 from otsing.search.ranking.clauses import Clause, either
 from otsing.search.ranking.scoring import Addend, Scoring, Signal
-from otsing.search.ranking.web import web
+from otsing.search.ranking.web import QUESTION_WEIGHTS, web
 from otsing.search.request import Match, Model, Sort
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Node, Term, Word
@@ -130,7 +130,10 @@ def conjuncts(node: Node) -> tuple[Node, ...]:
 def scoring_of(criteria: Criteria, model: Model) -> Scoring:
     if model is Model.BOOLEAN:
         return Scoring(is_unranked=True)
-    scoring = _MODELS[model](criteria.terms, criteria.analyzer)
+    if model is Model.WEB and criteria.is_question:
+        scoring = web(criteria.terms, criteria.analyzer, QUESTION_WEIGHTS)
+    else:
+        scoring = _MODELS[model](criteria.terms, criteria.analyzer)
     synonyms = [_synonym_addend(synonym, model, criteria.analyzer) for synonym in criteria.synonyms]
     return replace(scoring, addends=scoring.addends + synonyms)
 

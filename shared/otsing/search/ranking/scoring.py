@@ -22,6 +22,7 @@ class Signal(StrEnum):
     URL = "address"
     EXACT = "typed form"
     PROXIMITY = "proximity"
+    PASSAGE = "passage"
     WHOLE = "whole query"
     COMPOUNDS = "parts of compounds"
     PREFIXES = "similar words"

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
+from otsing.analysis import variants
 from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index import fields, names
 from otsing.index.mapping import END, PREFIX_LENGTH, START
@@ -23,43 +24,52 @@ WEIGHTS: Weights = {
     Signal.URL: 0.15,
     Signal.EXACT: 0.2,
     Signal.PROXIMITY: 0.05,
+    Signal.PASSAGE: 0.0,
     Signal.WHOLE: 0.5,
     Signal.COMPOUNDS: 1.0,
     Signal.PREFIXES: 0.6,
     Signal.NAME: 50.0,
     Signal.LINKS: 0.05,
 }
+# A long page has most of a question's words somewhere, and the page that answers it has them
+# together. Links name a page in a word or two, which says little about a whole question.
+QUESTION_WEIGHTS: Weights = {**WEIGHTS, Signal.PASSAGE: 0.8, Signal.TITLE: 0.4, Signal.ANCHORS: 0.5}
 
-_COMMON = 0.1  # of a word's weight, for one that says little
-_NEAR = 4  # moves
+_FUNCTION_WORD = 0.1  # of the weight of a content word
+_NEAR = 4  # moves by which two words may differ from a phrase
+_IN_PASSAGE = 10  # the same, for any two words of a question
 _IN_TITLE = 3  # times the weight of a pair of words in the text
 _NAME_BY_TITLE = 0.1  # of the weight of a name: anyone can choose a title, but not a host
 
 # OpenSearch takes 1,024 clauses in all, so only the start of a long query gets every signal.
 _MAX_WORDS = 150
-_MAX_CLOSELY_READ = 24
+_MAX_IN_DETAIL = 24
 _MAX_WHOLE = 12
+_MAX_IN_PASSAGE = 8  # words, which make 28 pairs
 
 
 def web(terms: Sequence[Term], analyzer: QueryAnalyzer, weights: Weights = WEIGHTS) -> Scoring:
     typed = [query_words(term.text) for term in terms if not isinstance(term, Prefix)]
     said = [word for each in typed for word in each]
-    telling = analyzer.content_words(said) or said
-    counts = Counter(telling)
+    content = analyzer.content_words(said) or said
+    counts = Counter(content)
     addends = prefixes(terms, analyzer)
     for word in list(dict.fromkeys(said))[:_MAX_WORDS]:
-        boost = weights[Signal.WORDS] * (counts[word] or _COMMON)
+        boost = weights[Signal.WORDS] * (counts[word] or _FUNCTION_WORD)
         addends.append(Addend(Signal.WORDS, word, any_form(fields.TERMS, word, analyzer, boost)))
-    closely_read = telling[:_MAX_CLOSELY_READ]
-    for word in dict.fromkeys(closely_read):
+    in_detail = content[:_MAX_IN_DETAIL]
+    for word in dict.fromkeys(in_detail):
         addends += _places(word, analyzer, weights)
-    for pair in dict.fromkeys(pairwise(closely_read)):
+    for pair in dict.fromkeys(pairwise(in_detail)):
         addends += _pair(pair, analyzer, weights[Signal.PROXIMITY])
+    if weights[Signal.PASSAGE]:
+        addends += _passage(content, analyzer, weights[Signal.PASSAGE])
+    addends += _sigils(terms, weights[Signal.WORDS])
     if 0 < len(said) <= _MAX_WHOLE:
         addends += _whole(said, weights)
     return Scoring(
         [each for each in addends if weights[each.signal]],
-        (Signal.LINKS, _standing(weights[Signal.LINKS])),
+        (Signal.LINKS, _link_factor(weights[Signal.LINKS])),
     )
 
 
@@ -91,6 +101,22 @@ def _pair(pair: Sequence[str], analyzer: QueryAnalyzer, weight: float) -> Iterat
     yield Addend(Signal.PROXIMITY, about, as_typed(fields.TITLE_WORDS, pair, _IN_TITLE * weight))
 
 
+def _passage(said: Sequence[str], analyzer: QueryAnalyzer, weight: float) -> Iterator[Addend]:
+    """Every pair of words, in either order. The pairs that a word is in share one weight."""
+    distinct = list(dict.fromkeys(said))[:_MAX_IN_PASSAGE]
+    for pair in combinations(distinct, 2):
+        clause = near(fields.TEXT_TERMS, pair, _IN_PASSAGE, analyzer, weight / (len(distinct) - 1))
+        yield Addend(Signal.PASSAGE, " ".join(pair), clause)
+
+
+def _sigils(terms: Sequence[Term], weight: float) -> Iterator[Addend]:
+    """`--force` and `$PATH` match as words. A page that has the sign too comes first."""
+    for written in dict.fromkeys(term.written for term in terms if not isinstance(term, Prefix)):
+        if variants.SIGIL.fullmatch(written):
+            clause = any_term(fields.TERMS, [variants.sign_term(written)], weight)
+            yield Addend(Signal.EXACT, written, clause)
+
+
 def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
     about, boost = " ".join(said), weights[Signal.WHOLE]
     lines = (fields.TITLE_WORDS, fields.HEADING_WORDS, fields.ANCHOR_WORDS)
@@ -106,7 +132,7 @@ def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
         yield Addend(Signal.NAME, about, worth(share * weights[Signal.NAME], named))
 
 
-def _standing(weight: float) -> list[Clause]:
+def _link_factor(weight: float) -> list[Clause]:
     """1, and more for linked pages. A site can raise its own PageRank, so others count most."""
     return [
         {"weight": 1},
