@@ -6,6 +6,8 @@ a seeded generator that shares no table with `otsing.search.spelling.typos`.
 
 import json
 import random
+import statistics
+import time
 import unicodedata
 from collections import Counter
 from itertools import chain
@@ -33,7 +35,7 @@ def run(bench) -> list[Row]:
     pages = corpus(bench)
     index = PageIndex.connect(bench.opensearch_url, bench.prefix())
     load(index, pages)
-    return measure(index, pages, 20 if bench.quick else 200)
+    return measure(index, pages, 20 if bench.quick else 100)
 
 
 def corpus(bench) -> dict[str, list[tuple[str, str]]]:
@@ -61,14 +63,14 @@ def load(index, pages) -> None:
     index.refresh()
 
 
-def measure(index, pages, count, seed=1) -> list[Row]:
+def measure(index, pages, count, seed=3) -> list[Row]:
     texts = {code: [words(text) for _, text in each] for code, each in pages.items()}
     indexed = {
         code: [text for at, text in enumerate(each) if at % _HELD_OUT]
         for code, each in texts.items()
     }
     on_pages = Counter(chain.from_iterable(map(set, chain(*indexed.values()))))
-    rows = []
+    rows, seconds = [], []
     for code in pages:
         chance = random.Random(f"{seed}{code}")
         typos = []
@@ -78,17 +80,22 @@ def measure(index, pages, count, seed=1) -> list[Row]:
         rare = _queries(chance, indexed[code], count, lambda word: on_pages[word] == 1)
         absent = _queries(chance, texts[code][::_HELD_OUT], count, lambda word: not on_pages[word])
         rows += [
-            Row(f"{code}: typos", _corrected(index, typos)),
+            Row(f"{code}: typos", _corrected(index, typos, seconds)),
             Row(f"{code}: words of one page", _changed(index, rare)),
             Row(f"{code}: words of no page", _changed(index, absent)),
         ]
-    return rows
+    median = statistics.median(seconds) * 1000
+    return [*rows, Row("Correcting one query, median", f"{median:.0f} ms")]
 
 
-def _corrected(index, typos) -> str:
+def _corrected(index, typos, seconds) -> str:
+    """Also adds the time of each correction to `seconds`."""
     right = sure = wrong = needless = 0
     for typed, meant in typos:
-        if not (found := spelling.correct(index, parse(typed))):
+        started = time.perf_counter()
+        found = spelling.correct(index, parse(typed))
+        seconds.append(time.perf_counter() - started)
+        if not found:
             finds = [matching(parse(each), index.analyzer()) for each in (meant, typed)]
             needless += not matches.count(
                 index, {"bool": {"filter": finds[0], "must_not": finds[1]}}

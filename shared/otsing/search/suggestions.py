@@ -27,7 +27,8 @@ MAX_SUGGESTIONS = 8
 _TITLES_READ, _TEXTS_READ = 100, 10
 _PAGES_CONSIDERED = 5000  # the pages to read are those of the highest rank among so many matches
 _PLACES_READ = 200  # on one page
-_FIRST_WORDS = 20
+_FIRST_WORDS = 20  # of a text, offered after those that follow the typed word
+_NEXT_WORDS_CONSIDERED = 60
 _EXPANSIONS = 1000  # words that the last part of a name such as pg_du is compared with
 _LONGEST = 80  # characters of a suggested word or name
 
@@ -108,16 +109,19 @@ def _next_words(index: PageIndex, text: str, node: Node) -> list[str]:
         places = _places(f"{last} ", page)
         return (name[0] for at in places if (name := _NAME.match(page, at + len(last) + 1)))
 
-    def is_useful(name: str) -> bool:
-        is_content = fold(name) in analyzer.content_words([*typed, fold(name)])
-        is_new = is_content and not typed.issuperset(words(name))
-        return is_new and len(name) > 2 and not name.isdigit() and not is_unspaced(name)
-
-    context = [matching(node, index.analyzer())]
+    context = [matching(node, analyzer)]
     titles, bodies = _pages(index, context, partial(as_typed, words=said[-1:]), Where.ANYWHERE)
     nearest = _commonest(_tally([*titles, *bodies], following))
     others = _commonest(_tally([*titles, *bodies], _first_words))  # it may always end a sentence
-    return [text + each for each in dict.fromkeys(nearest + others) if is_useful(each)]
+    new = (name for name in dict.fromkeys(nearest + others) if not typed.issuperset(words(name)))
+    offered = list(islice(filter(_is_substantial, new), _NEXT_WORDS_CONSIDERED))
+    # Taken together, these words tell the language whose function words are left out.
+    content = set(analyzer.content_words([*typed, *map(fold, offered)]))
+    return [text + name for name in offered if fold(name) in content]
+
+
+def _is_substantial(name: str) -> bool:
+    return len(name) > 2 and not name.isdigit() and not is_unspaced(name)
 
 
 def _first_words(text: str) -> Iterator[str]:

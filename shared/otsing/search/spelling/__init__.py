@@ -11,7 +11,7 @@ from typing import NamedTuple
 from otsing.analysis.words import is_unspaced
 from otsing.index.index import PageIndex
 from otsing.search.spelling import typos
-from otsing.search.spelling.candidates import CandidateFinder, Suspect, Usage
+from otsing.search.spelling.candidates import CandidateFinder, SuspectWord, Usage
 from otsing.search.spelling.correction import Correction, checked_words, replaced
 from otsing.search.syntax.tree import Node
 
@@ -32,7 +32,7 @@ _SURE_ODDS = 5
 
 
 class _Choice(NamedTuple):
-    suspect: Suspect
+    suspect: SuspectWord
     word: str
     odds: float  # that it was meant rather than the typed word
 
@@ -63,7 +63,7 @@ def correct(index: PageIndex, node: Node) -> Correction | None:
     return Correction(corrected, bool(sure), replacements) if corrected != node else None
 
 
-def _best(suspect: Suspect, index_size: int) -> _Choice:
+def _best(suspect: SuspectWord, index_size: int) -> _Choice:
     trust = 1 if suspect.listed else _CONFIRMED if suspect.confirmed else _UNCONFIRMED
     forms = suspect.in_any_form * (1 if suspect.listed else _GUESSED_FORM)
     as_typed = trust * max(_weight(suspect.usage), forms)

@@ -43,7 +43,7 @@ class Usage(NamedTuple):
 
 
 @dataclass
-class Suspect:
+class SuspectWord:
     """A word that may be mistyped, or two that may be one."""
 
     start: int  # its place among the query's words
@@ -55,7 +55,7 @@ class Suspect:
     confirmed: bool = False  # pages use it in a way that they would not use a typo
     candidates: dict[str, Usage] = field(default_factory=dict)
 
-    def overlaps(self, other: "Suspect") -> bool:
+    def overlaps(self, other: "SuspectWord") -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -69,7 +69,7 @@ class CandidateFinder:
         self._in_any_form: dict[str, int] = {}
         self.index_size = 0
 
-    def suspects(self) -> list[Suspect]:
+    def suspects(self) -> list[SuspectWord]:
         """Those that have a candidate, with the usage of each."""
         found = self._rare_words()
         self._add_candidates(found)
@@ -77,13 +77,13 @@ class CandidateFinder:
         self._count_in_context(found)
         return found
 
-    def replacement(self, suspect: Suspect, word: str) -> tuple[str, str]:
+    def replacement(self, suspect: SuspectWord, word: str) -> tuple[str, str]:
         """A suspect as the query's tree has it, and that text with a candidate in its place."""
         span = slice(suspect.start, suspect.end)
         corrected = " ".join(self._folded[span]).replace(suspect.typed, word)
         return " ".join(each.text for each in self._typed[span]), corrected
 
-    def _rare_words(self) -> list[Suspect]:
+    def _rare_words(self) -> list[SuspectWord]:
         """The rare words, the rarest first, and the neighbours that pages also write as one."""
         places = [(at, part) for at, word in enumerate(self._folded) for part in _checked(word)]
         pairs = [(at, *pair) for at, pair in enumerate(pairwise(self._folded)) if _may_join(*pair)]
@@ -103,17 +103,17 @@ class CandidateFinder:
             written, in_any_form = pages[word, "written"], pages[word, "any form"]
             listed = self._analyzer.is_listed(word)
             if max(written, in_any_form if listed else 0) <= rare:
-                found.append(Suspect(at, at + 1, word, listed, Usage(written), in_any_form))
+                found.append(SuspectWord(at, at + 1, word, listed, Usage(written), in_any_form))
         found.sort(key=lambda each: (each.listed, each.usage.pages))
         absent = {each.start for each in found if not each.usage.pages}
         for at, first, second in pairs:
             if joined := pages[first + second, "written"]:
                 are_words = absent.isdisjoint((at, at + 1))
-                found.append(Suspect(at, at + 2, f"{first} {second}", are_words, Usage(0)))
+                found.append(SuspectWord(at, at + 2, f"{first} {second}", are_words, Usage(0)))
                 found[-1].candidates[first + second] = Usage(joined)
         return found[:MAX_SUSPECTS]
 
-    def _add_candidates(self, suspects: Sequence[Suspect]) -> None:
+    def _add_candidates(self, suspects: Sequence[SuspectWord]) -> None:
         questions = {}
         for at, suspect in enumerate(suspects):
             word = suspect.typed
@@ -136,14 +136,14 @@ class CandidateFinder:
         for suspect in suspects:
             suspect.candidates = _likeliest(suspect.typed, suspect.candidates)
 
-    def _count_in_context(self, suspects: Sequence[Suspect]) -> None:
+    def _count_in_context(self, suspects: Sequence[SuspectWord]) -> None:
         answers = self._ask(dict(enumerate(map(self._in_context, suspects))))
         for at, suspect in enumerate(suspects):
             pages = _counts(answers[at])
             suspect.usage = _usage(suspect.typed, pages)
             suspect.candidates = {word: _usage(word, pages) for word in suspect.candidates}
 
-    def _in_context(self, suspect: Suspect) -> Json:
+    def _in_context(self, suspect: SuspectWord) -> Json:
         """The search that counts each field of `Usage`, for the suspect and its candidates."""
         parts = self._node.parts if isinstance(self._node, tree.And) else ()
         filters = [self._matching(part) for part in parts if not tree.wanted_terms(part)]
