@@ -74,7 +74,7 @@ def load(bucket: Bucket, id: str) -> PackedModel:
     if packed.id() != id:
         raise ModelMissing(
             f"The model in {bucket.uri(PREFIX)} is missing or damaged;"
-            " `otsing settings apply` installs it again."
+            " delete what is there, and run `otsing settings apply`."
         )
     return packed
 

@@ -15,7 +15,6 @@ from otsing.search.answer import Reason
 from otsing.semantic import vectors
 from otsing.semantic.encoder import Encoder, Floats
 
-PART = "meaning"
 # What a similarity of 1 adds, in units of the best score by words.
 _SENTENCE_WEIGHT = 1.5
 _KEYWORD_WEIGHT = 0.5  # a word or two may be a name, and give the model little to go by
@@ -87,7 +86,7 @@ def _reasons(
     typical = median(similarities.values())
     return {
         url: Reason(
-            part=PART,
+            part="meaning",
             text=f"By the language model, its meaning is {similarities[url]:.0%} like the query's."
             if url in similarities
             else "It has no vector yet, so it counts as a typical match in meaning.",
