@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 
@@ -10,7 +11,7 @@ from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
 from otsing.parse.body import Readable
-from otsing.web.cached_copy import copy_of
+from otsing.web.cached_copy import CopyPart, copy_of
 
 LAMBDA_LIMIT = 6 * 2**20
 URL = "http://a.test/"
@@ -40,6 +41,17 @@ def test_the_banner_gives_the_address_and_the_date(new_site):
 def test_the_querys_words_are_marked_in_any_form_and_across_tags(new_site):
     store(new_site, "<p title=katus>Lumi <b>k</b>atusele &amp; plekk</p><p>ka</p><p>tus</p>")
     assert marks(new_site.get("/cache", url=URL, q="katus -plekk")) == ["k", "atusele"]
+
+
+def test_a_copy_is_freed_at_once_and_does_not_wait_for_the_collector(new_site):
+    store(new_site, "<p>Tere")
+    gc.collect()
+    gc.disable()
+    try:
+        assert body(new_site.get("/cache", url=URL)).text == "Tere"
+        assert not [each for each in gc.get_objects() if type(each) is CopyPart]
+    finally:
+        gc.enable()
 
 
 def test_a_query_that_cannot_be_read_only_leaves_the_copy_unmarked(new_site):
