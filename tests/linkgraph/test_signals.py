@@ -156,11 +156,17 @@ def test_a_damaged_object_is_named_and_the_job_goes_on_without_it(connections):
 
 
 def test_a_query_that_runs_out_of_memory_is_given_more(connections, monkeypatch):
-    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB",))
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", (1,))
     with pytest.raises(OtsingError, match="Out of Memory"):
         analysed(connections, page("a/", "b/"), page("b/"))
-    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", (1, 400))
     assert analyse(connections) == RankReport(True, 2, 1, 1)
+
+
+@pytest.mark.parametrize(("size", "limits"), [("2048", [400, 1433]), ("512", [358])])
+def test_a_query_is_given_less_memory_than_its_function_has(monkeypatch, size, limits):
+    monkeypatch.setenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", size)
+    assert duck.memory_limits() == limits
 
 
 class LateToCleanUp:
@@ -185,6 +191,6 @@ class LateToCleanUp:
 def test_clearing_up_after_a_failed_query_spares_the_next_try(connections, monkeypatch):
     database = LateToCleanUp(duckdb.connect())
     monkeypatch.setattr(duckdb, "connect", lambda config: database)
-    monkeypatch.setattr(duck, "_MEMORY_LIMITS", ("1MB", "400MB"))
+    monkeypatch.setattr(duck, "_MEMORY_LIMITS", (1, 400))
     assert analysed(connections, page("a/", "b/"), page("b/")) == RankReport(True, 2, 1, 1)
     assert database.cleaned

@@ -1,10 +1,11 @@
 """Queries run by DuckDB in this process: on the bucket's own files, or on copies from S3."""
 
 import glob
+import math
+import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +17,15 @@ from otsing.model.errors import OtsingError
 from otsing.storage import Bucket
 
 # DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
-_MEMORY_LIMITS = ("400MB", "2800MB", "9GB")
+_MEMORY_LIMITS = (400, 2800, 9000)  # MB
+_SHARE_OF_FUNCTION = 0.7  # of a Lambda function's memory; DuckDB uses some beyond its limit
 _LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only make it slow
+
+
+def memory_limits() -> list[int]:
+    """In MB, from the least. Lambda kills a function that outgrows its size, with no message."""
+    most = float(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", math.inf)) * _SHARE_OF_FUNCTION
+    return sorted({int(min(limit, most)) for limit in _MEMORY_LIMITS})
 
 
 class DuckEngine:
@@ -27,7 +35,7 @@ class DuckEngine:
         self._spill = self._path(tables.folder(_marked(tables.name(revision, "spill"))))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
         self._revision = revision
-        self._limits: Sequence[str] = _MEMORY_LIMITS
+        self._limits = memory_limits()
         self._viewed: set[str] = set()
         self._database = duckdb.connect(
             config={
@@ -76,14 +84,14 @@ class DuckEngine:
                 return self._write(name, query, limit)
         return self._write(name, query, greatest)
 
-    def _write(self, name: str, query: tables.SqlQuery, memory_limit: str) -> str:
+    def _write(self, name: str, query: tables.SqlQuery, memory_limit: int) -> str:
         # No two tries share a folder, be they two workers' or one's: DuckDB deletes the files of
         # a failed query on a thread of its own, at times after the next query has ended.
         table = _marked(name)
         folder = self._path(tables.folder(table))
         size = "16MB" if query.spread_by else "128MB"
         try:
-            self._database.execute(f"SET memory_limit = '{memory_limit}'")
+            self._database.execute(f"SET memory_limit = '{memory_limit}MB'")
             self._database.execute(
                 f"COPY ({query.sql}) TO {_literal(str(folder))}"
                 f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
@@ -104,7 +112,7 @@ class DuckEngine:
             with ThreadPoolExecutor(8) as pool:
                 list(pool.map(self._copy, keys))
         if sum(self._path(key).stat().st_size for key in keys) > _LARGE_BYTES:
-            self._limits = _MEMORY_LIMITS[1:]
+            self._limits = memory_limits()[1:] or self._limits
         if keys or part not in queries.LASTING:
             pattern = _literal(glob.escape(str(self._path(tables.folder(table)))) + "/*")
             rows = f"FROM read_parquet({pattern}, hive_partitioning = false)"
