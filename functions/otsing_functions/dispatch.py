@@ -6,11 +6,12 @@
 from otsing.connections import Connections
 from otsing.frontier.dispatcher import Round, dispatch
 from otsing.model.clock import Deadline
+from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due
 from otsing.process import maintenance
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.embed_trigger import start_embedding
-from otsing_functions.telemetry import count
+from otsing_functions.telemetry import count, logger
 
 _SHARE_OF_TIME = 0.4  # for reading hosts' queues; the rest is for writing and sending the batches
 
@@ -21,9 +22,11 @@ def bind(connections: Connections) -> Function:
     def run(event: Event, seconds: float) -> Event:
         deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
         if event.get("upkeep", True):
-            index_up = maintenance.keep_index(
-                rows, connections.pages, queues.tasks, connections.index
-            )
+            try:
+                maintenance.keep_index(rows, connections.pages, queues.tasks, connections.index)
+            except IndexDown as error:
+                logger.warning(str(error))
+                index_up = False
             maintenance.start_tasks(rows, queues.tasks, clock.now())
             start_embedding(rows, clock.now())
             count("UrlsDue", count_due(rows.table.totals(), clock.now()))

@@ -55,6 +55,8 @@ def _lines(now: Status) -> Iterator[str]:
     yield "Queued   " + ", ".join(f"{size:,} {name}" for name, size in now.queued.items())
     if now.dead_letters:
         yield f"Failed   {counted(now.dead_letters, 'message')}; see `otsing dead-letters`"
+    if now.index_fault:
+        yield f"Waiting  {now.index_fault}"
     if now.rest:
         yield f"Resting  {now.rest}"
     yield from _list("URLs that gave no page, by cause", now.causes, "{:,}")

@@ -54,6 +54,7 @@ def test_a_server_that_is_away_is_named_without_its_password():
     ("status", "body"),
     [
         (429, {"error": {"type": "rejected_execution_exception", "reason": "queue full"}}),
+        (400, {"error": {"type": "snapshot_in_progress_exception", "reason": "Cannot delete"}}),
         (503, "<h1>Service\nUnavailable</h1>"),
         (200, "<h1>Some other server</h1>"),
         (200, {"_shards": {"failed": 1}, "hits": {"hits": []}}),

@@ -11,7 +11,7 @@ from otsing.frontier import watchlist
 from otsing.model.clock import DAY
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due, totals_under
-from otsing.process import rebuild
+from otsing.process import outage, rebuild
 from otsing.semantic import embeddings
 from otsing.storage import control
 
@@ -47,6 +47,7 @@ class Status:
     queued: Mapping[str, int]
     dead_letters: int
     rest: str | None  # why nothing may be fetched now
+    index_fault: str | None  # why the index takes no pages now
     reindexing: bool
     embedded: int  # pages that have vectors for semantic search
     to_embed: int
@@ -71,8 +72,8 @@ def of_installation(installation: Installation) -> tuple[Status, IndexDown | Non
             return replace(status(embedded(Path(empty), ""), index=False), indexed=0), None
     try:
         return status(installation.connections()), None
-    except IndexDown as outage:
-        return status(installation.connections(index=False), index=False), outage
+    except IndexDown as error:
+        return status(installation.connections(index=False), index=False), error
 
 
 def status(connections: Connections, *, index: bool = True) -> Status:
@@ -99,6 +100,7 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         queued={name: queue.backlog().size for name, queue in queues.items()},
         dead_letters=sum(queue.dead_letters.backlog().size for queue in queues.values()),
         rest=state.pause(now),
+        index_fault=fault.cause if (fault := outage.current(rows, now)) else None,
         reindexing=rebuild.under_way(rows) is not None,
         embedded=totals.get(embeddings.EMBEDDED, 0),
         to_embed=totals.get(embeddings.WAITING, 0),

@@ -21,6 +21,7 @@ _PING_SECONDS = 1
 _RECHECK_SECONDS = 0.25  # for a ping of a server that has hung, which is made once a second
 _CONNECT_SECONDS = 2
 _CONNECTIONS = 16
+_DURING_SNAPSHOT = "snapshot_in_progress_exception"  # a 400; AWS takes a snapshot every hour
 _HUNG = "does not answer in time"
 # Amazon's endpoints: NAME.REGION.es.amazonaws.com, and the dual-stack NAME.aos.REGION.on.aws.
 _AWS_DOMAIN = re.compile(
@@ -131,7 +132,7 @@ class Connection:
             raise self.down("does not answer as OpenSearch does") from None
         except exceptions.TransportError as error:
             status, detail = int(error.status_code), cause(error.info or error.error)
-            if is_passing(status):
+            if is_passing(status) or error.error == _DURING_SNAPSHOT:
                 raise self.down(f"answers {status} ({detail[:200]})") from None
             raise Refused(status, error.error, detail) from None
 

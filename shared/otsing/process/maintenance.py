@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from otsing.index.index import PageIndex
 from otsing.model.clock import DAY
 from otsing.model.document import PARSER_VERSION
-from otsing.model.errors import IndexDown
 from otsing.model.messages import Backfill, CollectDocuments
 from otsing.model.row import Row
 from otsing.model.settings import Settings
@@ -37,15 +36,11 @@ class Maintained(Row):
     collected_at: float = 0
 
 
-def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> bool:
-    """Set the index up, or go on with its rebuild. Returns whether it can take pages."""
-    try:
-        rebuild.ensure_index(rows, pages, tasks, index)
-        if rebuild.under_way(rows) and not tasks.backlog().size:
-            rebuild.resume(rows, tasks, index)
-    except IndexDown:
-        return False
-    return True
+def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> None:
+    """Set the index up, or go on with its rebuild."""
+    rebuild.ensure_index(rows, pages, tasks, index)
+    if rebuild.under_way(rows) and not tasks.backlog().size:
+        rebuild.resume(rows, tasks, index)
 
 
 def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:

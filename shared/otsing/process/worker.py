@@ -16,7 +16,7 @@ from otsing.model.messages import (
     Task,
 )
 from otsing.model.settings import Settings
-from otsing.process import rebuild
+from otsing.process import outage, rebuild
 from otsing.process.documents import Batch, Check, Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
@@ -24,14 +24,15 @@ from otsing.storage import Queues
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
-# While the index is down, work is sent again rather than failed, so that it makes no dead letters.
-_OUTAGE_PAUSE = 10
 _REBUILD_STEP = 200  # pages a message
 
 
 @dataclass
 class Worker:
-    """What it has no time for before the deadline, it sends on in new messages."""
+    """What it has no time for before the deadline, it sends on in new messages.
+
+    So it does with what the index cannot take now, which thus never becomes a dead letter.
+    """
 
     rows: Rows
     pages: PageStore
@@ -126,8 +127,9 @@ class Worker:
             else:
                 done = ids[: len(ids) - len(left)]
                 self.queues.tasks.send([task.continued(done[-1] if done else task.after).message()])
-        except IndexDown:
-            self.queues.tasks.send([task.message(_OUTAGE_PAUSE)])
+        except IndexDown as error:
+            pause = outage.pause_after(self.rows, error, self._now())
+            self.queues.tasks.send([task.message(pause)])
 
     def _read(self, left: dict[str, None], check: Check) -> Iterable[Batch]:
         """Batches of the pages in `left`, each taken out of it, until the deadline."""
@@ -149,8 +151,9 @@ class Worker:
     def _write(self, batch: Batch, *, skip_equal: bool) -> None:
         try:
             self.indexer.write(batch, skip_equal=skip_equal)
-        except IndexDown:
-            self.queues.tasks.send(IndexPages.messages(batch.documents, _OUTAGE_PAUSE))
+        except IndexDown as error:
+            pause = outage.pause_after(self.rows, error, self._now())
+            self.queues.tasks.send(IndexPages.messages(batch.documents, pause))
 
     def _now(self) -> float:
         return self.deadline.clock.now()
