@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import ir_measures
 
-from otsing.analysis.words import words
+from otsing.analysis.query import query_words
 from otsing.evaluation import collection, scratch
 from otsing.evaluation.measures import untied
 from otsing.index import bulk, fields
@@ -40,7 +40,7 @@ COLLECTIONS = {
     "cacm": ("english", 0.55),
 }
 _RERANKED = 50  # results that are put in order again without a signal
-_SIGNALS = [signal for signal in web.WEIGHTS if signal is not Signal.WORDS]
+_SIGNALS = [each for each, weight in web.WEIGHTS.items() if weight and each is not Signal.WORDS]
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _collection(bench, name) -> Task:
         bench.cleanup.enter_context(index),
         {doc.url: f"{doc.title}\n{doc.text}" for doc in read.docs},
         read.queries,
-        {id: tree.all_of(*map(tree.Word, words(text))) for id, text in read.queries.items()},
+        {id: tree.all_of(*map(tree.Word, query_words(text))) for id, text in read.queries.items()},
         {id: {url.get(doc, doc): each[doc] for doc in each} for id, each in read.qrels.items()},
         Match.ANY,
         ir_measures.nDCG @ 10,

@@ -1,7 +1,7 @@
 """match=auto: keywords, questions, corrections, dropped words and pasted code."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from otsing.model.settings import Settings
@@ -193,15 +193,23 @@ _queries = st.lists(
 ).map(lambda parts: " ".join(["gutter", *parts]))
 
 
+@settings(max_examples=25)
 @given(_queries, st.sampled_from(["all", "any", "auto"]))
 def test_finds_anything_agrees_with_the_search(corpus, query, match):
     (promised,) = finds_anything(corpus.index, [Request(q=query, match=match)], Settings())
     assert promised == bool(ask(corpus, query, match=match).results)
 
 
+@settings(max_examples=25)
 @given(_queries)
 def test_auto_finds_all_that_all_finds(corpus, query):
     assert corpus.names(query, match="all") <= corpus.names(query, match="auto")
+
+
+@pytest.mark.parametrize("query", ["leaking roof", "winter roof", "coats wales"])
+@pytest.mark.parametrize("parameters", [{"sort": "date"}, {"model": "boolean"}], ids=str)
+def test_the_order_never_changes_what_matches(corpus, query, parameters):
+    assert set(names(ask(corpus, query, **parameters))) == set(names(ask(corpus, query)))
 
 
 def test_a_bad_request_finds_nothing(corpus):

@@ -22,7 +22,7 @@ from otsing.search.syntax.tree import Node, Phrase, Word
 
 FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
 
-_LONG = 6  # plain words from which a query is no longer keywords; one fewer with a function word
+_LONG = 6  # plain words from which a query is not keywords; a function word counts twice
 _CONTRACTION = re.compile(r"\w{1,4}['’]\w{3,}|\w+['’]\w{1,2}")
 _UNDO = {"match": Match.ALL.value}
 
@@ -60,9 +60,7 @@ def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) 
 
 def best_reading(reading: Reading, find: Find, correct: Correct) -> Reading:
     """The reading that departs least from `reading` and has good matches, if any has."""
-    # A question's other words hide a mistake, so it is checked whatever it finds.
-    is_suspect = reading.criteria.is_question or find(reading.criteria).total < FEW
-    correction = correct(reading.criteria.node) if is_suspect else None
+    correction = correct(reading.criteria.node)
     if correction and correction.sure:
         corrected = _widened(_corrected(reading, correction), find)
         if find(corrected.criteria).total:
@@ -112,7 +110,10 @@ def _corrected(reading: Reading, correction: Correction) -> Reading:
 
 
 def _widened(reading: Reading, find: Find) -> Reading:
-    """Needs fewer words for as long as few pages match, and a page that does not would be best."""
+    """The reading that needs fewer words, if it has no good matches as it is.
+
+    Matches are good if there are at least `FEW`, or if no page that lacks a word would beat them.
+    """
     for wider in _wider(reading.criteria):
         found = find(reading.criteria)
         if found.total >= FEW:
@@ -147,7 +148,8 @@ def _size(criteria: Criteria) -> tuple[int, int]:
 
 
 def _most(count: int) -> int:
-    return (count + 1) // 2
+    """Half of the words, but never just one of several."""
+    return max((count + 1) // 2, min(count, 2))
 
 
 def _needing(criteria: Criteria, share: Callable[[int], int]) -> Criteria:
@@ -172,11 +174,9 @@ def _content_only(criteria: Criteria) -> Criteria:
         for part in conjuncts(_without_apostrophes(criteria.node))
         if not isinstance(part, Word) or not content.isdisjoint(query_words(part.text))
     ]
-    return (
-        replace(criteria, node=tree.all_of(*kept))
-        if any(map(tree.wanted_terms, kept))
-        else criteria
-    )
+    if not any(map(tree.wanted_terms, kept)):
+        return criteria
+    return replace(criteria, node=tree.all_of(*kept))
 
 
 def _without_apostrophes(node: Node) -> Node:

@@ -111,8 +111,8 @@ class _SearchRun:
 
     def __init__(self, index: PageIndex, request: Request, settings: Settings) -> None:
         self.index, self.request, self.settings = index, request, settings
-        self._queries: dict[Criteria, RankedQuery] = {}
-        self._matches: dict[Criteria, Matches] = {}
+        self._queries: dict[tuple[Criteria, Model, Sort], RankedQuery] = {}
+        self._matches: dict[tuple[Criteria, Model, Sort], Matches] = {}
         self._correct = cache(self._correction)
 
     def first_reading(self) -> Reading:
@@ -137,18 +137,19 @@ class _SearchRun:
         if self.request.matching is not Match.AUTO or self.pins(reading)[0]:
             return reading, notices
         criteria = reading.criteria
+        # A question's other words hide a spelling mistake, so it is checked whatever it finds.
         if criteria.is_question or self.find(criteria).total < auto.FEW:
             # Filters play no part in the choice, so that adding one only ever narrows the list.
             reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
         if not self.find(reading.criteria).total:
-            reading = auto.best_reading(reading, self.find, self._correct)
+            reading = auto.best_reading(reading, self._find_by_relevance, self._correct)
         return reading, notices
 
     def query(self, criteria: Criteria) -> RankedQuery:
-        return self._query(self._in_section(criteria))
+        return self._query(self._in_section(criteria), self.request.model, self.request.sort)
 
     def find(self, criteria: Criteria) -> Matches:
-        return self._find(self._in_section(criteria))
+        return self._find(self._in_section(criteria), self.request.model, self.request.sort)
 
     def pins(self, reading: Reading) -> tuple[list[Hit], list[str]]:
         """The pinned pages, and the URLs of those that the query does not match."""
@@ -156,7 +157,7 @@ class _SearchRun:
         addresses = curation.pinned_urls(criteria, self.settings.search.pins)
         if not (pinned := curation.pinned_hits(self.index, addresses, criteria.node)):
             return [], []
-        matched = matches.among(self.index, addresses, self._query(criteria).matching)
+        matched = matches.among(self.index, addresses, self.query(reading.criteria).matching)
         return pinned, sorted({hit.url for hit in pinned} - {hit.url for hit in matched})
 
     def result_list(
@@ -224,7 +225,7 @@ class _SearchRun:
         if reading.corrected or not suspect or not (correction := self._correct(criteria.node)):
             return None
         better = self.query(replace(criteria, node=correction.node)).matching
-        if matches.count(self.index, better) < (max(total, 1) if total < auto.FEW else 1):
+        if matches.count(self.index, better) < max(total, 1):
             return None
         return correction.rewrite(reading.text)
 
@@ -246,8 +247,13 @@ class _SearchRun:
         wanted = (criteria.analyzer.language_of(said), self.request.prefer_language)
         return list(dict.fromkeys(filter(None, wanted)))
 
+    def _find_by_relevance(self, criteria: Criteria) -> Matches:
+        """For choosing a reading, so that the model and the order never change what matches."""
+        return self._find(self._in_section(criteria), Model.WEB, Sort.RELEVANCE)
+
     def _find_unfiltered(self, criteria: Criteria) -> Matches:
-        return self._find(replace(criteria, node=_split_off_filters(criteria.node)[0]))
+        unfiltered = replace(criteria, node=_split_off_filters(criteria.node)[0])
+        return self._find(unfiltered, Model.WEB, Sort.RELEVANCE)
 
     def _correction(self, node: Node) -> spelling.Correction | None:
         """A word that has synonyms is spelt as the operator spells it, though no page may be."""
@@ -264,16 +270,15 @@ class _SearchRun:
         correction = self._correct(rest)
         return correction and replace(correction, node=tree.all_of(correction.node, *only))
 
-    def _find(self, criteria: Criteria) -> Matches:
-        if criteria not in self._matches:
-            self._matches[criteria] = matches.best(self.index, self._query(criteria))
-        return self._matches[criteria]
+    def _find(self, criteria: Criteria, model: Model, sort: Sort) -> Matches:
+        if (key := (criteria, model, sort)) not in self._matches:
+            self._matches[key] = matches.best(self.index, self._query(*key))
+        return self._matches[key]
 
-    def _query(self, criteria: Criteria) -> RankedQuery:
-        if criteria not in self._queries:
-            model, sort = self.request.model, self.request.sort
-            self._queries[criteria] = ranked_query(self._with_synonyms(criteria), model, sort)
-        return self._queries[criteria]
+    def _query(self, criteria: Criteria, model: Model, sort: Sort) -> RankedQuery:
+        if (key := (criteria, model, sort)) not in self._queries:
+            self._queries[key] = ranked_query(self._with_synonyms(criteria), model, sort)
+        return self._queries[key]
 
     def _with_synonyms(self, criteria: Criteria) -> Criteria:
         return curation.with_synonyms(criteria, self.settings.search.synonyms)
