@@ -1,11 +1,12 @@
 """`otsing catalogue`: the edited directory, in and out as CSV."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from otsing.admin import catalogue as admin
-from otsing_cli import options
+from otsing_cli import options, progress
 from otsing_cli.options import installation_options
 from otsing_cli.terminal import plain, say
 
@@ -25,8 +26,10 @@ def import_(file: Path) -> None:
     FILE is a CSV file with the columns url, title, description and category.
     Nothing changes unless every row is good.
     """
+    installation = options.installation()
     try:
-        entries = admin.import_file(options.installation(), file)
+        with progress.showing(partial(progress.importing, installation)) as tick:
+            entries = admin.import_file(installation, file, tick)
     except admin.BadFile as error:
         for fault in error.faults:
             say(plain(f"{file}, {fault}"))

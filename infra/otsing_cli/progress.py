@@ -41,6 +41,11 @@ def crawling(installation: Installation) -> str:
     return line + ("; indexing" if now.queued and not now.due else "") + _embedding(now)
 
 
+def importing(installation: Installation) -> str:
+    now = status.progress(installation)
+    return f"Importing: {counted(now.known, 'URL')} known, {counted(now.queued, 'message')} queued"
+
+
 def indexing(installation: Installation) -> str:
     now = status.progress(installation)
     return f"Indexing: {counted(now.queued, 'message')} queued{_embedding(now)}"

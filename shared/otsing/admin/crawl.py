@@ -65,7 +65,7 @@ def keep_crawling(
     """Add seeds, and crawl for good. `on_checked` hears of them when the crawl first rests."""
     installation.refuse_demo()
     with _crawling(installation, overrides) as connections:
-        seeds.add(connections, given)
+        seeds.add(connections, given, tick)
         on_start()
         unchecked, next_at = list(given), 0.0
 
@@ -132,7 +132,7 @@ def _crawling(installation: Installation, overrides: Overrides) -> Iterator[Conn
 
 def _run(installation: Installation, given: Sequence[Seed], tick: Tick) -> CrawlReport:
     connections, started = installation.connections(), time.monotonic()
-    seeds.add(connections, given)
+    seeds.add(connections, given, tick)
     installation.crawl(tick)
     checks = seeds.check(connections.rows, given)
     return CrawlReport(checks, status.status(connections), time.monotonic() - started)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from otsing.admin import targets
-from otsing.admin.installation import Installation
+from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.why import outcome
 from otsing.connections import Connections
 from otsing.frontier import redirects, seeds
@@ -27,13 +27,14 @@ class SeedCheck:
     problem: str = ""  # why it gave no page, which a seed that was reached may also have
 
 
-def add(connections: Connections, wanted: Sequence[str | Seed]) -> None:
+def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_tick) -> None:
     """Make seeds of these URLs. One that gave no page before is tried again now."""
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
     rows, tasks = connections.rows, connections.queues.tasks
     crawl = control.read(rows).settings.crawl
     for start in range(0, len(given), _AT_ONCE):
         seeds.inject(rows, tasks, given[start : start + _AT_ONCE], crawl, connections.clock.now())
+        tick()
 
 
 def listed(installation: Installation) -> list[tuple[Seed, SeedCheck]]:
