@@ -1,6 +1,6 @@
 import pytest
 
-from otsing.analysis import dictionaries, forms, languages, model_cache, terms
+from otsing.analysis import detection, dictionaries, forms, languages, terms
 from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
 from otsing.analysis.words import find
@@ -46,6 +46,9 @@ def test_forms_of_a_word_find_each_other(language, one, other):
         ("et", "kass", "kassas"),
         ("et", "katus", "katt"),
         ("et", "plekkkatus", "katus"),
+        ("et", "taltech", "tema"),  # a guessed lemma must not drop letters
+        ("et", "katusxyz", "katus"),
+        ("et", "minema", "loopimine"),
         ("en", "cares", "car"),
         ("en", "cards", "car"),  # an Estonian ending means nothing on an English page
         ("en", "c", "c++"),
@@ -85,9 +88,11 @@ def test_a_dictionary_that_cannot_be_saved_is_named(tmp_path, monkeypatch):
 @pytest.mark.parametrize("cache", ["empty", "cut short", "unwritable"])
 def test_data_loads_whatever_the_state_of_its_cache(tmp_path, monkeypatch, cache):
     folder = tmp_path / "missing" / "cache" if cache == "unwritable" else tmp_path
-    monkeypatch.setattr(model_cache, "_FOLDER", folder)
-    assert model_cache.load("data", lambda: "first") == "first"
+    monkeypatch.setattr(detection, "_CACHE_FOLDER", folder)
+    assert detection.load_cached("data", lambda: "first") == "first"
     if cache == "cut short":
         (path,) = folder.iterdir()
         path.write_bytes(path.read_bytes()[:10])
-    assert model_cache.load("data", lambda: "again") == ("first" if cache == "empty" else "again")
+    assert detection.load_cached("data", lambda: "again") == (
+        "first" if cache == "empty" else "again"
+    )

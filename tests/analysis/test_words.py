@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from otsing.analysis import forms, terms, variants
 from otsing.analysis.words import MAX_LETTERS, WORD, find, fold, tidy, words
 
 
@@ -61,3 +62,13 @@ def test_what_is_found_folds_to_the_word_looked_for(text):
 @given(st.text(st.sampled_from("cC+#_-.'=iI1 õÕ\u0338\u0307\u00ad\u00a0\ud800京"), max_size=12))
 def test_the_rough_cut_changes_no_word(text):
     assert words(text) == [fold(word) for word in WORD.findall(unicodedata.normalize("NFC", text))]
+
+
+@given(st.text(st.sampled_from("aAbB12vÕé-_.'|@%,>(*) 京🦔²½"), max_size=16) | st.text())
+def test_every_term_of_a_token_is_fit_for_the_index_and_leads_back_to_the_token(text):
+    analyzer, text = terms.shared_analyzer(None, False), tidy(text)
+    for token in variants.tokens(text):
+        found = analyzer.tokens[token]
+        for term in filter(None, (found.main, *found.lesser)):
+            assert not set(term) & set(" |,")
+            assert token.lower() in forms.matching([term], forms.listing([found]))

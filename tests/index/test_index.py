@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from otsing.analysis.dictionaries import Dictionaries
-from otsing.index import fields, mapping, source
+from otsing.index import fields, mapping, names, source
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model import urls
@@ -62,6 +62,21 @@ def test_an_older_format_needs_filling_and_a_newer_is_refused(index, monkeypatch
     monkeypatch.undo()
     with pytest.raises(NewerFormat):
         index.ensure()
+
+
+@pytest.mark.parametrize(
+    ("url", "alternates", "language"),
+    [
+        ("http://a.test/manual/de-DE/x.html", (), "de"),
+        ("http://a.test/de/x", (("en", "http://a.test/de/x"), ("fr", "http://a.test/fr/x")), "en"),
+        ("http://a.test/x?lang=et", (), "et"),
+        ("http://a.test/x.fr.html", (), "fr"),
+        ("http://fi.wiki.test/x", (), "fi"),
+        ("http://a.ee/js/db/x", (), None),
+    ],
+)
+def test_the_language_that_a_page_is_offered_in(url, alternates, language):
+    assert names.claimed_language(url, alternates) == language
 
 
 def test_a_late_write_undoes_neither_a_newer_one_nor_a_removal(index):

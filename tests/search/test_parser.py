@@ -38,6 +38,19 @@ WELL_FORMED = [
     ("intitle:a b", "intitle:a AND b"),
     ("-inurl:(a OR b) c", "NOT (inurl:a OR inurl:b) AND c"),
 ]
+WORDS_AND_SIGNS = [
+    ("C# .NET, -.net", "c# AND .net AND NOT .net"),
+    ('->> x -"->>" data->>y', '"->>" AND x AND NOT "->>" AND "data y"'),
+    ("siil🦔", "siil AND 🦔"),
+    ("a --- b → c", "a AND b AND c"),
+    ("€ site:ee", "€ AND site:ee"),
+    ("l'école user's o'clock", 'école AND user AND "o clock"'),
+    ("如何配置防火墙", "配置 AND 防火墙"),
+    ('"学校的图书馆" 的', '"学校的图书馆" AND 的'),
+    ("Node.jsの設定", '"node js" AND 設定'),
+    ("published_after:2020", "published_after:2020-01-01"),
+    ("published_before:1.2.2021", "published_before:2021-02-01"),
+]
 QUOTES_AND_LETTERS = [
     ('o~un ka"si to"o" su"si', "õun AND käsi AND töö AND süsi"),
     ('O~UN KA"SI', "õun AND käsi"),
@@ -82,7 +95,9 @@ SLOPPY = [
 ]
 
 
-@pytest.mark.parametrize(("typed", "read"), WELL_FORMED + QUOTES_AND_LETTERS + FILTERS + SLOPPY)
+@pytest.mark.parametrize(
+    ("typed", "read"), WELL_FORMED + WORDS_AND_SIGNS + QUOTES_AND_LETTERS + FILTERS + SLOPPY
+)
 def test_a_query_is_read_the_way_it_was_meant(typed, read):
     assert spelt_out(parse(typed)) == read
 
@@ -148,4 +163,4 @@ def test_any_text_is_refused_or_read_as_what_parsed_shows(typed):
     except BadQuery as refusal:
         assert refusal.code in Fault
     else:
-        assert parse(spelt_out(node)) == node
+        assert parse(spelt_out(node)) == parse(as_typed(node)) == node

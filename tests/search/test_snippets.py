@@ -37,6 +37,7 @@ def shown(query, text):
         ("roof -red site:a.test", "red roof a test", ["roof"]),
         ("屋顶", "屋子的屋顶", ["屋顶"]),
         ("roof", "İİİ 😀 ß roof", ["roof"]),
+        ("屋顶*", "屋子的屋顶", ["屋顶"]),
         ("c++", "C and C++", ["C++"]),
         ("(", "anything", []),
     ],

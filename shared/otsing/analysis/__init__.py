@@ -1,1 +1,1 @@
-"""Words, their languages and their inflected forms."""
+"""Text into terms, for pages (`terms.py`) and queries (`query.py`) alike."""

@@ -1,16 +1,23 @@
 """A page's language: what its text shows, and where that is too short, what its markup says."""
 
-from collections.abc import Sequence
+import os
+import pickle
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from otsing.analysis import model_cache, morphology
+from otsing.analysis import morphology
 from otsing.analysis.languages import SHIPPED
 from otsing.analysis.words import words
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
+T = TypeVar("T")
+
+_CACHE_FOLDER = Path(__file__).parent / "__pycache__"
 _SAMPLES = 4
 _SAMPLE_CHARACTERS = 150
 _CANDIDATES = 3
@@ -37,7 +44,7 @@ def language_of(text: str, declared: str | None = None) -> str | None:
         return declared  # there is no dictionary to speak for it
     if likely[guess] >= _SURE and not any(word.isascii() for word in found):
         declared = None  # the script tells
-    return by_dictionary(found, declared) or declared or fair_guess
+    return _by_dictionary(found, declared) or declared or fair_guess
 
 
 def _expected(code: str, declared: str | None) -> int:
@@ -51,7 +58,7 @@ def _likeliest(sample: str) -> dict[str, float]:
     return {code: chance / total for code, chance in ranked[:_CANDIDATES]}
 
 
-def by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:
+def _by_dictionary(found: Sequence[str], preferred: str | None = None) -> str | None:
     """The shipped language whose dictionary lists most of these words, if one does."""
     voters = [word for word in dict.fromkeys(found) if word.isalpha() and len(word) > 1]
     voters = voters[:: len(voters) // _VOTERS + 1]
@@ -78,4 +85,26 @@ def model() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     unpack = partial(LanguageIdentifier.from_model_file, MODEL_FILE, norm_probs=True)
-    return model_cache.load(f"py3langid-{__version__}", unpack)
+    return load_cached(f"py3langid-{__version__}", unpack)
+
+
+def load_cached(name: str, unpack: Callable[[], T]) -> T:
+    """Data that is slow to unpack, cached beside this module's bytecode and on the same terms:
+    where the cache cannot be written, loading is only slower.
+
+    `name` must change whenever the data may, as with its library's version.
+    """
+    path = _CACHE_FOLDER / f"{name}.pickle"
+    with suppress(OSError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
+        cached: T = pickle.load(file)
+        return cached
+    data, draft = unpack(), path.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):
+        _CACHE_FOLDER.mkdir(exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                pickle.dump(data, file, protocol=5)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return data

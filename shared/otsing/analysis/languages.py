@@ -62,7 +62,8 @@ _FINNISH = _compounding(
     "s>nen", "minen mis nen lainen läinen llinen inen ton tön sti uus yys tus ttaa taa tää ainen"
 )
 _SCANDINAVIAN_AFFIXES = """för for ing ning else het hed lig bar sam som lös løs skap skab isk era
-    ere ande ende are ion tion sjon ation ent ant ist ten den gen ren ter ner ring opp upp inn inne eks kon pro"""
+    ere ande ende are ion tion sjon ation ent ant ist ten den gen ren ter ner
+    ring opp upp inn inne eks kon pro"""
 _SWEDISH = _compounding("s >a >e o>a u>a", _SCANDINAVIAN_AFFIXES)
 _DANO_NORWEGIAN = _compounding("s e", _SCANDINAVIAN_AFFIXES)
 _LATVIAN_ENDINGS = """ajiem ajām ajam ajai ajos ajās ajā iem ais am ām em ēm im īm um ai ei ij as ās

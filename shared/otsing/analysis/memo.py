@@ -8,7 +8,7 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """Twice as fast as `lru_cache`, since a hit keeps no books. When full, it starts afresh."""
+    """Twice as fast as `lru_cache`, since a hit updates nothing. When full, it is emptied."""
 
     def __init__(
         self, work: Callable[[K], V], most: int, keep: Callable[[K], bool] = lambda key: True

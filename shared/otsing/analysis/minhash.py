@@ -1,4 +1,4 @@
-"""Makes the fingerprints that `querying.fingerprints` compares: one-bit minimum hashes of triples.
+"""Makes the fingerprints that `fingerprints.alike` compares: one-bit minimum hashes of triples.
 
 Two texts that share the part J of their word triples differ in about 64 * (1 - J) bits. See Li and
 König, "b-bit minwise hashing", and Li, Owen and Zhang, "One permutation hashing".
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from otsing.analysis.fingerprints import BITS
 
-_SHORT = 40  # words; a shorter text is a copy only word for word
+_SHORT = 40  # words; a shorter text is a duplicate only word for word
 _LONG = 150  # words; a shorter text may be a site's standard notice, so the title must agree
 _BINS = np.arange(BITS, dtype=np.uint64)
 _EMPTY = np.uint64(2**64 - 1)

@@ -27,8 +27,14 @@ class Marker:
     """A query's terms, as one page writes them. `analyzer` is the one that found the page."""
 
     def __init__(self, terms: Sequence[Term], page_forms: str, analyzer: QueryAnalyzer) -> None:
-        self._prefixes = list({words.fold(term.text) for term in terms if isinstance(term, Prefix)})
-        whole = dict.fromkeys(term for term in terms if not isinstance(term, Prefix))
+        # A script without spaces has no word for a prefix to begin, so it is matched as a phrase.
+        whole = dict.fromkeys(
+            Phrase(term.text) if isinstance(term, Prefix) else term
+            for term in terms
+            if not isinstance(term, Prefix) or words.is_unspaced(term.text[-1])
+        )
+        prefixes = (term.text for term in terms if isinstance(term, Prefix))
+        self._prefixes = sorted({words.fold(x) for x in prefixes if not words.is_unspaced(x[-1])})
         self._runs = [list(_runs(term, page_forms, analyzer)) for term in whole]
         self._whole = {word for runs in self._runs for run in runs for each in run for word in each}
         self.terms = len(self._runs) + len(self._prefixes)
@@ -44,7 +50,7 @@ class Marker:
     def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
         """Those in a text, or in a part of it that lies between words."""
         part = text[start:end]
-        begun = [set(starting_with(prefix, part)) for prefix in self._prefixes]
+        begun = [set(_starting_with(prefix, part)) for prefix in self._prefixes]
         if not (found := words.find(part, self._whole.union(*begun))):
             return []
         marks = {
@@ -76,7 +82,7 @@ def spans(marks: Iterable[Mark]) -> list[Span]:
     return joined
 
 
-def starting_with(prefix: str, text: str) -> list[str]:
+def _starting_with(prefix: str, text: str) -> list[str]:
     """Each of the text's words that starts so, as often as it occurs."""
     candidates = re.findall(rf"(?<![^\W_]){re.escape(prefix)}\S{{0,100}}", text.lower())
     return [word for word in words.words(" ".join(candidates)) if word.startswith(prefix)]

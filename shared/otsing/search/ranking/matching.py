@@ -79,10 +79,10 @@ def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     if not said:
         return either([])
     if isinstance(leaf, Prefix) and not is_unspaced(said[-1]):
-        start = [either([starting(each, said[-1]) for each in word_fields(leaf.where)])]
+        start = [either([starting(each, said[-1]) for each in _word_fields(leaf.where)])]
         before = [term(Phrase(" ".join(said[:-1]), leaf.where), analyzer)] if said[:-1] else []
         return {"bool": {"filter": before + start}}
-    clauses = [as_typed(each, said) for each in word_fields(leaf.where)]
+    clauses = [as_typed(each, said) for each in _word_fields(leaf.where)]
     if field and isinstance(leaf, Word):
         clauses.append(in_a_row(field, said, analyzer))
     elif field and isinstance(leaf, Phrase) and leaf.written:
@@ -90,7 +90,7 @@ def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     return either(clauses)
 
 
-def word_fields(where: Where) -> tuple[str, ...]:
+def _word_fields(where: Where) -> tuple[str, ...]:
     return WORD_FIELDS[_TERM_FIELDS[where]] if where in _TERM_FIELDS else (fields.URL_WORDS,)
 
 

@@ -1,7 +1,7 @@
 """What a query means, as a typed tree. Every `text` is lower case, composed and not syntax."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -137,14 +137,3 @@ def leaves(node: Node, wanted: bool = True) -> Iterator[tuple[Term | Filter, boo
 
 def wanted_terms(node: Node) -> list[Term]:
     return [leaf for leaf, wanted in leaves(node) if wanted and isinstance(leaf, Term)]
-
-
-def reworded(node: Node, new_words: Mapping[str, str]) -> Node:
-    """The same query with some of its wanted words replaced."""
-    match node:
-        case And(parts) | Or(parts):
-            return type(node)(tuple(reworded(part, new_words) for part in parts))
-        case Word(text) | Phrase(text):
-            new = " ".join(new_words.get(word, word) for word in text.split())
-            return node if new == text else replace(node, text=new, written="")
-    return node
