@@ -28,6 +28,7 @@ def test_the_text_decides_whatever_the_markup_says(language, declared):
         ("Katusele plekk", None, "et"),
         ("Katusele plekk", "en", "et"),
         ("Roof repairs", "et", "en"),
+        ("Die Kinder und der Hund", None, "de"),
         ("Kontakt", "de", "de"),
         ("12 345", "lv", "lv"),
         ("", None, None),

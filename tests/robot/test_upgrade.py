@@ -1,4 +1,4 @@
-"""An index of an older format answers as before, takes new pages, and is rebuilt without a fetch."""
+"""An index of an older format answers, takes new pages, and is rebuilt without a fetch."""
 
 import json
 from datetime import UTC, datetime

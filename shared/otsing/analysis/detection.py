@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from otsing.analysis import morphology
+from otsing.analysis import function_words, morphology
 from otsing.analysis.languages import SHIPPED
 from otsing.analysis.words import words
 
@@ -44,7 +44,13 @@ def language_of(text: str, declared: str | None = None) -> str | None:
         return declared  # there is no dictionary to speak for it
     if likely[guess] >= _SURE and not any(word.isascii() for word in found):
         declared = None  # the script tells
-    return _by_dictionary(found, declared) or declared or fair_guess
+    listed_in = _by_dictionary(found, declared)
+    # A shipped dictionary may list most of another language's few words, as English does those of
+    # "die Kinder spielen". A function word that only the other one has decides.
+    telling = function_words.of(guess) - function_words.of(listed_in or guess)
+    if not declared and likely[guess] >= _SURE and not telling.isdisjoint(found):
+        return guess
+    return listed_in or declared or fair_guess
 
 
 def _expected(code: str, declared: str | None) -> int:

@@ -69,7 +69,8 @@ def _unspaced(field: str, characters: list[str], analyzer: QueryAnalyzer, boost:
 
 
 def as_typed(field: str, words: Sequence[str], boost: float = 1) -> Clause:
-    if len(words) != 1 or is_unspaced(words[0]):
+    # A sign alone stays whole, so that "net" does not pass for .net as typed. An address has none.
+    if len(words) != 1 or is_unspaced(words[0]) or field == fields.URL_WORDS:
         words = _indexed(words)
     if len(words) == 1:
         return {"term": {field: {"value": words[0], "boost": boost}}}
