@@ -162,6 +162,7 @@ def test_phrases_exclusions_and_filters_are_never_dropped(corpus, query, found):
         ("CREATE TABLE IF NOT EXISTS", "create"),
         ("psql -c", "options"),
         ("-c", "options"),
+        ("list WHERE (cost IS NOT NULL) AND cost NOT IN (write)", "null"),
     ],
 )
 def test_pasted_code_is_read_literally(corpus, query, first):

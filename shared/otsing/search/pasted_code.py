@@ -8,7 +8,9 @@ words. Prose writes "not" in lower case and no minus before a word, so `roof NOT
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from otsing.analysis.words import words
 from otsing.index import fields, texts
 from otsing.index.index import PageIndex
 from otsing.search.limits import BadQuery
@@ -16,14 +18,16 @@ from otsing.search.ranking.query import Criteria, ranked_query
 from otsing.search.request import Match, Model
 from otsing.search.syntax.parser import parse
 
-_PAGES_READ = 5
-_OPERATORS = ("AND", "OR", "NOT")
-_OPERATOR = "|".join(_OPERATORS)
-_NEIGHBOUR = rf"(?!(?:{_OPERATOR})\b)\w+(?![\w:*])"
+_PAGES_READ = 5  # for each operator
+_WORDS_SCORED = 20
+_MAX_OPERATORS = 6  # of one query; any further ones stay operators
+_NEIGHBOUR = r"(?!(?:AND|OR|NOT)\b)\w+(?![^\s(),;])"
+# AND is left alone, since it means the same either way.
 _PATTERN = re.compile(
     rf"""
-      "[^"]*"  # a phrase, which is passed over
-    | (?<!\S) (?P<clause> (?:{_NEIGHBOUR}\s+)? (?:(?:{_OPERATOR})\b\s*(?:{_NEIGHBOUR})?\s*?)+ )
+      "[^"]*"  # a phrase, which is skipped
+    | (?<![^\s(]) (?:(?P<left>{_NEIGHBOUR})\s+)?
+      (?P<operator> OR(?:\s+NOT)? | NOT ) (?![^\s(]) (?:\s+(?P<right>{_NEIGHBOUR}))?
     | (?<!\S) (?P<option> -\w[\w-]* ) (?![\w:*-])
     """,
     re.VERBOSE,
@@ -32,17 +36,18 @@ _PATTERN = re.compile(
 
 @dataclass(frozen=True)
 class _Operator:
-    span: tuple[int, int]
+    span: tuple[int, int]  # in the query
     literal: str  # the query text that finds it as words
     in_page: re.Pattern[str]
 
 
 def literally(index: PageIndex, query: str) -> str | None:
     """The query with the operators that are pasted code turned into text, if it has any."""
-    if not (operators := list(_operators(query))):
-        return None
-    pages = _best_texts(index, _rewritten(query, operators))
-    code = [each for each in operators if any(map(each.in_page.search, pages))]
+    code = [
+        each
+        for each in islice(_operators(query), _MAX_OPERATORS)
+        if any(map(each.in_page.search, _best_texts(index, each.literal.strip('"'), query)))
+    ]
     return _rewritten(query, code) if code else None
 
 
@@ -51,28 +56,31 @@ def _operators(query: str) -> Iterator[_Operator]:
         if option := found["option"]:
             pattern = rf"(?<![\w-]){re.escape(option)}(?![\w-])"
             yield _Operator(found.span(), option[1:], re.compile(pattern))
-        elif found["clause"] and len(said := found["clause"].split()) > 1:
-            pattern = r"\s+".join(word if word in _OPERATORS else f"(?i:{word})" for word in said)
-            literal = f'"{" ".join(said)}" '
-            yield _Operator(found.span(), literal, re.compile(rf"\b{pattern}\b"))
+        elif sides := [side for side in ("left", "right") if found[side]]:
+            # In `price NOT IN`, the capitals are the code, and price is the visitor's own name.
+            sides = [side for side in sides if found[side].isupper()] or sides
+            spans = [found.span(group) for group in ("operator", *sides)]
+            start, end = min(spans)[0], max(spans)[1]
+            said = query[start:end].split()
+            pattern = r"\s+".join(word if word.isupper() else f"(?i:{word})" for word in said)
+            yield _Operator((start, end), f'"{" ".join(said)}"', re.compile(rf"\b{pattern}\b"))
 
 
 def _rewritten(query: str, code: list[_Operator]) -> str:
     for each in reversed(code):
-        query = query[: each.span[0]] + each.literal + query[each.span[1] :]
+        query = f"{query[: each.span[0]]}{each.literal} {query[each.span[1] :]}"
     return " ".join(query.split())
 
 
-def _best_texts(index: PageIndex, query: str) -> list[str]:
+def _best_texts(index: PageIndex, phrase: str, query: str) -> list[str]:
+    """The texts of the pages that have a phrase, and best match the words of the query."""
+    rest = " ".join(words(query)[:_WORDS_SCORED])
     try:
-        criteria = Criteria.of(parse(query), Match.ANY, index.analyzer())
+        criteria = Criteria.of(parse(f'{rest} "{phrase}"'), Match.ANY, index.analyzer())
     except BadQuery:
         return []
-    body = {
-        "size": _PAGES_READ,
-        "track_total_hits": False,
-        "_source": [fields.TITLE, *texts.FIELDS],
-    }
+    stored = [fields.TITLE, *texts.FIELDS]
+    body = {"size": _PAGES_READ, "track_total_hits": False, "_source": stored}
     answer = index.search(ranked_query(criteria, Model.WEB).body() | body)
     pages = (hit["_source"] for hit in answer["hits"]["hits"])
     return [f"{page.get(fields.TITLE, '')}\n{texts.of(page).main}" for page in pages]

@@ -129,7 +129,8 @@ class _SearchRun:
 
     def reading(self) -> tuple[Reading, list[Notice]]:
         reading, notices = self.first_reading(), []
-        if not self.find(reading.criteria).total and (unquoted := _unquoted(reading.text)):
+        finds_nothing = not self.find(reading.criteria).total
+        if finds_nothing and not reading.code and (unquoted := _unquoted(reading.text)):
             criteria = Criteria.of(unquoted, self.request.matching, self.index.analyzer())
             reading = replace(reading, criteria=criteria)
             notices.append(Notice.UNQUOTED)
@@ -234,11 +235,11 @@ class _SearchRun:
         criteria = reading.criteria
         if self.request.matching is not Match.AUTO or criteria.needed is None:
             return {}
+        plain, expanded = plain_parts(criteria.node), self._with_synonyms(criteria).node
         clauses = {
-            as_typed(part): matching_clause(
-                self._with_synonyms(replace(criteria, node=part, needed=1))
-            )
-            for part in plain_parts(criteria.node)
+            as_typed(part): matching_clause(replace(criteria, node=choices, needed=1))
+            for part, choices in zip(conjuncts(criteria.node), conjuncts(expanded), strict=True)
+            if part in plain
         }
         return matches.unmatched(self.index, hits, clauses)
 
