@@ -100,9 +100,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2, Embed: 2 }
-    medium: { Fetch: 50, Index: 4, Embed: 8 }
-    large: { Fetch: 300, Index: 16, Embed: 32 }
+    small: { Fetch: 4, Index: 2, Embed: "2" }
+    medium: { Fetch: 50, Index: 4, Embed: "8" }
+    large: { Fetch: 300, Index: 16, Embed: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
