@@ -1,6 +1,7 @@
 """Builds a language's trie from the packed word list that simplemma installs."""
 
 import fcntl
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ from otsing.analysis.languages import Language
 from otsing.analysis.words import WORD, fold_uncached
 
 _SHORT = 4  # letters
+_FOLDED_LATIN = re.compile(
+    "[a-zà-öø-ıĵ-ľł-ňŋ-ž]+"
+)  # the lower-case ones of these fold to themselves
 
 
 def build(language: Language) -> BytesTrie:
@@ -50,7 +54,11 @@ def _folded_pairs(language: Language) -> Iterator[tuple[str, str]]:
             continue  # a name
         if lemma != last_lemma:  # a lemma's forms mostly come in a row
             last_lemma, folded = lemma, fold_uncached(lemma) if _is_one_word(lemma) else ""
-        if folded and _is_one_word(form):
+        if not folded:
+            continue
+        if _FOLDED_LATIN.fullmatch(form) and form.islower():  # as most of some millions are
+            yield form, folded
+        elif _is_one_word(form):
             yield fold_uncached(form), folded
 
 
