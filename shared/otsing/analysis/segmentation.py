@@ -23,7 +23,8 @@ _THAI = "\u0e01-\u0e4e"
 _JAPANESE = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _OWN_LETTERS = {"ja": _JAPANESE, "th": re.compile(f"[{_THAI}]"), "ko": re.compile("[가-힣]")}
 _ONLY_HIRAGANA = re.compile(f"[{_HIRAGANA}]+")
-_SCRIPT_RUN = re.compile(
+# Compiled on first use: its large classes would slow the start of every search function.
+_SCRIPT_RUN = (
     f"(?P<thai>[{_THAI}]+)|(?P<han>[{HAN}{_HIRAGANA}{_KATAKANA}]+)|[^{UNSPACED}]+"
     f"|(?:(?![{_THAI}{HAN}{_HIRAGANA}{_KATAKANA}])[{UNSPACED}])+"
 )
@@ -63,7 +64,7 @@ def language_of(text: str) -> str | None:
 
 
 def _cut(run: str) -> Iterator[str]:
-    for found in _SCRIPT_RUN.finditer(run):
+    for found in re.finditer(_SCRIPT_RUN, run):
         text = found[0]
         if is_function_word(text) or not (found["thai"] or found["han"]):
             cuts = set()

@@ -31,7 +31,7 @@ _APOSTROPHES = "'’"
 _ELIDED = "l|d|j|m|n|s|t|c|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull"
 # What an apostrophe only leans on a word: l'école, user's. Joining it would make other words.
 CLITIC = re.compile(
-    rf"^(?:{_ELIDED})[{_APOSTROPHES}](?={LETTER}{{2}})|(?<={LETTER})[{_APOSTROPHES}](?:s|ll|re|ve|d|m)$",
+    rf"^(?:{_ELIDED})[{_APOSTROPHES}](?=[^\W_]{{2}})|(?<=[^\W_])[{_APOSTROPHES}](?:s|ll|re|ve|d|m)$",
     re.IGNORECASE,
 )
 _RUN = re.compile(
@@ -39,7 +39,7 @@ _RUN = re.compile(
     rf"|{LETTER}+(?:(?:[-‐‑.·{_APOSTROPHES}]|_+){LETTER}+)*"
 )
 _PIECE = re.compile("[A-Z]{2,}[a-z](?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")  # URLs, HTML, Ab
-_LETTERS = re.compile(f"{LETTER}+")
+_LETTERS = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[\d.-]+")
 _TWO_NUMBERS = re.compile(r"\d \d")
 _BRACKETS_AS_SPACES = bytes.maketrans(b'()[]{},;"\n', b" " * 10)
