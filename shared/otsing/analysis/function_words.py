@@ -1,8 +1,7 @@
 """The words that say little of a subject: articles, pronouns, prepositions and question words.
 
 They are indexed and matched like any other, but weigh less, and a question can do without them.
-The published stop lists are not used because they have content words too: stopwords-iso lists
-"computer", "empleo" and "Recht", which a query must never lose.
+Unlike a general stop list, these have no content words, which a query must never lose.
 """
 
 from functools import cache
