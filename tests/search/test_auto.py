@@ -89,6 +89,11 @@ def test_the_page_that_has_a_questions_words_in_one_passage_comes_first(corpus):
     assert "passage" in [reason.part for reason in answer.results[0].explanation]
 
 
+def test_a_phrase_counts_among_the_words_that_a_page_has_of_a_question(corpus):
+    answer = ask(corpus, 'how do I repair a "leaking gutter" in winter')
+    assert (names(answer), kinds(answer)) == (["gutter"], ["content_words"])
+
+
 def test_a_contraction_in_a_question_is_no_phrase(corpus):
     answer = ask(corpus, "why doesn't my roof's slate leak")
     assert (names(answer)[0], answer.parsed) == ("roof", "roof AND slate AND leak")

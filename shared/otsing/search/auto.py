@@ -153,7 +153,10 @@ def _most(count: int) -> int:
 
 
 def _needing(criteria: Criteria, share: Callable[[int], int]) -> Criteria:
-    return replace(criteria, needed=share(len(plain_parts(criteria.node))))
+    """`share` gives how many of all the terms are needed. Phrases always are, and count too."""
+    phrases = sum(bool(tree.wanted_terms(part)) for part in binding_parts(criteria.node))
+    needed = share(len(plain_parts(criteria.node)) + phrases) - phrases
+    return replace(criteria, needed=max(needed, 1))
 
 
 def _particles(text: str, node: Node) -> int:
