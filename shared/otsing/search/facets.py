@@ -7,6 +7,7 @@ OpenSearch answers from its request cache when the visitor turns a page or chang
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from otsing.index import fields
 from otsing.index.index import Json, PageIndex
@@ -132,12 +133,20 @@ def _largest_first(values: Iterable[str], counts: Counter[str]) -> list[FacetVal
 
 def narrowed(query: str, only: tree.Filter) -> str:
     """The query with one more filter, in the visitor's own words unless they end sloppily."""
-    appended = f"{query.strip()} {as_typed(only)}"
+    if node := _if_open_ended(query):
+        return as_typed(tree.all_of(node, only))
+    return f"{query.strip()} {as_typed(only)}"
+
+
+@lru_cache(maxsize=16)  # a page narrows one query in many ways
+def _if_open_ended(query: str) -> tree.Node | None:
+    """The query as parsed, if its end would swallow a filter, as an open quote or an OR does."""
+    probe = tree.InLanguage("en")
     try:
-        meant = tree.all_of(parse(query), only)
+        node = parse(query)
     except BadQuery:  # pasted code that only `match=auto` can read
-        return appended
+        return None
     with suppress(BadQuery):
-        if parse(appended) == meant:
-            return appended
-    return as_typed(meant)
+        if parse(f"{query.strip()} {as_typed(probe)}") == tree.all_of(node, probe):
+            return None
+    return node

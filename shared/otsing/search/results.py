@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from otsing.analysis.query import QueryAnalyzer
@@ -21,6 +22,20 @@ from otsing.search.syntax.tree import Term, Word
 _IN_FRAGMENT = "!$&'()*+,;=:@/?"  # what RFC 3986 allows there, beside unreserved characters
 
 
+class Sought(NamedTuple):
+    """What the snippets of one search look for."""
+
+    terms: Sequence[Term]  # are marked
+    content_terms: Sequence[Term]  # choose the passage: all but the function words
+    analyzer: QueryAnalyzer
+
+    @classmethod
+    def of(cls, terms: Sequence[Term], analyzer: QueryAnalyzer) -> "Sought":
+        content = analyzer.content_words([term.text for term in terms])
+        kept = [x for x in terms if not isinstance(x, Word) or x.text in content]
+        return cls(terms, kept or terms, analyzer)
+
+
 def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
     """The stored fields of the hits, by URL. A page that has just been removed is missing."""
     found = index.sources(
@@ -33,12 +48,11 @@ def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
 def result(
     hit: Hit,
     source: Json,
-    terms: Sequence[Term],
-    analyzer: QueryAnalyzer,
+    sought: Sought,
     more_from_site: str | None,
     explanation: list[Reason] | None,
 ) -> Result:
-    (snippet, heading), listing = _snippet(source, terms, analyzer), _listing(source)
+    (snippet, heading), listing = _snippet(source, sought), _listing(source)
     has_copy = hit.fetched and not source.get(fields.NOARCHIVE)
     return Result(
         url=hit.url,
@@ -59,16 +73,14 @@ def result(
     )
 
 
-def _snippet(
-    source: Json, terms: Sequence[Term], analyzer: QueryAnalyzer
-) -> tuple[Snippet, Heading | None]:
+def _snippet(source: Json, sought: Sought) -> tuple[Snippet, Heading | None]:
     """The snippet, and the heading of the part of the page that it is from."""
     if source.get(fields.NOSNIPPET):
         return Snippet(), None
     forms, other, text = texts.of(source)
     title = source.get(fields.TITLE, "")
+    terms, content_terms, analyzer = sought
     marker = Marker(terms, forms, analyzer)
-    content_terms = _without_function_words(terms, analyzer)
     chooser = marker if len(content_terms) == len(terms) else Marker(content_terms, forms, analyzer)
     in_title = {mark.term for mark in chooser.marks(title)}
 
@@ -87,12 +99,6 @@ def _snippet(
         if passage := snippets.best_passage(fallback, chooser):
             return snippets.cut(fallback, passage, marker), None
     return snippets.cut(body or description, None, marker), None
-
-
-def _without_function_words(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Sequence[Term]:
-    content = analyzer.content_words([term.text for term in terms])
-    kept = [x for x in terms if not isinstance(x, Word) or x.text in content]
-    return kept or terms
 
 
 def _offsets(text: str, outline: Sequence[Heading]) -> list[int]:

@@ -191,6 +191,7 @@ class _SearchRun:
             return []
         criteria = self._with_synonyms(reading.criteria)
         terms = [*tree.wanted_terms(reading.criteria.node), *(s.word for s in criteria.synonyms)]
+        sought = results.Sought.of(terms, criteria.analyzer)
         sources, missing = results.sources(self.index, hits), self._missing(reading, hits)
         query = self.query(reading.criteria)
         why = reasons(self.index, query, hits) if self.request.explain else {}
@@ -199,9 +200,7 @@ class _SearchRun:
         shown = []
         for hit in hits:
             if source := sources.get(hit.url):  # else the page has just been removed
-                result = results.result(
-                    hit, source, terms, criteria.analyzer, more[hit.site], why.get(hit.url)
-                )
+                result = results.result(hit, source, sought, more[hit.site], why.get(hit.url))
                 if hit.pinned or missing.get(hit.url):
                     lacks = missing.get(hit.url, [])
                     result = result.model_copy(

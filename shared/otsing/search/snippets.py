@@ -124,6 +124,9 @@ class _Scorer:
     def under_best_heading(self, headings: Sequence[int]) -> Passage | None:
         """A line that ends with a question mark counts as a heading, whatever its markup."""
         text = self._text
+        may_ask = self._marker.terms > 1 and any(x.search(text) for x in _QUESTION_ENDS)
+        if len(self._in_title) == self._marker.terms and not may_ask:
+            return None  # no heading can earn a bonus
         ends = (found.start() for pattern in _QUESTION_ENDS for found in pattern.finditer(text))
         questions = (text.rfind("\n", 0, end) + 1 for end in ends)
         lines = {
