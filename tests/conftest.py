@@ -70,3 +70,8 @@ def module_index_prefix(opensearch_url):
 @pytest.fixture
 def connections(tmp_path, opensearch_url, index_prefix):
     return embedded(tmp_path / "data", opensearch_url, index_prefix)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on the tests' names, and gzip's bytes hold the time of day."""
+    return argname if isinstance(val, bytes) else None
