@@ -973,17 +973,25 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: MakesDomain
     Properties:
-      AlarmDescription: A node has under 3 GB of disk left. Raise OpenSearchVolumeGiB.
-      Namespace: AWS/ES
-      MetricName: FreeStorageSpace
-      Dimensions:
-        - { Name: DomainName, Value: !Ref Domain }
-        - { Name: ClientId, Value: !Ref AWS::AccountId }
-      Statistic: Minimum
-      Period: 300
+      # AWS blocks writes when a fifth is left, or 20 GiB if that is less.
+      AlarmDescription: A node has under a quarter of its disk left. Raise OpenSearchVolumeGiB.
+      Metrics:
+        - Id: share
+          Expression: !Sub free / (${OpenSearchVolumeGiB} * 1024)
+        - Id: free
+          ReturnData: false
+          MetricStat:
+            Metric:
+              Namespace: AWS/ES
+              MetricName: FreeStorageSpace
+              Dimensions:
+                - { Name: DomainName, Value: !Ref Domain }
+                - { Name: ClientId, Value: !Ref AWS::AccountId }
+            Stat: Minimum
+            Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: LessThanThreshold
-      Threshold: 3072
+      Threshold: 0.25
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
