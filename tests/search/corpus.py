@@ -22,6 +22,16 @@ def page(url, text, title="Leht", *, language="et", anchor=None, rank=0, entry=N
     )
 
 
+# Words that begin alike, or differ only in an accent.
+LOOKALIKES = (
+    page("http://a.test/1", "Õun kukkus. Tööpäev lõppes.", "Aiandus"),
+    page("http://a.test/2", "Plekk katus, katel ja sõda.", "Katus"),
+    page("http://a.test/3", "Kivi katus ja sõda."),
+    page("http://a.test/4", "Katki on raamatukogu. Sõda."),
+    page("http://a.test/5", "Soda is sweet.", language="en"),
+)
+
+
 class Corpus:
     def __init__(self, opensearch_url, prefix, pages, entries=()):
         self.index = PageIndex.connect(opensearch_url, prefix)

@@ -10,7 +10,7 @@ from otsing.search import spelling
 from otsing.search.limits import BadQuery
 from otsing.search.spelling import typos
 from otsing.search.syntax.parser import parse
-from tests.search.corpus import page
+from tests.search.corpus import LOOKALIKES, page
 from tests.search.strategies import typed_queries
 
 MANUAL = {
@@ -36,11 +36,7 @@ MANUAL = {
 def corpus(make_corpus):
     return make_corpus(
         [
-            page("http://a.test/1", "Õun kukkus. Tööpäev lõppes.", "Aiandus"),
-            page("http://a.test/2", "Plekk katus, katel ja sõda.", "Katus"),
-            page("http://a.test/3", "Kivi katus ja sõda."),
-            page("http://a.test/4", "Katki on raamatukogu. Sõda."),
-            page("http://a.test/5", "Soda is sweet.", language="en"),
+            *LOOKALIKES,
             *(
                 page(f"http://manual.test/{number}/{copy}", text, "Manual", language=None)
                 for number, (text, pages) in enumerate(MANUAL.items())

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from otsing.search.suggestions import suggest
-from tests.search.corpus import page
+from tests.search.corpus import LOOKALIKES, page
 from tests.search.strategies import typed_queries
 
 
@@ -12,11 +12,7 @@ from tests.search.strategies import typed_queries
 def corpus(make_corpus):
     return make_corpus(
         [
-            page("http://a.test/1", "Õun kukkus. Tööpäev lõppes.", "Aiandus"),
-            page("http://a.test/2", "Plekk katus, katel ja sõda.", "Katus"),
-            page("http://a.test/3", "Kivi katus ja sõda."),
-            page("http://a.test/4", "Katki on raamatukogu. Sõda."),
-            page("http://a.test/5", "Soda is sweet.", language="en"),
+            *LOOKALIKES,
             page("http://b.test/1", "Run pg_dump, or pg_dumpall. PG during the day.", "Backups"),
             page("http://b.test/2", "Use os.path.join. The OS passes it on.", "pg_dump"),
             page(

@@ -26,6 +26,8 @@ _FLAGS = (
     "--disable-gpu",
 )
 
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
 
 @contextmanager
 def launched() -> Iterator[Browser]:

@@ -6,6 +6,7 @@ import uuid
 from dataclasses import dataclass, replace
 
 import pytest
+from playwright.sync_api import expect
 
 from otsing.admin import catalogue, seeds
 from otsing.catalogue import spreadsheet
@@ -16,6 +17,7 @@ from otsing.web import events
 from otsing_local import demo, gateway
 from otsing_local.invoke import invoke
 from otsing_local.runtime import Runtime
+from tests.support import chromium
 from tests.support.web import Web
 from tests.web import odd_web
 
@@ -91,3 +93,31 @@ def site_with_index_down(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         yield Site(embedded(tmp_path, f"http://127.0.0.1:{closed.getsockname()[1]}"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with chromium.launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser, site):
+    """Opens a page. Afterwards none may have raised, shown a dialog or asked another host."""
+    contexts, faults = [], []
+
+    def opened(address="", **options):
+        contexts.append(browser.new_context(**{"locale": "en", **options}))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.goto(f"{site.url}/{address}")
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []

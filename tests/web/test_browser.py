@@ -8,11 +8,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from otsing.model import urls
-from tests.support import chromium
+from tests.support.chromium import PHONE
 from tests.support.web import Reply, Web
 from tests.web.odd_web import ENTRY, MARKUP, MARKUP_URL
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 PAGES = [
     "",
     "?q=katus",
@@ -32,35 +31,6 @@ PAGES = [
     "cache?url=http://katus.test/&q=katus",
     "nothing/here",
 ]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium.launched() as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_page(browser, site):
-    """Opens a page. Afterwards none may have raised, shown a dialog or asked another host."""
-    contexts, faults = [], []
-
-    def opened(address="", **options):
-        contexts.append(browser.new_context(**{"locale": "en", **options}))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.goto(f"{site.url}/{address}")
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def follow(page, name):

@@ -6,33 +6,7 @@ import pytest
 import turbohtml
 from playwright.sync_api import expect
 
-from tests.support import chromium
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium.launched() as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_page(browser, site):
-    pages, errors = [], []
-
-    def open_page(address, **options):
-        pages.append(browser.new_page(locale="en", **options))
-        pages[-1].on("pageerror", errors.append)
-        pages[-1].goto(f"{site.url}/{address}")
-        return pages[-1]
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert errors == []
+from tests.support.chromium import PHONE
 
 
 def tap(page, *keys):

@@ -30,7 +30,7 @@ class OutOfTime(Exception):
 
 class HostSession:
     def __init__(self, rows: Rows, host: HostRecord, settings: Settings, clock: Clock) -> None:
-        self.host = host  # with what this session has learnt
+        self.host = host  # with what these requests have shown
         self.client = Client(settings.robot.user_agent, settings.crawl.timeout, host.cookies)
         self._rows, self._clock, self._settings = rows, clock, settings
         self._last_start = clock.now() + lease.STARTING_SECONDS
