@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared/data
 
-.PHONY: demo install test test-stack lint faults conformance bench pins
+.PHONY: demo install test test-faults test-stack lint faults conformance bench pins
 
 demo: install
 	$(BIN)/otsing demo
@@ -18,8 +18,15 @@ $(VENV)/.installed: pyproject.toml infra/pins.txt
 	touch $@
 
 # More workers than cores, since many tests wait on a crawl delay or a server.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+FAULT_TESTS := tests/commands/test_faults.py tests/whole/test_faults_on_aws.py
+
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) $(FAULT_TESTS:%=--ignore=%)
+
+# Kills, outages and throttling, each during a whole crawl.
+test-faults: install
+	$(PYTEST) $(FAULT_TESTS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -31,7 +38,7 @@ lint: install
 # The fault tests at full size.
 faults: install
 	OTSING_TEST_KILLS=50 OTSING_TEST_OUTAGE_SECONDS=180 OTSING_TEST_FAULT_SEEDS=5 \
-		$(BIN)/pytest tests/commands/test_faults.py tests/whole
+		$(BIN)/pytest $(FAULT_TESTS)
 
 conformance: install
 	$(BIN)/python -m tests.conformance $(DATA)

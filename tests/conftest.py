@@ -19,6 +19,8 @@ for name in [name for name in os.environ if name.startswith("OTSING_")]:
     if not name.startswith("OTSING_TEST_") and name != "OTSING_CACHE":
         del os.environ[name]
 shut_out_aws()
+# Otherwise every command under test would compile Otsing's source anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -38,6 +40,10 @@ def pytest_configure(config):
         folder = Path(tempfile.mkdtemp(prefix="otsing-tests-"))
         folder.chmod(0o755)
         os.environ["OTSING_TEST_OPENSEARCH_FOLDER"] = str(folder)
+        # In a run this short, Java's optimising compiler costs more time than it saves.
+        options = EmbeddedOpenSearch(folder).home() / "config" / "jvm.options.d"
+        options.mkdir(parents=True)
+        (options / "tests.options").write_text("-XX:TieredStopAtLevel=1\n")
         config.add_cleanup(lambda: shutil.rmtree(folder))
         config.add_cleanup(EmbeddedOpenSearch(folder).stop)
 

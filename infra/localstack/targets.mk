@@ -14,7 +14,7 @@ localstack: $(LOCALSTACK)/.installed
 # Without Docker, LocalStack has no DynamoDB, so the table's contract is left out.
 test-localstack: $(LOCALSTACK)/.installed
 	infra/localstack/run.sh $(LOCALSTACK)/bin/python \
-		$(BIN)/pytest -k localstack tests/stores/test_queue.py tests/stores/test_bucket.py
+		$(BIN)/pytest -k localstack tests/storage/test_queue.py tests/storage/test_bucket.py
 
 # localstack-core starts only with the dependencies of its own date.
 localstack-pins:
