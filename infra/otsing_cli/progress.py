@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from otsing.admin import status
 from otsing.admin.installation import Installation, Tick
-from otsing_cli.terminal import counted, say
+from otsing_cli.terminal import counted, plain, say
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -25,6 +25,7 @@ def showing(describe: Callable[[], str]) -> Iterator[Tick]:
         yield _every(_LOG_SECONDS, describe, say)
         return
     from rich.console import Console
+    from rich.text import Text  # a plain string would be read as markup
 
     with ExitStack() as stack:
 
@@ -32,13 +33,13 @@ def showing(describe: Callable[[], str]) -> Iterator[Tick]:
         def line() -> "Status":
             return stack.enter_context(Console(stderr=True).status(""))
 
-        yield _every(_LIVE_SECONDS, describe, lambda text: line().update(text))
+        yield _every(_LIVE_SECONDS, describe, lambda text: line().update(Text(text)))
 
 
 def crawling(installation: Installation) -> str:
     now = status.progress(installation)
     line = f"{counted(now.stored, 'page')} stored; {counted(now.due, 'URL')} due of {now.known:,}"
-    return line + ("; indexing" if now.queued and not now.due else "") + _embedding(now)
+    return line + ("; indexing" if now.queued and not now.due else "") + _waiting(now)
 
 
 def importing(installation: Installation) -> str:
@@ -48,10 +49,12 @@ def importing(installation: Installation) -> str:
 
 def indexing(installation: Installation) -> str:
     now = status.progress(installation)
-    return f"Indexing: {counted(now.queued, 'message')} queued{_embedding(now)}"
+    return f"Indexing: {counted(now.queued, 'message')} queued{_waiting(now)}"
 
 
-def _embedding(now: status.CrawlProgress) -> str:
+def _waiting(now: status.CrawlProgress) -> str:
+    if now.index_fault and now.queued:
+        return f". {plain(now.index_fault)}"
     return f"; {counted(now.to_embed, 'page')} to embed" if now.to_embed else ""
 
 

@@ -13,7 +13,9 @@ FRONT = "http://a.test/"
 FULL = IndexDown("The disk is full.")
 
 
-def test_a_day_of_outage_takes_few_tries_and_is_logged_once(robot, caplog):
+def test_a_day_of_outage_takes_few_tries_and_is_logged_once(robot, monkeypatch):
+    logged = []
+    monkeypatch.setattr(outage._log, "warning", lambda form, error: logged.append(error))
     rows, now, pauses = robot.connections.rows, 0, []
     while now < 86_400:
         pauses.append(outage.pause_after(rows, FULL, now))
@@ -21,7 +23,7 @@ def test_a_day_of_outage_takes_few_tries_and_is_logged_once(robot, caplog):
     assert pauses == sorted(pauses)
     assert (pauses[0], pauses[-1]) == (10, 900)
     assert len(pauses) < 150
-    assert caplog.messages == [str(FULL)]
+    assert logged == [FULL]
 
 
 def test_a_later_outage_begins_with_a_short_pause(robot):

@@ -25,6 +25,7 @@ class CrawlProgress:
     stored: int
     queued: int  # messages that wait for the index function
     to_embed: int
+    index_fault: str | None
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def progress(installation: Installation) -> CrawlProgress:
         totals.get("stored", 0),
         queues.pages.backlog().size + queues.tasks.backlog().size,
         totals.get(embeddings.WAITING, 0),
+        _index_fault(connections),
     )
 
 
@@ -100,11 +102,16 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         queued={name: queue.backlog().size for name, queue in queues.items()},
         dead_letters=sum(queue.dead_letters.backlog().size for queue in queues.values()),
         rest=state.pause(now),
-        index_fault=fault.cause if (fault := outage.current(rows, now)) else None,
+        index_fault=_index_fault(connections),
         reindexing=rebuild.under_way(rows) is not None,
         embedded=totals.get(embeddings.EMBEDDED, 0),
         to_embed=totals.get(embeddings.WAITING, 0),
     )
+
+
+def _index_fault(connections: Connections) -> str | None:
+    ongoing = outage.current(connections.rows, connections.clock.now())
+    return ongoing.cause if ongoing else None
 
 
 def _index_figures(connections: Connections) -> tuple[int | None, int | None]:
