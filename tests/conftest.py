@@ -41,7 +41,7 @@ def pytest_configure(config):
         folder.chmod(0o755)
         os.environ["OTSING_TEST_OPENSEARCH_FOLDER"] = str(folder)
         # In a run this short, Java's optimising compiler costs more time than it saves.
-        options = EmbeddedOpenSearch(folder).home() / "config" / "jvm.options.d"
+        options = folder / "opensearch" / "home" / "config" / "jvm.options.d"
         options.mkdir(parents=True)
         (options / "tests.options").write_text("-XX:TieredStopAtLevel=1\n")
         config.add_cleanup(lambda: shutil.rmtree(folder))

@@ -1,4 +1,4 @@
-"""How robots.txt is fetched and kept. tests/parsing has what its lines mean."""
+"""How robots.txt is fetched and kept. tests/parse has what its lines mean."""
 
 from unittest.mock import patch
 

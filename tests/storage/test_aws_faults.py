@@ -33,7 +33,7 @@ def only(operation, answer):
 
 
 @pytest.mark.parametrize("fault", [faults.throttling, faults.lost_answer])
-def test_each_write_and_tally_counts_once_however_often_it_is_sent(stores, fault):
+def test_each_write_and_counter_counts_once_however_often_it_is_sent(stores, fault):
     keys = [str(n) for n in range(20)]
     with faults.suffering(fault) as struck:
         for key in keys:
@@ -115,7 +115,7 @@ def test_buffered_counters_cost_one_write_and_spread_over_partitions(stores):
     assert len(written) > 2
 
 
-def test_names_that_come_and_go_never_make_a_tally_cost_more(stores):
+def test_names_that_come_and_go_never_make_a_counter_cost_more(stores):
     sizes = []
 
     def measure(call, forward):

@@ -67,7 +67,7 @@ def test_no_change_is_lost_between_threads(rows):
     assert rows.get(Tree, "a").apples == rows.table.totals()["apples"] == 16
 
 
-def test_a_lane_is_read_stretch_by_stretch(rows):
+def test_a_partition_is_read_range_by_range(rows):
     add(rows, *"cab")
     assert rows.query(Tree, "north", limit=2) == ([Tree("a"), Tree("b")], "b")
     assert rows.query(Tree, "north", after="b", limit=2) == ([Tree("c")], None)

@@ -70,7 +70,7 @@ def test_an_item_made_anew_does_not_pass_for_the_deleted_one(table):
     assert table.put([Write("k", old, "late")]) == {"k"}
 
 
-def test_a_lost_write_holds_up_no_other_and_adds_no_tally(table):
+def test_a_lost_write_holds_up_no_other_and_adds_to_no_counter(table):
     table.put([Write("taken", 0, "")])
     writes = [Write(key, 0, "new", counters={key: 1}) for key in ("taken", "free")]
     assert table.put(writes) == {"taken"}
@@ -95,14 +95,14 @@ def test_the_size_limit_counts_bytes(table):
     assert list(table.get(["k", "big"])) == ["k"]
 
 
-def test_a_lane_is_in_the_order_of_utf8_bytes(table):
+def test_a_partition_is_in_the_order_of_utf8_bytes(table):
     list_in(table, "a", ["õ", "😀", "b", "10", "Z", "9", "\uffee"])
     list_in(table, "other", ["c"])
     assert sort_keys(table) == ["10", "9", "Z", "b", "õ", "\uffee", "😀"]
     assert table.query("other", limit=5) == [IndexEntry("other:c", "c")]
 
 
-def test_a_stretch_of_a_lane_leaves_out_both_its_ends(table):
+def test_a_range_of_a_partition_leaves_out_both_its_ends(table):
     list_in(table, "a", "12345")
     assert sort_keys(table, limit=2) == ["1", "2"]
     assert sort_keys(table, after="3") == ["4", "5"]
