@@ -36,6 +36,10 @@ Parameters:
     Type: Number
     Default: 20
     MinValue: 10
+  OpenSearchDiskAlarmMiB:
+    Description: The free space on a node at which the alarm rings. Keep it at a quarter of the disk.
+    Type: Number
+    Default: 5120
   IndexPrefix:
     Description: Begins every index name, so that stacks can share an OpenSearch.
     Type: String
@@ -973,25 +977,17 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: MakesDomain
     Properties:
-      # AWS blocks writes when a fifth is left, or 20 GiB if that is less.
-      AlarmDescription: A node has under a quarter of its disk left. Raise OpenSearchVolumeGiB.
-      Metrics:
-        - Id: share
-          Expression: !Sub free / (${OpenSearchVolumeGiB} * 1024)
-        - Id: free
-          ReturnData: false
-          MetricStat:
-            Metric:
-              Namespace: AWS/ES
-              MetricName: FreeStorageSpace
-              Dimensions:
-                - { Name: DomainName, Value: !Ref Domain }
-                - { Name: ClientId, Value: !Ref AWS::AccountId }
-            Stat: Minimum
-            Period: 300
+      AlarmDescription: A node's disk is nearly full. Raise OpenSearchVolumeGiB.
+      Namespace: AWS/ES
+      MetricName: FreeStorageSpace
+      Dimensions:
+        - { Name: DomainName, Value: !Ref Domain }
+        - { Name: ClientId, Value: !Ref AWS::AccountId }
+      Statistic: Minimum
+      Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: LessThanThreshold
-      Threshold: 0.25
+      Threshold: !Ref OpenSearchDiskAlarmMiB
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 

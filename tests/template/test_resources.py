@@ -122,14 +122,13 @@ def test_the_dashboard_and_alarms_watch_metrics_that_the_handlers_write(template
     widgets = json.loads(template["Dashboard"]["DashboardBody"])["widgets"]
     shown = [metric for widget in widgets for metric in widget["properties"]["metrics"]]
     assert {name for space, name, *_ in shown if space == telemetry.NAMESPACE} == written
-    assert {a["MetricName"] for a in alarms if a.get("Namespace") == telemetry.NAMESPACE} <= written
+    assert {a["MetricName"] for a in alarms if a["Namespace"] == telemetry.NAMESPACE} <= written
     assert all(alarm["AlarmActions"] == ["AlarmTopic"] for alarm in alarms)
 
 
 def test_the_disk_alarm_rings_before_a_domain_blocks_writes(template):
-    alarm = template["DomainDiskAlarm"]
-    assert alarm["Metrics"][0]["Expression"] == "free / (20 * 1024)"
-    assert alarm["Threshold"] > 0.2
+    disk_mib = int(template["Domain"]["EBSOptions"]["VolumeSize"]) * 1024
+    assert int(template["DomainDiskAlarm"]["Threshold"]) > disk_mib / 5
 
 
 @pytest.mark.parametrize("endpoint", ["", "https://search.example"])
