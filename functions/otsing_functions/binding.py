@@ -13,6 +13,8 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.connections import Connections, on_aws
 
+_DEFAULT_SECONDS = 300
+
 Event = dict[str, Any]
 
 Function = Callable[[Event, float], Event]
@@ -21,11 +23,13 @@ Function = Callable[[Event, float], Event]
 
 def lambda_handler(
     bind: Callable[[Connections], Function],
-) -> Callable[[Event, LambdaContext], Event]:
+) -> Callable[[Event, LambdaContext | None], Event]:
     """The function is bound on its first call, and kept for as long as Lambda keeps the process."""
     bound = cache(lambda: bind(on_aws(os.environ)))
 
-    def handler(event: Event, context: LambdaContext) -> Event:
-        return bound()(event, context.get_remaining_time_in_millis() / 1000)
+    def handler(event: Event, context: LambdaContext | None) -> Event:
+        # A program that calls a handler itself may pass no context, or a dummy that says 0.
+        remaining = getattr(context, "get_remaining_time_in_millis", int)()
+        return bound()(event, remaining / 1000 or _DEFAULT_SECONDS)
 
     return handler
