@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared/data
 
-.PHONY: demo install test test-faults test-stack lint faults conformance bench pins
+.PHONY: demo install test test-faults test-heavy test-stack lint faults conformance bench pins
 
 demo: install
 	$(BIN)/otsing demo
@@ -27,6 +27,10 @@ test: install
 # Kills, outages and throttling, each during a whole crawl.
 test-faults: install
 	$(PYTEST) $(FAULT_TESTS)
+
+# All that needs a browser, npm, Tesseract or a long simulation.
+test-heavy: install
+	$(BIN)/pytest tests/heavy
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from otsing.model.errors import OtsingError
 from otsing.model.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
+LOGIN = "[[logins]]\nurl = 'https://a.test/staff'\nuser = 'robot'\nsecret = 'PASSWORD'\n"
 
 
 @pytest.fixture
@@ -53,6 +54,18 @@ def test_loose_spellings_mean_what_the_tidy_ones_do(load):
     [
         ("[crawl]\ndealy = 1", "crawl.dealy is not a setting; did you mean crawl.delay?"),
         ("delay = 1", "did you mean crawl.delay?"),
+        ("[sight]\nname = 'x'", "sight is not a setting; remove it."),
+        ("[serach]\nper_site = 1", "did you mean search?"),
+        ("[site]\ncolor = '#123'", "did you mean site.colour?"),
+        ("[site]\nbanner = 'x'", "site.banner is not a setting; remove it."),
+        ("[crawl]\nheaders = 'x'", "crawl.headers is not a setting; remove it."),
+        ("[crawl]\nmax-pages = 1", "did you mean crawl.max_pages?"),
+        ("[site]\ncolour = 'red;}'", "not a colour"),
+        ("[site]\nhome_url = 'javascript:alert(1)'", "not a whole web address"),
+        ("[site]\nhide = ['help']", "'models', 'keyboard'"),
+        (LOGIN, "logins.audience is missing"),
+        (LOGIN.replace("user", "# user") + "audience = 'staff'", "needs a user"),
+        (LOGIN + "audiences = 'staff'\naudience = 'staff'", "did you mean logins.audience?"),
         ("[crawl]\ndelay = -1", "crawl.delay cannot be -1"),
         ("[crawl]\ndelay = nan", "crawl.delay cannot be nan"),
         ("[crawl]\ndelay = 1,5", "not valid TOML"),
@@ -74,3 +87,33 @@ def test_a_mistake_gets_one_line_that_names_it(load, text, message):
         load(text)
     assert message in str(raised.value)
     assert "\n" not in str(raised.value)
+
+
+def test_a_password_typed_for_the_secrets_name_is_not_repeated(load):
+    with pytest.raises(OtsingError, match="name of the variable") as raised:
+        load(LOGIN.replace("PASSWORD", "pass word!") + "audience = 'staff'")
+    assert "pass word" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "audience"),
+    [
+        ("https://a.test/staff", "staff"),
+        ("https://a.test/staff/a", "staff"),
+        ("https://a.test/staff?page=2", "staff"),
+        ("https://a.test/staff/board/a", "board"),
+        ("https://a.test/staffroom", None),
+        ("https://a.test/staff/..%2Fpublic", None),
+        ("https://a.test/staff/..;/public", None),
+        ("http://a.test/staff/a", None),
+        ("https://a.test:8443/staff/a", None),
+    ],
+)
+def test_the_login_with_the_longest_prefix_covers_a_url(load, url, audience):
+    inner = LOGIN.replace("staff", "staff/board/")
+    login = load(f"{LOGIN}audience = 'Staff'\n{inner}audience = 'board'").login_for(url)
+    assert (login and login.audience) == audience
+
+
+def test_files_are_found_beside_the_settings_file(load, tmp_path):
+    assert load("[site]\nlogo = 'art/logo.svg'").site.logo == str(tmp_path / "art/logo.svg")

@@ -1,32 +1,30 @@
 """The one validated model of the settings, for the TOML file and the stack alike."""
 
 import difflib
-import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import unquote
 
-from ada_url import URL
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from otsing.model import urls
+from otsing.model import setting_types as kinds
 from otsing.model.errors import OtsingError
 
 MAX_FILE_BYTES = 300_000  # the settings are kept as one row of the table
-MAX_SYNONYMS = 20  # in one group
-MAX_SECTION_SITES = 100
+PUBLIC = "public"  # the audience that everyone is in
 
 _FETCHES_PER_PAGE = 5  # redirects, errors and noindex pages take the other four
 _SPARE_FETCHES = 200  # so that sitemaps cannot use up a very small budget
+_FILE_SETTINGS = ("logo", "stylesheet")  # of [site]; relative to the settings file
+_CLOSE = 0.75  # how alike a name and a setting's must be for a hint, from 0 to 1
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEK: tuple[Day, ...] = get_args(Day)
-_DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:/\[\]]+)(?::(\d{1,5}))?", re.IGNORECASE)
+Hideable = Literal["models", "keyboard", "servers", "catalogue", "cache", "explain"]
 
 
 class Order(StrEnum):
@@ -39,98 +37,6 @@ class Order(StrEnum):
     PAGERANK = "pagerank"
 
 
-def _folded(value: object) -> object:
-    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
-
-
-def _day(value: object) -> object:
-    return str(_folded(value))[:3] if _folded(value) in _DAY_NAMES else _folded(value)
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _domain(text: str) -> str:
-    name = text.strip().removeprefix("*").strip(".")
-    try:
-        url = URL(name if "://" in name else f"http://{name}")
-    except ValueError:
-        raise ValueError(f"{text!r} is not a domain name, such as ee or example.ee") from None
-    if url.pathname != "/" or url.port or "*" in url.hostname:
-        raise ValueError(f"{text!r} is more than a domain name; leave out any port, path or *")
-    return url.hostname
-
-
-def _network(value: object) -> object:
-    return ip_network(value.strip(), strict=False) if isinstance(value, str) else value
-
-
-def _endpoint(text: str) -> str:
-    match = _HOST_AND_PORT.fullmatch(text.strip())
-    if not match or not 0 < int(match[2] or 1) < 65536:
-        raise ValueError(f"{text!r} is not HOST or HOST:PORT")
-    return URL(f"http://{match[1]}").hostname + (f":{match[2]}" if match[2] else "")
-
-
-def _pattern(text: str) -> str:
-    if re.search(r"\\|^\^|(^|/)\.[*+]", text):
-        raise ValueError("it looks like a regular expression; only * and a final $ are special")
-    if not text.strip():
-        raise ValueError("an empty pattern would exclude everything")
-    return text.strip()
-
-
-def _url(text: str) -> str:
-    if url := urls.normalise(text.strip()):
-        return url
-    raise ValueError("it is not a whole web address, such as https://example.ee/fees")
-
-
-def _site_prefix(text: str) -> str:
-    """A domain with an optional port and path, as `site:` takes it."""
-    text = text.strip()
-    url = urls.normalise(text if "://" in text else f"http://{text.lstrip('*.')}")
-    if not url or not re.fullmatch(r"[\w.:\[\]-]+", urls.host(url)):
-        raise ValueError("it is not a domain or an address, such as example.ee/library/")
-    return text
-
-
-def _phrase(text: str) -> str:
-    if not any(character.isalnum() for character in text):
-        raise ValueError("it has no word in it")
-    return " ".join(text.split())
-
-
-def _synonym_group(phrases: tuple[str, ...]) -> tuple[str, ...]:
-    if not 2 <= len(phrases) <= MAX_SYNONYMS:
-        raise ValueError(
-            f'a group has 2 to {MAX_SYNONYMS} synonyms, as in synonyms = [["fee", "tuition"]]'
-        )
-    return phrases
-
-
-_Phrases = Annotated[
-    tuple[Annotated[str, Field(max_length=200), AfterValidator(_phrase)], ...],
-    BeforeValidator(_listed),
-]
-_SitePrefixes = Annotated[
-    tuple[Annotated[str, AfterValidator(_site_prefix)], ...],
-    BeforeValidator(_listed),
-    Field(min_length=1, max_length=MAX_SECTION_SITES),
-]
-_Endpoint = Annotated[str, AfterValidator(_endpoint)]
-_Networks = Annotated[
-    tuple[Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)], ...],
-    BeforeValidator(_listed),
-]
-_Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_listed)]
-_Patterns = Annotated[
-    tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed)
-]
-_Domains = Annotated[tuple[Annotated[str, AfterValidator(_domain)], ...], BeforeValidator(_listed)]
-
-
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -139,7 +45,7 @@ class RobotSettings(_Section):
     # RFC 9309 section 2.2.1: a product token has only letters, "_" and "-".
     name: str = Field(default="OtsingBot", pattern=r"^[A-Za-z_-]+$", max_length=64)
     contact: str = Field(default="", pattern=r"^[^\x00-\x1f\x7f]*$", max_length=200)
-    addresses: _Texts = ()  # where the robot's requests come from, for its page
+    addresses: kinds.Texts = ()  # where the robot's requests come from, for its page
 
     @property
     def user_agent(self) -> str:
@@ -149,9 +55,9 @@ class RobotSettings(_Section):
 class CrawlSettings(_Section):
     delay: float = Field(default=1.0, ge=0, le=86_400)
     timeout: float = Field(default=30, gt=0, le=120)
-    order: Annotated[Order, BeforeValidator(_folded)] = Order.BFS
+    order: Annotated[Order, kinds.Folded] = Order.BFS
     topic: str = Field(default="", max_length=1000)
-    preferred_endings: _Domains = ("com",)  # for the location order
+    preferred_endings: kinds.Domains = ("com",)  # for the location order
     max_pages: int = Field(default=0, ge=0)
     max_pages_per_host: int = Field(default=100_000, ge=0)
     max_fetches_per_host: int | None = Field(default=None, ge=0)  # None: see `fetch_budget`
@@ -163,9 +69,7 @@ class CrawlSettings(_Section):
     remove_after_failures: int = Field(default=3, ge=1)
     remove_after_days: float = Field(default=7, ge=0)
     days: Annotated[
-        tuple[Annotated[Day, BeforeValidator(_day)], ...],
-        BeforeValidator(_listed),
-        Field(min_length=1),
+        tuple[Annotated[Day, kinds.ShortDay], ...], kinds.Listed, Field(min_length=1)
     ] = WEEK
 
     @property
@@ -178,17 +82,55 @@ class CrawlSettings(_Section):
 
 
 class ScopeSettings(_Section):
-    domains: _Domains = ()
-    networks: _Networks = ()
-    exclude: _Patterns = ()
-    allow_private: _Networks = ()
+    domains: kinds.Domains = ()
+    networks: kinds.Networks = ()
+    exclude: kinds.Patterns = ()
+    allow_private: kinds.Networks = ()
+
+
+class ContentSettings(_Section):
+    ocr: bool = False
+    ocr_languages: Annotated[kinds.Languages, Field(min_length=1, max_length=10)] = ("et", "en")
+    ocr_max_pages: int = Field(default=50, ge=1, le=2000)  # of one file
+    render: Annotated[Literal["never", "auto"], kinds.Folded] = "never"
+    render_always: kinds.Patterns = ()
+    chromium: str = ""  # the program's path; empty: look on PATH
+
+
+class Login(_Section):
+    """What the robot signs in with under a prefix, and who may find the pages there."""
+
+    url: kinds.Url
+    kind: Annotated[Literal["basic", "header"], kinds.Folded] = "basic"
+    user: str = Field(default="", pattern=r"^[^:\x00-\x1f\x7f]*$")  # RFC 7617 section 2
+    header: kinds.HeaderName | None = None
+    # The name of an environment variable, or of a secret in Secrets Manager.
+    secret: str = Field(pattern=r"^[A-Za-z0-9/_+=.@:-]{1,512}$")
+    audience: kinds.Audience
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.kind == "basic" and not self.user:
+            raise ValueError(f'the login for {self.url} needs a user, or kind = "header"')
+        return self
+
+    def covers(self, url: str) -> bool:
+        """Whether a kept URL is under the prefix: `/staff` covers `/staff/a`, not `/staffroom`."""
+        if not url.startswith(self.url):
+            return False
+        rest = url.removeprefix(self.url)
+        # Some servers read `..%2F` or `..;` as a step up, which would lead out of the prefix.
+        segments = unquote(rest.partition("?")[0]).replace("\\", "/").split("/")
+        if any(segment.partition(";")[0] == ".." for segment in segments):
+            return False
+        return self.url.endswith("/") or rest[:1] in ("", "/", "?", "&")
 
 
 class Pin(_Section):
     """A page that comes first for some queries."""
 
-    queries: Annotated[_Phrases, Field(min_length=1)]
-    url: Annotated[str, AfterValidator(_url)]
+    queries: Annotated[kinds.Phrases, Field(min_length=1)]
+    url: kinds.Url
 
 
 class SearchSettings(_Section):
@@ -197,23 +139,43 @@ class SearchSettings(_Section):
     semantic_model: str = Field(  # its name on the model hub, or a folder
         default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
     )
-    synonyms: tuple[Annotated[_Phrases, AfterValidator(_synonym_group)], ...] = ()
+    synonyms: tuple[kinds.SynonymGroup, ...] = ()
     pins: tuple[Pin, ...] = ()
 
 
 class SiteSettings(_Section):
     name: str = Field(default="Otsing", min_length=1, max_length=60)
-    cors_origins: _Texts = ()  # other sites that may call the API; "*" is all
+    cors_origins: kinds.Texts = ()  # other sites that may call the API; "*" is all
+    logo: str = ""  # a file
+    colour: kinds.Colour | None = None
+    stylesheet: str = ""  # a file
+    home_url: kinds.VisitorLink | None = None
+    languages: kinds.Languages = ()  # of the pages' own wording, the default first; empty: all
+    hide: Annotated[tuple[Annotated[Hideable, kinds.Folded], ...], kinds.Listed] = ()
+    audience_header: kinds.HeaderName | None = None  # in which a trusted proxy names audiences
+    trusted_proxies: kinds.Networks = ()
+
+
+class AnalyticsSettings(_Section):
+    keep_days: int = Field(default=90, ge=0, le=3650)  # 0 records nothing
 
 
 class Settings(_Section):
     robot: RobotSettings = RobotSettings()
     crawl: CrawlSettings = CrawlSettings()
     scope: ScopeSettings = ScopeSettings()
-    connect_to: dict[_Endpoint, _Endpoint] = {}
+    connect_to: dict[kinds.Endpoint, kinds.Endpoint] = {}
+    content: ContentSettings = ContentSettings()
+    logins: tuple[Login, ...] = ()
     search: SearchSettings = SearchSettings()
-    sections: dict[Annotated[str, Field(min_length=1, max_length=60)], _SitePrefixes] = {}
+    sections: dict[Annotated[str, Field(min_length=1, max_length=60)], kinds.SitePrefixes] = {}
     site: SiteSettings = SiteSettings()
+    analytics: AnalyticsSettings = AnalyticsSettings()
+
+    def login_for(self, url: str) -> Login | None:
+        """The login with the longest prefix that covers a kept URL."""
+        covering = (login for login in self.logins if login.covers(url))
+        return max(covering, key=lambda login: len(login.url), default=None)
 
     def overridden(self, crawl: Mapping[str, object]) -> "Settings":
         """These settings with some of [crawl] replaced, as a command's flags do."""
@@ -232,7 +194,13 @@ def load(path: Path) -> Settings:
         raise OtsingError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise OtsingError(f"{path} is not valid TOML: {error}. Mend that line.") from None
-    return validate(values, str(path))
+    settings = validate(values, str(path))
+    files = {
+        name: str(path.resolve().parent / Path(given).expanduser())
+        for name in _FILE_SETTINGS
+        if (given := getattr(settings.site, name))
+    }
+    return settings.model_copy(update={"site": settings.site.model_copy(update=files)})
 
 
 def validate(values: Mapping[str, Any], source: str) -> Settings:
@@ -249,14 +217,33 @@ def _explain(error: ErrorDetails) -> str:
     name = ".".join(part for part in error["loc"] if isinstance(part, str) and part != "[key]")
     if error["type"] == "missing":
         return f"{name} is missing; add it."
-    if error["type"] != "extra_forbidden":
-        problem = error["msg"].removeprefix("Value error, ")
-        return f"{name} cannot be {error['input']!r}: {problem[0].lower()}{problem[1:]}."
-    known = [
-        f"{section}.{key}" if key else section
-        for section, keys in Settings().model_dump().items()
-        for key in ("", *keys)
-    ]
-    misplaced = [each for each in known if each.endswith("." + name.rpartition(".")[2].lower())]
-    alike = misplaced or difflib.get_close_matches(name.lower(), known, n=1)
-    return f"{name} is not a setting; " + (f"did you mean {alike[0]}?" if alike else "remove it.")
+    if error["type"] == "extra_forbidden":
+        meant = _meant(name.lower().replace("-", "_"))
+        return f"{name} is not a setting; " + (f"did you mean {meant}?" if meant else "remove it.")
+    if name == "logins.secret":  # the value may be the password itself, so it is not repeated
+        return f"{name} must be the name of the variable or the secret that holds the password."
+    problem = error["msg"].removeprefix("Value error, ")
+    problem = f"{problem[0].lower()}{problem[1:]}."
+    if name.partition(".")[0] == "logins":
+        return f"{name}: {problem}"
+    return f"{name} cannot be {error['input']!r}: {problem}"
+
+
+def _meant(name: str) -> str | None:
+    """The setting that is this name in another section, or spelt nearly the same in its own."""
+    section, _, key = name.rpartition(".")
+    known = list(_names(Settings))
+    if misplaced := [each for each in known if each.rpartition(".")[2] == key]:
+        return min(misplaced, key=lambda each: each != name)
+    # Only the last parts are compared, since a shared section makes any two names look alike.
+    beside = {each.rpartition(".")[2]: each for each in known if each.rpartition(".")[0] == section}
+    alike = difflib.get_close_matches(key, beside, n=1, cutoff=_CLOSE)
+    return beside[alike[0]] if alike else None
+
+
+def _names(model: type[BaseModel]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        yield name
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, _Section):
+                yield from (f"{name}.{inner}" for inner in _names(kind))

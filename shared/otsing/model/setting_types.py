@@ -1,0 +1,147 @@
+"""The kinds of value that settings have: how each is read, and what is refused."""
+
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Annotated
+
+from ada_url import URL
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from otsing.model import urls
+
+MAX_SYNONYMS = 20  # in one group
+MAX_SECTION_SITES = 100
+
+_DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:/\[\]]+)(?::(\d{1,5}))?", re.IGNORECASE)
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+
+
+def _day(value: object) -> object:
+    return str(_folded(value))[:3] if _folded(value) in _DAY_NAMES else _folded(value)
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _domain(text: str) -> str:
+    name = text.strip().removeprefix("*").strip(".")
+    try:
+        url = URL(name if "://" in name else f"http://{name}")
+    except ValueError:
+        raise ValueError(f"{text!r} is not a domain name, such as ee or example.ee") from None
+    if url.pathname != "/" or url.port or "*" in url.hostname:
+        raise ValueError(f"{text!r} is more than a domain name; leave out any port, path or *")
+    return url.hostname
+
+
+def _network(value: object) -> object:
+    return ip_network(value.strip(), strict=False) if isinstance(value, str) else value
+
+
+def _endpoint(text: str) -> str:
+    match = _HOST_AND_PORT.fullmatch(text.strip())
+    if not match or not 0 < int(match[2] or 1) < 65536:
+        raise ValueError(f"{text!r} is not HOST or HOST:PORT")
+    return URL(f"http://{match[1]}").hostname + (f":{match[2]}" if match[2] else "")
+
+
+def _pattern(text: str) -> str:
+    if re.search(r"\\|^\^|(^|/)\.[*+]", text):
+        raise ValueError("it looks like a regular expression; only * and a final $ are special")
+    if not text.strip():
+        raise ValueError("an empty pattern would match everything")
+    return text.strip()
+
+
+def _url(text: str) -> str:
+    if url := urls.normalise(text.strip()):
+        return url
+    raise ValueError("it is not a whole web address, such as https://example.ee/fees")
+
+
+def _site_prefix(text: str) -> str:
+    """A domain with an optional port and path, as `site:` takes it."""
+    text = text.strip()
+    url = urls.normalise(text if "://" in text else f"http://{text.lstrip('*.')}")
+    if not url or not re.fullmatch(r"[\w.:\[\]-]+", urls.host(url)):
+        raise ValueError("it is not a domain or an address, such as example.ee/library/")
+    return text
+
+
+def _phrase(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise ValueError("it has no word in it")
+    return " ".join(text.split())
+
+
+def _synonym_group(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    if not 2 <= len(phrases) <= MAX_SYNONYMS:
+        raise ValueError(
+            f'a group has 2 to {MAX_SYNONYMS} synonyms, as in synonyms = [["fee", "tuition"]]'
+        )
+    return phrases
+
+
+def _colour(text: str) -> str:
+    if not (digits := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})", text.strip().lower())):
+        raise ValueError("it is not a colour such as #1a5fb4")
+    return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
+
+
+def _link(text: str) -> str:
+    """An address for visitors, which keeps its fragment and parameters."""
+    _url(text)
+    return URL(text.strip()).href
+
+
+def _audience(text: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", name := text.strip().lower(), re.ASCII):
+        raise ValueError('it is not a name of letters, digits and "-", such as staff or public')
+    return name
+
+
+def _header_name(text: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,100}", text.strip(), re.ASCII):
+        raise ValueError("it is not the name of a header, such as Cookie")
+    return text.strip()
+
+
+def _language(value: object) -> object:
+    return str(_folded(value)).partition("-")[0] if isinstance(value, str) else value
+
+
+Folded = BeforeValidator(_folded)  # in any letter case, and with "_" for "-"
+Listed = BeforeValidator(_listed)  # one value may stand for a list of one
+ShortDay = BeforeValidator(_day)  # "Monday" is "mon"
+
+Url = Annotated[str, AfterValidator(_url)]
+VisitorLink = Annotated[str, AfterValidator(_link)]
+Colour = Annotated[str, AfterValidator(_colour)]
+Audience = Annotated[str, AfterValidator(_audience)]
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+Languages = Annotated[
+    tuple[Annotated[str, Field(pattern=r"^[a-z]{2,3}$"), BeforeValidator(_language)], ...], Listed
+]
+Phrases = Annotated[
+    tuple[Annotated[str, Field(max_length=200), AfterValidator(_phrase)], ...],
+    Listed,
+]
+SynonymGroup = Annotated[Phrases, AfterValidator(_synonym_group)]
+SitePrefixes = Annotated[
+    tuple[Annotated[str, AfterValidator(_site_prefix)], ...],
+    Listed,
+    Field(min_length=1, max_length=MAX_SECTION_SITES),
+]
+Endpoint = Annotated[str, AfterValidator(_endpoint)]
+Networks = Annotated[
+    tuple[Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)], ...],
+    Listed,
+]
+Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Listed]
+Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], Listed]
+Domains = Annotated[tuple[Annotated[str, AfterValidator(_domain)], ...], Listed]
