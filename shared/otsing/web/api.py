@@ -6,10 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from otsing.catalogue import browse
-from otsing.search import searcher, suggestions
 from otsing.search.limits import MAX_CHARACTERS
 from otsing.search.request import read as read_search
-from otsing.web import errors, responses, servers
+from otsing.web import errors, responses, servers, visitor
 from otsing.web.errors import HttpError
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -42,15 +41,13 @@ class Health(BaseModel):
 def search(request: HttpRequest) -> HttpResponse:
     """Search the pages and the catalogue."""
     asked = read_search(request.parameters, request.settings)
-    return responses.json(
-        searcher.search(request.index, asked, request.settings, request.reranker())
-    )
+    return responses.json(visitor.search(request, asked))
 
 
 def suggest(request: HttpRequest) -> HttpResponse:
     """Complete a query from the index's own words."""
     text = request.read(SuggestParameters).q
-    found = suggestions.suggest(request.index, text) if text else []
+    found = visitor.suggest(request, text)
     return responses.json(Suggestions(query=text, suggestions=found), max_age=_SUGGESTION_SECONDS)
 
 

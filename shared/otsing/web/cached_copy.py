@@ -9,26 +9,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from html import escape, unescape
-from http import HTTPStatus
 from itertools import accumulate, pairwise
 
 from markupsafe import Markup
 from pydantic import BaseModel, PositiveInt
 
 from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
-from otsing.model import urls
 from otsing.model.errors import IndexDown
-from otsing.model.page import Page
 from otsing.parse.body import Readable
-from otsing.parse.registry import readable
 from otsing.search import highlighting
 from otsing.search.limits import BadQuery
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
-from otsing.storage.blocks import blocked
-from otsing.storage.pages import DamagedPage
-from otsing.web import display, sanitising
-from otsing.web.errors import HttpError
+from otsing.web import display, sanitising, visitor
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -54,10 +47,7 @@ class _CacheParameters(BaseModel):
 
 def show(request: HttpRequest) -> HttpResponse:
     parameters = request.read(_CacheParameters)
-    page = _stored(request, parameters.url.strip())
-    source = readable(page, request.settings.robot.name)
-    if source.noarchive or not source.text.strip():
-        raise _no_copy()
+    page, source = visitor.stored_copy(request, parameters.url)
     find = partial(highlighting.find, parameters.q, analyzer=_analyzer(request, parameters.q))
     response = render(
         request,
@@ -80,25 +70,11 @@ def _analyzer(request: HttpRequest, query: str) -> QueryAnalyzer:
     return shipped_analyzer()
 
 
-def _stored(request: HttpRequest, address: str) -> Page:
-    url = urls.normalise(address) or urls.normalise(f"http://{address}")
-    if url and not blocked(request.rows, [url]):
-        with suppress(DamagedPage):
-            if page := request.pages.get(urls.page_id(url)):
-                return page
-    raise _no_copy()
-
-
 def _words(query: str) -> list[str]:
     try:
         return [term.text for term in tree.wanted_terms(parse(query))]
     except BadQuery:  # the copy is still worth showing, unmarked
         return []
-
-
-def _no_copy() -> HttpError:
-    """The same for unknown, blocked and noarchive pages, so that it does not reveal a block."""
-    return HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
 
 
 # Lambda answers with 6 MB of JSON at most, in which one character can take 12 bytes.

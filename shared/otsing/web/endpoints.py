@@ -14,7 +14,8 @@ from otsing.search.request import Request
 from otsing.web import api, responses, servers
 from otsing.web.errors import ErrorBody, ErrorDetail, HttpError
 from otsing.web.request import HttpRequest
-from otsing.web.responses import HttpResponse, View
+from otsing.web.responses import HttpResponse
+from otsing.web.routes import Route, RouteGroup, View
 
 VERSION = "1"  # of the interface; it changes only when a client could break
 _PROSE = ("title", "description")
@@ -31,6 +32,7 @@ class Endpoint:
     parameters: type[BaseModel] | None
     answer: type
     failures: tuple[HTTPStatus, ...] = (HTTPStatus.BAD_REQUEST,)
+    part: str = ""  # as in `Route`
 
 
 _ENDPOINTS = {
@@ -41,8 +43,11 @@ _ENDPOINTS = {
         api.CatalogueParameters,
         Category,
         (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND),
+        part="catalogue",
     ),
-    "/api/servers": Endpoint(api.server_list, servers.ServerListParameters, servers.Servers),
+    "/api/servers": Endpoint(
+        api.server_list, servers.ServerListParameters, servers.Servers, part="servers"
+    ),
     "/health": Endpoint(api.health, None, api.Health, ()),
 }
 
@@ -54,7 +59,9 @@ def openapi(request: HttpRequest) -> HttpResponse:
         ref_template=_reference("{model}"),
     )
     paths = {
-        route: {"get": _operation(each, request.settings)} for route, each in _ENDPOINTS.items()
+        route: {"get": _operation(each, request.settings)}
+        for route, each in _ENDPOINTS.items()
+        if request.shows(each.part)
     }
     document = {
         "openapi": "3.1.0",
@@ -71,7 +78,12 @@ def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
     return responses.json(body, status=error.status)
 
 
-ROUTES = {route: each.view for route, each in _ENDPOINTS.items()} | {"/openapi.json": openapi}
+GROUP = RouteGroup(
+    {path: Route(each.view, part=each.part) for path, each in _ENDPOINTS.items()}
+    | {"/openapi.json": Route(openapi)},
+    show_error,
+    cors=True,
+)
 
 
 def _operation(endpoint: Endpoint, settings: Settings) -> Json:

@@ -32,8 +32,14 @@ def not_found() -> HttpError:
     return HttpError(HTTPStatus.NOT_FOUND, "not_found", "There is nothing at this address.")
 
 
-def read_only() -> HttpError:
-    return HttpError(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", "This site only answers GET.")
+def wrong_method(right: str) -> HttpError:
+    message = f"This address only answers {right}."
+    return HttpError(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", message)
+
+
+def bad_token() -> HttpError:
+    message = "The token has expired or is not valid. Ask for a new one."
+    return HttpError(HTTPStatus.UNAUTHORIZED, "bad_token", message)
 
 
 def index_down() -> HttpError:

@@ -1,5 +1,6 @@
 """API Gateway's REST events, for calling the search function without API Gateway."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,3 +29,15 @@ def get(
         "body": None,
         "isBase64Encoded": False,
     }
+
+
+def with_body(event: Event, method: str, body: bytes) -> Event:
+    """The same event, for a request by another method."""
+    encoded = base64.b64encode(body).decode() if body else None
+    return event | {"httpMethod": method, "body": encoded, "isBase64Encoded": bool(body)}
+
+
+def body_of(answer: Event) -> bytes:
+    """The bytes that API Gateway would send for the function's answer."""
+    body: str = answer.get("body") or ""
+    return base64.b64decode(body) if answer.get("isBase64Encoded") else body.encode()

@@ -10,7 +10,8 @@ from otsing.web import advanced, api, assets, responses, results_page
 from otsing.web.errors import HttpError
 from otsing.web.rendering import fill, render
 from otsing.web.request import HttpRequest
-from otsing.web.responses import HttpResponse, View
+from otsing.web.responses import HttpResponse
+from otsing.web.routes import Route, RouteGroup
 from otsing.web.servers import ServerListParameters, listed
 
 _DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/")
@@ -99,15 +100,18 @@ def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
     return render(request, "error.html", status=error.status, error=error)
 
 
-ROUTES: dict[str, View] = {
-    "/": front_or_results,
-    "/advanced": advanced.show,
-    "/help": help,
-    "/robot": robot,
-    "/cache": cache,
-    "/catalogue": catalogue,
-    "/servers": servers,
-    "/robots.txt": robots,
-    "/opensearch.xml": opensearch,
-    **{f"/{name}": assets.serve for name in assets.ASSETS},
-}
+GROUP = RouteGroup(
+    {
+        "/": Route(front_or_results),
+        "/advanced": Route(advanced.show),
+        "/help": Route(help),
+        "/robot": Route(robot),
+        "/cache": Route(cache, part="cache"),
+        "/catalogue": Route(catalogue, part="catalogue"),
+        "/servers": Route(servers, part="servers"),
+        "/robots.txt": Route(robots, is_static=True),
+        "/opensearch.xml": Route(opensearch),
+        **{f"/{name}": Route(assets.serve, is_static=True) for name in assets.ASSETS},
+    },
+    show_error,
+)

@@ -1,20 +1,25 @@
 """One HTTP request to the site, with the stores and settings that its view needs."""
 
+import base64
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
 from otsing.index.index import PageIndex
-from otsing.model.settings import Settings
+from otsing.model.settings import PUBLIC, Settings
 from otsing.search.ranking.scoring import Reranker
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
-from otsing.web.errors import bad_parameter
+from otsing.web.credentials import Credentials
+from otsing.web.errors import bad_parameter, bad_token
 from otsing.web.events import Event
+
+if TYPE_CHECKING:
+    from otsing.access.tokens import TokenKey
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -31,6 +36,8 @@ class HttpRequest:
     path: str  # the path as the browser has it, with any stage or base path
     parameters: Mapping[str, str]
     headers: Mapping[str, str]  # names in lower case
+    body: bytes
+    credentials: Credentials
 
     @classmethod
     def of(
@@ -45,6 +52,8 @@ class HttpRequest:
         # A custom domain leaves its base path in `path`, but not in the resource or the proxy.
         proxy = (event.get("pathParameters") or {}).get("proxy")
         route = f"/{proxy}" if proxy else "/" if event.get("resource") == "/" else event["path"]
+        headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+        body = (event.get("body") or "").encode(errors="replace")
         return cls(
             index,
             rows,
@@ -55,12 +64,49 @@ class HttpRequest:
             route=route.rstrip("/") or "/",
             path=(event.get("requestContext") or {}).get("path") or event["path"],
             parameters=event.get("queryStringParameters") or {},
-            headers={name.lower(): value for name, value in (event.get("headers") or {}).items()},
+            headers=headers,
+            body=base64.b64decode(body) if event.get("isBase64Encoded") else body,
+            credentials=Credentials.of(event, headers, settings.site),
         )
 
+    @cached_property
+    def audiences(self) -> frozenset[str]:
+        """The private audiences that the visitor belongs to.
+
+        Raises a 401 for a bearer token that is no longer good, so that a program learns of it.
+        """
+        bearer, is_refused = self.verified(self.credentials.bearer)
+        if is_refused:
+            raise bad_token()
+        signed = (name for key in (bearer, self.session) if key for name in key.audiences)
+        return self.credentials.vouched.union(signed) - {PUBLIC}
+
+    @cached_property
+    def session(self) -> "TokenKey | None":
+        """The token of a visitor who has signed in, for as long as it is good."""
+        return self.verified(self.credentials.cookie)[0]
+
+    def verified(self, token: str) -> tuple["TokenKey | None", bool]:
+        """The token's key if it is good, and whether it is one of Otsing's that is not."""
+        if not token:
+            return None, False
+        from otsing.access import tokens  # a public search needs no cryptography
+
+        try:
+            return tokens.verify(self.rows, token), False
+        except tokens.InvalidToken:
+            return None, True
+
     @property
-    def is_api(self) -> bool:
-        return self.route.startswith("/api/") or self.route in ("/health", "/openapi.json")
+    def allowed_origin(self) -> str | None:
+        """The request's Origin if `site.cors_origins` names it, or "*" if that allows all."""
+        allowed = {each.strip().rstrip("/").lower() for each in self.settings.site.cors_origins}
+        origin = "*" if "*" in allowed else self.headers.get("origin", "")
+        return origin if origin in allowed else None
+
+    def shows(self, part: str) -> bool:
+        """False for a part of the site that `site.hide` names."""
+        return part not in self.settings.site.hide
 
     def text(self, name: str) -> str:
         return self.parameters.get(name, "").strip()

@@ -11,7 +11,7 @@ from otsing.search.request import read as read_search
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.web import i18n
+from otsing.web import i18n, visitor
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -35,7 +35,7 @@ def show(request: HttpRequest) -> HttpResponse:
     language = i18n.preferred(request) or ""
     parameters = {"facets": "true", "prefer_language": language, **request.parameters}
     search = read_search(parameters, request.settings, auto=True)
-    answer = searcher.search(request.index, search, request.settings, request.reranker())
+    answer = visitor.search(request, search)
     parts = _parts(search.q)
     chosen, recovery_links = list(_chosen(request, search, parts)), []
     if not answer.total:

@@ -2,53 +2,52 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
 from functools import cache
 from http import HTTPStatus
 
-from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
+from aws_lambda_powertools.event_handler import APIGatewayRestResolver
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.model.errors import IndexDown
 from otsing.search.limits import BadQuery
-from otsing.web import endpoints, errors, responses
+from otsing.web import endpoints, errors, headers, responses
 from otsing.web.errors import HttpError
 from otsing.web.events import Event
 from otsing.web.request import HttpRequest
-from otsing.web.responses import HttpResponse, View
+from otsing.web.responses import HttpResponse
+from otsing.web.routes import Route, RouteGroup
 
 _log = logging.getLogger(__name__)
 
 
 def answer(request: HttpRequest, event: Event, context: LambdaContext) -> Event:
-    resolver = _api() if request.is_api else _pages()
-    return resolver.answer(request, event, context)
+    return _resolver(_group_of(request.route)).answer(request, event, context)
+
+
+def _group_of(route: str) -> RouteGroup:
+    """Each is imported on first use: the API's cold start does without templates and locales."""
+    if route.startswith("/api/") or route in endpoints.GROUP.routes:
+        return endpoints.GROUP
+    from otsing.web import pages
+
+    return pages.GROUP
 
 
 @cache
-def _api() -> "_Resolver":
-    return _Resolver(endpoints.ROUTES, endpoints.show_error)
-
-
-@cache
-def _pages() -> "_Resolver":
-    from otsing.web import pages  # the API's cold start does without templates and locales
-
-    return _Resolver(pages.ROUTES, pages.show_error)
+def _resolver(group: RouteGroup) -> "_Resolver":
+    return _Resolver(group)
 
 
 class _Resolver(APIGatewayRestResolver, threading.local):
     """Powertools keeps the current event on its class. Here each thread has its own."""
 
-    def __init__(
-        self, routes: Mapping[str, View], show: Callable[[HttpRequest, HttpError], HttpResponse]
-    ) -> None:
+    def __init__(self, group: RouteGroup) -> None:
         super().__init__()
-        self._known, self._show = routes, show
-        for route, view in routes.items():
-            self.route(route, list(responses.METHODS))(lambda view=view: self._serve(view))
-        self.not_found(lambda error: self._serve(self._refuse))
+        self._group = group
+        for path, route in group.routes.items():
+            self.route(path, list(route.allowed))(lambda: self._serve())
+        self.not_found(lambda error: self._serve())
 
     def answer(self, request: HttpRequest, event: Event, context: LambdaContext) -> Event:
         event = event | {"path": request.route}
@@ -56,19 +55,26 @@ class _Resolver(APIGatewayRestResolver, threading.local):
         self.context["request"] = request
         return self.resolve(event, context)
 
-    def _serve(self, view: View) -> HttpResponse:
+    def _serve(self) -> HttpResponse:
         request: HttpRequest = self.context["request"]
+        route = self._group.routes.get(request.route)
+        if route and not request.shows(route.part):
+            route = None
         try:
-            is_preflight = request.method == "OPTIONS" and request.route in self._known
-            response = (
-                Response(HTTPStatus.NO_CONTENT.value, body="") if is_preflight else view(request)
-            )
+            response = _view(route, request)
         except Exception as error:
-            response = self._show(request, _as_http_error(error))
-        return responses.with_common_headers(response, request)
+            response = self._group.show_error(request, _as_http_error(error))
+        return headers.completed(response, request, self._group, route)
 
-    def _refuse(self, request: HttpRequest) -> HttpResponse:
-        raise errors.read_only() if request.route in self._known else errors.not_found()
+
+def _view(route: Route | None, request: HttpRequest) -> HttpResponse:
+    if route is None:
+        raise errors.not_found()
+    if request.method == "OPTIONS":
+        return responses.empty()
+    if request.method not in route.methods:
+        raise errors.wrong_method(route.methods[0])
+    return route.view(request)
 
 
 def _as_http_error(error: Exception) -> HttpError:

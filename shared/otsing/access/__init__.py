@@ -1,0 +1,1 @@
+"""Who may see private pages: the tokens that name a visitor's audiences."""
