@@ -25,8 +25,9 @@ def show() -> None:
 
 
 @settings.command()
+@click.option("--replace", is_flag=True, help="Drop the edits made in the console.")
 @options.installation_options
-def apply() -> None:
+def apply(replace: bool) -> None:
     """Put the settings file in force, also for a crawl that is running."""
-    admin.apply_file(options.installation())
+    admin.apply_file(options.installation(), whole=replace)
     click.echo("The settings are in force.")

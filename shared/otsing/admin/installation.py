@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from otsing.admin import settings_store
 from otsing.connections import Connections
 from otsing.model.errors import OtsingError
+from otsing.model.setting_changes import SettingChange
 from otsing.model.settings import Settings
 from otsing.storage import control
 
@@ -85,16 +87,42 @@ class Installation(ABC):
     def drain(self, tick: Tick = no_tick) -> None:
         """Return once nothing waits to be processed or embedded, and all can be searched."""
 
-    def apply_settings(self, overrides: Mapping[str, str | int | float]) -> Settings:
-        """Put the file's settings, if any, in force, with a crawl's flags on top."""
+    def apply_settings(
+        self, overrides: Mapping[str, str | int | float], *, whole: bool = False
+    ) -> Settings:
+        """Put what has changed in the settings file in force, with a crawl's flags on top.
+
+        With `whole`, the console's edits are dropped.
+        """
         connections = self.connections(index=False, create=True)
-        rows = connections.rows
-        saved = self.from_file or control.read(rows).saved
-        settings = saved.overridden(overrides)
-        control.change(rows, saved=saved, overrides=overrides)
-        if settings.search.semantic:
-            self._install_model(connections, settings)
+        rows, file = connections.rows, self.from_file
+        saved = control.read(rows).saved
+        if file:
+            saved = file if whole else settings_store.with_file(rows, saved, file)
+        settings = saved.overridden(overrides)  # a bad flag or file stops us before any change
+        self.prepare_for(settings)
+        if file:
+            edits = settings_store.console_edits(rows)
+            settings_store.apply_file(connections, file, whole=whole)
+            self._name_edits(edits, settings_store.console_edits(rows))
+        control.change(rows, overrides=overrides)
         return settings
+
+    def prepare_for(self, settings: Settings) -> None:
+        """Store what these settings need beside themselves."""
+        if settings.search.semantic:
+            self._install_model(self.connections(index=False), settings)
+
+    def _name_edits(self, before: list[SettingChange], after: list[SettingChange]) -> None:
+        """Say what applying the file has done to the console's edits."""
+        kept = [each.name for each in after]
+        if lost := [each.name for each in before if each.name not in kept]:
+            self._say(f"The file's value replaces the console's for {', '.join(lost)}.")
+        if kept:
+            self._say(
+                f"The console's edits of {', '.join(kept)} stay in force;"
+                " `otsing settings apply --replace` drops them."
+            )
 
     def _install_model(self, connections: Connections, settings: Settings) -> None:
         from otsing.semantic.install import ensure_model  # it loads numpy

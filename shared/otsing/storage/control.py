@@ -1,7 +1,7 @@
 """The row that tells running functions what the operator wants, so no change needs a deploy."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ class Control(Row):
     saved: Settings = field(default_factory=Settings)
     overrides: Mapping[str, str | int | float] = field(default_factory=dict)  # a crawl's flags
     paused: bool = False
+    revision: int = 0  # rises with each change of `saved`
 
     @property
     def settings(self) -> Settings:
@@ -38,4 +39,10 @@ def read(rows: Rows) -> Control:
 
 
 def change(rows: Rows, **fields: Any) -> None:
-    rows.change(Control, _ID, lambda old: replace(old or Control(), **fields))
+    update(rows, lambda old: replace(old, **fields))
+
+
+def update(rows: Rows, change: Callable[[Control], Control]) -> tuple[Control, Control]:
+    """Returns the row as it was, and as it is."""
+    old, new = rows.update_many(Control, {_ID: lambda old: change(old or Control())})[_ID]
+    return old or Control(), new or Control()

@@ -1,0 +1,157 @@
+"""Reports on the crawl: its URLs by cause or state, and the links that are broken."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from otsing.admin import targets
+from otsing.admin.installation import Installation
+from otsing.connections import Connections
+from otsing.linkgraph import inlinks
+from otsing.linkgraph.inlinks import Inlink, Inlinks
+from otsing.model import urls as addresses
+from otsing.model.clock import DAY
+from otsing.model.document import Rejection
+from otsing.model.errors import OtsingError
+from otsing.model.host_record import HostName
+from otsing.model.url_record import Cause, UrlRecord, UrlState, host_queue, totals_under
+from otsing.storage.rows import Rows
+
+MAX_LINKING_PAGES = 1000  # listed for one URL; all are counted
+
+_BROKEN = (  # and every HTTP status from 400 up
+    Cause.DNS,
+    Cause.CONNECTION,
+    Cause.TLS,
+    Cause.TIMEOUT,
+    Cause.BROKEN,
+    Cause.BAD_REDIRECT,
+    Cause.TOO_MANY_REDIRECTS,
+    Rejection.ERROR_PAGE,
+    Rejection.PARKED,
+)
+_READERS = 16  # hosts whose rows are read at once, since on a stack each read is a wait
+_ROWS_A_READ = 1000
+
+
+class ReportedState(StrEnum):
+    STORED = "stored"
+    WAITING = "waiting"  # for its first visit
+    BROKEN = "broken"  # its last visit failed, or found no such page
+    SKIPPED = "skipped"  # it has no page for another reason, such as a redirect or noindex
+    SUSPENDED = "suspended"  # out of scope, excluded or blocked
+
+
+@dataclass(frozen=True)
+class ReportedUrl:
+    url: str
+    state: ReportedState
+    cause: str
+    detail: str
+    visited: str | None  # ISO 8601
+
+
+@dataclass(frozen=True)
+class BrokenLink:
+    url: str
+    cause: str
+    pages: int  # that link to it
+    linked_from: tuple[Inlink, ...]
+
+
+def urls(
+    installation: Installation,
+    *,
+    host: str | None = None,
+    days: float | None = None,
+    cause: str | None = None,
+    state: ReportedState | None = None,
+) -> Iterator[ReportedUrl]:
+    """In no promised order. `cause` may be a part of one, such as 404, in any letter case.
+
+    `host` is taken with and without www., and `days` keeps the URLs that were visited in them.
+    """
+    connections = installation.connections(index=False)
+    since = connections.clock.now() - days * DAY if days else 0
+    part = " ".join((cause or "").casefold().split())
+    known = totals_under("cause:", connections.table.totals())
+    is_whole = part in map(str.casefold, known)  # "redirect" is not "too many redirects"
+
+    def is_wanted(record: UrlRecord) -> bool:
+        own = record.cause.casefold()
+        has_cause = own == part if is_whole else part in own
+        return has_cause and record.visited_at >= since and state in (None, _state(record))
+
+    records = walk(connections.rows, _hosts(connections.rows, host))
+    return map(_reported, filter(is_wanted, records))
+
+
+def broken_links(
+    installation: Installation, *, host: str | None = None, days: float | None = None
+) -> list[BrokenLink]:
+    """The broken URLs that some page links to, the most linked first."""
+    broken = urls(installation, host=host, days=days, state=ReportedState.BROKEN)
+    causes = {each.url: each.cause for each in broken}
+    connections = installation.connections(index=False)
+    found = inlinks.find(connections.rows, connections.bucket, causes, MAX_LINKING_PAGES)
+    links = [BrokenLink(url, causes[url], each.pages, each.first) for url, each in found.items()]
+    return sorted(links, key=lambda link: (-link.pages, link.url))
+
+
+def linked_from(connections: Connections, url: str, most: int = MAX_LINKING_PAGES) -> Inlinks:
+    """The pages that link to a kept URL, directly or through redirects."""
+    return inlinks.find(connections.rows, connections.bucket, [url], most).get(url, Inlinks())
+
+
+def walk(rows: Rows, hosts: list[str]) -> Iterator[UrlRecord]:
+    """Every row of these hosts. One that a crawl moves meanwhile may be missed, or come twice."""
+
+    def read(place: tuple[str, str]) -> tuple[list[UrlRecord], str | None]:
+        return rows.query(UrlRecord, host_queue(place[0]), after=place[1], limit=_ROWS_A_READ)
+
+    waiting = [(host, "") for host in reversed(hosts)]
+    with ThreadPoolExecutor(_READERS) as pool:
+        while places := waiting[: -_READERS - 1 : -1]:
+            del waiting[-_READERS:]
+            for (host, _), (records, after) in zip(places, pool.map(read, places), strict=True):
+                yield from records
+                if after:
+                    waiting.append((host, after))
+
+
+def all_hosts(rows: Rows) -> list[str]:
+    return [each.name for each in rows.walk(HostName, HostName.PARTITION)]
+
+
+def _hosts(rows: Rows, typed: str | None) -> list[str]:
+    if not typed:
+        return all_hosts(rows)
+    site = addresses.site(addresses.host(targets.url(typed)))
+    if found := sorted(rows.get_many(HostName, [site, f"www.{site}"])):
+        return found
+    if found := [name for name in all_hosts(rows) if _portless_site(name) == site]:
+        return found
+    raise OtsingError(f"The crawl has no host {site}; check its spelling.")
+
+
+def _portless_site(host: str) -> str:
+    return addresses.site(addresses.host_name(host))
+
+
+def _state(record: UrlRecord) -> ReportedState:
+    if record.state is UrlState.SUSPENDED:
+        return ReportedState.SUSPENDED
+    if record.cause in _BROKEN or record.cause.startswith(("HTTP 4", "HTTP 5")):
+        return ReportedState.BROKEN
+    if record.stored:
+        return ReportedState.STORED
+    return ReportedState.SKIPPED if record.cause else ReportedState.WAITING
+
+
+def _reported(record: UrlRecord) -> ReportedUrl:
+    at = record.visited_at
+    visited = datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds") if at else None
+    detail = record.detail or (record.moved_to and f"to {record.moved_to}")
+    return ReportedUrl(record.url, _state(record), record.cause, detail, visited)

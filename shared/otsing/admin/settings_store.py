@@ -1,0 +1,123 @@
+"""Keeps the settings in force, their history, and the settings file as it was last applied.
+
+The file and the console both edit the settings. Only what has changed in the file since it was
+last applied is taken from it, so neither undoes the other's work.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from pydantic import TypeAdapter
+
+from otsing.connections import Connections
+from otsing.model import setting_changes
+from otsing.model.errors import NewerFormat, OtsingError
+from otsing.model.row import Row
+from otsing.model.setting_changes import SettingChange
+from otsing.model.settings import MAX_FILE_BYTES, Settings
+from otsing.storage import control
+from otsing.storage.control import Control
+from otsing.storage.rows import Rows
+
+FORMAT = 1  # of a revision
+FILE = "the settings file"  # as an author
+KEPT_REVISIONS = 200
+
+_ID = "main"
+_HISTORY = "history/settings/"  # in the bucket, since the public site can read all of the table
+
+
+@dataclass(frozen=True)
+class AppliedFile(Row):
+    """Until the console first edits the settings there is no such row, and `saved` stands in."""
+
+    kind = "applied-file"
+
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Revision:
+    number: int
+    at: float
+    author: str
+    changes: tuple[SettingChange, ...]
+    format: int = FORMAT
+
+
+def console_edits(rows: Rows) -> list[SettingChange]:
+    """How the settings in force differ from the file that was last applied."""
+    saved = control.read(rows).saved
+    return setting_changes.between(_applied_file(rows) or saved, saved)
+
+
+def with_file(rows: Rows, saved: Settings, file: Settings) -> Settings:
+    """What `saved` would become if the file were applied."""
+    if not (applied := _applied_file(rows)):
+        return file
+    changes = setting_changes.between(applied, file)
+    return setting_changes.applied(saved, changes, "The settings file, with the console's edits")
+
+
+def apply_file(connections: Connections, file: Settings, *, whole: bool = False) -> None:
+    """With `whole`, the console's edits are dropped."""
+    rows = connections.rows
+    _revise(connections, lambda saved: file if whole else with_file(rows, saved, file), FILE)
+    rows.change(AppliedFile, _ID, lambda old: old and AppliedFile(file))
+
+
+def edit(
+    connections: Connections, change: Callable[[Settings], Settings], author: str
+) -> Revision | None:
+    """None if nothing has changed."""
+    rows = connections.rows
+    rows.put_missing(AppliedFile, {_ID: AppliedFile(control.read(rows).saved)})
+    return _revise(connections, change, author)
+
+
+def history(connections: Connections, limit: int) -> list[Revision]:
+    """The latest first."""
+    numbers = range(control.read(connections.rows).revision, 0, -1)
+    found = (revision(connections, each) for each in islice(numbers, min(limit, KEPT_REVISIONS)))
+    return list(filter(None, found))
+
+
+def revision(connections: Connections, number: int) -> Revision | None:
+    if not (data := connections.bucket.get(_key(number))):
+        return None
+    found = TypeAdapter(Revision).validate_json(data)
+    if found.format > FORMAT:
+        raise NewerFormat("The history of the settings", found.format)
+    return found
+
+
+def _revise(
+    connections: Connections, change: Callable[[Settings], Settings], author: str
+) -> Revision | None:
+    def revised(old: Control) -> Control:
+        new = change(old.saved)
+        if len(new.model_dump_json(exclude_defaults=True).encode()) > MAX_FILE_BYTES:
+            raise OtsingError(f"The settings are over {MAX_FILE_BYTES:,} bytes; shorten a list.")
+        if not setting_changes.between(old.saved, new):
+            return old
+        return replace(old, saved=new, revision=old.revision + 1)
+
+    before, after = control.update(connections.rows, revised)
+    if before.revision == after.revision:
+        return None
+    changes = tuple(setting_changes.between(before.saved, after.saved))
+    made = Revision(after.revision, connections.clock.now(), author, changes)
+    connections.bucket.put(_key(made.number), TypeAdapter(Revision).dump_json(made))
+    if made.number > KEPT_REVISIONS:
+        connections.bucket.delete(_key(made.number - KEPT_REVISIONS))
+    return made
+
+
+def _applied_file(rows: Rows) -> Settings | None:
+    row = rows.get(AppliedFile, _ID)
+    return row.settings if row else None
+
+
+def _key(number: int) -> str:
+    return f"{_HISTORY}{number:09}.json"
