@@ -33,7 +33,7 @@ _MAX_CONNECTIONS = 4000  # or half of the files that the system lets a process o
 _MAX_HEADER_BYTES = 65_536  # with the request line
 _REQUEST_SECONDS = 10  # from a connection's start, or its last answer, to the end of a request
 _SEND_SECONDS = 60  # for a client to take a whole answer
-_MAX_BODY_BYTES = 1_000_000  # no route reads a body
+_MAX_BODY_BYTES = 1_000_000
 
 
 class _Channel(HTTPChannel):
@@ -150,14 +150,17 @@ def _relay(
         for name, value in environ.items()
         if name.startswith("HTTP_")
     }
+    if content_type := environ.get("CONTENT_TYPE"):
+        headers["content-type"] = content_type
     event = events.get(path.removeprefix(prefix) or "/", parameters, headers, stage)
-    event["httpMethod"], event["requestContext"]["path"] = environ["REQUEST_METHOD"], path
+    event = events.with_body(event, environ["REQUEST_METHOD"], environ["wsgi.input"].read())
+    event["requestContext"] |= {"path": path, "identity": {"sourceIp": environ["REMOTE_ADDR"]}}
 
     answer = function(event)
     status = HTTPStatus(answer["statusCode"])
     sent = [(name, each) for name, values in answer["multiValueHeaders"].items() for each in values]
     start_response(f"{status.value} {status.phrase}", sent)
-    return [answer["body"].encode()]
+    return [events.body_of(answer)]
 
 
 def _text(wsgi_string: str) -> str:
