@@ -140,7 +140,7 @@ def test_a_query_is_analysed_in_the_indexs_own_languages_and_a_new_one_at_once(
 
     served = PageIndex.connect(opensearch_url, index_prefix, connections.bucket)
     clock = SimpleNamespace(monotonic=itertools.count(step=2).__next__)  # each call is 2 s later
-    monkeypatch.setattr("otsing.index.index.time", clock)
+    monkeypatch.setattr("otsing.index.reader.time", clock)
     connections.index.ensure()
     write("The roof", "en")
     assert languages() == {"en": True}

@@ -1,11 +1,45 @@
-"""The indexes behind an installation's aliases: made, filled out of sight, and swapped in."""
+"""The indexes behind an installation's aliases: made, filled out of sight, and swapped in.
 
+An index such as `otsing-pages-0` has the public pages. Beside it, each private audience has one
+named `otsing-pages-0.DIGEST`, which has no alias and is deleted with it.
+"""
+
+import re
 import time
+from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 from otsing.index import mapping
 from otsing.index.connection import Connection, Refused
 from otsing.model.errors import IndexDown, NewerFormat
+
+
+def private_index(public_index: str, audience: str) -> str:
+    return f"{public_index}.{sha256(audience.encode()).hexdigest()[:16]}"
+
+
+class Layout:
+    """The indexes that one alias had at one moment."""
+
+    def __init__(self, alias: str, answer: Mapping[str, Any]) -> None:
+        """`answer` is that to `GET ALIAS-*/_alias`, which may list a longer prefix's too."""
+        pattern = re.compile(rf"({re.escape(alias)}-\d+)(\.[0-9a-f]{{16}})?")
+        names = [found for found in map(pattern.fullmatch, sorted(answer)) if found]
+        self.aliases = {x[0]: list(answer[x[0]]["aliases"]) for x in names if not x[2]}
+        self._public_of = {x[0]: x[1] for x in names}
+        held = {name: index for index, each in self.aliases.items() for name in each}
+        self.live: str | None = held.get(alias)
+        self.building: str | None = held.get(f"{alias}-next")
+
+    def private(self, public_index: str) -> list[str]:
+        return [x for x, public in self._public_of.items() if public == public_index != x]
+
+    def every(self) -> list[str]:
+        return list(self._public_of)
+
+    def unused(self) -> list[str]:
+        return [x for x, public in self._public_of.items() if not self.aliases.get(public)]
 
 
 class Alias:
@@ -18,8 +52,18 @@ class Alias:
 
     def indexes(self) -> tuple[str | None, str | None]:
         """The live index and the one being built."""
-        held = {alias: index for index, aliases in self._all().items() for alias in aliases}
-        return held.get(self.name), held.get(self._next)
+        layout = self.layout()
+        return layout.live, layout.building
+
+    def layout(self) -> Layout:
+        return Layout(self.name, self._call("GET", f"{self.name}-*/_alias"))
+
+    def create_private(self, name: str) -> None:
+        try:
+            self._create(name, {})
+        except Refused as refusal:
+            if refusal.kind != "resource_already_exists_exception":  # another process was quicker
+                raise
 
     def ensure(self) -> bool:
         """Creates the first index if there is none. True if it is new or of an older format."""
@@ -42,34 +86,25 @@ class Alias:
         name = f"{self.name}-{time.time_ns()}"
         self._create(name, {self._next: {}})
         # One may be going live just now, so only those that are left with no alias are deleted.
-        for index, aliases in self._all().items():
+        for index, aliases in self.layout().aliases.items():
             if self._next in aliases and index < name:
                 self._delete(f"{index}/_alias/{self._next}")
-        for index, aliases in self._all().items():
-            if not aliases:
-                self._delete(index)
+        for index in self.layout().unused():
+            self._delete(index)
         return name
 
     def finish(self, name: str) -> None:
         """Makes a new index the live one at a stroke. Nothing happens if it was superseded."""
-        while self._next in (existing := self._all()).get(name, ()):
+        while self._next in (layout := self.layout()).aliases.get(name, ()):
             try:
-                self._swap(name, [old for old, aliases in existing.items() if self.name in aliases])
+                self._swap(name, layout)
             except Refused:
-                if self._all() == existing:  # otherwise another process came between
+                if self.layout().aliases == layout.aliases:  # else another process came between
                     raise
 
     def drop(self) -> None:
-        for index in self._all():
+        for index in self.layout().every():
             self._delete(index)
-
-    def _all(self) -> dict[str, list[str]]:
-        answer = self._call("GET", f"{self.name}-*/_alias")
-        return {
-            index: list(each["aliases"])
-            for index, each in sorted(answer.items())
-            if index.removeprefix(f"{self.name}-").isdigit()  # not a longer prefix's
-        }
 
     def _create(self, name: str, aliases: dict[str, Any]) -> None:
         nodes = self._call("GET", "_cluster/stats", filter_path="nodes")["nodes"]
@@ -77,8 +112,9 @@ class Alias:
         definition = mapping.definition(shards=nodes["count"]["data"], alone=alone)
         self._call("PUT", name, definition | {"aliases": aliases})
 
-    def _swap(self, new: str, old: list[str]) -> None:
-        self._call("POST", f"{new}/_refresh")
+    def _swap(self, new: str, layout: Layout) -> None:
+        self._call("POST", f"{','.join([new, *layout.private(new)])}/_refresh")
+        old = [layout.live, *layout.private(layout.live)] if layout.live else []
         actions = [
             *({"remove_index": {"index": index}} for index in old),
             {"remove": {"index": new, "alias": self._next, "must_exist": True}},

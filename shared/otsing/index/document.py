@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from otsing.model.catalogue import Entry
 from otsing.model.document import Content
+from otsing.model.settings import PUBLIC
 from otsing.model.signals import Signals
 
 
@@ -18,6 +19,7 @@ class Document:
     stamp: str = ""  # a digest of the state that it was made from, to spare an equal rewrite
     language: str | None = None  # if given, it is taken on trust and not detected
     vector: bytes | None = None  # the embedding of its text, if search by meaning is on
+    audience: str = PUBLIC  # who may find it
 
     @classmethod
     def of_entry(cls, entry: Entry) -> "Document":

@@ -27,6 +27,7 @@ SITE = "site"
 ADDRESS = "address"
 FINGERPRINT = "fingerprint"
 DATE = "date"  # PUBLISHED, else MODIFIED
+EXPIRES = "expires"  # from then on, no search finds the page
 HIT_SUMMARY = "card"  # see hit_summary.py
 TIE_BREAKER = "lot"  # a number drawn from the URL, which settles ties far faster than the URL does
 

@@ -7,7 +7,7 @@ of the time that it takes to look up several keywords.
 from binascii import a2b_base64, b2a_base64
 from typing import NamedTuple
 
-_SINCE_FORMAT_3 = ("", "", "")  # in place of the lines that an older summary lacks
+_SINCE_FORMAT_3 = ("", "", "", "")  # in place of the lines that an older summary lacks
 
 
 class HitSummary(NamedTuple):
@@ -18,6 +18,7 @@ class HitSummary(NamedTuple):
     language: str = ""  # of the text, as detected
     claimed_language: str = ""  # what the page's hreflang link or its address says
     date: int | None = None  # `fields.DATE`, in seconds since 1970
+    sketch: str = ""  # tells whether a canonical link joins texts that agree
 
 
 def write(summary: HitSummary) -> str:
@@ -27,7 +28,14 @@ def write(summary: HitSummary) -> str:
 
 def read(stored: str) -> HitSummary:
     url, fingerprint, canonical, rank, *rest = a2b_base64(stored + "==").decode().split("\n")
-    language, claimed, date = rest or _SINCE_FORMAT_3
+    language, claimed, date, sketch = (*rest, *_SINCE_FORMAT_3)[: len(_SINCE_FORMAT_3)]
     return HitSummary(
-        url, fingerprint, canonical, int(rank), language, claimed, int(date) if date else None
+        url,
+        fingerprint,
+        canonical,
+        int(rank),
+        language,
+        claimed,
+        int(date) if date else None,
+        sketch,
     )

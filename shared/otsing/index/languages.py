@@ -58,7 +58,7 @@ def query_analyzer(
     dictionaries: Dictionaries,
     previous: QueryAnalyzer | None,
 ) -> QueryAnalyzer:
-    """For the indexes behind two aliases. It is `previous` if their languages are unchanged."""
+    """For those indexes. It is `previous` if their languages are unchanged."""
     mappings = _mappings(connection, f"{pages},{catalogue}")
     found = {name for each in mappings.values() for name in each.get("properties", ())}
     older = [name for name, each in mappings.items() if each["_meta"]["format"] < _FIRST_FORMAT]
@@ -71,7 +71,7 @@ def query_analyzer(
         for code, language in LANGUAGES.items()
         if _TERMS + code in found
     )
-    has_variants = not any(name.startswith(pages) for name in older)
+    has_variants = all(name.startswith(catalogue) for name in older)
     known = previous or shipped_analyzer()
     if (known.readers, known.has_variants) == (readers, has_variants):
         return known

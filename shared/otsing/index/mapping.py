@@ -117,6 +117,7 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.RANK: {"type": "integer", "index": False},
     fields.FINGERPRINT: _FILTER,
     fields.HIT_SUMMARY: {"type": "binary", "doc_values": True},
+    fields.EXPIRES: {"type": "date"},
     fields.DATE: {"type": "date"},
     fields.VECTOR: {"type": "binary", "doc_values": True},
     fields.TIE_BREAKER: {"type": "long", "index": False},

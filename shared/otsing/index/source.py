@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from otsing.analysis import detection, forms
 from otsing.analysis.dictionaries import Dictionaries
-from otsing.analysis.minhash import fingerprint
+from otsing.analysis.minhash import hashes
 from otsing.analysis.terms import page_analyzer
 from otsing.analysis.words import tidy
 from otsing.index import fields, hit_summary, languages, names, texts
@@ -74,7 +74,7 @@ def _source(
     language = document.language or detection.language_of(
         f"{content.title}\n{said}", content.declared_language
     )
-    likeness = fingerprint(content.title, content.main_text)
+    likeness, sketch = hashes(content.title, content.main_text)
     canonical = content.canonical if content.canonical != url else None
     date = content.published or content.modified
     summary = hit_summary.HitSummary(
@@ -85,6 +85,7 @@ def _source(
         language or "",
         names.claimed_language(url, content.alternates) or "",
         int(date.timestamp()) if date else None,
+        sketch,
     )
     analyzer = page_analyzer(language, dictionaries)
     source, listing = analyse(document, analyzer)

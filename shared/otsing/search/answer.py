@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from otsing.search.limits import DEPTH, MAX_COUNTED
 
@@ -96,6 +97,9 @@ class Result(_AnswerModel):
         default=[], description="With match=auto, the words searched for that the page lacks."
     )
     explanation: list[Reason] | None = Field(default=None, description="With explain=true.")
+    # Not in the JSON: these are for the routes that imitate other search engines.
+    filetype: SkipJsonSchema[str | None] = Field(default=None, exclude=True)
+    metatags: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
 
 
 class Answer(_AnswerModel):
@@ -115,3 +119,5 @@ class Answer(_AnswerModel):
     rewrites: list[Rewrite] = Field(default=[], description="What match=auto did to the query.")
     facets: Facets | None = Field(default=None, description="With facets=true.")
     results: list[Result]
+    # Not in the JSON. False if nothing matched before `match=auto` corrected or widened the query.
+    found_as_typed: SkipJsonSchema[bool] = Field(default=True, exclude=True)

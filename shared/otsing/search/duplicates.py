@@ -11,6 +11,7 @@ from otsing.search.matches import Json
 
 def shown_for(index: PageIndex, url: str) -> str | None:
     """The address shown instead of `url` when both match a query, if it is a duplicate."""
+    index = index.unrestricted()
     answer = index.search({"query": matches.at([url]), "_source": [fields.TITLE], **matches.HIT})
     if not (found := matches.hits_in(answer)):
         return None

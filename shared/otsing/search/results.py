@@ -70,6 +70,7 @@ def result(
         catalogue=listing,
         more_from_site=more_from_site,
         explanation=explanation,
+        filetype=source.get(fields.FILETYPE) if hit.fetched else None,
     )
 
 

@@ -40,8 +40,15 @@ _DAY = 86_400  # seconds
 
 
 def search(
-    index: PageIndex, request: Request, settings: Settings, reranker: Reranker | None = None
+    index: PageIndex,
+    request: Request,
+    settings: Settings,
+    reranker: Reranker | None = None,
+    *,
+    audiences: frozenset[str] = frozenset(),
 ) -> Answer:
+    """`audiences` are the private ones that the visitor is in."""
+    index = index.visible_to(audiences)
     started, run = time.perf_counter(), _SearchRun(index, request, settings)
     reading, notices = run.reading()
     query, found = run.query(reading.criteria), run.find(reading.criteria)
@@ -71,12 +78,20 @@ def search(
         rewrites=rewrites,
         facets=run.facets(reading, pinned, found.total_is_exact) if request.facets else None,
         results=shown,
+        found_as_typed=bool(pinned or run.find(run.first_reading().criteria).total),
         took_ms=round((time.perf_counter() - started) * 1000),
     )
 
 
-def finds_anything(index: PageIndex, requests: Sequence[Request], settings: Settings) -> list[bool]:
+def finds_anything(
+    index: PageIndex,
+    requests: Sequence[Request],
+    settings: Settings,
+    *,
+    audiences: frozenset[str] = frozenset(),
+) -> list[bool]:
     """For each request, whether `search` is certain to give a result. It ranks nothing."""
+    index = index.visible_to(audiences)
 
     def widest(request: Request) -> Clause:
         run = _SearchRun(index, request, settings)
@@ -114,8 +129,9 @@ class _SearchRun:
         self._queries: dict[tuple[Criteria, Model, Sort], RankedQuery] = {}
         self._matches: dict[tuple[Criteria, Model, Sort], Matches] = {}
         self._correct = cache(self._correction)
+        self.first_reading = cache(self._first_reading)
 
-    def first_reading(self) -> Reading:
+    def _first_reading(self) -> Reading:
         request, analyzer = self.request, self.index.analyzer()
         if request.matching is Match.AUTO:
             code = pasted_code.literally(self.index, request.q)

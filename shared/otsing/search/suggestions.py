@@ -39,8 +39,9 @@ _NAME = re.compile(rf"(?:{WORD.pattern})(?:_+(?:{WORD.pattern}))*")
 Reader = Callable[[str], Iterable[str]]  # from a page's lower-case text to the words that it offers
 
 
-def suggest(index: PageIndex, text: str) -> list[str]:
+def suggest(index: PageIndex, text: str, *, audiences: frozenset[str] = frozenset()) -> list[str]:
     """Whole queries, the likeliest first. Unfinished syntax gets none."""
+    index = index.visible_to(audiences)
     try:
         node = parse(text.rstrip("*"))
     except BadQuery:

@@ -78,14 +78,14 @@ def _signals(index: PageIndex, scoring: Scoring, hits: Sequence[Hit]) -> dict[st
     ]
     body = {
         "query": scored({"ids": {"values": ids}}, replace(scoring, addends=named)),
-        "size": 2 * len(ids),
+        "size": len(ids),
         "_source": False,
         "docvalue_fields": [fields.RANK, fields.LINKING_SITES],
     }
-    answer = index.search_both(body, include_named_queries_score=True)
-    # A page that is in both indexes is shown as the page.
-    found = sorted(answer["hits"]["hits"], key=lambda hit: hit["_index"].startswith(index.pages))
-    return {hit["_id"]: _reasons(hit, scoring) for hit in found}
+    # Apart, as they were scored. A page that is in both indexes is shown as the page.
+    searches = [] if all(hit.fetched for hit in hits) else [index.search_catalogue]
+    answers = [ask(body, include_named_queries_score=True) for ask in (*searches, index.search)]
+    return {x["_id"]: _reasons(x, scoring) for each in answers for x in each["hits"]["hits"]}
 
 
 def _reasons(hit: dict[str, Any], scoring: Scoring) -> list[Reason]:

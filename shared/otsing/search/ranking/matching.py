@@ -129,6 +129,8 @@ def _filter(node: tree.Filter) -> Clause:
             clauses += [starting(fields.PATH, path)] if path else []
             clauses += [{"term": {fields.PORT: port}}] if port else []
             return {"bool": {"filter": clauses}}
+        case tree.ExactHost(host):
+            return {"term": {fields.HOST: host}}
         case tree.InLanguage(code):
             return {"term": {fields.LANGUAGE: code}}
         case tree.FileType(name):

@@ -9,6 +9,7 @@ from otsing.search.limits import BadQuery, Fault
 from otsing.search.syntax.tree import (
     After,
     Before,
+    ExactHost,
     FileType,
     Filter,
     InLanguage,
@@ -34,6 +35,11 @@ def _site(value: str) -> Site:
         raise BadQuery(Fault.BAD_SITE)
     path, port = url.removeprefix(urls.origin(url)), urls.port(url)
     return Site(domain, "" if path == "/" else path, None if port in (80, 443) else port)
+
+
+def _exact_host(value: str) -> ExactHost:
+    site = _site(value)
+    return ExactHost(f"{site.domain}:{site.port}" if site.port else site.domain)
 
 
 def _language(value: str) -> InLanguage:
@@ -62,6 +68,7 @@ def _day(value: str) -> date:
 
 READERS: dict[str, Callable[[str], Filter]] = {
     "site": _site,
+    "exact_host": _exact_host,
     "lang": _language,
     "filetype": _file_type,
     "after": lambda value: After(_day(value)),

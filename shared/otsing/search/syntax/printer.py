@@ -9,6 +9,7 @@ from otsing.search.syntax.tree import (
     After,
     And,
     Before,
+    ExactHost,
     FileType,
     Filter,
     InLanguage,
@@ -71,6 +72,8 @@ def _filter(node: Filter) -> str:
     match node:
         case Site(domain, path, port):
             return f"site:{domain}{f':{port}' if port is not None else ''}{path}"
+        case ExactHost(host):
+            return f"exact_host:{host}"
         case InLanguage(code):
             return f"lang:{code}"
         case FileType(name):

@@ -56,6 +56,13 @@ class Site:
 
 
 @dataclass(frozen=True)
+class ExactHost:
+    """One host, without its subdomains and its twin with or without www."""
+
+    host: str  # ASCII, with its port unless that is the usual one
+
+
+@dataclass(frozen=True)
 class InLanguage:
     code: str  # a primary subtag, such as "et"
 
@@ -101,7 +108,9 @@ class Not:
 
 
 Term = Word | Phrase | Prefix
-Filter = Site | InLanguage | FileType | After | Before | PublishedAfter | PublishedBefore
+Filter = (
+    Site | ExactHost | InLanguage | FileType | After | Before | PublishedAfter | PublishedBefore
+)
 Node = Term | Filter | And | Or | Not
 
 
