@@ -31,7 +31,7 @@ def test_only_what_can_be_read_is_downloaded(content_type, path, wanted):
     assert media.is_wanted(content_type, "http://a.test" + path) is wanted
 
 
-@pytest.mark.parametrize("path", ["/a.PNG", "/a.css?v=1", "/a.tar.gz", "/a.docx"])
+@pytest.mark.parametrize("path", ["/a.PNG", "/a.css?v=1", "/a.tar.gz", "/a.mp4"])
 def test_an_ending_can_spare_a_fetch(path):
     assert not media.is_worth_fetching("http://a.test" + path)
 

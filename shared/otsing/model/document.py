@@ -5,12 +5,18 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from otsing.model import media
+
 # Raise it when a parser would give another result. Stored pages are then parsed again in the
 # background, and content that was rejected gets another try.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 EVERY_ROBOT = "*"
 
-FILETYPES = ("html", "pdf", "txt")  # the values of `Content.filetype`
+FILETYPES = ("html", "txt", *media.FILETYPES)  # the values of `Content.filetype`
+
+# Directives that take a value, which follows these words in `Directives`.
+MAX_SNIPPET = "max-snippet:"  # a number above 0
+UNAVAILABLE_AFTER = "unavailable_after:"  # a time in ISO 8601
 
 
 class Rejection(StrEnum):
@@ -22,7 +28,16 @@ class Rejection(StrEnum):
     ERROR_PAGE = "error page sent as 200"
     PARKED = "parked domain"
     UNSUPPORTED = "unsupported content"
-    UNREADABLE = "unreadable content"
+    UNREADABLE = "unreadable content"  # damaged
+    LOCKED = "locked by a password"
+    OVERSIZED = "file too large to read"  # as sent, unpacked, or in time or memory
+
+
+class Need(StrEnum):
+    """What it would take to read all of a kept page. The values are stored."""
+
+    OCR = "ocr"  # a PDF has pages that are only pictures
+    RENDER = "render"  # the HTML is an empty shell, which its scripts fill
 
 
 class Truncation(StrEnum):
@@ -35,6 +50,9 @@ class Truncation(StrEnum):
     LINKS = "too many links"
     PDF_PAGES = "too many PDF pages"
     PDF_EFFORT = "PDF too costly to read"
+    EFFORT = "file too costly to read"
+    OCR_PAGES = "too many scanned pages"
+    OCR_EFFORT = "scan too costly to read"
 
 
 class Link(NamedTuple):
@@ -53,6 +71,13 @@ class Heading(NamedTuple):
     fragment: str = ""  # empty, as is `text`, where no link leads to the part
 
 
+class Quotable(NamedTuple):
+    """The texts of `Content` without their `data-nosnippet` parts. Every line keeps its number."""
+
+    main_text: str
+    other_text: str
+
+
 @dataclass(frozen=True)
 class Content:
     """What a kept page says. Every string is plain text."""
@@ -67,10 +92,17 @@ class Content:
     published: datetime | None = None  # the page's own date
     outline: tuple[Heading, ...] = ()
     alternates: tuple[tuple[str, str], ...] = ()  # each translation's hreflang code and URL
-    filetype: str = "html"  # html, txt or pdf
+    filetype: str = "html"  # one of FILETYPES
     canonical: str | None = None
-    noarchive: bool = False  # set by `ParsedDocument.for_robot`, as is nosnippet
+    title_is_guess: bool = False  # a file has no title or heading, so link text may name it better
+    metatags: tuple[tuple[str, str], ...] = ()  # each meta tag's name, once, and its content
+    quotable: Quotable | None = None  # what a snippet may be cut from; None: all of the text
+
+    # Set by `ParsedDocument.for_robot`.
+    noarchive: bool = False
     nosnippet: bool = False
+    max_snippet: int | None = None  # characters, at least 1
+    unavailable_after: datetime | None = None  # from then on, the page is in no results
 
 
 @dataclass(frozen=True)
@@ -93,6 +125,7 @@ class ParsedDocument:
     rejection: Rejection | None = None
     redirect: str | None = None  # where a refresh leads
     truncations: tuple[Truncation, ...] = ()
+    needs: tuple[Need, ...] = ()
     directives: Directives = Directives()  # for all robots, so that a new name needs no parsing
 
     # The page that it was parsed from.
@@ -107,7 +140,7 @@ class ParsedDocument:
         return "\n".join((self.content.title, self.content.main_text, self.content.other_text))
 
     def for_robot(self, name: str) -> "ParsedDocument":
-        """The document with its directives to that robot obeyed."""
+        """The document with its directives to that robot obeyed. The strictest value wins."""
         asked = self.directives.addressed_to(name)
         if not asked or self.rejection:  # a sitemap is read even when sent with noindex, nofollow
             return self
@@ -115,8 +148,18 @@ class ParsedDocument:
         return replace(
             self,
             content=replace(
-                content, noarchive="noarchive" in asked, nosnippet="nosnippet" in asked
+                content,
+                noarchive="noarchive" in asked,
+                nosnippet="nosnippet" in asked,
+                max_snippet=min(map(int, _values(asked, MAX_SNIPPET)), default=None),
+                unavailable_after=min(
+                    map(datetime.fromisoformat, _values(asked, UNAVAILABLE_AFTER)), default=None
+                ),
             ),
             links=tuple(x._replace(follow=False) for x in links) if "nofollow" in asked else links,
             rejection=Rejection.NOINDEX if "noindex" in asked else None,
         )
+
+
+def _values(words: set[str], directive: str) -> list[str]:
+    return [word.removeprefix(directive) for word in words if word.startswith(directive)]

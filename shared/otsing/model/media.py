@@ -1,8 +1,47 @@
-"""Which answers are worth having, judged before their bodies arrive."""
+"""Which answers are worth having, judged by their URL, media type and first bytes."""
+
+from typing import NamedTuple
+
+SIGNATURE_BYTES = 16  # how many of a body's first bytes `has_signature` wants to see
+
+
+class FileFormat(NamedTuple):
+    """A kind of file beside HTML and plain text. Fetching and search know it only by this."""
+
+    module: str  # its parser in `otsing.parse`, which is loaded when the first such file comes
+    filetypes: tuple[str, ...]  # for `filetype:`; links with these endings are followed
+    signatures: tuple[bytes, ...] = ()  # such a file begins with one of these, whatever its type
+    media_types: tuple[str, ...] = ()
+
+
+ZIP, OLE, RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"
+_OFFICE = ("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "epub")
+# Under an office type, a body with another start is worth a look too: it may be damaged, or HTML.
+_OFFICE_TYPES = (
+    "application/epub+zip",
+    "application/msword",
+    "application/rtf",
+    "application/vnd.ms-excel",
+    "application/vnd.ms-powerpoint",
+    "application/vnd.oasis.opendocument.presentation",
+    "application/vnd.oasis.opendocument.spreadsheet",
+    "application/vnd.oasis.opendocument.text",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "text/rtf",
+)
+
+FILE_FORMATS = (
+    FileFormat("pdf", ("pdf",), (b"%PDF-",), ("application/pdf", "application/x-pdf")),
+    FileFormat("office", _OFFICE, (ZIP, OLE, RTF), _OFFICE_TYPES),
+)
+FILETYPES = tuple(name for each in FILE_FORMATS for name in each.filetypes)
+_SIGNATURES = tuple(start for each in FILE_FORMATS for start in each.signatures)
+_FILE_TYPES = frozenset(name for each in FILE_FORMATS for name in each.media_types)
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 TEXT_TYPES = frozenset({"text/plain", "text/markdown"})
-_PDF_TYPES = frozenset({"application/pdf", "application/x-pdf"})
 _XML_TYPES = frozenset(
     f"{family}/{name}"
     for family in ("application", "text")
@@ -21,7 +60,7 @@ _VAGUE_TYPES = frozenset(
         "binary/octet-stream",
     }
 )
-_READABLE_TYPES = HTML_TYPES | TEXT_TYPES | _PDF_TYPES | _XML_TYPES
+_READABLE_TYPES = HTML_TYPES | TEXT_TYPES | _FILE_TYPES | _XML_TYPES
 
 # Not "js": too many pages are named like /wiki/Node.js.
 _UNREADABLE_ENDINGS = """
@@ -29,9 +68,9 @@ _UNREADABLE_ENDINGS = """
     aac avi flac flv m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus swf wav webm wma wmv
     7z apk bz2 deb dmg exe gz iso jar msi rar rpm tar tgz whl xz zip zst
     css eot otf ttf wasm woff woff2
-    asice bdoc ddoc doc docx epub odp ods odt ppt pptx rtf xls xlsx
+    asice bdoc ddoc
 """
-_SKIPPED = frozenset(_UNREADABLE_ENDINGS.split())
+_SKIPPED = frozenset(_UNREADABLE_ENDINGS.split()).difference(FILETYPES)
 
 
 def media_type(content_type: str | None) -> str:
@@ -46,6 +85,11 @@ def is_wanted(content_type: str | None, url: str) -> bool:
     if named in _GZIP_TYPES:
         return _may_be_packed_sitemap(url)
     return named in _READABLE_TYPES or (named in _VAGUE_TYPES and is_worth_fetching(url))
+
+
+def has_signature(start: bytes) -> bool:
+    """Whether a body begins as one of FILE_FORMATS does, and so is wanted under any type."""
+    return start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_SIGNATURES)
 
 
 def is_worth_fetching(url: str) -> bool:
