@@ -568,6 +568,7 @@ Resources:
                 - !Sub ${Bucket.Arn}/pages/*
                 - !Sub ${Bucket.Arn}/dictionaries/*
                 - !Sub ${Bucket.Arn}/models/*
+                - !Sub ${Bucket.Arn}/site/*
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -590,8 +591,9 @@ Resources:
       DefinitionBody:
         openapi: 3.0.1
         info: { title: !Ref AWS::StackName, version: "1" }
+        x-amazon-apigateway-binary-media-types: ["*/*"] # or a logo would stay in base64
         paths:
-          /: &reading
+          /: &methods
             get: &search
               security: !If [HasAuthorizer, [{ visitors: [] }], []]
               x-amazon-apigateway-integration:
@@ -600,7 +602,8 @@ Resources:
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${SearchFunction.Arn}/invocations
             head: *search
             options: *search
-          /{proxy+}: *reading
+            post: *search
+          /{proxy+}: *methods
         components:
           securitySchemes: !If
             - HasAuthorizer

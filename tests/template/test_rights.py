@@ -43,9 +43,9 @@ def test_search_only_reads(template):
     }
 
 
-def test_the_api_takes_no_method_that_writes(template):
+def test_the_api_takes_post_but_no_other_method_that_writes(template):
     for methods in template["Api"]["DefinitionBody"]["paths"].values():
-        assert methods.keys() == {"get", "head", "options"}
+        assert methods.keys() == {"get", "head", "options", "post"}
 
 
 @pytest.mark.parametrize("function", ["FetchFunction", "EmbedFunction"])
