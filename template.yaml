@@ -40,6 +40,11 @@ Parameters:
     Description: The free space on a node at which the alarm rings. Keep it at a quarter of the disk.
     Type: Number
     Default: 5120
+  OpenSearchIpAddressType:
+    Description: dualstack gives the new domain an endpoint for IPv6 too, and uses it. It cannot be undone.
+    Type: String
+    Default: ipv4
+    AllowedValues: [ipv4, dualstack]
   IndexPrefix:
     Description: Begins every index name, so that stacks can share an OpenSearch.
     Type: String
@@ -111,6 +116,7 @@ Mappings:
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
   HasAwsDomain: !Or [!Condition MakesDomain, !Not [!Equals [!Ref OpenSearchDomainName, ""]]]
+  IsDualStack: !Equals [!Ref OpenSearchIpAddressType, dualstack]
   HasOneNode: !Equals [!Ref OpenSearchInstanceCount, "1"]
   HasTwoZones:
     !Or [!Equals [!Ref OpenSearchInstanceCount, "2"], !Equals [!Ref OpenSearchInstanceCount, "4"]]
@@ -136,8 +142,10 @@ Globals:
         OTSING_PAGES_DEAD_QUEUE: !Ref PagesDeadQueue
         OTSING_CHORES_QUEUE: !Ref ChoresQueue
         OTSING_CHORES_DEAD_QUEUE: !Ref ChoresDeadQueue
-        OTSING_OPENSEARCH_URL:
-          !If [MakesDomain, !Sub "https://${Domain.DomainEndpoint}", !Ref OpenSearchEndpoint]
+        OTSING_OPENSEARCH_URL: !If
+          - MakesDomain
+          - !If [IsDualStack, !Sub "https://${Domain.DomainEndpointV2}", !Sub "https://${Domain.DomainEndpoint}"]
+          - !Ref OpenSearchEndpoint
         OTSING_INDEX: !Ref IndexPrefix
         OPENBLAS_NUM_THREADS: "1" # no function has more than one processor's time
 
@@ -217,6 +225,7 @@ Resources:
     UpdatePolicy: { EnableVersionUpgrade: true }
     Properties:
       EngineVersion: OpenSearch_3.5
+      IPAddressType: !If [IsDualStack, dualstack, !Ref AWS::NoValue]
       ClusterConfig:
         InstanceType: !Ref OpenSearchInstanceType
         InstanceCount: !Ref OpenSearchInstanceCount
@@ -245,7 +254,7 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       SqsManagedSseEnabled: true
-      VisibilityTimeout: 1810 # and the batching window
+      VisibilityTimeout: 1830 # and the batching window
       MessageRetentionPeriod: 604800
       RedrivePolicy: { deadLetterTargetArn: !GetAtt PagesDeadQueue.Arn, maxReceiveCount: 5 }
 
@@ -293,11 +302,13 @@ Resources:
       Description: Sends the URLs that are due to the frontier, and sets up the index
       CodeUri: functions
       Handler: otsing_functions.dispatch.handler
-      MemorySize: 512
+      MemorySize: 1024 # for the processor time that comes with it
       Timeout: 55
       LoggingConfig: { LogGroup: !Ref DispatchLogs }
       Environment:
         Variables:
+          OTSING_FETCH_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Fetch]
+          OTSING_INDEX_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Index]
           OTSING_EMBED_FUNCTION: !Ref EmbedFunction
           OTSING_EMBED_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Embed]
       EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
@@ -343,7 +354,7 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt FrontierQueue.Arn
-            BatchSize: 10
+            BatchSize: 1 # the dispatcher puts up to 20 hosts in a message
             FunctionResponseTypes: [ReportBatchItemFailures]
             # Reserved concurrency would throttle instead, and that uses up a message's receives.
             ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Fetch] }
@@ -399,8 +410,8 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt PagesQueue.Arn
-            BatchSize: 50
-            MaximumBatchingWindowInSeconds: 10
+            BatchSize: 100
+            MaximumBatchingWindowInSeconds: 30 # each invocation pays for two S3 PUTs
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !FindInMap [Concurrency, !Ref CrawlSize, Index] }
         Chores:
@@ -1057,4 +1068,7 @@ Outputs:
   CatalogueFunction: { Value: !Ref CatalogueFunction }
   SearchFunction: { Value: !Ref SearchFunction }
   OpenSearchUrl:
-    Value: !If [MakesDomain, !Sub "https://${Domain.DomainEndpoint}", !Ref OpenSearchEndpoint]
+    Value: !If
+      - MakesDomain
+      - !If [IsDualStack, !Sub "https://${Domain.DomainEndpointV2}", !Sub "https://${Domain.DomainEndpoint}"]
+      - !Ref OpenSearchEndpoint

@@ -70,3 +70,9 @@ def test_search_is_throttled_and_can_be_capped(template):
     assert (limits["ThrottlingRateLimit"], limits["ThrottlingBurstLimit"]) == ("50", "100")
     assert "ReservedConcurrentExecutions" not in template["SearchFunction"]
     assert Template(SearchConcurrency=20)["SearchFunction"]["ReservedConcurrentExecutions"] == "20"
+
+
+def test_a_dual_stack_domain_is_reached_by_its_second_endpoint():
+    template = Template(OpenSearchIpAddressType="dualstack")
+    assert template["Domain"]["IPAddressType"] == "dualstack"
+    assert template.outputs["OpenSearchUrl"] == "https://Domain.DomainEndpointV2"
