@@ -1,0 +1,133 @@
+"""The reports on searches.
+
+Each takes `days`, to look only so far back, and `host`, for only the searches that concern that
+site or its subdomains. Queries that differ only in case are one, shown as it is typed most often.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from otsing.analytics.counts import counting
+from otsing.analytics.history import History, newest_of_each_day
+from otsing.model import urls
+from otsing.model.clock import DAY
+from otsing.model.errors import OtsingError
+
+_CHOSEN = """
+WITH chosen AS NOT MATERIALIZED (
+    FROM counts
+    WHERE hour >= $since AND ($site IS NULL OR len([
+        host FOR host IN hosts
+        IF ends_with('.' || host, '.' || $site) OR contains('.' || host, '.' || $site || ':')
+    ]) > 0)
+)"""
+# The details are gathered only for the queries that are shown, of perhaps millions.
+_BY_QUERY = f"""{_CHOSEN},
+wanted AS NOT MATERIALIZED (SELECT lower(query) AS key, * FROM chosen WHERE failed OR NOT $failed),
+top AS (
+    SELECT key, sum(searches) AS total FROM wanted
+    GROUP BY key ORDER BY total DESC, key LIMIT $limit
+),
+details AS (
+    SELECT key, total, query, place, sum(searches) AS searches, max(hour) AS hour,
+        arg_max((auto, searched_for, results), hour) AS outcome
+    FROM wanted JOIN top USING (key) GROUP BY ALL
+)
+SELECT list((query, place, searches) ORDER BY query, place), arg_max(outcome, hour)
+FROM details GROUP BY key, total ORDER BY total DESC, key
+"""
+_BY_DAY = f"""{_CHOSEN}
+SELECT hour // {DAY}, sum(searches), sum(searches * failed::INT), sum(searches * (place > 0)::INT)
+FROM chosen GROUP BY ALL
+"""
+
+
+@dataclass(frozen=True)
+class QueryFigures:
+    query: str
+    count: int
+    opened: int  # of those searches, the ones after which a result was opened
+    place: float | None  # the mean place of the result that was opened first, from 1
+    places: dict[int, int]  # how often each place was
+
+
+@dataclass(frozen=True)
+class FailedQuery(QueryFigures):
+    """A query that found nothing as typed, and what came of it in the last hour that it failed."""
+
+    auto: str | None  # what `match=auto` did, as a `RewriteKind`; None if nothing
+    searched_for: str | None
+    results: int
+
+
+@dataclass(frozen=True)
+class DayFigures:
+    day: date  # in UTC
+    searches: int
+    no_results: int
+    opened: int
+
+
+def searches(
+    history: History, *, days: int | None = None, host: str | None = None, limit: int | None = 100
+) -> list[QueryFigures]:
+    """The queries, the commonest first."""
+    rows = _select(history, _BY_QUERY, history.start(days), host, failed=False, limit=limit)
+    return [QueryFigures(*_figures(details)) for details, _ in rows]
+
+
+def no_results(
+    history: History, *, days: int | None = None, host: str | None = None, limit: int | None = 100
+) -> list[FailedQuery]:
+    """The queries that found nothing as typed, the commonest first."""
+    rows = _select(history, _BY_QUERY, history.start(days), host, failed=True, limit=limit)
+    return [FailedQuery(*_figures(details), *outcome) for details, outcome in rows]
+
+
+def by_day(history: History, *, days: int = 30, host: str | None = None) -> list[DayFigures]:
+    """Today and the days before it, the oldest first, with those on which nobody searched."""
+    today = int(history.now // DAY)
+    shown = range(today + 1 - min(days, history.keep_days), today + 1)
+    found = {day: rest for day, *rest in _select(history, _BY_DAY, shown.start * DAY, host)}
+    return [
+        DayFigures(datetime.fromtimestamp(day * DAY, UTC).date(), *found.get(day, (0, 0, 0)))
+        for day in shown
+    ]
+
+
+def _select(
+    history: History, query: str, since: int, host: str | None, **parameters: object
+) -> list[Any]:
+    site = _site(host) if host else None
+    while history.keep_days:
+        summaries = history.summaries()
+        wanted = [each for each in newest_of_each_day(summaries) if each.until > since]
+        with counting(history) as counts:
+            counts.load(wanted, max([since, *(each.until for each in summaries)]))
+            if history.summaries() == summaries:  # else a roll-up came between: read them again
+                return counts.select(query, since=since, site=site, **parameters)
+    return []
+
+
+def _site(host: str) -> str:
+    url = urls.normalise(host if "://" in host else f"http://{host}")
+    if not url:
+        raise OtsingError(f"{host!r} is not a host; give one such as example.ee.")
+    return urls.site(urls.host(url))
+
+
+def _figures(
+    details: list[tuple[str, int, int]],
+) -> tuple[str, int, int, float | None, dict[int, int]]:
+    spellings: Counter[str] = Counter()
+    places: Counter[int] = Counter()
+    for query, place, count in details:
+        spellings[query] += count
+        if place:
+            places[place] += count
+    opened = places.total()
+    mean = round(sum(p * count for p, count in places.items()) / opened, 1) if opened else None
+    query = max(spellings, key=lambda each: (spellings[each], each.islower()))
+    return query, spellings.total(), opened, mean, dict(sorted(places.items()))
