@@ -1,6 +1,7 @@
 """Answers API Gateway: the search pages and the JSON API."""
 
 import time
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -16,8 +17,13 @@ from otsing_functions.binding import Event, Function, lambda_handler
 _SETTINGS_SECONDS = 5
 
 
-def bind(connections: Connections, settings: Settings | None = None) -> Function:
-    """Without `settings`, those in the table are used."""
+def bind(
+    connections: Connections,
+    settings: Settings | None = None,
+    *,
+    current: Callable[[], Settings] | None = None,
+) -> Function:
+    """`current` is asked for each request's settings. Without it, those in the table are used."""
     loader = RerankerLoader(connections.rows, connections.bucket)
 
     @lru_cache(maxsize=1)
@@ -26,14 +32,19 @@ def bind(connections: Connections, settings: Settings | None = None) -> Function
         return control.read(connections.rows).settings
 
     def run(event: Event, seconds: float) -> Event:
-        current = settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
+        in_force = (
+            current()
+            if current
+            else settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
+        )
         request = HttpRequest.of(
             event,
             connections.index,
             connections.rows,
             connections.pages,
-            current,
-            partial(loader.reranker, current),
+            connections.bucket,
+            in_force,
+            partial(loader.reranker, in_force),
         )
         return router.answer(request, event, LambdaContext())
 

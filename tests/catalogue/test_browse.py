@@ -2,6 +2,7 @@ import pytest
 
 from otsing.catalogue import browse
 from otsing.catalogue.browse import Child
+from otsing.catalogue.collation import sort_key
 from otsing.index.index import PageIndex
 from otsing.model.catalogue import Entry
 
@@ -59,6 +60,40 @@ def test_entries_are_paged_in_the_order_of_their_titles(index):
 @pytest.mark.parametrize("path", ["Ehit", "Katused", "*", "Ehitus/Katused/Vanad/Uued", "a/" * 5000])
 def test_there_is_no_category_but_those_that_entries_name(index, path):
     assert browse.category(index, path) is None
+
+
+def test_a_category_is_found_in_any_letter_case(index):
+    assert browse.category(index, "EHITUS/katused") == browse.category(index, "Ehitus/Katused")
+
+
+ESTONIAN = ["Saun", "Šokolaad", "Zoo", "Žürii", "Tee", "Vesi", "Õun", "Äri", "Öö", "Ülikool"]
+
+
+@pytest.mark.parametrize(
+    ("language", "names"),
+    [
+        ("et", ["sõda", "Süda", "šaakal", "zoo", "Žanr", "tee", "www", "õun", "äri", "x", "y"]),
+        ("en", ["Äri", "école", "Eden", "Šaakal", "Saun", "Strasse", "Straße 2", "tee", "Zoo"]),
+        ("sv", ["apa", "zon", "år", "ägg", "öl"]),
+        ("ru", ["еда", "ёж", "ива", "йод", "кот"]),
+    ],
+)
+def test_each_language_has_its_own_alphabet(language, names):
+    assert sorted(set(names), key=lambda name: sort_key(name, language)) == names
+
+
+def test_entries_and_categories_are_in_the_visitors_order_or_else_their_own(connections):
+    index = connections.index
+    index.replace_catalogue(
+        Entry(f"http://a.test/{number}/{category}", name, category=category)
+        for number, name in enumerate(ESTONIAN)
+        for category in ("", name)
+    )
+    for language in ("et", None):
+        pages = [browse.category(index, "", page, 4, language=language) for page in (1, 2, 3)]
+        assert [title for page in pages for title in titles(page)] == ESTONIAN
+        assert [child.name for child in pages[0].children] == ESTONIAN
+    assert titles(browse.category(index, size=2, language="en")) == ["Äri", "Öö"]
 
 
 def test_before_any_import_the_top_is_empty(connections):

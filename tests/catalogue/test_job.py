@@ -88,6 +88,7 @@ def test_an_entry_follows_a_redirect_unless_the_target_has_its_own():
     assert job.by_page([ROOF, APPLE, BOOK], moved, blocked=()) == {
         page_id(moved[ROOF.url]): replace(ROOF, url=moved[ROOF.url]),
         page_id(BOOK.url): BOOK,
+        page_id(APPLE.url): APPLE,
     }
 
 

@@ -1,11 +1,14 @@
 import csv
 import io
+import zipfile
+from datetime import datetime
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.catalogue import spreadsheet
+from otsing.catalogue import spreadsheet, workbook
 from otsing.catalogue.cells import entry_from
 from otsing.model.catalogue import Entry
 from otsing.model.errors import OtsingError
@@ -71,6 +74,9 @@ def test_commas_in_a_file_of_semicolons_are_text(read):
     ("typed", "kept"),
     [
         ("www.a.test/b?c=d#e", "http://www.a.test/b?c=d"),
+        ("a.test/#/shop", "http://a.test/#/shop"),
+        ("a.test#!õun ja", "http://a.test/#!%C3%B5un%20ja"),
+        ("a.test/#/", "http://a.test/"),
         ("a.test:8080", "http://a.test:8080/"),
         ("localhost:8080/b", "http://localhost:8080/b"),
         ("//a.test/@b", "http://a.test/@b"),
@@ -168,6 +174,70 @@ def test_a_catalogue_past_a_limit_is_refused(read, monkeypatch, limit, cause):
     monkeypatch.setattr(spreadsheet, limit, 1)
     with pytest.raises(OtsingError, match=cause):
         read(CLEAN + "b.test,B,,Aed")
+
+
+SPA = f"{HEADER}a.test,Massaaž,Lõõgastus,Tervis\nb.test,Saun,,Tervis\n"
+
+
+@pytest.mark.parametrize("encoding", ["cp1257", "cp1252"])
+def test_a_guessed_code_page_is_named_with_the_words_that_depend_on_it(encoding):
+    guessed = spreadsheet.parse(SPA.encode(encoding), "sites.csv")
+    assert guessed.assumed_encoding
+    assert guessed.doubtful_words == (guessed.entries[0].title, "Lõõgastus")
+
+    told = spreadsheet.parse(SPA.encode(encoding), "sites.csv", encoding)
+    assert (told.entries[0].title, told.assumed_encoding) == ("Massaaž", None)
+
+
+@pytest.mark.parametrize("content", [SPA.encode(), SPA.encode("utf-16"), b"url,title\na.test,A"])
+def test_unicode_and_ascii_leave_no_doubt(content):
+    assert spreadsheet.parse(content, "sites.csv").assumed_encoding is None
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("utf-8", "line 2: it is not in utf-8"), ("baltic", "not an encoding"), ("hex", "not an enc")],
+)
+def test_a_wrong_encoding_is_refused(encoding, cause):
+    with pytest.raises(OtsingError, match=cause):
+        spreadsheet.parse(SPA.encode("cp1257"), "sites.csv", encoding)
+
+
+def xlsx(*sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_header(read):
+    rows = [line.split(",") for line in CLEAN.splitlines()]
+    more = ["b.test", 1984, datetime(2026, 3, 1), None, "a note beside the table"]
+    assert read(xlsx([["About this list"]], [["Sites"], [], *rows, more])) == [
+        *ENTRIES,
+        Entry("http://b.test/", "1984", "2026-03-01"),
+    ]
+
+
+def test_a_workbooks_bad_rows_have_excels_numbers(read):
+    assert faults(read, xlsx([["url", "title"], [], [], ["a.test"]])) == [
+        "row 4: the title is empty"
+    ]
+
+
+def test_a_workbook_that_is_damaged_or_too_large_is_refused(read, monkeypatch):
+    other = io.BytesIO()
+    with zipfile.ZipFile(other, "w") as archive:
+        archive.writestr("content.xml", "<a/>")
+    for content in (xlsx()[:500], other.getvalue(), b"\xd0\xcf\x11\xe0 an old or locked file"):
+        with pytest.raises(OtsingError, match="is damaged, locked or no"):
+            read(content)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(OtsingError, match="unpacks to over"):
+        read(xlsx())
 
 
 cells = st.text("=+-@'\",;|\t\r\n /aõ1(", max_size=8) | st.text(max_size=8)

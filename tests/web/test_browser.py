@@ -110,6 +110,8 @@ def test_more_from_this_site_and_turning_pages_without_scripts(open_page):
 
 def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(open_page):
     page = open_page("?q=katus")
+    expect(page.get_by_role("link", name="Boolean")).to_be_hidden()
+    page.get_by_text("Ranking: Best").click()
     follow(page, "Boolean")
     page.get_by_role("combobox").fill("plekk")
     page.keyboard.press("Enter")

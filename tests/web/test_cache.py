@@ -1,6 +1,7 @@
 import gc
 import json
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 import turbohtml
@@ -11,7 +12,7 @@ from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
 from otsing.parse.body import Readable
-from otsing.web.cached_copy import CopyPart, copy_of
+from otsing.web.copy_parts import CopyPart, copy_of
 
 LAMBDA_LIMIT = 6 * 2**20
 URL = "http://a.test/"
@@ -114,6 +115,44 @@ def test_a_long_page_comes_in_parts_that_lose_nothing_and_opens_at_the_word(new_
     assert marks(new_site.get("/cache", url=URL, q="r19999")) == ["r19999"]
 
 
+FILLER = "<p>" + "täide " * 55_000
+
+
+def test_a_long_copy_opens_at_the_first_marked_word_in_any_form(new_site):
+    store(new_site, f"<p>A category{FILLER}{FILLER}<p>Two ponies and a cat")
+    for query, marked in [("pony", "ponies"), ("cat", "cat")]:
+        page = turbohtml.parse(new_site.get("/cache", url=URL, q=query).text)
+        assert page.select("#match")[0].text == marked
+        assert page.select(".copy-tools .pager [aria-current]")[0].text == "3"
+
+
+def test_a_link_within_the_page_leads_to_the_part_that_has_its_target(new_site):
+    links = "<a href='#lõpp'>1</a><a href='/#l%C3%B5pp'>2</a><a id=algus href=#algus>3</a>"
+    store(new_site, f"{links}{FILLER}<h2 id=lõpp>Lõpp</h2>")
+    far = "./cache?url=http%3A%2F%2Fa.test%2F&page=2#copy-l%C3%B5pp"
+    copy = body(new_site.get("/cache", url=URL))
+    assert [a.attrs["href"] for a in copy.select("a")] == [far, far, "#copy-algus"]
+    assert body(new_site.get("/cache", url=URL, page=2)).select("h2")[0].attrs["id"] == "copy-lõpp"
+
+
+def test_words_that_a_page_keeps_folded_away_are_shown(new_site):
+    store(
+        new_site,
+        "<details><summary>Hind</summary>katus</details><p hidden=until-found>katus</p>"
+        "<select><option>kivi<option>katus</select><mark>oma</mark>",
+    )
+    answer = new_site.get("/cache", url=URL, q="katus")
+    assert marks(answer) == ["katus"] * 3
+    assert body(answer).select("details[open]") and not body(answer).select("[hidden]")
+
+
+def test_a_copy_leads_back_to_the_page_of_results_that_led_to_it(site):
+    results = turbohtml.parse(site.get("/", q="katus", size=2, page=2).text)
+    link = results.select(".details a[href*=cache]")[0].attrs["href"].removesuffix("#match")
+    copy = turbohtml.parse(site.get("/cache", **dict(parse_qsl(link.partition("?")[2]))).text)
+    assert copy.select(".copy-tools a")[0].attrs["href"] == "./?q=katus&size=2&page=2"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -152,8 +191,8 @@ def test_no_markup_gets_anything_live_past_the_sanitiser_and_the_marks(source):
     def every_a(text):
         return [match.span() for match in re.finditer("a", text)]
 
-    html = copy_of(Readable("html", source, False, URL), every_a, [], None).html
+    html = copy_of(Readable("html", source, False, URL), every_a, None, URL, str).html
     for element in turbohtml.parse(str(html)).select("body *"):
         assert element.tag in ("p", "a", "table", "mark")
         assert set(element.attrs) <= {"href", "id"}
-        assert element.attrs.get("href", URL).startswith("http://")
+        assert element.attrs.get("href", URL).startswith(("http://", "#copy-"))

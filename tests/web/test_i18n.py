@@ -5,7 +5,8 @@ import pytest
 
 from otsing.search.answer import Notice
 from otsing.search.limits import Fault
-from otsing.web.i18n import LANGUAGES, translator
+from otsing.web.i18n import translator
+from otsing.web.languages import LANGUAGES
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import turbohtml
 from protego import Protego
 
 from otsing.web import events
-from otsing.web.pages import EXAMPLES
 
 
 def links(answer):
@@ -55,10 +54,19 @@ def test_with_the_index_down_only_what_needs_it_fails(site_with_index_down):
         assert site_with_index_down.get(path).status == 200
 
 
-@pytest.mark.parametrize("query", [q for group in EXAMPLES.values() for q in group.values()])
-def test_each_example_of_the_help_finds_something_in_the_demo(site, query):
-    assert query in links(site.get("/help"))
-    assert select(site.get("/", q=query), ".result")
+@pytest.mark.parametrize("language", ["en", "et"])
+def test_each_example_of_the_help_finds_something(site, language):
+    shown = site.get("/help", hl=language)
+    examples = [code.text for code in select(shown, ".examples a code")]
+    assert len(examples) == len(select(shown, ".examples tbody tr")) == 20
+    for query in examples:
+        assert site.get("/api/search", q=query, match="auto").json["results"], query
+
+
+def test_with_nothing_to_find_the_help_shows_the_forms_and_links_to_none(new_site):
+    shown = new_site.get("/help")
+    assert "intitle:word" in [form.text for form in select(shown, ".examples var")]
+    assert not select(shown, ".examples a")
 
 
 def test_the_advanced_form_names_a_bad_value_and_keeps_the_rest(site):
@@ -118,3 +126,13 @@ def test_the_style_sheet_is_kept_only_under_its_own_version(site):
     version = select(site.get("/"), "[rel=stylesheet]")[0].attrs["href"].partition("v=")[2]
     assert site.get("/site.css", v=version).headers["Cache-Control"] == "max-age=31536000"
     assert site.get("/site.css", v="other").headers["Cache-Control"] == "no-cache"
+
+
+def test_the_front_page_says_when_the_index_is_down(site, site_with_index_down):
+    assert "unavailable" in select(site_with_index_down.get("/"), "[role=alert]")[0].text
+    assert not select(site.get("/"), "[role=alert]")
+
+
+def test_a_page_past_the_catalogues_last_leads_back(site):
+    answer = site.get("/catalogue", category="ehitus", page=9)
+    assert links(answer)["Go to the first page"] == "./catalogue?category=ehitus"

@@ -1,4 +1,7 @@
+from urllib.parse import parse_qsl
+
 import pytest
+import turbohtml
 
 from otsing.connections import embedded
 from otsing.index.document import Document
@@ -59,6 +62,8 @@ def test_pages_turn_both_ways(index):
         (" W.A.te", ["www.a.test"]),
         ("https://b.test:81/page", ["b.test:81"]),
         ("Õun", ["xn--un-bka.test"]),
+        ("õu", ["xn--un-bka.test"]),
+        ("un.te", ["xn--un-bka.test"]),
         ("192.0.2.1", ["a.test", "b.test:81", "www.a.test"]),
         ("2001:DB8:0::1", ["xn--un-bka.test"]),
         ("*", []),
@@ -66,3 +71,11 @@ def test_pages_turn_both_ways(index):
 )
 def test_the_list_is_filtered_by_name_or_address(index, typed, found):
     assert hosts(listed(index, ServerListParameters(q=typed))) == found
+
+
+def test_a_hosts_link_finds_as_many_pages_as_are_listed(site):
+    rows = turbohtml.parse(site.get("/servers", q="hot.test").text).select("tbody tr")
+    assert len(rows) > 1  # hot.test, and a name under it
+    for row in rows:
+        search = dict(parse_qsl(row.select("th a")[0].attrs["href"].partition("?")[2]))
+        assert site.get("/api/search", **search).json["total"] == int(row.select("td")[-1].text)

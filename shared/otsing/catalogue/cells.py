@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ada_url import join_url
+
 from otsing.model import urls
 from otsing.model.catalogue import Entry
 
@@ -21,6 +23,7 @@ _BARE = re.compile(
 )
 _SECOND = re.compile(r"\s(https?://|www\.)", re.IGNORECASE)
 _HOST = re.compile(r"\[[0-9a-f:.]+\]|[\w-]+(\.[\w-]+)*\.?")
+_ROUTE = re.compile(r"(!/?+|/).+")  # a fragment that names a view, and not a place in the page
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SHOWN = 60
 
@@ -67,4 +70,8 @@ def _address(text: str) -> str:
     url = urls.normalise(whole)
     if not url or _SECOND.search(text) or not _HOST.fullmatch(urls.host_name(urls.host(url))):
         raise BadRow(f"{text[:_SHOWN]!r} is not a web address, such as https://example.ee/")
-    return url
+    route = _ROUTE.fullmatch(text.partition("#")[2])
+    link: str = join_url(url, f"#{route[0]}") if route else url
+    if len(link) > urls.MAX_LENGTH:
+        raise BadRow(f"the url is over {urls.MAX_LENGTH:,} characters")
+    return link

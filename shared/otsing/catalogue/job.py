@@ -1,6 +1,6 @@
 """The catalogue job, run daily and on import: from the imported entries to both indexes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from otsing.catalogue import source
@@ -11,7 +11,8 @@ from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.clock import Deadline
 from otsing.model.messages import IndexPages
 from otsing.model.row import Row
-from otsing.storage import Bucket, Queue, blocks
+from otsing.model.settings import PUBLIC
+from otsing.storage import Bucket, Queue, blocks, control
 from otsing.storage.rows import Change, Rows
 
 _STEP = 500
@@ -41,15 +42,13 @@ def run(
         _send(rows, tasks, left.pages)
     imported, changed = source.load(bucket), 0
     while True:
-        moved = redirects.destinations(rows, [entry.url for entry in imported])
-        named = [*(entry.url for entry in imported), *moved.values()]
+        moved = redirects.destinations(rows, {entry.page_url for entry in imported})
+        named = [*(entry.page_url for entry in imported), *moved.values()]
         blocked = blocks.blocked(rows, named)
         entries = by_page(imported, moved, blocked)
-        index.replace_catalogue(entries.values())
+        index.replace_catalogue(_public(rows, entries, moved).values())
         for pages in _changed_pages(rows, entries):
-            rows.put(_ID, PendingPages(pages))
-            rows.change_many(PageEntry, {id: _set_to(entries.get(id)) for id in pages})
-            _send(rows, tasks, pages)
+            _relist(rows, tasks, pages, entries)
             changed += len(pages)
             if deadline.has_passed():
                 return CatalogueReport(len(entries), changed, done=False)
@@ -60,16 +59,75 @@ def run(
         imported = latest
 
 
+def update(
+    rows: Rows,
+    bucket: Bucket,
+    tasks: Queue,
+    index: PageIndex,
+    covers: Callable[[str], bool],
+    former: Sequence[Entry] = (),
+) -> None:
+    """As `run`, for only the entries that name or lead to a URL that `covers` accepts.
+
+    `former` is the list before an edit, so that what has left it leaves the index too.
+    """
+    imported = source.load(bucket)
+    known = {entry.url: entry for entry in (*former, *imported)}.values()
+    moved = redirects.destinations(rows, {entry.page_url for entry in known})
+    # Entries that lead to one page decide together which of them is that page's.
+    ends = {
+        _destination(entry, moved)
+        for entry in known
+        if any(map(covers, {entry.url, entry.page_url, moved.get(entry.page_url, entry.url)}))
+    }
+    concerned = [entry for entry in imported if _destination(entry, moved) in ends]
+    named = {url for x in concerned for url in (x.page_url, moved.get(x.page_url, x.page_url))}
+    entries = by_page(concerned, moved, blocks.blocked(rows, named))
+    links = ends | {entry.url for entry in known if _destination(entry, moved) in ends}
+    ids = sorted(map(urls.page_id, links))
+    index.put_entries(dict.fromkeys(ids) | _public(rows, entries, moved))
+    for at in range(0, len(ids), _STEP):
+        _relist(rows, tasks, tuple(ids[at : at + _STEP]), entries)
+
+
 def by_page(
     entries: Sequence[Entry], moved: Mapping[str, str], blocked: Collection[str]
 ) -> dict[str, Entry]:
-    """Each entry under the page that it leads to. One that names the page itself comes first."""
+    """Each entry under the page that it leads to. One that names the page itself comes first.
+
+    A page has one entry. Any other that leads to it stays under its own address.
+    """
     found: dict[str, Entry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.url in moved):
-        url = moved.get(entry.url, entry.url)
-        if entry.url not in blocked and url not in blocked:
-            found.setdefault(urls.page_id(url), replace(entry, url=url))
+    for entry in sorted(entries, key=lambda entry: entry.page_url in moved):
+        if entry.page_url not in blocked and moved.get(entry.page_url) not in blocked:
+            url = _destination(entry, moved)
+            url = entry.url if urls.page_id(url) in found else url
+            found[urls.page_id(url)] = replace(entry, url=url)
     return found
+
+
+def _destination(entry: Entry, moved: Mapping[str, str]) -> str:
+    """A browser keeps the fragment across a redirect."""
+    page = entry.page_url
+    return moved.get(page, page) + entry.url.removeprefix(page)
+
+
+def _public(rows: Rows, entries: Mapping[str, Entry], moved: Mapping[str, str]) -> dict[str, Entry]:
+    """Everyone sees the catalogue's index, so it has no entry of a page behind a login."""
+    settings = control.read(rows).settings
+    ends = {id: moved.get(entry.page_url, entry.page_url) for id, entry in entries.items()}
+
+    def is_public(url: str) -> bool:
+        known = (settings.login_for(url),)
+        return all(each.audience == PUBLIC for each in known if each)
+
+    return {id: entry for id, entry in entries.items() if is_public(ends[id])}
+
+
+def _relist(rows: Rows, tasks: Queue, pages: tuple[str, ...], entries: Mapping[str, Entry]) -> None:
+    rows.put(_ID, PendingPages(pages))
+    rows.change_many(PageEntry, {id: _set_to(entries.get(id)) for id in pages})
+    _send(rows, tasks, pages)
 
 
 def _changed_pages(rows: Rows, entries: Mapping[str, Entry]) -> list[tuple[str, ...]]:

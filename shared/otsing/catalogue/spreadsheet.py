@@ -1,22 +1,26 @@
-"""The catalogue as a CSV file: read as spreadsheets save it, and written safely for them."""
+"""The catalogue as a file: read as spreadsheets save it, and written safely for them."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
+from otsing.catalogue import workbook
 from otsing.catalogue.cells import COLUMNS, BadRow, entry_from, spelt_alike
 from otsing.model.catalogue import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
 from otsing.model.errors import OtsingError
-from otsing.storage.text_files import read_text
+from otsing.storage import text_files
 
 MAX_BYTES = 100_000_000
 _MAX_FAULTS = 1000
 _HEADER_WITHIN = 50  # rows
+_WORDS_SHOWN = 12
+_BETWEEN_WORDS = re.compile(r'[\s,;|/"]', re.ASCII)
 _SEPARATORS = ",;\t|"
 # Where a formula could begin: at the start of a cell, or after a ";", at which a spreadsheet
 # set to another country would cut the cell. An apostrophe there makes it text. What looks guarded
@@ -26,18 +30,37 @@ _FORMULA = r"""(?=['" ]*[=+\-@＝＋－＠])"""
 
 
 class BadFile(OtsingError):
-    def __init__(self, path: Path, faults: Sequence[str]) -> None:
+    def __init__(self, name: str, faults: Sequence[str]) -> None:
         many = f"{len(faults):,}{' or more' * (len(faults) == _MAX_FAULTS)} bad rows"
         super().__init__(
-            f"{path} has {many if faults[1:] else 'a bad row'}, so nothing was changed. "
+            f"{name} has {many if faults[1:] else 'a bad row'}, so nothing was changed. "
             "Mend the file and import it again."
         )
         self.faults = faults
 
 
 @dataclass(frozen=True)
+class CatalogueFile:
+    entries: list[Entry]
+    assumed_encoding: str | None = None  # a code page that had to be guessed
+    doubtful_words: tuple[str, ...] = ()  # some that another code page would spell otherwise
+
+
+_NumberedRows = Iterator[tuple[int, list[str] | None]]
+"""Numbered as a spreadsheet numbers them. None is a row that cannot be cut into cells."""
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """One way to cut a file into cells: at a separator, or by taking one of its sheets."""
+
+    rows: Callable[[], _NumberedRows]
+    separator: str = ""
+
+
+@dataclass(frozen=True)
 class _Header:
-    separator: str
+    grid: _Grid
     row: int
     names: list[str]
 
@@ -48,25 +71,36 @@ class _Header:
 
 
 def read(path: Path) -> list[Entry]:
-    """Every entry of the file, or an error that names every bad row."""
-    text = read_text(path, MAX_BYTES)
-    header = _find_header(text, path)
-    found: dict[str, tuple[int, Entry]] = {}
-    faults: list[str] = []
-    for number, cells in islice(_rows(text, header.separator), header.row, None):
-        try:
-            _take(cells, number, header, found)
-        except BadRow as fault:
-            faults.append(f"row {number}: {fault}")
-        if len(found) > MAX_ENTRIES:
-            raise OtsingError(f"{path} has over {MAX_ENTRIES:,} entries; leave some out.")
-        if len(faults) == _MAX_FAULTS:
-            break
-    if faults:
-        raise BadFile(path, faults)
-    entries = spelt_alike(entry for _, entry in found.values())
-    _check_categories(entries, path)
-    return entries
+    return load(path).entries
+
+
+def load(path: Path, encoding: str | None = None) -> CatalogueFile:
+    return parse(text_files.read_bytes(path, MAX_BYTES), str(path), encoding)
+
+
+def parse(data: bytes, name: str, encoding: str | None = None) -> CatalogueFile:
+    """Every entry of a CSV or Excel file, or an error that names every bad row."""
+    if workbook.matches(data):
+        sheets = workbook.sheets(data, name)
+        return CatalogueFile(_entries([_Grid(partial(enumerate, x, 1)) for x in sheets], name))
+    text, assumed = text_files.decode(data, name, encoding)
+    entries = _entries([_Grid(partial(_rows, text, x), x) for x in _SEPARATORS], name)
+    return CatalogueFile(entries, assumed, _doubtful_words(text) if assumed else ())
+
+
+def check_limits(entries: Sequence[Entry], name: str) -> None:
+    """`name` begins the message."""
+    if len(entries) > MAX_ENTRIES:
+        raise OtsingError(f"{name} has over {MAX_ENTRIES:,} entries; leave some out.")
+    counts = Counter(entry.category for entry in entries)
+    if len(counts) > MAX_CATEGORIES:
+        raise OtsingError(f"{name} has over {MAX_CATEGORIES:,} categories; merge some.")
+    for category, size in counts.items():
+        if size > MAX_IN_CATEGORY:
+            raise OtsingError(
+                f"{name} has over {MAX_IN_CATEGORY:,} entries directly in "
+                f"{category or 'no category'}; divide them among subcategories."
+            )
 
 
 def write(entries: Iterable[Entry]) -> bytes:
@@ -74,11 +108,11 @@ def write(entries: Iterable[Entry]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    writer.writerows(map(_guarded, astuple(entry)) for entry in entries)
+    writer.writerows(map(guarded, astuple(entry)) for entry in entries)
     return text.getvalue().encode("utf-8-sig")
 
 
-def _guarded(cell: str) -> str:
+def guarded(cell: str) -> str:
     return re.sub(_START + _FORMULA, "'", cell)
 
 
@@ -86,8 +120,7 @@ def _unguarded(cell: str) -> str:
     return re.sub(f"{_START}'{_FORMULA}", "", cell)
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Numbered as a spreadsheet numbers them. None is a row that cannot be cut into cells."""
+def _rows(text: str, separator: str) -> _NumberedRows:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     for number in count(1):
         try:
@@ -102,39 +135,56 @@ def _names(cells: Iterable[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _find_header(text: str, path: Path) -> _Header:
-    """The row, and the separator, that give the most of the columns."""
+def _doubtful_words(text: str) -> tuple[str, ...]:
+    """A word for each character beyond ASCII, the rarest first, as guesses err in those."""
+    counts = Counter(re.findall(r"[^\x00-\x7f]", text))
+    words: dict[str, None] = {}
+    for character in sorted(counts, key=counts.__getitem__):
+        at = text.index(character)
+        before = _BETWEEN_WORDS.split(text[max(0, at - 30) : at])[-1]
+        words[before + _BETWEEN_WORDS.split(text[at : at + 30])[0]] = None
+    return tuple(words)[:_WORDS_SHOWN]
+
+
+def _entries(grids: Sequence[_Grid], name: str) -> list[Entry]:
+    header = _find_header(grids, name)
+    found: dict[str, tuple[int, Entry]] = {}
+    faults: list[str] = []
+    for number, cells in islice(header.grid.rows(), header.row, None):
+        try:
+            _take(cells, number, header, found)
+        except BadRow as fault:
+            faults.append(f"row {number}: {fault}")
+        if len(found) > MAX_ENTRIES or len(faults) == _MAX_FAULTS:
+            break
+    if faults:
+        raise BadFile(name, faults)
+    entries = spelt_alike(entry for _, entry in found.values())
+    check_limits(entries, name)
+    return entries
+
+
+def _find_header(grids: Sequence[_Grid], name: str) -> _Header:
+    """The grid, and the row of it, that give the most of the columns."""
     headers = [
-        _Header(separator, number, names)
-        for separator in _SEPARATORS
-        for number, cells in islice(_rows(text, separator), _HEADER_WITHIN)
+        _Header(grid, number, names)
+        for grid in grids
+        for number, cells in islice(grid.rows(), _HEADER_WITHIN)
         if "url" in (names := _names(cells or ()))
     ]
     wanted = ", ".join(COLUMNS)
     if not headers:
-        raise OtsingError(f"{path} has no header row; begin it with one that names {wanted}.")
+        raise OtsingError(f"{name} has no header row; begin it with one that names {wanted}.")
     header = max(headers, key=lambda each: len(set(COLUMNS) & set(each.names)))
     unknown = set(header.names) - {*COLUMNS, ""}  # one of these may be a column misspelt
-    for name in COLUMNS:
-        times = header.names.count(name)
-        if times > 1 or (not times and (unknown or name == "title")):
+    for column in COLUMNS:
+        times = header.names.count(column)
+        if times > 1 or (not times and (unknown or column == "title")):
             raise OtsingError(
-                f"{path}, row {header.row}: the header has {times or 'no'} {name} column"
+                f"{name}, row {header.row}: the header has {times or 'no'} {column} column"
                 f"{'s' * bool(times)}; give it one each of {wanted}."
             )
     return header
-
-
-def _check_categories(entries: Iterable[Entry], path: Path) -> None:
-    counts = Counter(entry.category for entry in entries)
-    if len(counts) > MAX_CATEGORIES:
-        raise OtsingError(f"{path} has over {MAX_CATEGORIES:,} categories; merge some.")
-    for name, size in counts.items():
-        if size > MAX_IN_CATEGORY:
-            raise OtsingError(
-                f"{path} has over {MAX_IN_CATEGORY:,} entries directly in "
-                f"{name or 'no category'}; divide them among subcategories."
-            )
 
 
 def _take(
@@ -144,8 +194,9 @@ def _take(
         raise BadRow("a quote is not closed at the end of its cell, or the cell is far too long")
     if not "".join(cells).strip() or _names(cells) == header.names:
         return
-    if any(cell.strip() for cell in cells[header.width :]):
-        raise BadRow(f"more cells than the header; quote any cell that holds {header.separator!r}")
+    # In a workbook such a cell is a note. In a CSV file it means that the row was cut wrongly.
+    if (separator := header.grid.separator) and any(x.strip() for x in cells[header.width :]):
+        raise BadRow(f"more cells than the header; quote any cell that holds {separator!r}")
     named = dict(zip(header.names, cells, strict=False))
     entry = entry_from(*(_unguarded(named.get(name, "").strip()) for name in COLUMNS))
     first, earlier = found.setdefault(entry.url, (number, entry))

@@ -108,10 +108,14 @@ class PageIndex(IndexReader):
         self, *, url: str | None = None, prefix: str | None = None, host: str | None = None
     ) -> None:
         """Takes pages out of every result at once. A host goes with and without its www."""
+        query: Json
         if prefix:
             query = {"prefix": {fields.URL: prefix}}
+        elif url:  # a catalogue entry may lead to a view of the page, as in /#/shop
+            either = [{"term": {fields.URL: url}}, {"prefix": {fields.URL: f"{url}#"}}]
+            query = {"bool": {"should": either}}
         else:
-            query = {"term": {fields.URL: url} if url else {fields.SITE: urls.site(host or "")}}
+            query = {"term": {fields.SITE: urls.site(host or "")}}
         names = ",".join([*self._pages.layout().every(), *self._catalogue.layout().every()])
         if names:
             self._call("POST", f"{names}/_refresh", **IF_THERE)
@@ -130,6 +134,21 @@ class PageIndex(IndexReader):
             if self._catalogue.indexes()[1] == name:  # else a later import has replaced this one
                 raise
         self._catalogue.finish(name)
+        self._outdate_states()
+
+    def put_entries(self, changes: Mapping[str, "Entry | None"]) -> None:
+        """Writes some of the catalogue's entries by their ids, or deletes those given as None."""
+        from otsing.index.document import Document
+
+        if not changes:
+            return
+        self._catalogue.ensure()
+        names = self._catalogue.layout().every()
+        documents = ((id, Document.of_entry(x) if x else None) for id, x in changes.items())
+        sources = self._sources(documents, names)
+        actions = (bulk.action(name, each, _id=id) for id, each in sources for name in names)
+        bulk.send(self._connection, actions)
+        self._call("POST", f"{self.catalogue}/_refresh", **IF_THERE)
         self._outdate_states()
 
     def drop(self) -> None:

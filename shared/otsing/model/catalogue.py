@@ -12,10 +12,15 @@ MAX_IN_CATEGORY = 10_000  # as deep as OpenSearch turns pages
 
 @dataclass(frozen=True)
 class Entry:
-    url: str
+    url: str  # its link: a kept URL, with any route of a scripted site, as in /#/shop
     title: str = ""
     description: str = ""
     category: str = ""  # a path, such as Ehitus/Katused
+
+    @property
+    def page_url(self) -> str:
+        """What the robot fetches."""
+        return self.url.partition("#")[0]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from http import HTTPStatus
 
 from otsing.analysis.languages import LANGUAGES
 from otsing.index.index import PageIndex
+from otsing.model.document import FILETYPES
 from otsing.model.errors import IndexDown
 from otsing.search import pasted_code
 from otsing.search.limits import BadQuery
@@ -58,6 +59,7 @@ def show(request: HttpRequest) -> HttpResponse:
         fault=fault,
         hint=hint,
         page_languages=LANGUAGES,
+        filetypes=FILETYPES,
     )
 
 

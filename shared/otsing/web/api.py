@@ -58,7 +58,7 @@ def catalogue(request: HttpRequest) -> HttpResponse:
 
 def chosen_category(request: HttpRequest) -> browse.Category:
     parameters = request.read(CatalogueParameters)
-    category = browse.category(request.index, parameters.category, parameters.page, parameters.size)
+    category = visitor.category(request, parameters.category, parameters.page, parameters.size)
     if not category:
         raise HttpError(HTTPStatus.NOT_FOUND, "no_category", "The catalogue has no such category.")
     return category
@@ -74,4 +74,6 @@ def health(request: HttpRequest) -> HttpResponse:
     """Check that searches can be answered."""
     if not request.index.healthy():
         raise errors.index_down()
+    if request.is_index_lost():
+        raise errors.rebuilding()
     return responses.json(Health(status="ok"))

@@ -18,8 +18,12 @@ _YEAR = 365 * 86_400
 
 def serve(request: HttpRequest) -> HttpResponse:
     name = request.route.removeprefix("/")
-    max_age = _YEAR if request.text("v") == version(name) else 0
-    return responses.text(_content(name), ASSETS[name][0], max_age=max_age)
+    return responses.text(_content(name), ASSETS[name][0], max_age=max_age(request, version(name)))
+
+
+def max_age(request: HttpRequest, current: str) -> int:
+    """A file is kept for good only under the address that names its current version."""
+    return _YEAR if request.text("v") == current else 0
 
 
 @cache

@@ -29,7 +29,7 @@ class Credentials:
             named.append(headers.get(site.audience_header.lower()))
         bearer = _BEARER.fullmatch(headers.get("authorization", ""))
         cookie = _COOKIE.search(headers.get("cookie", ""))
-        names = (name.strip() for each in named if each for name in str(each).split(","))
+        names = (name.strip().lower() for each in named if each for name in str(each).split(","))
         return cls(
             bearer[1] if bearer else "", cookie[1] if cookie else "", frozenset(filter(None, names))
         )

@@ -48,6 +48,11 @@ def index_down() -> HttpError:
     return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "index_down", message)
 
 
+def rebuilding() -> HttpError:
+    message = "The index is being rebuilt, so pages are missing from it. Try again later."
+    return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "rebuilding", message)
+
+
 def internal() -> HttpError:
     message = "Something went wrong on our side. Try again later."
     return HttpError(HTTPStatus.INTERNAL_SERVER_ERROR, "internal", message)

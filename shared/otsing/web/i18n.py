@@ -1,6 +1,5 @@
-"""The site's languages: which one a visitor gets, and its texts, numbers and dates."""
+"""The site's texts, numbers and dates in each of its languages."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from datetime import date
@@ -10,37 +9,6 @@ from importlib.resources import files
 from babel import Locale, dates, lists, numbers, units
 
 from otsing.model.settings import WEEK, Day
-from otsing.web.request import HttpRequest
-
-LANGUAGES = {"en": "English", "et": "Eesti", "id": "Bahasa Indonesia"}  # each has a texts/ file
-SWITCH = "hl"  # the name of the parameter that changes the language, and of the cookie
-
-_COOKIE = re.compile(rf"(?:^|;)\s*{SWITCH}=(\w+)")
-# One item of Accept-Language (RFC 9110, 12.5.4).
-_ACCEPTED = re.compile(r"\s*([a-z]{2,3})(?:[-_][\w-]*)?\s*(?:;\s*q=([01](?:\.\d*)?)\s*)?")
-
-
-def choose(request: HttpRequest) -> str:
-    """The language of the site's own texts."""
-    return next((code for code in _wanted(request) if code in LANGUAGES), "en")
-
-
-def preferred(request: HttpRequest) -> str | None:
-    """The language that the visitor would most like to read, which the site need not have."""
-    return next(iter(_wanted(request)), None)
-
-
-def _wanted(request: HttpRequest) -> list[str]:
-    """The language just switched to, the one switched to before, and then the browser's."""
-    switched = [request.text(SWITCH), *_COOKIE.findall(request.headers.get("cookie", ""))]
-    accepted = _accepted(request.headers.get("accept-language", ""))
-    return [code for code in switched if code in LANGUAGES] + accepted
-
-
-def _accepted(header: str) -> list[str]:
-    matches = filter(None, map(_ACCEPTED.fullmatch, header.lower().split(",")))
-    weighted = [(float(match[2] or 1), match[1]) for match in matches]
-    return [code for weight, code in sorted(weighted, key=lambda pair: -pair[0]) if weight]
 
 
 class Translator:

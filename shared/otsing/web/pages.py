@@ -3,10 +3,21 @@
 import re
 from contextlib import suppress
 
-from otsing.catalogue import browse
 from otsing.model.errors import IndexDown
 from otsing.search.request import Model
-from otsing.web import advanced, api, assets, responses, results_page
+from otsing.web import (
+    advanced,
+    api,
+    assets,
+    help_examples,
+    i18n,
+    languages,
+    look,
+    responses,
+    results_page,
+    session,
+    visitor,
+)
 from otsing.web.errors import HttpError
 from otsing.web.rendering import fill, render
 from otsing.web.request import HttpRequest
@@ -14,38 +25,8 @@ from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 from otsing.web.servers import ServerListParameters, listed
 
-_DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/")
+_DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/", "signin")
 _DAY = 86_400
-
-# The help page's examples by group and meaning. Each finds something in the demo.
-EXAMPLES = {
-    "words": {
-        "word": "katus",
-        "question": "how can I renew my books?",
-        "all": "plekk katus",
-        "phrase": '"plekk katus"',
-        "either": "plekk OR kivi",
-        "without": "katus -plekk",
-        "group": "katus -(plekk OR kivi)",
-        "prefix": "kat*",
-        "letters": "o~un",
-    },
-    "places": {
-        "intitle": "intitle:katus lumi",
-        "allintitle": "allintitle: plekk katus",
-        "allintext": "allintext: plekk katus",
-        "allinanchor": "allinanchor: puukool",
-        "inurl": "inurl:kontakt",
-    },
-    "filters": {
-        "site": "telia site:hot.test",
-        "not_site": "telia -site:telia.test",
-        "lang": "resep lang:id",
-        "filetype": "hinnakiri filetype:pdf",
-        "after": "katus after:2020-01-01",
-        "published": "library published_after:2019-03-01",
-    },
-}
 
 
 def front_or_results(request: HttpRequest) -> HttpResponse:
@@ -53,10 +34,14 @@ def front_or_results(request: HttpRequest) -> HttpResponse:
 
 
 def _front(request: HttpRequest) -> HttpResponse:
-    indexed, top = None, None
-    with suppress(IndexDown):  # the front page still shows the search box
-        indexed, top = request.index.count(), browse.category(request.index, size=1)
-    return render(request, "front.html", indexed=indexed, top=top)
+    """Without the index it still shows the search box, under a notice."""
+    try:
+        notice = "rebuilding" if request.is_index_lost() else None
+        indexed = request.index.count()
+        top = visitor.category(request, "", 1, 0) if request.shows("catalogue") else None
+    except IndexDown:
+        notice, indexed, top = "index_down", 0, None
+    return render(request, "front.html", notice=notice, indexed=indexed, top=top)
 
 
 def catalogue(request: HttpRequest) -> HttpResponse:
@@ -64,13 +49,17 @@ def catalogue(request: HttpRequest) -> HttpResponse:
 
 
 def servers(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "servers.html", listed=listed(request.index, request.read(ServerListParameters))
-    )
+    found = listed(request.index, request.read(ServerListParameters))
+    return render(request, "servers.html", listed=found)
 
 
 def help(request: HttpRequest) -> HttpResponse:
-    return render(request, "help.html", examples=EXAMPLES, models=Model)
+    t, examples = i18n.translator(languages.choose(request)), {}
+    with suppress(IndexDown):  # the page then shows only the forms of the queries
+        examples = help_examples.find(request, t.code, lambda x: t("forms.asking", words=x))
+    return render(
+        request, "help.html", groups=help_examples.GROUPS, examples=examples, models=Model
+    )
 
 
 def robot(request: HttpRequest) -> HttpResponse:
@@ -109,6 +98,11 @@ GROUP = RouteGroup(
         "/cache": Route(cache, part="cache"),
         "/catalogue": Route(catalogue, part="catalogue"),
         "/servers": Route(servers, part="servers"),
+        "/signin": Route(session.sign_in),
+        "/signout": Route(session.sign_out, methods=("POST",)),
+        "/logo": Route(look.logo, is_static=True),
+        "/colour.css": Route(look.colour, is_static=True),
+        "/custom.css": Route(look.stylesheet, is_static=True),
         "/robots.txt": Route(robots, is_static=True),
         "/opensearch.xml": Route(opensearch),
         **{f"/{name}": Route(assets.serve, is_static=True) for name in assets.ASSETS},

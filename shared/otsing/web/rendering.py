@@ -5,14 +5,16 @@ from http import HTTPStatus
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from otsing.web import assets, display, i18n, responses
+from otsing.web import assets, display, i18n, languages, look, responses
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 
-# Nothing from another host, and no script or style but the site's own files.
+# Nothing from another host, and no script or style but the site's own files. The operator's style
+# sheet may embed its fonts and pictures.
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self';"
-    " form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+    "default-src 'none'; style-src 'self'; img-src 'self' data:; font-src 'self' data:;"
+    " script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none';"
+    " frame-ancestors 'self'"
 )
 _COOKIE_SECONDS = 365 * 86_400
 
@@ -20,8 +22,15 @@ _COOKIE_SECONDS = 365 * 86_400
 def render(
     request: HttpRequest, template: str, *, status: int = HTTPStatus.OK, **values: object
 ) -> HttpResponse:
-    language = i18n.choose(request)
-    body = fill(request, template, t=i18n.translator(language), **values)
+    language = languages.choose(request)
+    body = fill(
+        request,
+        template,
+        t=i18n.translator(language),
+        languages=languages.offered(request),
+        look=look.of(request),
+        **values,
+    )
     response = responses.text(body, "text/html", status=status)
     response.headers.update(
         {
@@ -31,8 +40,8 @@ def render(
             "Vary": "Accept-Language, Cookie",
         }
     )
-    if request.text(i18n.SWITCH) == language:
-        cookie = f"{i18n.SWITCH}={language}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax"
+    if request.text(languages.SWITCH) == language:
+        cookie = f"{languages.SWITCH}={language}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax"
         response.headers["Set-Cookie"] = cookie
     return response
 
@@ -53,7 +62,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(marked=display.marked, address=display.address, host=display.host)
-    environment.globals.update(
-        languages=i18n.LANGUAGES, page_numbers=display.page_numbers, version=assets.version
-    )
+    environment.globals.update(page_numbers=display.page_numbers, version=assets.version)
     return environment

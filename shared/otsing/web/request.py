@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from otsing.index.index import PageIndex
 from otsing.model.settings import PUBLIC, Settings
 from otsing.search.ranking.scoring import Reranker
+from otsing.storage import Bucket
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 from otsing.web.credentials import Credentials
@@ -26,9 +27,10 @@ Form = TypeVar("Form", bound=BaseModel)
 
 @dataclass(frozen=True)
 class HttpRequest:
-    index: PageIndex
+    public_index: PageIndex
     rows: Rows
     pages: PageStore
+    bucket: Bucket
     settings: Settings
     reranker: Callable[[], Reranker | None]  # call it only to search: it may load a model
     method: str
@@ -46,6 +48,7 @@ class HttpRequest:
         index: PageIndex,
         rows: Rows,
         pages: PageStore,
+        bucket: Bucket,
         settings: Settings,
         reranker: Callable[[], Reranker | None],
     ) -> "HttpRequest":
@@ -58,6 +61,7 @@ class HttpRequest:
             index,
             rows,
             pages,
+            bucket,
             settings,
             reranker,
             method=event["httpMethod"].upper(),
@@ -82,6 +86,11 @@ class HttpRequest:
         return self.credentials.vouched.union(signed) - {PUBLIC}
 
     @cached_property
+    def index(self) -> PageIndex:
+        """The public pages and those of the visitor's audiences. It has no trace of any other."""
+        return self.public_index.visible_to(self.audiences)
+
+    @cached_property
     def session(self) -> "TokenKey | None":
         """The token of a visitor who has signed in, for as long as it is good."""
         return self.verified(self.credentials.cookie)[0]
@@ -103,6 +112,10 @@ class HttpRequest:
         allowed = {each.strip().rstrip("/").lower() for each in self.settings.site.cors_origins}
         origin = "*" if "*" in allowed else self.headers.get("origin", "")
         return origin if origin in allowed else None
+
+    def is_index_lost(self) -> bool:
+        """Whether pages are missing from the index until a rebuild ends."""
+        return not self.public_index.count() and self.public_index.building() is not None
 
     def shows(self, part: str) -> bool:
         """False for a part of the site that `site.hide` names."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
+from urllib.parse import urlencode
 
-from otsing.search import facets, searcher
+from otsing.search import facets
 from otsing.search.answer import Answer, Notice
 from otsing.search.limits import MAX_COUNTED, BadQuery
 from otsing.search.request import Match, Model, Request, Sort
@@ -11,7 +12,7 @@ from otsing.search.request import read as read_search
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.web import i18n, visitor
+from otsing.web import languages, visitor
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -32,8 +33,10 @@ class SearchLink(NamedTuple):
 
 
 def show(request: HttpRequest) -> HttpResponse:
-    language = i18n.preferred(request) or ""
+    language = languages.preferred(request) or ""
     parameters = {"facets": "true", "prefer_language": language, **request.parameters}
+    if not request.shows("explain"):
+        parameters.pop("explain", None)
     search = read_search(parameters, request.settings, auto=True)
     answer = visitor.search(request, search)
     parts = _parts(search.q)
@@ -58,10 +61,18 @@ def show(request: HttpRequest) -> HttpResponse:
         chosen=chosen,
         narrowing=list(_narrowing(search, answer)),
         recovery_links=recovery_links,
-        has_catalogue=not answer.total and _has_catalogue(request),
+        is_rebuilding=len(answer.results) < search.size and request.is_index_lost(),
+        back=_way_back(request, answer),
+        has_catalogue=not answer.total and request.shows("catalogue") and _has_catalogue(request),
     )
     response.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
     return response
+
+
+def _way_back(request: HttpRequest, answer: Answer) -> str | None:
+    """For a cached copy: this page's query string, unless the copy's own `q` says it all."""
+    is_plain = request.parameters.keys() == {"q"} and not answer.rewrites
+    return None if is_plain else urlencode(request.parameters)
 
 
 def _says_more(parsed: str, query: str) -> bool:
@@ -150,7 +161,7 @@ def _finding_something(request: HttpRequest, links: list[SearchLink]) -> list[Se
         read_search({**request.parameters, **link.changes}, request.settings, auto=True)
         for link in links
     ]
-    finds = searcher.finds_anything(request.index, searches, request.settings) if links else []
+    finds = visitor.finds_anything(request, searches)
     return [link for link, found in zip(links, finds, strict=True) if found]
 
 

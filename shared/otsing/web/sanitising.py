@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
+from urllib.parse import unquote
 
 import nh3
 from ada_url import join_url
@@ -13,13 +14,12 @@ from otsing.parse.html import markup
 MAX_LINK_CHARACTERS = 1_000_000  # in all; a long base could make short links outgrow the answer
 
 _TAGS = {*nh3.ALLOWED_TAGS, "address", "fieldset", "legend", "section", "tfoot"}
-_TAGS -= {"area", "img", "map"}
+_TAGS -= {"area", "img", "map", "mark"}  # every mark in a copy is one of the query's words
 _DROPPED_WITH_CONTENT = {
     "iframe",
     "noembed",
     "noframes",
     "script",
-    "select",
     "style",
     "svg",
     "title",
@@ -39,13 +39,18 @@ _ANCHOR_PREFIX = "copy-"  # keeps the page's ids apart from the site's own
 def clean(source: str) -> str:
     """Balanced HTML in which every `<` opens a tag and every `>` closes one."""
     # The tree caps the nesting, on which the sanitiser would spend quadratic time.
-    document = markup.tree(source).strip_tags("noscript")
-    return _cleaner(_short_and_plain).clean(document.serialize())
+    balanced = markup.tree(source).strip_tags("noscript").serialize()
+    # A form's controls go and their text stays, so the choices of a list must be kept apart.
+    return _cleaner(_short_and_plain).clean(balanced.replace("</option>", "</option>\n"))
 
 
-def anchored(html: str, base: str) -> str:
-    """A slice of `clean`'s output with its tags balanced again, and its links made absolute."""
-    return _cleaner(_Links(base)).clean(html)
+def anchored(html: str, base: str, url: str, link_to_anchor: Callable[[str], str]) -> str:
+    """A slice of `clean`'s output with its tags balanced again, and its links made absolute.
+
+    A link within the page at `url` stays in the copy: `link_to_anchor` gives the address of the
+    slice that has its target, or "" for this one.
+    """
+    return _cleaner(_Links(base, url, link_to_anchor)).clean(html)
 
 
 def _cleaner(attribute_filter: Callable[[str, str, str], str | None]) -> nh3.Cleaner:
@@ -54,18 +59,23 @@ def _cleaner(attribute_filter: Callable[[str, str, str], str | None]) -> nh3.Cle
         clean_content_tags=_DROPPED_WITH_CONTENT,
         attributes=_ATTRIBUTES,
         attribute_filter=attribute_filter,
+        set_tag_attribute_values={"details": {"open": ""}},
         url_schemes=_SCHEMES,
         link_rel=None,  # the answer's headers say noreferrer and nofollow for all
     )
 
 
 def _short_and_plain(tag: str, name: str, value: str) -> str | None:
+    if (name, value.lower()) == ("hidden", "until-found"):
+        return None
     return None if len(value) > _MAX_VALUE or "<" in value or ">" in value else value
 
 
 @dataclass
 class _Links:
     base: str
+    url: str
+    link_to_anchor: Callable[[str], str]
     characters_left: int = MAX_LINK_CHARACTERS
 
     def __call__(self, tag: str, name: str, value: str) -> str | None:
@@ -73,11 +83,17 @@ class _Links:
             return _ANCHOR_PREFIX + value
         if name != "href":
             return value
-        if value.startswith("#"):
-            return f"#{_ANCHOR_PREFIX}{value[1:]}"
+        if not (target := self._target(value)):
+            return None
+        self.characters_left -= len(escape(target))
+        return target if self.characters_left >= 0 else None
+
+    def _target(self, href: str) -> str | None:
         with suppress(ValueError):
-            target: str = join_url(self.base, value)
-            self.characters_left -= len(escape(target))
-            if self.characters_left >= 0 and target.partition(":")[0] in _SCHEMES:
-                return _short_and_plain(tag, name, target)
+            target: str = join_url(self.url if href.startswith("#") else self.base, href)
+            page, sign, fragment = target.partition("#")
+            if sign and page == self.url:
+                return f"{self.link_to_anchor(unquote(fragment))}#{_ANCHOR_PREFIX}{fragment}"
+            if target.partition(":")[0] in _SCHEMES:
+                return _short_and_plain("a", "href", target)
         return None

@@ -1,18 +1,20 @@
 """The server list, from the index's aggregations. A cursor keeps deep pages quick too."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from ipaddress import ip_address
 
-from ada_url import idna_to_ascii
 from pydantic import BaseModel, Field
 
 from otsing.index import fields
 from otsing.index.index import Json, PageIndex
+from otsing.web import display
 
 MAX_ADDRESSES = 5  # named for one host
 _EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
 _COUNTED = {"hosts": fields.HOST, "addresses": fields.ADDRESS}
+_MAX_INTERNATIONAL = 50_000  # names; OpenSearch takes 65,536 terms in a query
 _HOST_LENGTH = 260  # with a port
 
 
@@ -44,7 +46,7 @@ class Servers(BaseModel):
 def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
     backwards = bool(parameters.before)
     cursor = parameters.before or parameters.after
-    query = _matching(parameters.q)
+    query = _matching(index, parameters.q)
     # Two searches, since the totals are the same on every page and OpenSearch caches them.
     totals, page = index.msearch(
         [
@@ -68,15 +70,25 @@ def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
     )
 
 
-def _matching(text: str) -> Json:
-    text = text.strip().lower()
+def _matching(index: PageIndex, text: str) -> Json:
+    text = unicodedata.normalize("NFC", text.strip().lower())
     with suppress(ValueError):
         return {"term": {fields.ADDRESS: str(ip_address(text))}}
     name = text.split("://")[-1].partition("/")[0]  # as when a whole URL is pasted
     if not name:
         return {"match_all": {}}
-    literal = re.sub(r"[*?\\]", r"\\\g<0>", idna_to_ascii(name).decode() or name)
-    return {"wildcard": {fields.HOST: f"*{literal}*"}}
+    literal = re.sub(r"[*?\\]", r"\\\g<0>", name)
+    as_shown = [host for host in _international(index) if name in display.host(host)]
+    either = [{"wildcard": {fields.HOST: f"*{literal}*"}}, {"terms": {fields.HOST: as_shown}}]
+    return {"bool": {"should": either}}
+
+
+def _international(index: PageIndex) -> list[str]:
+    """The names that are kept in Punycode, where a part of a name is no part of its encoding."""
+    hosts = {"terms": {"field": fields.HOST, "size": _MAX_INTERNATIONAL}}
+    query = {"wildcard": {fields.HOST: "*xn--*"}}
+    answer = index.search({"size": 0, "query": query, "aggs": {"hosts": hosts}})
+    return [bucket["key"] for bucket in _aggregated(answer, "hosts").get("buckets", [])]
 
 
 def _totals(query: Json) -> Json:

@@ -1,9 +1,11 @@
-"""The ways to a page for every route: a search, and a stored copy, as this visitor may see them."""
+"""Every route's ways to the index and the stored pages, as this visitor may see them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from typing import TYPE_CHECKING, NamedTuple
 
+from otsing.catalogue import browse
 from otsing.model import urls
 from otsing.model.page import Page
 from otsing.search import searcher, suggestions
@@ -11,6 +13,7 @@ from otsing.search.answer import Answer
 from otsing.search.request import Request
 from otsing.storage.blocks import blocked
 from otsing.storage.pages import DamagedPage
+from otsing.web import languages
 from otsing.web.errors import HttpError
 from otsing.web.request import HttpRequest
 
@@ -33,6 +36,17 @@ def search(request: HttpRequest, asked: Request) -> Answer:
 
 def suggest(request: HttpRequest, text: str) -> list[str]:
     return suggestions.suggest(request.index, text) if text else []
+
+
+def finds_anything(request: HttpRequest, asked: Sequence[Request]) -> list[bool]:
+    if not asked:
+        return []
+    return searcher.finds_anything(request.index, asked, request.settings)
+
+
+def category(request: HttpRequest, path: str, page: int, size: int) -> browse.Category | None:
+    language = languages.preferred(request) or next(iter(request.settings.site.languages), None)
+    return browse.category(request.index, path, page, size, language=language)
 
 
 def stored_copy(request: HttpRequest, address: str) -> StoredCopy:

@@ -3,7 +3,11 @@
   <ShortName>{{ name[:16] }}</ShortName>
   <Description>{{ name }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
+  {% if request.settings.site.logo %}
+  <Image>{{ request.home }}logo</Image>
+  {% else %}
   <Image type="image/svg+xml" width="32" height="32">{{ request.home }}icon.svg</Image>
+  {% endif %}
   <Url type="text/html" template="{{ request.home }}?q={searchTerms}"/>
   <Url type="application/json" template="{{ request.home }}api/search?q={searchTerms}"/>
   <Url type="application/opensearchdescription+xml" rel="self" template="{{ request.home }}opensearch.xml"/>
