@@ -13,9 +13,10 @@ from otsing_cli.terminal import plain
 @click.argument("addresses", metavar="[URL-OR-HOST...]", nargs=-1)
 @options.installation_options
 def block(addresses: Sequence[str]) -> None:
-    """Take a page or a host out of results, the cache and the crawl. With no address, list them.
+    """Take pages out of results, the cache and the crawl. With no address, list the blocks.
 
-    A URL is one page. A bare name, such as example.ee, is that host with and without www.
+    A URL is one page, and with a final * every page that begins so. A bare name, such as
+    example.ee, is that host with and without www.
     """
     installation = options.installation()
     if not addresses:
@@ -23,7 +24,7 @@ def block(addresses: Sequence[str]) -> None:
             click.echo(plain(entry.target))
         return
     for entry in blocks.block_addresses(installation, addresses):
-        click.echo(f"Blocked {'the host' if entry.is_site else 'the page'} {plain(entry.target)}")
+        click.echo(f"Blocked the {entry.kind} {plain(entry.target)}")
 
 
 @click.command()

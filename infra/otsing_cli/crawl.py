@@ -1,6 +1,5 @@
 """`otsing crawl`, `up`, `pause` and `resume`."""
 
-import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,7 +14,7 @@ from otsing.admin.seeds import SeedCheck
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Order
 from otsing_cli import options, progress, serve
-from otsing_cli.terminal import counted, leave, say
+from otsing_cli.terminal import counted, say
 
 _NAMED_SEEDS = 50
 
@@ -61,7 +60,6 @@ def up(
 ) -> None:
     """Crawl and serve together, with the schedules running, until Ctrl-C."""
     seeds, installation = targets.all_seeds(addresses, seed_file), options.installation()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         serve.site(installation, host, port) as url,
         suppress(KeyboardInterrupt),
@@ -75,7 +73,6 @@ def up(
             on_checked=_name_seeds,
             tick=tick,
         )
-    leave(0)
 
 
 @click.command()

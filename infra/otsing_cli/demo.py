@@ -1,7 +1,6 @@
 """`otsing demo`: the whole engine at work on a small bundled web."""
 
 import shlex
-import signal
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -28,11 +27,9 @@ def demo(host: str, port: int) -> None:
     from otsing_cli.crawl import show_report
     from otsing_local import demo as web
     from otsing_local.installation import DEMO_MARK, LocalInstallation
-    from otsing_local.opensearch import EmbeddedOpenSearch
 
     if options.chosen("stack"):
         say("The demo runs on this machine, and leaves the stack alone.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = _folder(DEMO_MARK)
     with ExitStack() as stack:
         bundled = stack.enter_context(web.serving())
@@ -41,15 +38,14 @@ def demo(host: str, port: int) -> None:
         url = stack.enter_context(serve.site(installation, host, port, ready=crawled))
         folder.mkdir(parents=True, exist_ok=True)
         (folder / DEMO_MARK).write_text("This folder is `otsing demo`'s, and may be deleted.\n")
-        server = EmbeddedOpenSearch(folder)
-        if not server.url():
-            stack.callback(server.stop)  # a plain `otsing stop` would not look in this folder
+        stack.callback(installation.stop_own_server)  # `otsing stop` would not look in this folder
 
         say(f"Crawling {len(bundled.seeds)} made-up sites.")
         with progress.showing(lambda: progress.crawling(installation)) as tick:
             report = crawl_demo(installation, bundled.seeds, bundled.catalogue, tick)
         show_report(report)
         crawled.set()
+        stack.enter_context(installation.tending())
         click.echo(_tour(web.TOUR, folder))
         serve.announce(url)
         serve.wait_for_interrupt()

@@ -3,13 +3,14 @@
 import errno
 import gc
 import os
+import signal
 import sqlite3
-import sys
 from importlib import import_module
 
 import click
 
 from otsing.model.errors import OtsingError
+from otsing_cli import termination
 from otsing_cli.options import installation_options
 from otsing_cli.terminal import leave, say
 
@@ -22,6 +23,7 @@ _COMMANDS = {
     "search": "search",
     "status": "status",
     "why": "status",
+    "report": "report",
     "seeds": "seeds",
     "block": "block",
     "unblock": "block",
@@ -30,6 +32,8 @@ _COMMANDS = {
     "reindex": "index",
     "import": "warc",
     "export": "warc",
+    "backup": "backup",
+    "restore": "backup",
     "eval": "evaluate",
     "settings": "settings",
     "pause": "crawl",
@@ -61,15 +65,17 @@ def main() -> None:
     # Work is spread over the cores by page and by request, so numpy's own threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(250_000)  # importing makes many objects and next to no garbage
+    termination.listen()
     try:
-        sys.exit(otsing(prog_name="otsing", standalone_mode=False))
+        leave(otsing(prog_name="otsing", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "otsing"
         _fail(f"{error.format_message()} See `{command} --help`.", 2)
     except click.Abort:
-        _fail("Interrupted. Nothing is lost: run the command again to go on.", 130)
+        status = 128 + (signal.SIGTERM if termination.received.is_set() else signal.SIGINT)
+        _fail("Interrupted. Nothing is lost: run the command again to go on.", status)
     except (OtsingError, click.ClickException) as error:
         _fail(str(error))
     except sqlite3.DatabaseError as error:

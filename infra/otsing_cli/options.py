@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from otsing_cli import termination
+
 if TYPE_CHECKING:
     from otsing.admin.installation import Installation
 
@@ -63,4 +65,6 @@ def installation() -> "Installation":
         return StackInstallation(stack, from_file, say)
     from otsing_local.installation import LocalInstallation
 
-    return LocalInstallation(data_folder(), from_file, say)
+    local = LocalInstallation(data_folder(), from_file, say)
+    termination.also(local.stop_own_server)
+    return local

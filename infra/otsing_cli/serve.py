@@ -1,8 +1,8 @@
 """`otsing serve` and `otsing stop`."""
 
-import signal
 import threading
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +13,8 @@ from otsing_cli.options import F, installation_options
 
 if TYPE_CHECKING:
     from otsing.admin.installation import Installation
-    from otsing.web.events import Event
+
+_PATIENCE_SECONDS = 2
 
 
 def address_options(command: F) -> F:
@@ -31,21 +32,31 @@ def address_options(command: F) -> F:
     return host(port(command))
 
 
+@contextmanager
 def site(
     installation: "Installation", host: str, port: int, ready: threading.Event | None = None
-) -> AbstractContextManager[str]:
+) -> Iterator[str]:
     """Serve in the background and yield the address. Enter it first: a port in use fails fast.
 
-    Until `ready` is set, requests wait.
+    Until `ready` is set, requests are told that the site is starting.
     """
-    from otsing_local.gateway import fronting
+    from otsing.web import events
+    from otsing_local import gateway
+    from otsing_local.installation import LocalInstallation
+    from otsing_local.site_processes import SiteProcesses
 
-    def search(event: "Event") -> "Event":
-        if ready:
-            ready.wait()
+    def search(event: events.Event) -> events.Event:
+        if ready and not ready.wait(_PATIENCE_SECONDS):
+            return gateway.STARTING
         return installation.invoke("search", event)
 
-    return fronting(search, host, port)
+    listener = gateway.listen(host, port)
+    function: gateway.Function = search
+    with ExitStack() as stack:
+        if isinstance(installation, LocalInstallation):
+            processes = SiteProcesses(listener, installation.site_recipe)
+            function = stack.enter_context(closing(processes)).watching(search)
+        yield stack.enter_context(gateway.hosting(gateway.relaying(function), listener))
 
 
 def announce(url: str) -> None:
@@ -53,7 +64,6 @@ def announce(url: str) -> None:
 
 
 def wait_for_interrupt() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         threading.Event().wait()
 
@@ -66,8 +76,9 @@ def serve(host: str, port: int) -> None:
     installation = options.installation()
     with site(installation, host, port) as url:
         installation.connections(create=True)
-        announce(url)
-        wait_for_interrupt()
+        with installation.tending():
+            announce(url)
+            wait_for_interrupt()
 
 
 @click.command()

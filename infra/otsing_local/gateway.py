@@ -13,7 +13,7 @@ from functools import partial
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl
-from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
@@ -28,12 +28,24 @@ from otsing_local.invoke import bound
 
 Function = Callable[[Event], Event]
 
+STARTING: Event = {
+    "statusCode": HTTPStatus.SERVICE_UNAVAILABLE,
+    "multiValueHeaders": {
+        "Content-Type": ["text/plain; charset=utf-8"],
+        "Cache-Control": ["no-store"],
+        "Retry-After": ["1"],
+        "Refresh": ["1"],
+    },
+    "body": "Otsing is starting. This page loads again by itself.\n",
+}
+
 _THREADS = 8
 _MAX_CONNECTIONS = 4000  # or half of the files that the system lets a process open
 _MAX_HEADER_BYTES = 65_536  # with the request line
 _REQUEST_SECONDS = 10  # from a connection's start, or its last answer, to the end of a request
 _SEND_SECONDS = 60  # for a client to take a whole answer
 _MAX_BODY_BYTES = 1_000_000
+_REQUESTS_A_CONNECTION = 100  # so that clients spread over the processes that serve
 
 
 class _Channel(HTTPChannel):
@@ -45,12 +57,14 @@ class _Channel(HTTPChannel):
     requests: Any  # these two are waitress's own, and its type stubs are out of date
     requests_lock: threading.Lock
     _served_at = 0.0
+    _served = 0
 
     def service(self) -> None:
+        self._served += 1
         with self.requests_lock:
-            if len(self.requests) > 1:
-                # Pipelined answers would pile up until a thread had to wait for the client. By
-                # RFC 9112 section 9.3.2, it sends the other requests again on a new connection.
+            # Pipelined answers would pile up until a thread had to wait for the client. By
+            # RFC 9112 section 9.3.2, it sends the other requests again on a new connection.
+            if len(self.requests) > 1 or self._served >= _REQUESTS_A_CONNECTION:
                 self.requests[0].headers["CONNECTION"] = "close"
         self._served_at = math.inf
         try:
@@ -76,24 +90,32 @@ def serving(
     stage: str = "",
 ) -> AbstractContextManager[str]:
     """Serve the site from these connections until the block ends. Yields its address."""
-    search = bound("search", connections, settings)
+    search = bound("search", connections, (lambda: settings) if settings else None)
     return fronting(search, host, port, stage=stage)
 
 
 @contextmanager
 def fronting(function: Function, host: str, port: int, *, stage: str = "") -> Iterator[str]:
-    """Pass requests to `function`, from background threads. Port 0 takes any free port."""
+    """Pass requests to `function` until the block ends. Yields the address."""
+    with hosting(relaying(function, stage), listen(host, port)) as address:
+        yield address + (f"/{stage}" if stage else "")
+
+
+@contextmanager
+def hosting(
+    application: WSGIApplication, listener: socket.socket, *, max_body_bytes: int = _MAX_BODY_BYTES
+) -> Iterator[str]:
+    """Serve from background threads until the block ends. Yields the address."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short wait is no news
-    listener = _listen(host, port)
     sockets: dict[int, Any] = {}
     server = create_server(
-        partial(_relay, function, stage),
+        application,
         map=sockets,
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_connection_limit(),
         max_request_header_size=_MAX_HEADER_BYTES,
-        max_request_body_size=_MAX_BODY_BYTES,
+        max_request_body_size=max_body_bytes,
         asyncore_use_poll=True,
         clear_untrusted_proxy_headers=False,  # X-Forwarded-Proto only shapes the sender's own links
         ident="Otsing",
@@ -102,14 +124,18 @@ def fronting(function: Function, host: str, port: int, *, stage: str = "") -> It
     server.channel_class = _Channel
     thread = threading.Thread(target=server.run, name="gateway", daemon=True)
     thread.start()
-    name = f"[{host}]" if ":" in host else host
+    host, port, *_ = listener.getsockname()
     try:
-        yield f"http://{name}:{listener.getsockname()[1]}" + (f"/{stage}" if stage else "")
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     finally:
         server.task_dispatcher.shutdown()
         trigger: Any = server.trigger
         trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
         thread.join()
+
+
+def relaying(function: Function, stage: str = "") -> WSGIApplication:
+    return partial(_relay, function, stage)
 
 
 def _connection_limit() -> int:
@@ -122,7 +148,8 @@ def _connection_limit() -> int:
     return _MAX_CONNECTIONS if soft == resource.RLIM_INFINITY else min(_MAX_CONNECTIONS, soft // 2)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
+    """Port 0 takes any free port."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family)

@@ -4,21 +4,28 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from otsing.admin import settings_store
+from otsing.admin.index import ensure_index, reindex
 from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
-from otsing.model.errors import IndexDown, OtsingError
+from otsing.model.errors import STORE_FAILURES, IndexDown, OtsingError, is_disk_full
 from otsing.model.settings import Settings
+from otsing.process import rebuild
 from otsing.semantic import embeddings
+from otsing.storage import control
 from otsing_local.invoke import bound
 from otsing_local.opensearch import EmbeddedOpenSearch
+from otsing_local.site import Preview, SiteRecipe, following
 from otsing_local.workers import Workers
 
 if TYPE_CHECKING:
@@ -26,6 +33,8 @@ if TYPE_CHECKING:
 
 DEMO_MARK = "DEMO"  # a file that tells the demo's data folder from a real one
 _WAIT_SECONDS = 0.25
+_TENDING_SECONDS = 2
+_FULL_DISK_SECONDS = 10  # between tries
 
 
 class LocalInstallation(Installation):
@@ -42,7 +51,9 @@ class LocalInstallation(Installation):
         self._ready: Connections | None = None
         self._functions: dict[str, Callable[[Event], Event]] = {}
         self._index_was_up = True
+        # One runtime works on a folder. The file's lock alone would let in this process's threads.
         self._lock = FileLock(folder / "runtime.lock", thread_local=False)
+        self._in_process = threading.Lock()
 
     @property
     def exists(self) -> bool:
@@ -61,10 +72,30 @@ class LocalInstallation(Installation):
 
     def invoke(self, function: str, event: Event) -> Event:
         if function not in self._functions:
-            self._functions[function] = bound(function, self.connections(), self.from_file)
+            connections = self.connections()
+            settings = following(connections.rows, self._preview) if function == "search" else None
+            self._functions[function] = bound(function, connections, settings)
         return self._functions[function](event)
 
+    def site_recipe(self) -> SiteRecipe:
+        ready = self.connections()
+        return SiteRecipe(self.folder, ready.opensearch_url, ready.index_prefix, self._preview)
+
+    @contextmanager
+    def tending(self) -> Iterator[None]:
+        ending = threading.Event()
+        threading.Thread(target=self._tend, args=[ending], daemon=True).start()
+        try:
+            yield
+        finally:
+            ending.set()
+
+    def stop_own_server(self) -> None:
+        """Stop the embedded OpenSearch, if this command has started it."""
+        self._server.retire()
+
     def expect_crawl(self) -> None:
+        self._need_room()
         self._workers.warm_up()
 
     def crawl(self, tick: Tick) -> None:
@@ -78,7 +109,18 @@ class LocalInstallation(Installation):
             self.finish_crawl(tick)
 
     def keep_crawling(self, tick: Tick) -> None:
-        self._run(lambda runtime: runtime.serve(tick), lambda: False, tick)
+        was_full = False
+        while True:
+            began = time.monotonic()
+            try:
+                self._run(lambda runtime: runtime.serve(tick), lambda: False, tick)
+            except STORE_FAILURES as error:
+                if not is_disk_full(error):
+                    raise
+                if not was_full or time.monotonic() > began + _FULL_DISK_SECONDS:
+                    self._say(f"The disk of {self.folder} is full; the crawl waits for space.")
+                was_full = True
+                time.sleep(_FULL_DISK_SECONDS)
 
     def drain(self, tick: Tick = no_tick) -> None:
         connections, since = self.connections(), time.time()
@@ -100,8 +142,6 @@ class LocalInstallation(Installation):
         return embedded(self.folder, self._external or self._server.url() or "", prefix)
 
     def _connect(self, stores: Connections) -> Connections:
-        from otsing.admin.index import ensure_index
-
         connections = replace(stores, opensearch_url=self._external or self._server.start())
         try:
             ensure_index(connections)
@@ -128,20 +168,54 @@ class LocalInstallation(Installation):
             tick()
             time.sleep(_WAIT_SECONDS)
         runtime = Runtime(connections, self._workers, on_index=self._watch_index)
-        runtime.recover()
-        work(runtime)
-        # After a failure the lock is kept until the process ends, since fetchers may live on.
-        runtime.close()
-        self._workers.close()
-        self._lock.release()
+        try:
+            runtime.recover()
+            work(runtime)
+        except Exception:
+            self._release(runtime)
+            raise
+        # After Ctrl-C the lock is kept until the process ends, since fetchers may live on.
+        self._release(runtime)
         return True
 
     def _try_lock(self) -> bool:
+        if not self._in_process.acquire(blocking=False):
+            return False
         try:
             self._lock.acquire(blocking=False)
         except Timeout:
+            self._in_process.release()
             return False
         return True
+
+    def _release(self, runtime: "Runtime") -> None:
+        runtime.close()
+        self._workers.close()
+        self._lock.release()
+        self._in_process.release()
+
+    @cached_property
+    def _preview(self) -> Preview | None:
+        if not self.from_file:
+            return None
+        rows = self.connections(index=False).rows
+        state = control.read(rows)
+        return Preview(settings_store.with_file(rows, state.saved, self.from_file), state.revision)
+
+    def _tend(self, ending: threading.Event) -> None:
+        connections, last_fault = self.connections(), ""
+        while not ending.is_set():
+            try:
+                self._keep_server()
+                ensure_index(connections)
+                if (job := rebuild.under_way(connections.rows)) and job.from_nothing:
+                    self._say("Rebuilding the index from the stored pages.")
+                    self._say(f"The index is rebuilt, with {reindex(self):,} pages.")
+                last_fault = ""
+            except (OtsingError, *STORE_FAILURES) as error:
+                if str(error) != last_fault and not ending.is_set():
+                    self._say(last_fault := str(error))
+            ending.wait(_TENDING_SECONDS)
 
     def _watch_index(self, is_up: bool) -> None:
         if is_up != self._index_was_up:
@@ -149,8 +223,18 @@ class LocalInstallation(Installation):
                 "OpenSearch is back." if is_up else "OpenSearch does not answer; waiting for it."
             )
         self._index_was_up = is_up
-        if not is_up and not self._external and not self._server.url():
+        self._need_room()
+        if not is_up:
+            self._keep_server()
+
+    def _keep_server(self) -> None:
+        if not self._external and not self._server.url():
             self._server.start()
+
+    def _need_room(self) -> None:
+        """OpenSearch would only stop taking pages, and that long after its disk had filled."""
+        if not self._external:
+            self._server.need_room()
 
 
 def _external_url() -> str | None:

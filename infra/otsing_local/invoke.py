@@ -12,14 +12,14 @@ TIMEOUT_SECONDS = 300  # as the template gives the fetch and index functions
 
 
 def bound(
-    function: str, connections: Connections, settings: Settings | None = None
+    function: str, connections: Connections, settings: Callable[[], Settings] | None = None
 ) -> Callable[[Event], Event]:
     """The function of that name in `otsing_functions`. It keeps its caches between calls.
 
-    `settings` are for the search function, which then uses them instead of the stored ones.
+    `settings` is for the search function, which then uses its answers instead of the stored ones.
     """
     bind = import_module(f"otsing_functions.{function}").bind
-    run = bind(connections, settings) if function == "search" else bind(connections)
+    run = bind(connections, current=settings) if function == "search" else bind(connections)
     return lambda event: run(event, TIMEOUT_SECONDS)
 
 
@@ -27,7 +27,7 @@ def invoke(
     function: str, event: Event, connections: Connections, settings: Settings | None = None
 ) -> Event:
     """One call, as on a cold start."""
-    return bound(function, connections, settings)(event)
+    return bound(function, connections, (lambda: settings) if settings else None)(event)
 
 
 def sqs_event(deliveries: Sequence[Delivery]) -> Event:

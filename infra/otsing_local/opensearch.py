@@ -17,10 +17,12 @@ from typing import Any
 import psutil
 from filelock import FileLock
 
-from otsing.model.errors import OtsingError
+from otsing.model.errors import IndexDown, OtsingError
+from otsing.storage.embedded.bucket import need_room
 from otsing_local import opensearch_install
 
 _START_SECONDS = 300
+_REPORT_SECONDS = 4
 _STOP_SECONDS = 30
 _SKEW_SECONDS = 5  # between a process's start as the system has it and as we note it
 _ROOT_HOMES = Path("/var/lib/otsing")
@@ -32,6 +34,8 @@ class EmbeddedOpenSearch:
         self._folder = data.resolve() / "opensearch"
         self._record = self._folder / "process.json"
         self._say = say
+        self._own_pid = 0  # of the server that this object last started
+        self._is_retired = False
 
     def url(self) -> str | None:
         """Where the server listens, if its process is alive."""
@@ -41,14 +45,20 @@ class EmbeddedOpenSearch:
         """Start the server unless it is running, without waiting for it to answer."""
         self._folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._folder / "process.lock"):
+            if self._is_retired:
+                raise IndexDown("The command is ending, so OpenSearch is not started again.")
             return self.url() or self._spawn()
 
     def start(self) -> str:
         """Start the server unless it is running, and wait until it answers."""
         url = self.launch()
-        deadline = time.monotonic() + _START_SECONDS
+        began, reports = time.monotonic(), 0
         while not _answers(self._recorded()["port"]):
-            if not self._process() or time.monotonic() > deadline:
+            waited = time.monotonic() - began
+            if waited // _REPORT_SECONDS > reports:
+                reports = int(waited // _REPORT_SECONDS)
+                self._say(f"Waiting for OpenSearch to start ({waited:.0f} s).")
+            if not self._process() or waited > _START_SECONDS:
                 log = self._folder / "console.log"
                 raise OtsingError(f"The embedded OpenSearch did not start; {log} says why.")
             time.sleep(0.1)
@@ -67,6 +77,20 @@ class EmbeddedOpenSearch:
                     process.kill()
                 time.sleep(0.1)
         return True
+
+    def retire(self) -> None:
+        """Stop the server if this object started it, and start none again."""
+        self._is_retired = True
+        if self._folder.exists():
+            with FileLock(self._folder / "process.lock"):  # another thread may be starting one
+                if self._own_pid == self._recorded().get("pid"):
+                    self.stop()
+
+    def need_room(self) -> None:
+        """Raises unless the disk has room for the index to grow."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        home = self.home()
+        need_room(home if home.exists() else home.parent, opensearch_install.LEAST_FREE_BYTES)
 
     def home(self) -> Path:
         """Where the index lives: in the data folder, unless the server's user cannot get there."""
@@ -126,6 +150,7 @@ class EmbeddedOpenSearch:
                 **as_user,
             )
         process.returncode = 0  # it is meant to outlive us, so Popen need not warn that it runs
+        self._own_pid = process.pid
         record = {"pid": process.pid, "name": name, "port": port, "started": time.time()}
         self._record.write_text(json.dumps(record | {"folder": str(self._folder)}))
         return f"http://127.0.0.1:{port}"
@@ -146,6 +171,6 @@ def _answers(port: int) -> bool:
         suppress(OSError, http.client.HTTPException),
         closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection,
     ):
-        connection.request("GET", "/_cluster/health?wait_for_status=yellow&timeout=5s")
+        connection.request("GET", "/_cluster/health?wait_for_status=yellow&timeout=2s")
         return connection.getresponse().status == 200
     return False

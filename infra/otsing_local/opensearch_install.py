@@ -15,6 +15,7 @@ from otsing import extras
 from otsing.model.errors import OtsingError
 
 VERSION = "3.5.0"
+LEAST_FREE_BYTES = 200 * 2**20  # with less, OpenSearch places no new index
 _DEFAULT_HEAP = "1g"
 
 
@@ -85,7 +86,7 @@ def configure(installed: Installed, home: Path, port: int) -> None:
         "path.logs": str(home / "logs"),
         # In bytes: the default percentages lock the index on a large disk that has room.
         f"{watermark}.low": "300mb",
-        f"{watermark}.high": "200mb",
+        f"{watermark}.high": f"{LEAST_FREE_BYTES}b",
         f"{watermark}.flood_stage": "100mb",
     }
     (config / "opensearch.yml").write_text(json.dumps(settings, indent=2))  # JSON is YAML

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from otsing.storage.aws.clients import Clients
 
 DEFAULT_INDEX_PREFIX = "otsing"
+# In a data folder.
+DATABASE_FILE = "otsing.db"
+STORE_FOLDER = "store"
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,9 @@ def embedded(
     from otsing.storage.embedded.table import SqliteTable
 
     clock = clock or Clock()
-    database = Database(folder / "otsing.db")
+    database = Database(folder / DATABASE_FILE)
     queues = Queues(*(SqliteQueue(database, name, clock.now) for name in QUEUE_NAMES))
-    bucket = FileBucket(folder / "store", queues.pages)
+    bucket = FileBucket(folder / STORE_FOLDER, queues.pages)
     return Connections(SqliteTable(database), bucket, queues, opensearch_url, index_prefix, clock)
 
 

@@ -1,11 +1,15 @@
 """Rebuilding the index, and link analysis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import Connections
 from otsing.model.errors import OtsingError
+from otsing.model.messages import ProcessPages
 from otsing.process import rebuild
+from otsing.storage import control
+
+_IDS_A_READ = 10_000
 
 
 def ensure_index(connections: Connections) -> None:
@@ -33,7 +37,27 @@ def reindex(installation: Installation, tick: Tick = no_tick) -> int:
             "Part of the rebuild kept failing, so the old index stays; see `otsing dead-letters`."
         )
     installation.update_catalogue()
-    return connections.index.count()
+    return connections.index.unrestricted().count()
+
+
+def after_restore(installation: Installation, newer: Collection[str], tick: Tick = no_tick) -> int:
+    """Make the rows agree with the pages, and rebuild the index. Returns its number of pages.
+
+    A backup has the table as of its start. Pages that went after that are missing from it, and
+    `newer` has the ids of those that came or changed.
+    """
+    from otsing.admin import reports  # it loads DuckDB, and every command imports this module
+
+    connections = installation.connections(index=False)
+    rows, pages = connections.rows, connections.pages
+    missing = {each.id for each in reports.walk(rows, reports.all_hosts(rows)) if each.stored}
+    ids = pages.ids(limit=_IDS_A_READ)
+    while ids:
+        missing.difference_update(ids)
+        ids = pages.ids(after=ids[-1], limit=_IDS_A_READ)
+    connections.queues.pages.send(ProcessPages.messages(missing.union(newer)))
+    control.change(rows, overrides={})  # the flags of a crawl that was running
+    return reindex(installation, tick)
 
 
 def rank(installation: Installation, on_step: Callable[[str], None]) -> Event:

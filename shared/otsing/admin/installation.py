@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from otsing.admin import settings_store
@@ -34,6 +35,11 @@ class Installation(ABC):
     def is_demo(self) -> bool:
         return False
 
+    @property
+    def site_url(self) -> str | None:
+        """Where visitors find it, unless that depends on the command that serves it."""
+        return None
+
     def refuse_demo(self) -> None:
         if self.is_demo:
             raise OtsingError("That data folder is the demo's; name another with --data.")
@@ -48,6 +54,10 @@ class Installation(ABC):
     @abstractmethod
     def invoke(self, function: str, event: Event) -> Event:
         """Call a handler, named as its module in otsing_functions, and return its answer."""
+
+    def tending(self) -> AbstractContextManager[None]:
+        """Keep the index answering until the block ends. A stack's dispatcher does that anyway."""
+        return nullcontext()
 
     def expect_crawl(self) -> None:  # noqa: B027
         """Start, in the background, whatever a crawl would have to wait for."""

@@ -13,25 +13,14 @@ from otsing.linkgraph import inlinks
 from otsing.linkgraph.inlinks import Inlink, Inlinks
 from otsing.model import urls as addresses
 from otsing.model.clock import DAY
-from otsing.model.document import Rejection
 from otsing.model.errors import OtsingError
+from otsing.model.faults import is_broken
 from otsing.model.host_record import HostName
-from otsing.model.url_record import Cause, UrlRecord, UrlState, host_queue, totals_under
+from otsing.model.url_record import UrlRecord, UrlState, host_queue, totals_under
 from otsing.storage.rows import Rows
 
 MAX_LINKING_PAGES = 1000  # listed for one URL; all are counted
 
-_BROKEN = (  # and every HTTP status from 400 up
-    Cause.DNS,
-    Cause.CONNECTION,
-    Cause.TLS,
-    Cause.TIMEOUT,
-    Cause.BROKEN,
-    Cause.BAD_REDIRECT,
-    Cause.TOO_MANY_REDIRECTS,
-    Rejection.ERROR_PAGE,
-    Rejection.PARKED,
-)
 _READERS = 16  # hosts whose rows are read at once, since on a stack each read is a wait
 _ROWS_A_READ = 1000
 
@@ -143,7 +132,7 @@ def _portless_site(host: str) -> str:
 def _state(record: UrlRecord) -> ReportedState:
     if record.state is UrlState.SUSPENDED:
         return ReportedState.SUSPENDED
-    if record.cause in _BROKEN or record.cause.startswith(("HTTP 4", "HTTP 5")):
+    if is_broken(record.cause):
         return ReportedState.BROKEN
     if record.stored:
         return ReportedState.STORED

@@ -51,6 +51,10 @@ class StackInstallation(Installation):
         self._name = name
         self._session = boto3.Session()
 
+    @property
+    def site_url(self) -> str:
+        return self._outputs["SiteUrl"]
+
     def connections(self, *, index: bool = True, create: bool = False) -> Connections:
         return self._ready if index else self._connections
 

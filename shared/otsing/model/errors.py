@@ -1,8 +1,15 @@
 """Failures that a person can act on."""
 
+import errno
 import sqlite3
 
 STORE_FAILURES = (OSError, sqlite3.DatabaseError)  # as from a full disk
+
+
+def is_disk_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
 
 
 class OtsingError(Exception):

@@ -117,6 +117,7 @@ def _language(value: object) -> object:
 
 Folded = BeforeValidator(_folded)  # in any letter case, and with "_" for "-"
 Listed = BeforeValidator(_listed)  # one value may stand for a list of one
+PrimaryTag = BeforeValidator(_language)  # "en_GB" is "en"
 ShortDay = BeforeValidator(_day)  # "Monday" is "mon"
 
 Url = Annotated[str, AfterValidator(_url)]
@@ -125,7 +126,7 @@ Colour = Annotated[str, AfterValidator(_colour)]
 Audience = Annotated[str, AfterValidator(_audience)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 Languages = Annotated[
-    tuple[Annotated[str, Field(pattern=r"^[a-z]{2,3}$"), BeforeValidator(_language)], ...], Listed
+    tuple[Annotated[str, Field(pattern=r"^[a-z]{2,3}$"), PrimaryTag], ...], Listed
 ]
 Phrases = Annotated[
     tuple[Annotated[str, Field(max_length=200), AfterValidator(_phrase)], ...],

@@ -24,6 +24,7 @@ _CLOSE = 0.75  # how alike a name and a setting's must be for a hint, from 0 to 
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEK: tuple[Day, ...] = get_args(Day)
+SiteLanguage = Literal["en", "et", "id"]
 Hideable = Literal["models", "keyboard", "servers", "catalogue", "cache", "explain"]
 
 
@@ -150,7 +151,8 @@ class SiteSettings(_Section):
     colour: kinds.Colour | None = None
     stylesheet: str = ""  # a file
     home_url: kinds.VisitorLink | None = None
-    languages: kinds.Languages = ()  # of the pages' own wording, the default first; empty: all
+    # Of the pages' own wording, the default first; empty: all.
+    languages: Annotated[tuple[Annotated[SiteLanguage, kinds.PrimaryTag], ...], kinds.Listed] = ()
     hide: Annotated[tuple[Annotated[Hideable, kinds.Folded], ...], kinds.Listed] = ()
     audience_header: kinds.HeaderName | None = None  # in which a trusted proxy names audiences
     trusted_proxies: kinds.Networks = ()

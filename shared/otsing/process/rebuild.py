@@ -1,40 +1,35 @@
 """Fills a new index from the stored documents, through the queue, while the old one answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from otsing.index.index import PageIndex
 from otsing.model.messages import Rebuild
-from otsing.model.row import Row
+from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
 from otsing.storage import Queue
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
-_ID = "main"
 _MANY_PAGES = 50_000  # from here on the work is split 256 ways, not 16
 
 
-@dataclass(frozen=True)
-class Rebuilding(Row):
-    kind = "rebuilding"
-
-    index: str
-    parts: tuple[str, ...]  # the prefixes of the page ids that are still to be written
-
-
 def under_way(rows: Rows) -> Rebuilding | None:
-    return rows.get(Rebuilding, _ID)
+    return rows.get(Rebuilding, REBUILDING_ID)
 
 
 def ensure_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> None:
     """Create the index or, if it is lost or of an older format, start to fill a new one."""
-    if index.ensure() and not under_way(rows) and pages.ids(limit=1):
-        start(rows, tasks, index)
+    if index.ensure() and pages.ids(limit=1):
+        job = under_way(rows)
+        if not job or job.index != index.building():  # a half-built one may have been lost too
+            start(rows, tasks, index)
 
 
 def start(rows: Rows, tasks: Queue, index: PageIndex) -> None:
     width = 1 if rows.table.totals().get("stored", 0) < _MANY_PAGES else 2
     parts = tuple(f"{number:0{width}x}" for number in range(16**width))
-    rows.put(_ID, Rebuilding(index.begin_rebuild(), parts))
+    rows.put(
+        REBUILDING_ID, Rebuilding(index.begin_rebuild(), parts, from_nothing=not index.unrestricted().count())
+    )
     resume(rows, tasks, index)
 
 
@@ -63,11 +58,11 @@ def finish_part(rows: Rows, index: PageIndex, task: Rebuild) -> None:
             return old
         return replace(old, parts=tuple(part for part in old.parts if part != task.starting))
 
-    if (job := rows.change(Rebuilding, _ID, done)) and not job.parts:
+    if (job := rows.change(Rebuilding, REBUILDING_ID, done)) and not job.parts:
         _finish(rows, index, job)
 
 
 def _finish(rows: Rows, index: PageIndex, job: Rebuilding) -> None:
     if index.building() == job.index:
         index.finish_rebuild(job.index)
-    rows.change(Rebuilding, _ID, lambda old: None if old == job else old)
+    rows.change(Rebuilding, REBUILDING_ID, lambda old: None if old == job else old)

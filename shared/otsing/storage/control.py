@@ -38,6 +38,10 @@ def read(rows: Rows) -> Control:
     return rows.get(Control, _ID) or Control()
 
 
+def version(rows: Rows) -> int:
+    return rows.version(Control, _ID)
+
+
 def change(rows: Rows, **fields: Any) -> None:
     update(rows, lambda old: replace(old, **fields))
 

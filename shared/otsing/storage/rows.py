@@ -42,6 +42,10 @@ class Rows:
         items = self.table.get({_key(kind, id) for id in ids}) if ids else {}
         return {_id(key): _decode(kind, item) for key, item in items.items()}
 
+    def version(self, kind: type[Row], id: str) -> int:
+        """A number that changes whenever the row does. 0 if there is no row."""
+        return next((item.version for item in self.table.get([_key(kind, id)]).values()), 0)
+
     def query(
         self,
         kind: type[R],

@@ -1,7 +1,9 @@
 """A bucket on files, which announces changed pages as S3 does."""
 
+import errno
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from itertools import islice
@@ -11,6 +13,16 @@ from urllib.parse import quote_plus
 from otsing.model.messages import Message
 from otsing.storage import PAGES_PREFIX, Queue
 
+# Writing stops short of a full disk, on which SQLite could not even be opened for a search.
+_RESERVE_BYTES = 50_000_000
+_RESERVE_SHARE = 0.1  # of a disk so small that this is less
+
+
+def need_room(folder: Path, size: float) -> None:
+    if (free := shutil.disk_usage(folder).free) < size:
+        cause = f"The disk is full ({free / 1e6:,.0f} MB of space left, {size / 1e6:,.0f} needed)"
+        raise OSError(errno.ENOSPC, cause, str(folder))
+
 
 class FileBucket:
     def __init__(self, root: Path, events: Queue) -> None:
@@ -19,8 +31,10 @@ class FileBucket:
         self._events = events
         self._root.mkdir(parents=True, exist_ok=True)
         self._drafts.mkdir(exist_ok=True)
+        self._reserve = min(_RESERVE_BYTES, shutil.disk_usage(self._root).total * _RESERVE_SHARE)
 
     def put(self, key: str, data: bytes) -> None:
+        need_room(self._root, self._reserve + len(data))
         path = self._root / key
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = self._drafts / uuid.uuid4().hex

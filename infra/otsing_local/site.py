@@ -1,0 +1,48 @@
+"""The search function of a data folder, which follows the settings as they change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from otsing.connections import embedded
+from otsing.model.settings import Settings
+from otsing.storage import control
+from otsing.storage.rows import Rows
+from otsing_functions.binding import Event
+from otsing_local.invoke import bound
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Settings from a file that has not been applied. They show until those in force change."""
+
+    settings: Settings
+    revision: int
+
+
+@dataclass(frozen=True)
+class SiteRecipe:
+    """All that another process needs to make the same function."""
+
+    folder: Path
+    opensearch_url: str
+    index_prefix: str
+    preview: Preview | None
+
+    def __call__(self) -> Callable[[Event], Event]:
+        connections = embedded(self.folder, self.opensearch_url, self.index_prefix)
+        return bound("search", connections, following(connections.rows, self.preview))
+
+
+def following(rows: Rows, preview: Preview | None) -> Callable[[], Settings]:
+    """The settings for each request. On SQLite it costs next to nothing to look for a change."""
+
+    @lru_cache(maxsize=1)
+    def read(version: int) -> Settings:
+        state = control.read(rows)
+        return (
+            preview.settings if preview and preview.revision == state.revision else state.settings
+        )
+
+    return lambda: read(control.version(rows))
