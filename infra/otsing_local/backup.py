@@ -5,13 +5,13 @@ The file is a gzipped tar. Its first member, MANIFEST, has the format and the ti
 
 import gzip
 import io
-import zlib
 import json
 import os
 import shutil
 import sqlite3
 import tarfile
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass

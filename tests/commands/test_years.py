@@ -1,11 +1,8 @@
 """What an installation meets over the years: backups, lost indexes, full disks, restarts."""
 
 import json
-import os
 import shutil
 import signal
-import subprocess
-import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.error import HTTPError
@@ -13,8 +10,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from otsing_local.opensearch import EmbeddedOpenSearch
-from tests.support.command import Otsing, wait_until
+from tests.support.command import wait_until
 from tests.support.web import page
 
 A = "http://a.test/"

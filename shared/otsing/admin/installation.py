@@ -98,24 +98,25 @@ class Installation(ABC):
         """Return once nothing waits to be processed or embedded, and all can be searched."""
 
     def apply_settings(
-        self, overrides: Mapping[str, str | int | float], *, whole: bool = False
+        self, overrides: Mapping[str, str | int | float] | None = None, *, whole: bool = False
     ) -> Settings:
         """Put what has changed in the settings file in force, with a crawl's flags on top.
 
-        With `whole`, the console's edits are dropped.
+        Without `overrides`, a running crawl keeps its own. `whole` drops the console's edits.
         """
         connections = self.connections(index=False, create=True)
         rows, file = connections.rows, self.from_file
         saved = control.read(rows).saved
         if file:
             saved = file if whole else settings_store.with_file(rows, saved, file)
-        settings = saved.overridden(overrides)  # a bad flag or file stops us before any change
+        settings = saved.overridden(overrides or {})  # a bad flag stops us before any change
         self.prepare_for(settings)
         if file:
             edits = settings_store.console_edits(rows)
             settings_store.apply_file(connections, file, whole=whole)
             self._name_edits(edits, settings_store.console_edits(rows))
-        control.change(rows, overrides=overrides)
+        if overrides is not None:
+            control.change(rows, overrides=overrides)
         return settings
 
     def prepare_for(self, settings: Settings) -> None:

@@ -49,7 +49,7 @@ def apply_file(installation: Installation, *, whole: bool = False) -> None:
         raise OtsingError(
             "There is no settings file; write otsing.toml, or name one with --config."
         )
-    installation.apply_settings({}, whole=whole)
+    installation.apply_settings(whole=whole)
     _start_tasks(installation)
 
 

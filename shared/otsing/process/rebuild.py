@@ -28,7 +28,8 @@ def start(rows: Rows, tasks: Queue, index: PageIndex) -> None:
     width = 1 if rows.table.totals().get("stored", 0) < _MANY_PAGES else 2
     parts = tuple(f"{number:0{width}x}" for number in range(16**width))
     rows.put(
-        REBUILDING_ID, Rebuilding(index.begin_rebuild(), parts, from_nothing=not index.unrestricted().count())
+        REBUILDING_ID,
+        Rebuilding(index.begin_rebuild(), parts, from_nothing=not index.unrestricted().count()),
     )
     resume(rows, tasks, index)
 
