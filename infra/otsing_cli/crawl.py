@@ -1,7 +1,7 @@
 """`otsing crawl`, `up`, `pause` and `resume`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -60,16 +60,20 @@ def up(
 ) -> None:
     """Crawl and serve together, with the schedules running, until Ctrl-C."""
     seeds, installation = targets.all_seeds(addresses, seed_file), options.installation()
-    with (
-        serve.site(installation, host, port) as url,
-        suppress(KeyboardInterrupt),
-        progress.showing(partial(progress.crawling, installation)) as tick,
-    ):
+    with ExitStack() as stack:
+        url = stack.enter_context(serve.site(installation, host, port))
+
+        def start() -> None:
+            stack.enter_context(installation.tending())
+            serve.announce(url)
+
+        stack.enter_context(suppress(KeyboardInterrupt))
+        tick = stack.enter_context(progress.showing(partial(progress.crawling, installation)))
         admin.keep_crawling(
             installation,
             seeds,
             _given(flags),
-            on_start=partial(serve.announce, url),
+            on_start=start,
             on_checked=_name_seeds,
             tick=tick,
         )

@@ -36,6 +36,7 @@ _COMMANDS = {
     "restore": "backup",
     "eval": "evaluate",
     "settings": "settings",
+    "token": "token",
     "pause": "crawl",
     "resume": "crawl",
     "dead-letters": "dead_letters",

@@ -11,6 +11,7 @@ import click
 from otsing.admin import reports, tables
 from otsing.admin.reports import ReportedState, ReportedUrl
 from otsing.admin.tables import Record
+from otsing.analytics.reports import FailedQuery, QueryFigures
 from otsing_cli import options
 from otsing_cli.terminal import plain, say
 
@@ -60,6 +61,22 @@ def urls(
     """The known URLs, with their state and the cause of it."""
     found = reports.urls(options.installation(), host=host, days=days, cause=cause, state=state)
     _print(map(vars, found), _columns(ReportedUrl), **form)
+
+
+@report.command()
+@_report_options
+def searches(host: str | None, days: int | None, **form: bool) -> None:
+    """What visitors searched for, how often they opened a result, and at which place."""
+    found = reports.searches(options.installation(), host=host, days=days)
+    _print(map(vars, found), _columns(QueryFigures), **form)
+
+
+@report.command()
+@_report_options
+def no_results(host: str | None, days: int | None, **form: bool) -> None:
+    """The queries that found nothing as typed, and what was searched for in their place."""
+    found = reports.no_results(options.installation(), host=host, days=days)
+    _print(map(vars, found), _columns(FailedQuery), **form)
 
 
 def _columns(kind: Any) -> list[str]:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from otsing.admin import settings_store
+from otsing.admin import look, settings_store
 from otsing.admin.index import ensure_index, reindex
 from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
@@ -25,6 +25,7 @@ from otsing.semantic import embeddings
 from otsing.storage import control
 from otsing_local.invoke import bound
 from otsing_local.opensearch import EmbeddedOpenSearch
+from otsing_local.rollups import rolling_up
 from otsing_local.site import Preview, SiteRecipe, following
 from otsing_local.workers import Workers
 
@@ -83,10 +84,13 @@ class LocalInstallation(Installation):
 
     @contextmanager
     def tending(self) -> Iterator[None]:
-        ending = threading.Event()
+        connections, ending = self.connections(), threading.Event()
+        if self._preview:
+            look.store_files(connections, self._preview.settings)
         threading.Thread(target=self._tend, args=[ending], daemon=True).start()
         try:
-            yield
+            with rolling_up(self.connections):
+                yield
         finally:
             ending.set()
 

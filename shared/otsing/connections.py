@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from otsing.model.clock import Clock
 from otsing.storage import QUEUE_NAMES, Bucket, Queues, Table
+from otsing.storage.log import Log, NoLog
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
@@ -32,6 +33,7 @@ class Connections:
     opensearch_url: str
     index_prefix: str = DEFAULT_INDEX_PREFIX
     clock: Clock = field(default_factory=Clock)
+    search_log: Log = field(default_factory=NoLog)
 
     @property
     def rows(self) -> Rows:
@@ -57,6 +59,7 @@ def embedded(
     """On SQLite and files, in a data folder."""
     from otsing.storage.embedded.bucket import FileBucket
     from otsing.storage.embedded.database import Database
+    from otsing.storage.embedded.log import FileLog
     from otsing.storage.embedded.queue import SqliteQueue
     from otsing.storage.embedded.table import SqliteTable
 
@@ -64,13 +67,15 @@ def embedded(
     database = Database(folder / DATABASE_FILE)
     queues = Queues(*(SqliteQueue(database, name, clock.now) for name in QUEUE_NAMES))
     bucket = FileBucket(folder / STORE_FOLDER, queues.pages)
-    return Connections(SqliteTable(database), bucket, queues, opensearch_url, index_prefix, clock)
+    table, search_log = SqliteTable(database), FileLog(folder / "search-log")
+    return Connections(table, bucket, queues, opensearch_url, index_prefix, clock, search_log)
 
 
 def on_aws(environ: Mapping[str, str], clients: "Clients | None" = None) -> Connections:
     """From the variables that the template gives a function. Nothing is contacted yet."""
     from otsing.storage.aws.bucket import S3Bucket
     from otsing.storage.aws.clients import Clients
+    from otsing.storage.aws.log import CloudWatchLog
     from otsing.storage.aws.queue import SqsQueue
     from otsing.storage.aws.table import DynamoTable
 
@@ -83,10 +88,12 @@ def on_aws(environ: Mapping[str, str], clients: "Clients | None" = None) -> Conn
         SqsQueue(clients, variable(f"{name}_queue"), variable(f"{name}_dead_queue"))
         for name in QUEUE_NAMES
     )
+    log_group = variable("search_log")
     return Connections(
         DynamoTable(clients, variable("table")),
         S3Bucket(clients, variable("bucket")),
         Queues(*queues),
         variable("opensearch_url"),
         variable("index") or DEFAULT_INDEX_PREFIX,
+        search_log=CloudWatchLog(clients, log_group) if log_group else NoLog(),
     )

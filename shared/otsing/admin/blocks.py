@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from otsing.admin import targets
+from otsing.admin import catalogue, targets
 from otsing.admin.installation import Installation
 from otsing.connections import Connections
 from otsing.frontier import freshness
@@ -41,6 +41,11 @@ class Blocked:
     def prefix(self) -> str:
         return self.target.removesuffix("*")
 
+    def covers(self, url: str) -> bool:
+        if self.kind == "host":
+            return urls.site(urls.host(url)) == self.target
+        return url.startswith(self.prefix) if self.kind == "prefix" else url == self.target
+
 
 def listed(installation: Installation) -> list[Blocked]:
     found = []
@@ -64,11 +69,14 @@ def block_addresses(installation: Installation, addresses: Sequence[str]) -> lis
 
 
 def unblock_addresses(installation: Installation, addresses: Sequence[str]) -> None:
-    connections = installation.connections()
-    for address in addresses:
-        if not [target for target in _targets(address) if unblock(connections, target)]:
-            raise OtsingError(f"{address} is not blocked; `otsing block` lists what is.")
-    installation.update_catalogue()
+    connections, lifted = installation.connections(), []
+    try:
+        for address in addresses:
+            if not (found := [each for each in _targets(address) if unblock(connections, each)]):
+                raise OtsingError(f"{address} is not blocked; `otsing block` lists what is.")
+            lifted += map(Blocked, found)
+    finally:
+        catalogue.update_entries(connections, lambda url: any(x.covers(url) for x in lifted))
     installation.drain()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from otsing.admin import settings_store
+from otsing.admin import look, settings_store
 from otsing.connections import Connections
 from otsing.model.errors import OtsingError
 from otsing.model.setting_changes import SettingChange
@@ -56,7 +56,7 @@ class Installation(ABC):
         """Call a handler, named as its module in otsing_functions, and return its answer."""
 
     def tending(self) -> AbstractContextManager[None]:
-        """Keep the index answering until the block ends. A stack's dispatcher does that anyway."""
+        """Until the block ends, do for a served site what a stack's schedules do anyway."""
         return nullcontext()
 
     def expect_crawl(self) -> None:  # noqa: B027
@@ -121,8 +121,10 @@ class Installation(ABC):
 
     def prepare_for(self, settings: Settings) -> None:
         """Store what these settings need beside themselves."""
+        connections = self.connections(index=False)
+        look.store_files(connections, settings)
         if settings.search.semantic:
-            self._install_model(self.connections(index=False), settings)
+            self._install_model(connections, settings)
 
     def _name_edits(self, before: list[SettingChange], after: list[SettingChange]) -> None:
         """Say what applying the file has done to the console's edits."""

@@ -1,4 +1,4 @@
-"""Reports on the crawl: its URLs by cause or state, and the links that are broken."""
+"""Reports: the URLs by cause or state, the links that are broken, and visitors' searches."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +8,9 @@ from enum import StrEnum
 
 from otsing.admin import targets
 from otsing.admin.installation import Installation
+from otsing.admin.searches import history
+from otsing.analytics import reports as analytics
+from otsing.analytics.reports import FailedQuery, QueryFigures
 from otsing.connections import Connections
 from otsing.linkgraph import inlinks
 from otsing.linkgraph.inlinks import Inlink, Inlinks
@@ -92,6 +95,30 @@ def broken_links(
 def linked_from(connections: Connections, url: str, most: int = MAX_LINKING_PAGES) -> Inlinks:
     """The pages that link to a kept URL, directly or through redirects."""
     return inlinks.find(connections.rows, connections.bucket, [url], most).get(url, Inlinks())
+
+
+def searches(
+    installation: Installation,
+    *,
+    host: str | None = None,
+    days: int | None = None,
+    limit: int | None = None,
+) -> list[QueryFigures]:
+    """The commonest first."""
+    figures = history(installation.connections(index=False))
+    return analytics.searches(figures, host=host, days=days, limit=limit)
+
+
+def no_results(
+    installation: Installation,
+    *,
+    host: str | None = None,
+    days: int | None = None,
+    limit: int | None = None,
+) -> list[FailedQuery]:
+    """The queries that found nothing as typed, the commonest first."""
+    figures = history(installation.connections(index=False))
+    return analytics.no_results(figures, host=host, days=days, limit=limit)
 
 
 def walk(rows: Rows, hosts: list[str]) -> Iterator[UrlRecord]:

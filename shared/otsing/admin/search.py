@@ -1,7 +1,7 @@
 """A search, answered by the installation's own search function."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from otsing.admin.installation import Installation
@@ -9,9 +9,14 @@ from otsing.model.errors import OtsingError
 from otsing.web import events
 
 
-def search(installation: Installation, parameters: Mapping[str, str]) -> dict[str, Any]:
-    """The JSON that /api/search gives for these parameters."""
-    response = installation.invoke("search", events.get("/api/search", parameters))
+def search(
+    installation: Installation, parameters: Mapping[str, str], audiences: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The JSON that /api/search gives for these parameters, to a visitor in those audiences."""
+    event = events.get("/api/search", parameters)
+    if audiences:
+        event["requestContext"]["authorizer"] = {"audiences": ",".join(audiences)}
+    response = installation.invoke("search", event)
     answer: dict[str, Any] = json.loads(response["body"])
     if response["statusCode"] != 200:
         raise OtsingError(answer["error"]["message"])

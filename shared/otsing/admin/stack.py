@@ -34,6 +34,7 @@ VARIABLES = {
     "ChoresDeadQueue": "OTSING_CHORES_DEAD_QUEUE",
     "OpenSearchUrl": "OTSING_OPENSEARCH_URL",
     "IndexPrefix": "OTSING_INDEX",
+    "SearchLog": "OTSING_SEARCH_LOG",  # a stack of the first release has none
 }
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,127}|arn:\S+")
 _POLL_SECONDS = 1.0
@@ -101,7 +102,9 @@ class StackInstallation(Installation):
 
     @cached_property
     def _connections(self) -> Connections:
-        environ = {variable: self._outputs[output] for output, variable in VARIABLES.items()}
+        environ = {
+            variable: self._outputs.get(output, "") for output, variable in VARIABLES.items()
+        }
         return on_aws(environ, Clients(self._session))
 
     @cached_property
