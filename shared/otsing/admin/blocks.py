@@ -69,7 +69,8 @@ def block_addresses(installation: Installation, addresses: Sequence[str]) -> lis
 
 
 def unblock_addresses(installation: Installation, addresses: Sequence[str]) -> None:
-    connections, lifted = installation.connections(), []
+    connections = installation.connections()
+    lifted: list[Blocked] = []
     try:
         for address in addresses:
             if not (found := [each for each in _targets(address) if unblock(connections, each)]):
