@@ -116,7 +116,7 @@ def _index_fault(connections: Connections) -> str | None:
 
 def _index_figures(connections: Connections) -> tuple[int | None, int | None]:
     try:
-        return connections.index.count(), connections.index.size_bytes()
+        return connections.index.unrestricted().count(), connections.index.size_bytes()
     except IndexDown:
         return None, None
 

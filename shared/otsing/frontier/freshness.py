@@ -23,6 +23,7 @@ _DEAD_PERIODS = 2  # times `refresh_days`, after which a URL with no page may be
 def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) -> UrlRecord:
     """The server sent a page, which is in the store unless the same content was rejected before."""
     is_known = digest in (record.digest, record.rejected_digest)
+    record = replace(record, audience=page.audience, login=page.login)
     if is_known and record.visited_at >= page.fetched_at:
         return record  # the fetch function and the index function both report one visit
     etag, last_modified = (page.headers.get(name, "") for name in ("etag", "last-modified"))
@@ -144,7 +145,9 @@ def _without_page(record: UrlRecord) -> UrlRecord:
 
 def _confirmed(record: UrlRecord, interval: float, now: float, crawl: CrawlSettings) -> UrlRecord:
     cause, detail = (record.cause, record.detail) if record.rejected_digest else ("", "")
-    record = replace(_visited(record, now), confirmed_at=now, cause=cause, detail=detail)
+    record = replace(
+        _visited(record, now), confirmed_at=now, cause=cause, detail=detail, copy_withheld=False
+    )
     return _due_in(record, interval or _longest(crawl) * _FIRST_SHARE, now, crawl)
 
 

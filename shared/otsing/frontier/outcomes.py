@@ -27,16 +27,19 @@ class Outcomes:
         digest = page.digest()
 
         def rule(old: UrlRecord) -> UrlRecord:
-            return freshness.fetched(old, page, digest, self._crawl)
+            return self._signed(freshness.fetched(old, page, digest, self._crawl))
 
-        if digest in (record.digest, record.rejected_digest):
+        is_relabelled = (record.audience, record.login) != (page.audience, page.login)
+        if digest == record.rejected_digest or (digest == record.digest and not is_relabelled):
             self._without_new_page(record, rule)
         else:
             self._pages.put(page)  # its S3 event has it processed
             self.writer.apply(record, rule)
 
     def unchanged(self, record: UrlRecord, now: float) -> None:
-        self._without_new_page(record, lambda old: freshness.unchanged(old, now, self._crawl))
+        self._without_new_page(
+            record, lambda old: self._signed(freshness.unchanged(old, now, self._crawl))
+        )
 
     def gone(self, record: UrlRecord, cause: str, now: float, detail: str = "") -> None:
         self._without_new_page(
@@ -67,6 +70,9 @@ class Outcomes:
                 ),
             )
 
+    def _signed(self, record: UrlRecord) -> UrlRecord:
+        return replace(record, visited_as=self._settings.robot.name)
+
     def _without_new_page(self, record: UrlRecord, rule: Rule) -> None:
         """No S3 event follows such a visit, so we send a message if there is something to process.
 
@@ -82,3 +88,6 @@ class Outcomes:
         if redirected or is_long_dead or after.needs_parsing:
             self._events.send(ProcessPages.messages([record.id]))
         self.writer.apply(record, lambda old: replace(rule(old), log_pending=False))
+        is_renamed = record.visited_as not in ("", after.visited_as)
+        if after.stored and (is_renamed or after.copy_withheld != record.copy_withheld):
+            self._events.send(ProcessPages.messages([record.id]))  # its entry may offer a copy

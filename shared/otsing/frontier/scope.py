@@ -29,9 +29,11 @@ def takes_host(scope: ScopeSettings, host: str, *, seeded: bool, found_at: Colle
 
 
 def is_excluded(scope: ScopeSettings, url: str) -> bool:
-    return any(
-        _matches(pattern, url) or _matches(pattern, unquote(url)) for pattern in scope.exclude
-    )
+    return matches_any(scope.exclude, url)
+
+
+def matches_any(patterns: Collection[str], url: str) -> bool:
+    return any(_matches(pattern, url) or _matches(pattern, unquote(url)) for pattern in patterns)
 
 
 def refusals(rows: Rows, settings: Settings, asked: Collection[str]) -> dict[str, Cause]:

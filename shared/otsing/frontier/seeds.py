@@ -15,7 +15,7 @@ from otsing.model.url_record import UrlRecord
 from otsing.storage import Queue
 from otsing.storage.rows import Change, Rows
 
-_PARTITION = "seeds"
+PARTITION = "seeds"
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Seed(Row):
         return urls.page_id(self.url)
 
     def index_key(self) -> IndexKey:
-        return IndexKey(_PARTITION, f"{urls.host(self.url)} {self.id}")
+        return IndexKey(PARTITION, f"{urls.host(self.url)} {self.id}")
 
 
 def listed(rows: Rows) -> list[Seed]:
-    return list(rows.walk(Seed, _PARTITION))
+    return list(rows.walk(Seed, PARTITION))
 
 
 def inject(
@@ -89,7 +89,7 @@ def drop(rows: Rows, tasks: Queue, seeds: Sequence[Seed]) -> None:
     """Forget seeds. A host with none left leaves the default scope, and its pages the index."""
     dropped, names = {seed.id for seed in seeds}, {urls.host(seed.url) for seed in seeds}
     for name in names:
-        on_host = rows.walk(Seed, _PARTITION, after=f"{name} ", before=f"{name}!")
+        on_host = rows.walk(Seed, PARTITION, after=f"{name} ", before=f"{name}!")
         _keep_only(rows, name, [seed for seed in on_host if seed.id not in dropped])
     rows.change_many(Seed, dict.fromkeys(dropped, lambda _: None))
     rows.change_many(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from otsing.model import urls
+from otsing.model.settings import PUBLIC
 
 MAX_BYTES = 20_000_000  # of a body, after decompression; a longer one is cut here
 KEPT_HEADERS = (
@@ -27,6 +28,10 @@ class Page:
     fetched_at: float = 0.0
     address: str = ""  # the IP address that served it
     cut: bool = False  # the body went on beyond MAX_BYTES
+    audience: str = PUBLIC  # who may find it; it outlasts the login that named it
+    login: str = ""  # the `login_id` of the login that it was fetched with
+    # What a browser or OCR made of the body: the DOM of an HTML page, or the text of a PDF.
+    extracted: str | None = None
 
     @property
     def id(self) -> str:

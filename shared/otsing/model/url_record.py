@@ -10,13 +10,14 @@ from typing import Annotated
 
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR
-from otsing.model.document import PARSER_VERSION
+from otsing.model.document import PARSER_VERSION, Need
 from otsing.model.row import IndexKey, Row, sortable_time, stored_as
+from otsing.model.settings import PUBLIC
 
 FULL_TRAP_BUDGET = 1000.0
 UNKNOWN_DIGEST = "?"  # a page may be stored, but no visit will find it unchanged
 # The names in `UrlRecord.counters`, up to any colon.
-URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause")
+URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause", "needs")
 
 
 class Cause(StrEnum):
@@ -89,6 +90,7 @@ class UrlRecord(Row):
 
     # The last visit.
     visited_at: float = 0
+    visited_as: str = ""  # the robot's name when the server last sent or confirmed the page
     cause: str = ""  # why it gave no page; empty if it did
     detail: str = ""
     moved_to: str = ""
@@ -106,10 +108,14 @@ class UrlRecord(Row):
     confirmed_at: float = 0  # when the server last sent it, or said that it is unchanged
     etag: str = ""
     last_modified: str = ""
+    audience: str = PUBLIC  # as in the `Page`, and so is `login`
+    login: str = ""
+    copy_withheld: bool = False  # the server has answered 401 or 403 since, so no copy is shown
 
     # Its parsed document.
     parsed_digest: str = ""  # of the page that it was parsed from; empty if there is none
     parser_version: int = 0  # that made the document, or rejected the content
+    needs: tuple[Need, ...] = ()  # what it would take to read all of the page
     segments: tuple[str, ...] = ()  # the first holds it, and the rest may hold older versions
 
     @cached_property
@@ -152,6 +158,7 @@ class UrlRecord(Row):
             counters[f"due:{hour}"] = 1
         if self.stored:
             counters |= {"stored": 1, "bytes": self.size, f"day:{int(self.confirmed_at // DAY)}": 1}
+            counters |= {f"needs:{need}": 1 for need in self.needs}
         if self.cause:
             counters[f"cause:{self.cause}"] = 1
         return counters

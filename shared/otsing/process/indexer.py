@@ -3,13 +3,15 @@
 import hashlib
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.document import ParsedDocument
-from otsing.model.settings import Settings
+from otsing.model.settings import PUBLIC, Settings
 from otsing.model.signals import Signals
+from otsing.model.url_record import UrlRecord
 from otsing.process.documents import Batch
 from otsing.semantic import embeddings, models
 from otsing.storage import blocks
@@ -40,7 +42,8 @@ class Indexer:
         )
         for id, parsed in documents.items():
             entry = listed[id].entry if id in listed else None
-            stamp = _stamp(parsed, signals.get(id), entry, vectors.get(id))
+            audience = self._audience(batch, id)
+            stamp = _stamp(parsed, signals.get(id), entry, vectors.get(id), audience)
             if stamp != stamps.get(id):
                 changes[id] = Document(
                     parsed.url,
@@ -51,6 +54,7 @@ class Indexer:
                     entry,
                     stamp,
                     vector=vectors.get(id),
+                    audience=audience,
                 )
         version = round(batch.read_at * 1_000_000)
         for id, reason in self._index.write(changes, version, only).items():
@@ -59,9 +63,20 @@ class Indexer:
 
     def _indexable(self, batch: Batch) -> dict[str, ParsedDocument]:
         name = self._settings.robot.name
-        found = {id: doc.for_robot(name) for id, doc in batch.documents.items() if doc}
+        found = {
+            id: _as_shown(doc, batch.records.get(id), name)
+            for id, doc in batch.documents.items()
+            if doc
+        }
         blocked = blocks.blocked(self._rows, [doc.url for doc in found.values()])
         return {id: doc for id, doc in found.items() if not (doc.rejection or doc.url in blocked)}
+
+    def _audience(self, batch: Batch, id: str) -> str:
+        """The row stands in for a page that was not read, since its document was up to date."""
+        source = batch.pages.get(id) or batch.records[id]
+        login = self._settings.login_for(source.url)
+        # A page that a login has just come to cover is private before it has been relabelled.
+        return login.audience if login and source.audience == PUBLIC else source.audience
 
     def _vectors(self, batch: Batch, indexable: Mapping[str, ParsedDocument]) -> dict[str, bytes]:
         """Also lists the pages that lack vectors to be embedded, and erases those of the others."""
@@ -72,9 +87,23 @@ class Indexer:
         return embeddings.vectors_for(self._rows, model.id if model else None, contents)
 
 
+def _as_shown(parsed: ParsedDocument, record: UrlRecord | None, robot_name: str) -> ParsedDocument:
+    """A noarchive to the name that the page was fetched under holds until the next visit."""
+    shown = parsed.for_robot(robot_name)
+    if record and (
+        record.copy_withheld or "noarchive" in parsed.directives.addressed_to(record.visited_as)
+    ):
+        return replace(shown, content=replace(shown.content, noarchive=True))
+    return shown
+
+
 def _stamp(
-    parsed: ParsedDocument, signals: Signals | None, entry: Entry | None, vector: bytes | None
+    parsed: ParsedDocument,
+    signals: Signals | None,
+    entry: Entry | None,
+    vector: bytes | None,
+    audience: str,
 ) -> str:
     """Equal for two states that give the same index entry."""
-    state = (parsed.content, parsed.size, parsed.address, signals, entry, vector)
+    state = (parsed.content, parsed.size, parsed.address, signals, entry, vector, audience)
     return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:16]

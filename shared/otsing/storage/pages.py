@@ -7,9 +7,12 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from otsing.model.errors import NewerFormat
 from otsing.model.page import Page
+from otsing.model.settings import PUBLIC
 from otsing.storage import PAGES_PREFIX, Bucket
 
-FORMAT = 1
+FORMAT = 2
+_PLAIN_FORMAT = 1  # a page with none of `_ADDED`, which a release that knows no audience may read
+_ADDED = {"audience": PUBLIC, "login": "", "extracted": None}  # by format 2, with their defaults
 _DAMAGE: Any = (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError)
 
 
@@ -24,6 +27,8 @@ class PageStore:
     def put(self, page: Page) -> None:
         head = {"format": FORMAT, **vars(page)}
         del head["body"]
+        if _ADDED.items() <= head.items():
+            head = {key: head[key] for key in head if key not in _ADDED} | {"format": _PLAIN_FORMAT}
         data = json.dumps(head).encode() + b"\n" + page.body
         self._bucket.put(_key(page.id), gzip_ng.compress(data, compresslevel=5, mtime=0))
 
@@ -36,7 +41,7 @@ class PageStore:
             head = json.loads(line)
         except _DAMAGE as error:
             raise DamagedPage(id) from error
-        if (found := head.pop("format")) != FORMAT:
+        if (found := head.pop("format")) not in (_PLAIN_FORMAT, FORMAT):
             raise NewerFormat("A stored page", found)
         return Page(body=body, **head)
 
