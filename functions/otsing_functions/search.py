@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from otsing.analytics.recorder import Recorder
 from otsing.connections import Connections
 from otsing.model.settings import Settings
 from otsing.semantic.loader import RerankerLoader
@@ -25,6 +26,7 @@ def bind(
 ) -> Function:
     """`current` is asked for each request's settings. Without it, those in the table are used."""
     loader = RerankerLoader(connections.rows, connections.bucket)
+    recorder = Recorder(connections.search_log, connections.clock)
 
     @lru_cache(maxsize=1)
     def stored_settings(period: int) -> Settings:
@@ -45,6 +47,7 @@ def bind(
             connections.bucket,
             in_force,
             partial(loader.reranker, in_force),
+            recorder,
         )
         return router.answer(request, event, LambdaContext())
 

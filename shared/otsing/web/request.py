@@ -1,6 +1,8 @@
 """One HTTP request to the site, with the stores and settings that its view needs."""
 
 import base64
+import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +11,7 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
+from otsing.analytics.recorder import Recorder
 from otsing.index.index import PageIndex
 from otsing.model.settings import PUBLIC, Settings
 from otsing.search.ranking.scoring import Reranker
@@ -33,6 +36,7 @@ class HttpRequest:
     bucket: Bucket
     settings: Settings
     reranker: Callable[[], Reranker | None]  # call it only to search: it may load a model
+    recorder: Recorder
     method: str
     route: str  # the path within the site, such as /api/search
     path: str  # the path as the browser has it, with any stage or base path
@@ -51,6 +55,7 @@ class HttpRequest:
         bucket: Bucket,
         settings: Settings,
         reranker: Callable[[], Reranker | None],
+        recorder: Recorder,
     ) -> "HttpRequest":
         # A custom domain leaves its base path in `path`, but not in the resource or the proxy.
         proxy = (event.get("pathParameters") or {}).get("proxy")
@@ -64,6 +69,7 @@ class HttpRequest:
             bucket,
             settings,
             reranker,
+            recorder,
             method=event["httpMethod"].upper(),
             route=route.rstrip("/") or "/",
             path=(event.get("requestContext") or {}).get("path") or event["path"],
@@ -105,6 +111,12 @@ class HttpRequest:
             return tokens.verify(self.rows, token), False
         except tokens.InvalidToken:
             return None, True
+
+    @cached_property
+    def search_id(self) -> str:
+        """Ties an opened result to this search. A search box makes its own, to save a wait."""
+        given = self.text("search_id")
+        return given if re.fullmatch("[0-9a-f]{16}", given) else os.urandom(8).hex()
 
     @property
     def allowed_origin(self) -> str | None:

@@ -27,6 +27,10 @@ def answer(request: HttpRequest, event: Event, context: LambdaContext) -> Event:
 
 def _group_of(route: str) -> RouteGroup:
     """Each is imported on first use: the API's cold start does without templates and locales."""
+    if route in ("/widget.js", "/api/opened"):
+        from otsing.web import widget
+
+        return widget.GROUP
     if route.startswith("/api/") or route in endpoints.GROUP.routes:
         return endpoints.GROUP
     from otsing.web import pages
