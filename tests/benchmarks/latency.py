@@ -35,7 +35,7 @@ def compare(bench, otsing):
     """The rows for any crawled installation."""
     stock, titles = _stock_index(bench, otsing)
     queries = _queries(titles, 100 if bench.quick else 600)
-    warm_up, timed = queries[: len(queries) // 2], queries[len(queries) // 2 :]
+    warm_up, measured = queries[: len(queries) // 2], queries[len(queries) // 2 :]
     with (
         otsing.serving() as url,
         closing(HTTPConnection(urlsplit(url).netloc)) as ours,
@@ -44,13 +44,13 @@ def compare(bench, otsing):
 
         def race(query, parameters):
             path = f"/api/search?{urlencode({'q': query, **parameters})}"
-            return _timed(ours, path), _timed(theirs, f"/{stock}/_search", _stock_query(query))
+            return timed(ours, path), timed(theirs, f"/{stock}/_search", stock_query(query))
 
         for parameters in CASES.values():
             for query in warm_up:
                 race(query, parameters)
         return [
-            _row(f"{len(titles):,} pages, {name}", [race(query, parameters) for query in timed])
+            _row(f"{len(titles):,} pages, {name}", [race(query, parameters) for query in measured])
             for name, parameters in CASES.items()
         ]
 
@@ -81,16 +81,17 @@ def _queries(titles, count):
     return queries
 
 
-def _stock_query(query):
+def stock_query(query):
+    kind = "phrase_prefix" if query.endswith("*") else "best_fields"
     return {
-        "query": {"multi_match": {"query": query, "fields": ["title", "text"]}},
+        "query": {"multi_match": {"query": query, "fields": ["title", "text"], "type": kind}},
         "highlight": {"fields": {"text": {}}, "max_analyzer_offset": 999_999},
         "_source": ["url", "title"],
         "size": 20,
     }
 
 
-def _timed(connection, path, body=None):
+def timed(connection, path, body=None):
     """Milliseconds to the last byte, and the number of results."""
     started = time.perf_counter()
     connection.request("GET", path, body and json.dumps(body), {"Content-Type": "application/json"})

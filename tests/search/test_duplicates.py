@@ -32,6 +32,23 @@ def corpus(make_corpus):
             page("http://lost.test/2", "kadunud kaks", canonical="http://lost.test/"),
             page("http://ring.test/1", "ring üks", canonical="http://ring.test/2"),
             page("http://ring.test/2", "ring kaks", canonical="http://ring.test/1"),
+            page("http://cms.test/", f"uudis {prose(5)}"),
+            *(
+                page(
+                    f"http://cms.test/{n}",
+                    f"uudis {prose(n, length)}",
+                    canonical="http://cms.test/",
+                )
+                for n, length in ((6, 12), (7, 100), (8, 400))
+            ),
+            page("http://cms.test/9", "uudis", canonical="http://cms.test/"),
+            page("http://shop.test/item", f"toode {prose(10, 30)}", "Toode"),
+            page(
+                "http://shop.test/red",
+                f"toode {prose(10, 30)} {prose(11, 8)}",
+                "Punane toode",
+                canonical="http://shop.test/item",
+            ),
             page("http://notice.test/1", f"küpsis {prose(4, 60)}", "Üks"),
             page("http://notice.test/2", f"küpsis {prose(4, 60)}", "Kaks"),
             page("http://empty.test/1", "", "Tühi üks"),
@@ -58,6 +75,12 @@ def test_a_near_duplicate_collapses_into_the_plainer_address_and_a_half_duplicat
 
 def test_canonical_links_lead_to_the_page_that_is_shown(corpus):
     assert corpus.names("viide") == {"the-real-one"}
+
+
+def test_a_canonical_link_counts_only_if_the_texts_agree(corpus):
+    assert corpus.names("uudis") == {"", "6", "7", "8", "9"}
+    assert corpus.names("uudis inurl:6 OR inurl:7 OR inurl:8") == {"6", "7", "8"}
+    assert corpus.names("toode") == {"item"}
 
 
 def test_pages_that_name_one_indexed_page_collapse_even_if_it_does_not_match(corpus):

@@ -95,6 +95,8 @@ def corpus(make_corpus):
         ('site:hot.test/abi "kiire ühendus"', "help"),
         ("telia site:õun.test", "idn"),
         ("site:hot.test", "hot sub help slow other"),
+        ("exact_host:hot.test", "hot help slow other"),
+        ("exact_host:port.test:8002", "two"),
         ("site:port.test", "one two"),
         ("site:port.test:8002", "two"),
         ("telia -site:telia.test -site:hot.test", "shot state idn"),

@@ -86,6 +86,8 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
     fields.BYTES: {"type": "long", "index": False},
     fields.NOARCHIVE: {"type": "boolean"},
     fields.NOSNIPPET: {"type": "boolean"},
+    fields.MAX_SNIPPET: {"type": "long", "index": False, "doc_values": False},
+    fields.METATAGS: _SHOWN,
     fields.ENTRY_TITLE: {"type": "keyword", "normalizer": "any_case"},
     fields.ENTRY_DESCRIPTION: _SHOWN,
     fields.CATEGORY: _VALUE,

@@ -15,6 +15,7 @@ from otsing.index import fields, hit_summary, languages, names, texts
 from otsing.index.analysis import analyse
 from otsing.index.document import Document
 from otsing.model import urls
+from otsing.model.document import Content, Heading, Quotable
 from otsing.model.signals import Signals
 
 MAX_TEXT = 2_000_000  # characters of visible text
@@ -43,10 +44,11 @@ def encode(document: Document, dictionaries: Dictionaries) -> Source:
 
 def _cut(document: Document, limit: int) -> Document:
     content = document.content
-    main, other = content.main_text, content.other_text
-    if not main.strip():
-        main, other = other, ""
-    main = main[: limit - min(len(other), limit // 10)]  # a footer outlives a huge text
+    main, other = _cut_texts(content.main_text, content.other_text, limit)
+    quotable = content.quotable and Quotable(*_cut_texts(*content.quotable, limit))
+    if not content.main_text.strip() and content.description:
+        # The description makes a better snippet than menus and notices do.
+        quotable = Quotable("", tidy((content.quotable or content).other_text[:limit]))
     return replace(
         document,
         content=replace(
@@ -59,10 +61,40 @@ def _cut(document: Document, limit: int) -> Document:
                 for each in content.outline[:MAX_HEADINGS]
                 if len(each.fragment or "") <= MAX_LINE
             ),
-            main_text=tidy(main),
-            other_text=tidy(other[: limit - len(main)]),
+            main_text=main,
+            other_text=other,
+            quotable=quotable,
         ),
     )
+
+
+def _cut_texts(main: str, other: str, limit: int) -> tuple[str, str]:
+    if not main.strip():
+        main, other = other, ""
+    main = main[: limit - min(len(other), limit // 10)]  # a footer outlives a huge text
+    return tidy(main), tidy(other[: limit - len(main)])
+
+
+def _for_snippets(content: Content, listing: str) -> dict[str, Any]:
+    """All that a result may quote. What the page keeps out of snippets is not even stored."""
+    main, other = content.quotable or (content.main_text, content.other_text)
+    outline, longest = content.outline, content.max_snippet
+    if content.quotable:
+        lines = main.split("\n")
+        outline = tuple(
+            each if each.text in lines[each.line] else Heading(each.line)
+            for each in outline
+            if each.line < len(lines)
+        )
+    kept = texts.Texts(listing, other[:_OTHER_TEXT_KEPT] if main else other, main)
+    return {
+        fields.DESCRIPTION: content.description,
+        fields.OUTLINE: outline or None,
+        fields.TEXTS: texts.pack(kept),
+        fields.MAX_SNIPPET: longest and min(longest, MAX_TEXT),
+        fields.METATAGS: [x for x in content.metatags if not longest or len(x[1]) <= longest]
+        or None,
+    }
 
 
 def _source(
@@ -106,6 +138,7 @@ def _source(
         fields.FINGERPRINT: likeness or None,
         fields.HIT_SUMMARY: hit_summary.write(summary),
         fields.DATE: date and date.isoformat(),
+        fields.EXPIRES: content.unavailable_after and content.unavailable_after.isoformat(),
         fields.VECTOR: b64encode_as_string(document.vector) if document.vector else None,
         fields.TIE_BREAKER: int(urls.page_id(url)[:12], 16),
         fields.DOMAINS: names.domains(url),
@@ -116,10 +149,7 @@ def _source(
         fields.LINKING_SITES: signals.sites,
     }
     if not content.nosnippet:
-        source[fields.DESCRIPTION] = content.description
-        source[fields.OUTLINE] = content.outline or None
-        other = content.other_text[:_OTHER_TEXT_KEPT]
-        source[fields.TEXTS] = texts.pack(texts.Texts(listing, other, content.main_text))
+        source |= _for_snippets(content, listing)
     if entry:
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description

@@ -19,7 +19,7 @@ _BETWEEN = b"\xff"  # never a part of UTF-8
 class Texts(NamedTuple):
     forms: str  # the page's `analysis.forms.listing`
     other: str  # the start of what is not main text, for when the words are only there
-    main: str  # all of the text, on a page that has no main text
+    main: str  # all of the text, on a page that has neither main text nor description
 
 
 def pack(texts: Texts) -> str:

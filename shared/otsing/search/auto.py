@@ -118,8 +118,8 @@ def _widened(reading: Reading, find: Find) -> Reading:
         found = find(reading.criteria)
         if found.total >= FEW:
             break
-        more = find(wider).hits
-        if more and more[0].url not in {hit.url for hit in found.hits}:
+        more = find(wider)
+        if more.total > found.total and not (found.total and found.has(more.first())):
             reading = replace(reading, criteria=wider, widened=True)
     # Only quotes make a phrase that is never dropped.
     loose = _without_joined_phrases(reading.criteria)
@@ -170,8 +170,7 @@ def _content_only(criteria: Criteria) -> Criteria:
 
     These are still scored, above all as part of the whole query.
     """
-    said = [word for term in criteria.terms for word in query_words(term.text)]
-    content = set(criteria.analyzer.content_words(said))
+    content = set(criteria.analyzer.content_words(criteria.words))
     kept = [
         part
         for part in conjuncts(_without_apostrophes(criteria.node))

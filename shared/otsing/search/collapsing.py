@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from otsing.analysis.fingerprints import alike
+from otsing.analysis.fingerprints import agree, alike
 from otsing.index.hit_summary import HitSummary
 from otsing.search.ranking.scoring import Signal
 
@@ -62,11 +62,14 @@ def unseen_canonicals(hits: Sequence[Hit]) -> set[str]:
 
 
 def without_duplicates(
-    hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
+    hits: Sequence[Hit],
+    targets: Mapping[str, HitSummary] | None = None,
+    languages: Sequence[str] = (),
+    settled: AbstractSet[str] = frozenset(),
 ) -> list[Hit]:
     """Each group of duplicates as one hit: the preferred page, with the group's best score."""
     kept = {hit.url: hit for hit in hits}
-    for shown, *others in duplicate_groups(hits, also_indexed, languages):
+    for shown, *others in duplicate_groups(hits, targets, languages, settled):
         if (lead := max(hit.score for hit in others) - shown.score) > 0:
             kept[shown.url] = replace(shown)
             kept[shown.url].add(Gain(Signal.DUPLICATE, lead))
@@ -77,19 +80,29 @@ def without_duplicates(
 
 
 def duplicate_groups(
-    hits: Sequence[Hit], also_indexed: AbstractSet[str] = frozenset(), languages: Sequence[str] = ()
+    hits: Sequence[Hit],
+    targets: Mapping[str, HitSummary] | None = None,
+    languages: Sequence[str] = (),
+    settled: AbstractSet[str] = frozenset(),
 ) -> list[list[Hit]]:
     """The groups of two or more duplicates, each with the page to show first.
 
-    `languages` are those to prefer, the most wanted first.
+    `targets` are indexed pages that canonical links name, by URL. `languages` are those to prefer,
+    the most wanted first. The URLs in `settled` have their places already, and keep them.
     """
-    indexed = {hit.url for hit in hits} | also_indexed
+    indexed = {hit.url: hit.summary for hit in hits} | dict(targets or {})
+    # Some sites name their front page as every page's canonical one.
+    deferring = {
+        hit.url: target.url
+        for hit in hits
+        if (target := indexed.get(hit.summary.canonical))
+        and agree(hit.summary.sketch, target.sketch)
+    }
     sets = _DisjointSets()
     for one, other in alike([hit.summary.fingerprint for hit in hits]):
         sets.join(hits[one].url, hits[other].url)
-    for hit in hits:
-        if hit.summary.canonical in indexed:
-            sets.join(hit.url, hit.summary.canonical)
+    for url, canonical in deferring.items():
+        sets.join(url, canonical)
     groups = defaultdict(list)
     for hit in hits:
         if hit.url in sets.joined:
@@ -99,7 +112,8 @@ def duplicate_groups(
         url = hit.url
         return (
             -hit.pinned,
-            hit.summary.canonical in indexed,
+            url not in settled,
+            url in deferring,
             *(hit.language != language for language in languages),
             hit.is_untranslated,
             -hit.summary.rank,
@@ -109,15 +123,17 @@ def duplicate_groups(
     return [sorted(group, key=preference) for group in groups.values() if len(group) > 1]
 
 
-def within_limit(hits: Sequence[Hit], per_site: int, *, soft: bool = False) -> list[Hit]:
-    """At most `per_site` hits of each site, and any that are pinned.
+def within_limit(
+    hits: Sequence[Hit], per_site: int, *, soft: bool = False, after: Sequence[Hit] = ()
+) -> list[Hit]:
+    """At most `per_site` hits of each site, and any that are pinned. They follow those in `after`.
 
     Under a `soft` limit the best site also keeps pages that clearly beat every other site's.
     """
     ranked = [hit for hit in hits if not hit.pinned] if soft else []
     # Only the first site's pages can score above the best page of the second.
     rival = next((hit.score for hit in ranked if hit.site != ranked[0].site), math.inf)
-    taken: Counter[str] = Counter()
+    taken = Counter(hit.site for hit in after)
     kept = []
     for hit in hits:
         count = taken[hit.site]

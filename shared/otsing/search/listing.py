@@ -1,7 +1,12 @@
-"""The whole list for a query. Every page of results is a slice of it, so pages never overlap."""
+"""The list of results for a query. Every page is a slice of it, so pages never overlap.
+
+Up to DEPTH matches are all read. Of more, reading a thousand would be most of a search's work, so
+the list is made in two parts: a head, which is all that most visitors see, and a tail, which is
+read only for a page beyond the head and never changes it.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from otsing.index.index import PageIndex
@@ -9,9 +14,10 @@ from otsing.search import collapsing, matches
 from otsing.search.collapsing import Hit
 from otsing.search.limits import DEPTH
 from otsing.search.matches import Matches
-from otsing.search.ranking.query import RESCORED, RankedQuery
+from otsing.search.ranking.query import RankedQuery
 
-_ROUNDS = 3  # searches without the full sites, before the costly aggregation by site
+_HEAD_RESULTS = 20  # with fewer, the search for the head is repeated without the full sites
+_ROUNDS = 3  # such repetitions, for the head and again for the tail
 _SPARE = 2  # matches asked for beyond a site's share, in case some are duplicates
 _MOST_BY_SITE = 10
 
@@ -25,63 +31,137 @@ class ListOptions:
 
 
 @dataclass(frozen=True)
-class Candidates:
-    hits: list[Hit]  # in order
-    exhaustive: bool  # any other match would be left out by the limit per site
-
-
-@dataclass(frozen=True)
 class ResultList:
-    hits: list[Hit]
+    hits: list[Hit]  # from the first, and at least as far as was asked for
+    length: int  # of the whole list; without its tail, unread matches count as no duplicates
     duplicates: int  # hits left out as duplicates
     limited: bool  # the limit per site left hits out
     cut_short: bool  # there are results beyond the depth
 
 
-def candidates(index: PageIndex, query: RankedQuery, found: Matches, per_site: int) -> Candidates:
+def result_list(
+    found: Matches, options: ListOptions, needed: int, finish: Callable[[list[Hit]], list[Hit]]
+) -> ResultList:
+    """At least its first `needed` results. `finish` adds boosts and pins to the best hits."""
+    index = found.index
+    sizes = Counter() if found.is_read_whole else _site_sizes(found, options.per_site)
+    per_site = 0 if len(sizes) == 1 else options.per_site  # no other site would gain by a limit
+    candidates = _Candidates(found, sizes, per_site)
+    head = finish(candidates.head())
+    distinct = _distinct(index, head, options)
+    kept = distinct
+    if per_site and (sizes or len({hit.site for hit in distinct}) > 1):
+        kept = collapsing.within_limit(distinct, per_site, soft=options.soft_limit)
+    duplicates = len(head) - len(distinct)
+
+    if per_site:
+        unread = sizes - Counter(hit.site for hit in head)
+        listed = Counter(hit.site for hit in kept)
+        to_come = sum(min(n, max(per_site - listed[site], 0)) for site, n in unread.items())
+        limited = len(kept) < len(distinct) or to_come < unread.total()
+    else:
+        to_come, limited = 0 if found.is_read_whole else found.total - len(head), False
+    if not to_come or needed <= len(kept):
+        length = len(kept) + to_come
+        return ResultList(kept[:DEPTH], min(length, DEPTH), duplicates, limited, length > DEPTH)
+
+    settled = {hit.url for hit in head}
+    tail = [hit for hit in candidates.tail() if hit.url not in settled]
+    further = [x for x in _distinct(index, head + tail, options, settled) if x.url not in settled]
+    duplicates += len(tail) - len(further)
+    kept = kept + (collapsing.within_limit(further, per_site, after=kept) if per_site else further)
+    cut_short = len(kept) > DEPTH or not candidates.exhaustive
+    return ResultList(kept[:DEPTH], min(len(kept), DEPTH), duplicates, limited, cut_short)
+
+
+def _site_sizes(found: Matches, per_site: int) -> Counter[str]:
+    """The matches of each site, or of enough sites to fill the list."""
+    if not per_site:
+        return Counter()
+    sizes = found.tally.sites
+    if not found.tally.is_exact and _room(sizes, per_site) < DEPTH:
+        sizes = matches.by_site(found.index, found.query.matching)
+    return Counter(sizes) + Counter(hit.site for hit in found.entries)
+
+
+def _room(sizes: Mapping[str, int], per_site: int) -> int:
+    return sum(min(size, per_site) for size in sizes.values())
+
+
+def _distinct(
+    index: PageIndex, hits: list[Hit], options: ListOptions, settled: set[str] | None = None
+) -> list[Hit]:
+    if options.with_duplicates:
+        return collapsing.in_order(hits)
+    targets = matches.indexed(index, collapsing.unseen_canonicals(hits))
+    return collapsing.without_duplicates(hits, targets, options.languages, settled or set())
+
+
+class _Candidates:
     """The best matches, and enough of other sites' to fill the list under the limit per site.
 
     A few large sites may have all of the best matches, so the search is repeated without the
     sites that have had their share.
     """
-    hits, exhaustive, full = found.hits, found.complete, set[str]()
-    for attempt in range(_ROUNDS + 1):
-        if exhaustive or not per_site:
-            break
-        sizes = Counter(hit.site for hit in collapsing.without_duplicates(hits))
-        listed = sum(min(size, per_site) for size in sizes.values())
-        newly_full = {site for site, size in sizes.items() if size >= per_site} - full
-        if listed >= DEPTH or not (newly_full or full):
-            break
-        full |= newly_full
-        others = query.without_sites(sorted(full))
-        if by_site := attempt == _ROUNDS or not newly_full:
-            more = matches.best_by_site(index, others, min(per_site + _SPARE, _MOST_BY_SITE))
-        else:
-            more = matches.best_pages(index, others, DEPTH, rescore=listed < RESCORED)
-        # A page that was found twice keeps its higher score, which is the rescored one.
-        by_url = {hit.url: hit for hit in sorted(hits + more, key=lambda hit: hit.score)}
-        hits = collapsing.in_order(by_url.values())
-        exhaustive = len({hit.site for hit in more} if by_site else more) < DEPTH
-        if by_site:
-            break
-    if not found.complete and len({hit.site for hit in hits}) == 1:  # the limit will be off
-        return Candidates(hits, exhaustive=False)
-    return Candidates(hits, exhaustive)
 
+    def __init__(self, found: Matches, sizes: Mapping[str, int], per_site: int) -> None:
+        self._found, self._sizes, self._per_site = found, sizes, per_site
+        self._hits = {hit.url: hit for hit in found.pages}
+        self._full: set[str] = set()
+        self.exhaustive = found.is_read_whole  # the limit would leave any other match out
 
-def result_list(index: PageIndex, found: Candidates, options: ListOptions) -> ResultList:
-    if options.with_duplicates:
-        distinct = collapsing.in_order(found.hits)
-    else:
-        also_indexed = matches.indexed(index, collapsing.unseen_canonicals(found.hits))
-        distinct = collapsing.without_duplicates(found.hits, also_indexed, options.languages)
-    kept = distinct
-    if options.per_site and len({hit.site for hit in distinct}) > 1:
-        kept = collapsing.within_limit(distinct, options.per_site, soft=options.soft_limit)
-    return ResultList(
-        kept[:DEPTH],
-        duplicates=len(found.hits) - len(distinct),
-        limited=len(kept) < len(distinct),
-        cut_short=len(kept) > DEPTH or not found.exhaustive,
-    )
+    def head(self) -> list[Hit]:
+        for _ in range(_ROUNDS):
+            if self.exhaustive or not self._exclude_full_sites(_HEAD_RESULTS):
+                break
+            self._read(matches.HEAD, rescore=True)
+        pages = collapsing.in_order(self._hits.values())
+        best = collapsing.in_order([*pages, *self._found.entries])
+        # An entry below the last page must wait for the pages that may come between.
+        return best if self.exhaustive or not pages else best[: best.index(pages[-1]) + 1]
+
+    def tail(self) -> list[Hit]:
+        """Only the head's last search is rescored again, so that no hit here beats one there."""
+        if not self.exhaustive:
+            self._read(DEPTH, rescore=True)
+        for _ in range(_ROUNDS):
+            if self.exhaustive or not self._exclude_full_sites(DEPTH):
+                break
+            self._read(DEPTH, rescore=False)
+        if (
+            not self.exhaustive
+            and self._per_site
+            and _room(self._read_of_sites(), self._per_site) < DEPTH
+        ):
+            each = min(self._per_site + _SPARE, _MOST_BY_SITE)
+            more = matches.best_by_site(self._found.index, self._query(), each)
+            self._add(more, exhaustive=len({hit.site for hit in more}) < DEPTH)
+        return collapsing.in_order([*self._hits.values(), *self._found.entries])
+
+    def _exclude_full_sites(self, wanted: int) -> bool:
+        """False if there are `wanted` results already, or no more sites have had their share."""
+        if not self._per_site:
+            return False
+        read = self._read_of_sites()
+        full = {site for site, size in read.items() if size >= self._per_site}
+        if _room(read, self._per_site) >= wanted or full <= self._full:
+            return False
+        self._full |= full
+        self.exhaustive = self._full.issuperset(self._sizes) and len(self._sizes) < DEPTH
+        return not self.exhaustive
+
+    def _read_of_sites(self) -> Counter[str]:
+        return Counter(hit.site for hit in collapsing.without_duplicates([*self._hits.values()]))
+
+    def _query(self) -> RankedQuery:
+        query = self._found.query
+        return query.without_sites(sorted(self._full)) if self._full else query
+
+    def _read(self, size: int, *, rescore: bool) -> None:
+        more = matches.best_pages(self._found.index, self._query(), size, rescore=rescore)
+        self._add(more, exhaustive=len(more) < size)
+
+    def _add(self, hits: list[Hit], *, exhaustive: bool) -> None:
+        for hit in hits:
+            self._hits.setdefault(hit.url, hit)
+        self.exhaustive = exhaustive

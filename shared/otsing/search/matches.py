@@ -1,63 +1,108 @@
 """Asking the index which pages match. Only hit summaries are read, and never a page's text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from otsing.index import fields, hit_summary
+from otsing.index.hit_summary import HitSummary
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.search.collapsing import Hit, in_order
 from otsing.search.limits import DEPTH, MAX_COUNTED
 from otsing.search.ranking.clauses import Clause
-from otsing.search.ranking.query import RankedQuery, scored
+from otsing.search.ranking.query import RankedQuery
 
 Json = dict[str, Any]
 
 HIT: Json = {"docvalue_fields": [fields.HIT_SUMMARY]}
 BRIEF = HIT | {"stored_fields": "_none_"}
 
+HEAD = 100  # hits that one search reads for the first pages of a long list
+
+_BY_SITE: Json = {"aggs": {"sites": {"terms": {"field": fields.SITE, "size": DEPTH}}}}
 _UNDATED = -(2**63)  # the sort value that OpenSearch gives a missing date
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What counting a query's matches tells. Nothing is scored for it, so it is cheap."""
+
+    pages: int
+    is_exact: bool  # else counting stopped at MAX_COUNTED
+    sites: Mapping[str, int]  # the counted pages of each of the DEPTH largest
+    has_entries: bool
+
+
 class Matches:
-    hits: list[Hit]  # the best, in order
-    total: int
-    total_is_exact: bool = True  # else counting stopped at MAX_COUNTED
+    """What a query finds among the pages, and among the catalogue's entries that have no page.
+
+    Each thing is asked of the index when it is first needed.
+    """
+
+    def __init__(self, index: PageIndex, query: RankedQuery) -> None:
+        self.index, self.query = index, query
+
+    @cached_property
+    def tally(self) -> Tally:
+        counting, index = _counting(self.query.matching), self.index
+        pages, catalogue = index.msearch(
+            [
+                (index.pages, counting | _BY_SITE | {"terminate_after": MAX_COUNTED}),
+                (index.catalogue, counting | {"terminate_after": 1}),
+            ]
+        )
+        is_exact = not pages.get("terminated_early")
+        total = _total(pages) if is_exact else MAX_COUNTED
+        return Tally(total, is_exact, _sites_in(pages), has_entries=_total(catalogue) > 0)
 
     @property
-    def complete(self) -> bool:
-        return len(self.hits) >= self.total
+    def total(self) -> int:
+        """A lower bound, unless the tally is exact."""
+        return self.tally.pages + len(self.entries)
+
+    def exact_total(self) -> int:
+        if self.tally.is_exact:
+            return self.total
+        return _total(self.index.search(_counting(self.query.matching))) + len(self.entries)
 
     @property
-    def entries(self) -> list[str]:
-        """The URLs of the matches that only the catalogue has."""
-        return [hit.url for hit in self.hits if not hit.fetched]
+    def is_read_whole(self) -> bool:
+        return self.tally.pages <= DEPTH
+
+    @cached_property
+    def pages(self) -> list[Hit]:
+        """In order: all of them if `is_read_whole`, or else the best HEAD."""
+        size = DEPTH if self.is_read_whole else HEAD
+        return best_pages(self.index, self.query, size) if self.tally.pages else []
+
+    @cached_property
+    def entries(self) -> list[Hit]:
+        if not self.tally.has_entries:
+            return []
+        body = self.query.body() | BRIEF | {"size": DEPTH, "track_total_hits": False}
+        found = hits_in(self.index.search_catalogue(body), fetched=False)
+        # A page carries its entry's words, so it alone decides whether the two match.
+        have_pages = indexed(self.index, [hit.url for hit in found])
+        return [hit for hit in found if hit.url not in have_pages]
+
+    def first(self) -> Hit | None:
+        return next(iter(in_order([*self.pages[:1], *self.entries])), None)
+
+    def has(self, hit: Hit | None) -> bool:
+        """Whether a page is among the matches that have been read."""
+        return hit is not None and any(x.url == hit.url for x in (*self.pages, *self.entries))
+
+    def lacking(self, hits: Sequence[Hit]) -> int:
+        """How many of these pages and entries do not match."""
+        addresses = [hit.url for hit in hits]
+        return len(hits) - len(among(self.index, addresses, self.query.matching)) if hits else 0
 
 
-def best(index: PageIndex, query: RankedQuery) -> Matches:
-    """The best matches among the pages, and among the catalogue's entries that have no page."""
-    # OpenSearch starts to skip pages only when it may stop counting.
-    body = query.body() | BRIEF | {"size": DEPTH, "track_total_hits": MAX_COUNTED}
-    pages, catalogue = index.msearch([(index.pages, body), (index.catalogue, body)])
-    hits = hits_in(pages)
-    entries = {hit.url: hit for hit in hits_in(catalogue, fetched=False)}
-    for url in [hit.url for hit in hits if hit.url in entries]:
-        del entries[url]
-    # A page carries its entry's words, so it alone decides whether the two match.
-    for url in indexed(index, entries):
-        del entries[url]
-    total = pages["hits"]["total"]
-    all_hits = in_order([*hits, *entries.values()])
-    return Matches(all_hits, total["value"] + len(entries), total["relation"] == "eq")
-
-
-def counted(index: PageIndex, query: RankedQuery, found: Matches) -> Matches:
-    """The same matches with an exact total. Counting without scoring is cheap."""
-    if found.total_is_exact:
-        return found
-    return Matches(found.hits, _total(index.search(_counting(query.matching))) + len(found.entries))
+def by_site(index: PageIndex, clause: Clause) -> Mapping[str, int]:
+    """`Tally.sites`, of all the matches."""
+    return _sites_in(index.search(_counting(clause) | _BY_SITE))
 
 
 def count(index: PageIndex, clause: Clause) -> int:
@@ -75,7 +120,7 @@ def best_pages(
 
 
 def best_by_site(index: PageIndex, query: RankedQuery, each: int) -> list[Hit]:
-    """The best few matches of each site, for the best sites. This scores every match in full."""
+    """The best few matches of each site, for the best sites. This scores every match."""
     sites = {
         "terms": {"field": fields.SITE, "size": DEPTH, "order": {"score": "desc"}},
         "aggs": {
@@ -83,7 +128,7 @@ def best_by_site(index: PageIndex, query: RankedQuery, each: int) -> list[Hit]:
             "best": {"top_hits": {"size": each, "sort": query.sort(), **BRIEF}},
         },
     }
-    body = {"query": scored(query.matching, query.scoring), "size": 0, "aggs": {"sites": sites}}
+    body = {"query": query.body(rescore=False)["query"], "size": 0, "aggs": {"sites": sites}}
     buckets = index.search(body)["aggregations"]["sites"]["buckets"]
     return [hit for site in buckets for hit in hits_in(site["best"])]
 
@@ -117,12 +162,12 @@ def unmatched(
     return {url: [name for name in clauses if name not in has] for url, has in matched.items()}
 
 
-def indexed(index: PageIndex, addresses: Collection[str]) -> set[str]:
-    """Those of the URLs whose pages are in the index."""
+def indexed(index: PageIndex, addresses: Collection[str]) -> dict[str, HitSummary]:
+    """Those of the URLs whose pages are in the index, with their summaries."""
     if not addresses:
-        return set()
+        return {}
     answer = index.search({"query": at(addresses), "size": len(addresses), **BRIEF})
-    return {hit.url for hit in hits_in(answer)}
+    return {hit.url: hit.summary for hit in hits_in(answer)}
 
 
 def at(addresses: Collection[str]) -> Json:
@@ -140,6 +185,11 @@ def _counting(clause: Clause) -> Json:
 
 def _total(answer: Json) -> int:
     return int(answer["hits"]["total"]["value"])
+
+
+def _sites_in(answer: Json) -> dict[str, int]:
+    buckets = answer.get("aggregations", {}).get("sites", {}).get("buckets", ())
+    return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
 
 
 def _hit(found: Json, fetched: bool) -> Hit:

@@ -50,9 +50,12 @@ def result(
     source: Json,
     sought: Sought,
     more_from_site: str | None,
+    missing: list[str],
     explanation: list[Reason] | None,
 ) -> Result:
     (snippet, heading), listing = _snippet(source, sought), _listing(source)
+    if longest := source.get(fields.MAX_SNIPPET):
+        snippet = snippets.shortened(snippet, longest)
     has_copy = hit.fetched and not source.get(fields.NOARCHIVE)
     return Result(
         url=hit.url,
@@ -69,7 +72,10 @@ def result(
         cached=f"cache?{urlencode({'url': hit.url})}" if has_copy else None,
         catalogue=listing,
         more_from_site=more_from_site,
+        pinned=bool(hit.pinned),
+        missing=missing,
         explanation=explanation,
+        metatags=dict(source.get(fields.METATAGS, ())),
         filetype=source.get(fields.FILETYPE) if hit.fetched else None,
     )
 

@@ -100,6 +100,25 @@ def cut(
     )
 
 
+def shortened(snippet: Snippet, longest: int) -> Snippet:
+    """At most `longest` characters, ellipses included, from as near the first mark as need be."""
+    text = snippet.text
+    if len(text) <= longest:
+        return snippet
+    first, last = snippet.highlights[0] if snippet.highlights else (0, 0)
+    start = 0 if last + 2 <= longest else first
+    before = "… " if start and last - first + 4 <= longest else ""
+    room = longest - len(before)
+    end, after = min(start + room, len(text)), ""
+    if end < len(text) and end - 2 >= max(last, start + 1):
+        end, after = _gap_before(text, end - 2, max(last, start + 1)), " …"
+    shift = len(before) - start
+    marks = (
+        (left + shift, min(right, end) + shift) for left, right in snippet.highlights if left < end
+    )
+    return Snippet(before + text[start:end] + after, tuple(marks))
+
+
 class _Scorer:
     def __init__(self, text: str, marker: Marker, in_title: Collection[int]) -> None:
         self._text, self._marker, self._in_title = text, marker, set(in_title)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from otsing.analysis.query import QueryAnalyzer
+from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index import fields
 from otsing.search.ranking import matching
 from otsing.search.ranking.classic import bm25, vsm
@@ -58,6 +58,11 @@ class Criteria:
         # Filters and exclusions only narrow: without a phrase, one of the words must be there.
         has_phrase = any(map(tree.wanted_terms, binding_parts(node)))
         return replace(criteria, needed=0 if has_phrase else 1)
+
+    @property
+    def words(self) -> list[str]:
+        """Those of `terms`, folded."""
+        return [word for term in self.terms for word in query_words(term.text)]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,7 @@
+"""The searches of `large_search` on a million short pages. Loading them takes half an hour."""
+
+from tests.benchmarks import large_index, large_search
+
+
+def run(bench):
+    return [] if bench.quick else large_search.measure(bench, large_index.MILLION)
