@@ -8,7 +8,7 @@ from otsing.frontier.dispatcher import Round, dispatch
 from otsing.model.clock import Deadline
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due
-from otsing.process import maintenance
+from otsing.process import history, maintenance
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.embed_trigger import start_embedding
 from otsing_functions.telemetry import count, logger
@@ -29,7 +29,9 @@ def bind(connections: Connections) -> Function:
                 index_up = False
             maintenance.start_tasks(rows, queues.tasks, clock.now())
             start_embedding(rows, clock.now())
-            count("UrlsDue", count_due(rows.table.totals(), clock.now()))
+            totals = rows.table.totals()
+            count("UrlsDue", count_due(totals, clock.now()))
+            history.record(rows, totals, clock.now())
             # Read before the hosts, since a message that ends in between may have woken one.
             queued = bool(queues.pages.backlog().size or queues.tasks.backlog().size)
         done = Round(busy=True)

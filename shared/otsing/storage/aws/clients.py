@@ -41,7 +41,11 @@ class Clients:
     def s3(self) -> "S3Client":
         return cast("S3Client", self._client("s3"))
 
-    def _client(self, service: Literal["dynamodb", "sqs", "s3"]) -> Any:
+    @property
+    def logs(self) -> Any:
+        return self._client("logs")
+
+    def _client(self, service: Literal["dynamodb", "sqs", "s3", "logs"]) -> Any:
         with self._lock:
             if service not in self._made:
                 self._made[service] = self._session.client(
