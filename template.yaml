@@ -147,6 +147,7 @@ Globals:
           - !If [IsDualStack, !Sub "https://${Domain.DomainEndpointV2}", !Sub "https://${Domain.DomainEndpoint}"]
           - !Ref OpenSearchEndpoint
         OTSING_INDEX: !Ref IndexPrefix
+        OTSING_SEARCH_LOG: !Ref SearchLogs
         OPENBLAS_NUM_THREADS: "1" # no function has more than one processor's time
 
 Resources:
@@ -492,7 +493,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
     Properties:
-      Description: Link analysis, in steps that resume
+      Description: Link analysis, in steps that resume, and the counting of searches
       CodeUri: functions
       Handler: otsing_functions.rank.handler
       MemorySize: 2048
@@ -517,7 +518,10 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
-              Resource: !Sub ${Bucket.Arn}/links/*
+              Resource: [!Sub "${Bucket.Arn}/links/*", !Sub "${Bucket.Arn}/searches/*"]
+            - Effect: Allow
+              Action: logs:FilterLogEvents
+              Resource: !GetAtt SearchLogs.Arn
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -777,6 +781,9 @@ Resources:
           - Effect: Allow
             Action: [s3:ListBucket, s3:GetObject, s3:PutObject, s3:DeleteObject]
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+          - Effect: Allow
+            Action: logs:FilterLogEvents # for the searches that are not yet in a summary
+            Resource: !GetAtt SearchLogs.Arn
           - Effect: Allow
             Action: [sqs:GetQueueAttributes, sqs:SendMessage*]
             Resource: [!GetAtt FrontierQueue.Arn, !GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
@@ -1063,6 +1070,7 @@ Outputs:
   ChoresQueue: { Value: !Ref ChoresQueue }
   ChoresDeadQueue: { Value: !Ref ChoresDeadQueue }
   IndexPrefix: { Value: !Ref IndexPrefix }
+  SearchLog: { Value: !Ref SearchLogs }
   DispatchFunction: { Value: !Ref DispatchFunction }
   RankFunction: { Value: !Ref RankFunction }
   CatalogueFunction: { Value: !Ref CatalogueFunction }

@@ -13,7 +13,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib import metadata
@@ -27,6 +27,7 @@ from otsing.model.errors import OtsingError
 Say = Callable[[str], None]
 
 _PINS = Path(__file__).with_name("pins.txt")  # a link to infra/pins.txt, which a wheel copies
+_AMAZON_LINUX = {"__glibc": "2.34", "__linux": "5.10", "__unix": "0"}  # as conda describes it
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,47 @@ def ensure(extra: Extra, say: Say = to_stderr) -> None:
             say(f"Installing {names} for {extra.purpose} in {folder.parent} (once).")
             _install(extra, folder)
     activate(extra)
+
+
+def from_conda(
+    packages: Sequence[str], prefix: Path, *, platform: str | None = None, say: Say = to_stderr
+) -> None:
+    """Install programs from conda-forge into a folder, for this machine or for a Linux `platform`.
+
+    The OtsingError names only the cause, so that the caller can add its own remedy.
+    """
+    ensure(CONDA, say)
+    import asyncio
+
+    import rattler
+
+    target = rattler.Platform(platform) if platform else rattler.Platform.current()
+
+    async def install(cache: Path) -> None:
+        build = rattler.BuildString("0")
+        linux = [
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), build
+            )
+            for name, version in _AMAZON_LINUX.items()
+        ]
+        records = await rattler.solve(
+            ["conda-forge"],
+            list(packages),
+            platforms=[target, "noarch"],
+            gateway=rattler.Gateway(cache_dir=cache / "index"),
+            virtual_packages=linux if platform else rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(
+            records, prefix, cache_dir=cache, platform=target, show_progress=False
+        )
+
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=prefix.parent) as cache:  # on the same disk, for hard links
+        try:
+            asyncio.run(install(Path(cache)))
+        except Exception as error:  # rattler's exceptions have no base of their own
+            raise OtsingError(str(error).partition("\n")[0]) from error
 
 
 def _is_installed(distribution: str) -> bool:

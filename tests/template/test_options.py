@@ -62,7 +62,7 @@ def test_duckdb_needs_no_athena():
     assert not template.of_type("AWS::Athena::WorkGroup")
     assert not any(template["RankFunction"]["Environment"]["Variables"].values())
     services = {action.partition(":")[0] for action, _ in template.grants("RankFunction")}
-    assert services == {"dynamodb", "s3", "sqs"}
+    assert services == {"dynamodb", "logs", "s3", "sqs"}
 
 
 def test_search_is_throttled_and_can_be_capped(template):
