@@ -93,6 +93,12 @@ Parameters:
     Description: The robot's security groups in those subnets, with commas.
     Type: String
     Default: ""
+  LoginSecrets:
+    Description: Begins the names of the secrets in Secrets Manager that the robot may sign in with.
+    Type: String
+    Default: otsing/
+    AllowedPattern: "[A-Za-z0-9/_+=.@-]+"
+    ConstraintDescription: must be the beginning of a secret's name
   AuthorizerArn:
     Description: A Lambda REQUEST authoriser that every request must pass. Empty leaves the site open.
     Type: String
@@ -345,7 +351,9 @@ Resources:
       Timeout: 300
       LoggingConfig: { LogGroup: !Ref FetchLogs }
       Role: !GetAtt FetchRole.Arn
-      VpcConfig: !If
+      Environment: &logins
+        Variables: { OTSING_LOGIN_SECRETS: !Ref LoginSecrets }
+      VpcConfig: &robot-network !If
         - HasRobotSubnets
         - SubnetIds: !Split [",", !Ref RobotSubnets]
           SecurityGroupIds: !Split [",", !Ref RobotSecurityGroups]
@@ -371,6 +379,7 @@ Resources:
       ManagedPolicyArns:
         - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole
         - !Ref WriteTablePolicy
+        - !Ref ReadLoginsPolicy
         - !If
           - HasRobotSubnets
           - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
@@ -695,6 +704,16 @@ Resources:
               - dynamodb:UpdateItem
               - dynamodb:DeleteItem
             Resource: [!GetAtt Table.Arn, !Sub "${Table.Arn}/index/lanes"]
+
+  ReadLoginsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: secretsmanager:GetSecretValue
+            Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${LoginSecrets}*
 
   WriteIndexPolicy:
     Type: AWS::IAM::ManagedPolicy

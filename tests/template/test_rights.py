@@ -22,6 +22,7 @@ def test_no_right_is_a_wildcard_or_reaches_outside_the_stack(template):
     for action, resource in grants | grants_of(template["OperatorPolicy"]["PolicyDocument"]):
         assert re.fullmatch(r"\w+:\w+|sqs:\w+Message\w*\*", action)  # with its batch form
         ours = any(name in resource for name in [*template.resources, "AWS::StackName"])
+        ours |= action.startswith("secretsmanager:") and resource.endswith(":secret:otsing/*")
         assert ours or (action.startswith("glue:") and resource.endswith(":catalog"))
 
 
@@ -41,6 +42,13 @@ def test_search_only_reads(template):
         "es:ESHttpGet",
         "es:ESHttpHead",
     }
+
+
+def test_only_the_robot_reads_secrets_and_only_those_of_its_logins(template):
+    secret = "arn:AWS::Partition:secretsmanager:AWS::Region:AWS::AccountId:secret:"
+    read = "secretsmanager:GetSecretValue"
+    assert holders(template, read, f"{secret}otsing/STAFF_PASSWORD-a1b2c3") == {"fetch"}
+    assert holders(template, read, f"{secret}payroll-a1b2c3") == set()
 
 
 def test_the_api_takes_post_but_no_other_method_that_writes(template):
