@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from otsing.model.catalogue import Entry
-from otsing.search.request import Model
-from otsing.search.searcher import ranked
+from otsing.model.settings import Settings
+from otsing.search.request import Model, Request
+from otsing.search.searcher import ranked, search
+from otsing.search.syntax.tree import Word
 from tests.search.corpus import marked, page
 
 LISTED = Entry("http://www.katus.test/", "Katuseäri", "Meistrid Tartust", "Ehitus/Katused")
@@ -137,3 +139,12 @@ def test_explanations_add_up_to_the_scores_of_pages_and_entries(corpus):
 def test_evaluation_reads_any_text_as_plain_words(corpus):
     assert [url for url, _ in ranked(corpus.index, '-plekk "' * 100, Model.WEB, 10)] == [LISTED.url]
     assert ranked(corpus.index, "?!", Model.WEB, 10) == []
+
+
+@pytest.mark.parametrize("match", ["all", "any", "auto"])
+def test_what_a_request_requires_only_narrows(corpus, match):
+    def found(word):
+        request = Request(q="jutt", match=match).requiring(Word(word))
+        return [each.url for each in search(corpus.index, request, Settings()).results]
+
+    assert (found("nimetu"), found("nimmetu")) == (["http://a.test/untitled"], [])

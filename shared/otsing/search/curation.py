@@ -74,7 +74,9 @@ def pinned_hits(index: PageIndex, pinned: Sequence[str], node: Node) -> list[Hit
     if not pinned:
         return []
     narrowing = [
-        matching(part, index.analyzer()) for part in conjuncts(node) if not tree.wanted_terms(part)
+        matching(part, index.analyzer())
+        for part in conjuncts(node)
+        if isinstance(part, tree.Not) or not tree.wanted_terms(part)
     ]
     hits = matches.among(index, pinned, {"bool": {"filter": narrowing}})
     return [replace(hit, score=0, pinned=len(pinned) - pinned.index(hit.url)) for hit in hits]

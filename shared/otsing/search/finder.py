@@ -61,10 +61,10 @@ class Finder:
         return reading, notices
 
     def find(self, criteria: Criteria) -> Matches:
-        return self._find(self._in_section(criteria), self._request.model, self._request.sort)
+        return self._find(self._narrowed(criteria), self._request.model, self._request.sort)
 
     def pinned(self, reading: Reading) -> list[Hit]:
-        criteria = self._in_section(reading.criteria)
+        criteria = self._narrowed(reading.criteria)
         if criteria not in self._pinned:
             addresses = curation.pinned_urls(criteria, self._settings.search.pins)
             self._pinned[criteria] = curation.pinned_hits(self._index, addresses, criteria.node)
@@ -84,7 +84,7 @@ class Finder:
 
     def _find_by_relevance(self, criteria: Criteria) -> Matches:
         """For choosing a reading, so that the model and the order never change what matches."""
-        return self._find(self._in_section(criteria), Model.WEB, Sort.RELEVANCE)
+        return self._find(self._narrowed(criteria), Model.WEB, Sort.RELEVANCE)
 
     def _find_unfiltered(self, criteria: Criteria) -> Matches:
         unfiltered = replace(criteria, node=_split_off_filters(criteria.node)[0])
@@ -116,11 +116,16 @@ class Finder:
     def _with_synonyms(self, criteria: Criteria) -> Criteria:
         return curation.with_synonyms(criteria, self._settings.search.synonyms)
 
-    def _in_section(self, criteria: Criteria) -> Criteria:
-        if not self._request.section:
-            return criteria
-        section = curation.section_filter(self._request.section, self._settings)
-        return replace(criteria, node=tree.all_of(criteria.node, section))
+    def _narrowed(self, criteria: Criteria) -> Criteria:
+        """With what the request asks for beside its query."""
+        # Negated twice, a word is binding under every `match`, and is never corrected or dropped.
+        parts = [
+            tree.Not(tree.Not(part)) if tree.wanted_terms(part) else part
+            for part in self._request.required
+        ]
+        if self._request.section:
+            parts.append(curation.section_filter(self._request.section, self._settings))
+        return replace(criteria, node=tree.all_of(criteria.node, *parts)) if parts else criteria
 
 
 def _split_off_filters(node: Node) -> tuple[Node, list[Node]]:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from otsing.model.settings import SearchSettings, Settings
 from otsing.search.limits import DEPTH, MAX_CHARACTERS, MAX_SIZE, BadQuery, Fault
+from otsing.search.syntax.tree import Node
 
 __all__ = ["BadQuery", "Match", "Model", "Request", "Sort", "read"]
 
@@ -58,6 +59,19 @@ class Request(BaseModel):
         pattern="^[a-z]{2,3}$",
         description="The visitor's language, such as et. Of equal pages, one in it comes first.",
     )
+
+    _required: tuple[Node, ...] = PrivateAttr(default=())
+
+    @property
+    def required(self) -> tuple[Node, ...]:
+        """What every result must match beside the query. As with a section, it only narrows."""
+        return self._required
+
+    def requiring(self, *parts: Node) -> "Request":
+        """No parameter says this: it is for routes that have parameters of their own."""
+        narrowed = self.model_copy()
+        narrowed._required = (*self._required, *parts)
+        return narrowed
 
     @property
     def per_site_given(self) -> bool:
