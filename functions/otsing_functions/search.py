@@ -18,12 +18,7 @@ from otsing_functions.binding import Event, Function, lambda_handler
 _SETTINGS_SECONDS = 5
 
 
-def bind(
-    connections: Connections,
-    settings: Settings | None = None,
-    *,
-    current: Callable[[], Settings] | None = None,
-) -> Function:
+def bind(connections: Connections, *, current: Callable[[], Settings] | None = None) -> Function:
     """`current` is asked for each request's settings. Without it, those in the table are used."""
     loader = RerankerLoader(connections.rows, connections.bucket)
     recorder = Recorder(connections.search_log, connections.clock)
@@ -34,11 +29,8 @@ def bind(
         return control.read(connections.rows).settings
 
     def run(event: Event, seconds: float) -> Event:
-        in_force = (
-            current()
-            if current
-            else settings or stored_settings(int(time.monotonic() / _SETTINGS_SECONDS))
-        )
+        period = int(time.monotonic() / _SETTINGS_SECONDS)
+        in_force = current() if current else stored_settings(period)
         request = HttpRequest.of(
             event,
             connections.index,

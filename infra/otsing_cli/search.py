@@ -29,9 +29,18 @@ if TYPE_CHECKING:
 @click.option("--duplicates", is_flag=True, help="List duplicates too.")
 @click.option("--per-site", metavar="N", help="Most results from one site; 0 is no limit.")
 @click.option("--explain", is_flag=True, help="Say what made up each score.")
+@click.option(
+    "--audience",
+    "audiences",
+    metavar="NAME",
+    multiple=True,
+    help="Also find this audience's private pages.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
 @options.installation_options
-def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) -> None:
+def search(
+    query: tuple[str, ...], audiences: tuple[str, ...], as_json: bool, **flags: str | bool | None
+) -> None:
     """Search the index.
 
     Quote a phrase twice, so that the shell leaves one pair: '"plekk katus"'.
@@ -44,7 +53,7 @@ def search(query: tuple[str, ...], as_json: bool, **flags: str | bool | None) ->
     parameters = {name: str(value) for name, value in flags.items() if value}
     if not as_json and parameters.get("model", "web").lower() == "web":
         parameters.setdefault("match", "auto")
-    body = admin.search(options.installation(), {"q": " ".join(query), **parameters})
+    body = admin.search(options.installation(), {"q": " ".join(query), **parameters}, audiences)
     if as_json:
         click.echo(json.dumps(body, indent=2))
     else:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
+from otsing.model.url_record import UrlRecord
 from otsing.parse.body import Readable
 from otsing.web.copy_parts import CopyPart, copy_of
 
@@ -86,6 +87,25 @@ def test_links_lead_where_they_first_led(site):
 def test_noarchive_is_honoured(site):
     assert site.get("/api/search", q="numbat").json["results"][0]["cached"] is None
     assert site.get("/cache", url="http://shy.test/").status == 404
+
+
+def test_noarchive_for_the_robots_former_name_holds_until_the_next_visit(new_site):
+    store(new_site, "<meta name=OldBot content=noarchive><p>Tere")
+    for visited_as, status in [("OldBot", 404), ("OtsingBot", 200)]:
+        new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, visited_as=visited_as))
+        assert new_site.get("/cache", url=URL).status == status
+
+
+def test_a_page_that_is_held_after_a_refusal_has_no_copy(new_site):
+    store(new_site, "<p>Tere")
+    new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, copy_withheld=True))
+    assert new_site.get("/cache", url=URL).status == 404
+
+
+def test_a_new_login_hides_a_public_copy_at_once(new_site):
+    store(new_site, "<p>Tere")
+    login = {"url": URL, "kind": "header", "secret": "TOKEN", "audience": "staff"}
+    assert new_site.set(logins=[login]).get("/cache", url=URL).status == 404
 
 
 def test_a_blocked_page_has_no_copy_from_that_moment(site):

@@ -6,6 +6,7 @@ import pytest
 import turbohtml
 from protego import Protego
 
+from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
 from otsing.web import events
 
 
@@ -131,6 +132,14 @@ def test_the_style_sheet_is_kept_only_under_its_own_version(site):
 def test_the_front_page_says_when_the_index_is_down(site, site_with_index_down):
     assert "unavailable" in select(site_with_index_down.get("/"), "[role=alert]")[0].text
     assert not select(site.get("/"), "[role=alert]")
+
+
+@pytest.mark.parametrize("from_nothing", [True, False])
+def test_only_a_rebuild_that_leaves_pages_missing_is_announced(new_site, from_nothing):
+    new_site.connections.rows.put(REBUILDING_ID, Rebuilding("next", ("0",), from_nothing))
+    for page in (new_site.get("/"), new_site.get("/", q="a"), new_site.get("/api/search", q="a")):
+        assert ("being rebuilt" in page.text) == from_nothing
+    assert new_site.get("/health").status == (503 if from_nothing else 200)
 
 
 def test_a_page_past_the_catalogues_last_leads_back(site):

@@ -12,6 +12,7 @@ from otsing.model.clock import Deadline
 from otsing.model.messages import IndexPages
 from otsing.model.row import Row
 from otsing.model.settings import PUBLIC
+from otsing.model.url_record import UrlRecord
 from otsing.storage import Bucket, Queue, blocks, control
 from otsing.storage.rows import Change, Rows
 
@@ -116,9 +117,10 @@ def _public(rows: Rows, entries: Mapping[str, Entry], moved: Mapping[str, str]) 
     """Everyone sees the catalogue's index, so it has no entry of a page behind a login."""
     settings = control.read(rows).settings
     ends = {id: moved.get(entry.page_url, entry.page_url) for id, entry in entries.items()}
+    records = rows.get_many(UrlRecord, set(map(urls.page_id, ends.values())))
 
     def is_public(url: str) -> bool:
-        known = (settings.login_for(url),)
+        known = (records.get(urls.page_id(url)), settings.login_for(url))
         return all(each.audience == PUBLIC for each in known if each)
 
     return {id: entry for id, entry in entries.items() if is_public(ends[id])}

@@ -4,6 +4,8 @@ from http import HTTPStatus
 
 from pydantic import BaseModel, Field, ValidationError
 
+REBUILDING = "The index is being rebuilt, so some pages cannot be found yet. Try again later."
+
 
 class HttpError(Exception):
     """The API shows the message; a page shows its own language's text for the code."""
@@ -49,8 +51,7 @@ def index_down() -> HttpError:
 
 
 def rebuilding() -> HttpError:
-    message = "The index is being rebuilt, so pages are missing from it. Try again later."
-    return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "rebuilding", message)
+    return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "rebuilding", REBUILDING)
 
 
 def internal() -> HttpError:

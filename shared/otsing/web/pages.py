@@ -25,7 +25,7 @@ from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 from otsing.web.servers import ServerListParameters, listed
 
-_DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/", "signin")
+_DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/", "signin", "customsearch/", "mcp")
 _DAY = 86_400
 
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from otsing.analytics.recorder import Recorder
 from otsing.index.index import PageIndex
+from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
 from otsing.model.settings import PUBLIC, Settings
 from otsing.search.ranking.scoring import Reranker
 from otsing.storage import Bucket
@@ -127,7 +128,8 @@ class HttpRequest:
 
     def is_index_lost(self) -> bool:
         """Whether pages are missing from the index until a rebuild ends."""
-        return not self.public_index.count() and self.public_index.building() is not None
+        job = self.rows.get(Rebuilding, REBUILDING_ID)
+        return job is not None and job.from_nothing
 
     def shows(self, part: str) -> bool:
         """False for a part of the site that `site.hide` names."""

@@ -12,7 +12,7 @@ from otsing.search.request import read as read_search
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.web import languages, visitor
+from otsing.web import errors, languages, recording, visitor
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -45,7 +45,10 @@ def show(request: HttpRequest) -> HttpResponse:
         recovery_links = _finding_something(request, list(_wider(search, parts)))
         removable = _finding_something(request, chosen)
         chosen = [each if each in removable else each._replace(changes={}) for each in chosen]
-    worded = {rewrite.notice for rewrite in answer.rewrites} | {Notice.LOWER_BOUND}
+    worded = {rewrite.notice for rewrite in answer.rewrites} | {
+        Notice.LOWER_BOUND,
+        errors.REBUILDING,
+    }
     response = render(
         request,
         "results.html",
@@ -61,7 +64,8 @@ def show(request: HttpRequest) -> HttpResponse:
         chosen=chosen,
         narrowing=list(_narrowing(search, answer)),
         recovery_links=recovery_links,
-        is_rebuilding=len(answer.results) < search.size and request.is_index_lost(),
+        is_rebuilding=errors.REBUILDING in answer.notices,
+        is_recorded=recording.is_wanted(request),
         back=_way_back(request, answer),
         has_catalogue=not answer.total and request.shows("catalogue") and _has_catalogue(request),
     )

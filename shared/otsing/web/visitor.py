@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from otsing.catalogue import browse
 from otsing.model import urls
 from otsing.model.page import Page
+from otsing.model.settings import PUBLIC
+from otsing.model.url_record import UrlRecord
 from otsing.search import searcher, suggestions
 from otsing.search.answer import Answer
 from otsing.search.request import Request
 from otsing.storage.blocks import blocked
 from otsing.storage.pages import DamagedPage
-from otsing.web import languages
+from otsing.web import errors, languages, recording
 from otsing.web.errors import HttpError
 from otsing.web.request import HttpRequest
 
@@ -28,6 +30,10 @@ class StoredCopy(NamedTuple):
 
 def search(request: HttpRequest, asked: Request) -> Answer:
     answer = searcher.search(request.index, asked, request.settings, request.reranker())
+    if len(answer.results) < asked.size and request.is_index_lost():
+        answer = answer.model_copy(update={"notices": [*answer.notices, errors.REBUILDING]})
+    else:  # what is not found during a rebuild says nothing of what the site lacks
+        recording.record(request, asked, answer)
     if request.shows("cache"):
         return answer
     results = [result.model_copy(update={"cached": None}) for result in answer.results]
@@ -51,18 +57,34 @@ def category(request: HttpRequest, path: str, page: int, size: int) -> browse.Ca
 
 def stored_copy(request: HttpRequest, address: str) -> StoredCopy:
     """Raises the same 404 whatever the reason, so that it reveals no block or private page."""
-    from otsing.parse.registry import readable  # a search needs no parser
-
     url = urls.normalise(address.strip()) or urls.normalise(f"http://{address.strip()}")
-    if url and request.shows("cache") and (page := _visible_page(request, url)):
-        source = readable(page, request.settings.robot.name)
-        if source.text and not (source.noarchive or source.text.isspace()):
+    audiences = request.audiences | {PUBLIC}
+    if url and request.shows("cache") and not blocked(request.rows, [url]):
+        record = request.rows.get(UrlRecord, urls.page_id(url)) or UrlRecord(url)
+        page = None if record.copy_withheld else _stored(request, url)
+        may_see = page and _audience(page, request) in audiences
+        if page and may_see and (source := _readable(page, request, record.visited_as)):
             return StoredCopy(page, source)
     raise HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
 
 
-def _visible_page(request: HttpRequest, url: str) -> Page | None:
-    if not blocked(request.rows, [url]):
-        with suppress(DamagedPage):
-            return request.pages.get(urls.page_id(url))
+def _stored(request: HttpRequest, url: str) -> Page | None:
+    with suppress(DamagedPage):
+        return request.pages.get(urls.page_id(url))
     return None
+
+
+def _audience(page: Page, request: HttpRequest) -> str:
+    """A login that has just been added holds at once, before its stored pages are relabelled."""
+    login = request.settings.login_for(page.url)
+    return login.audience if login and page.audience == PUBLIC else page.audience
+
+
+def _readable(page: Page, request: HttpRequest, visited_as: str) -> "Readable | None":
+    """What the page asked of the robot under its former name holds until the next visit."""
+    from otsing.parse import directives, registry  # a search needs no parser
+
+    source = registry.readable(page, request.settings.robot.name)
+    asked_before = directives.of_page(page, source.metas).addressed_to(visited_as)
+    is_withheld = source.noarchive or "noarchive" in asked_before
+    return None if is_withheld or not source.text or source.text.isspace() else source
