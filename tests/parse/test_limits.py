@@ -96,6 +96,6 @@ def test_a_fault_in_a_parser_is_no_verdict_on_the_page(fault, monkeypatch):
     def failing(body):
         raise fault
 
-    monkeypatch.setattr(html, "simplify", failing)
+    monkeypatch.setattr(html, "unwrap_inline", failing)
     with pytest.raises(ParserFault, match=fault.__name__):
         parsed("<p>text")

@@ -69,6 +69,39 @@ def test_the_pages_own_date_is_read_whatever_the_server_says(html):
     assert str(parsed(html, last_modified=DEPLOY).content.modified.date()) == "2026-03-01"
 
 
+COMMENT = f"<div><b>Ann</b> {OTHER}<p>Thank you for this.</p></div>"
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        COMMENT,
+        f"<div class=kommentaarid>{OTHER}</div>",
+        f"<ol class=responses><li>{OTHER}</ol>",
+        f"<section><h2>3 Comments</h2><p>Ann, {OTHER}</p></section>",
+        f"<h3>Kommentaarid (1)</h3><p>Ann, {OTHER}</p>",
+        f"<h2>Читайте также</h2><div>{OTHER}</div>",
+        f"<blockquote><p>Well said.</p>{OTHER}</blockquote>",
+    ],
+)
+def test_a_date_below_the_article_in_the_words_of_others_is_not_the_pages(below):
+    html = f"<title>Roofs</title><h1>Roofs</h1><p>{PROSE * 3}</p>{below}"
+    assert published(html) is None
+    assert published(html + f"<!-- {OTHER} -->", url="http://a.test/2019/03/12/") == "2019-03-12"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"<p>{PROSE * 3}</p><p>Posted on {OWN}</p>",
+        f"<p>{PROSE * 2}</p><div>{OWN}<p>{PROSE * 5}</p></div>",
+        f"<div class=commentary>{OWN}<p>{PROSE}</p></div><h2>Comments</h2>{COMMENT}",
+    ],
+)
+def test_the_articles_own_date_may_stand_anywhere_in_it(rest):
+    assert published(f"<title>Roofs</title><h1>Roofs</h1>{rest}") == "2019-03-12"
+
+
 @pytest.mark.parametrize("html", OTHERS_DATES)
 def test_a_date_of_something_else_is_not_the_pages(html):
     assert published(html) is None

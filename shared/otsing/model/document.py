@@ -134,6 +134,7 @@ class ParsedDocument:
     fetched_at: float = 0
     size: int = 0  # bytes, uncompressed
     address: str = ""  # the IP address that served it
+    extracted: bool = False  # a browser or OCR had been through it
 
     @property
     def text(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -61,3 +62,4 @@ class Readable:
     base: str  # what the links in the text are relative to
     metas: Sequence[tuple[str, str]] = ()
     noarchive: bool = False  # no cached copy may be shown
+    unavailable_after: datetime | None = None  # nor after this time

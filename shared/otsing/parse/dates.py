@@ -20,9 +20,9 @@ _IN_PATH = re.compile(
 
 def read(text: str) -> datetime | None:
     """An ISO 8601 or RFC 822 date, in UTC; failing that, the year, month and day it starts with."""
-    for reader in (datetime.fromisoformat, parsedate_to_datetime, _day):
+    for reader in (datetime.fromisoformat, parsedate_to_datetime, _day, _named_day):
         try:
-            moment = reader(text.strip()[:64])
+            moment = reader(text.strip()[:64].upper())
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
             continue
@@ -37,6 +37,13 @@ def _day(text: str) -> datetime:
     return datetime(year, month, day, tzinfo=UTC)
 
 
+def _named_day(text: str) -> datetime:
+    """Of `25 Jun 2010` and `June 25, 2010`, which RFC 822 takes only with a time."""
+    if not re.search(r"\d{4}$", text):
+        raise ValueError(text)
+    return parsedate_to_datetime(f"{text} 00:00")
+
+
 def in_url(url: str) -> list[str]:
     """The full dates in a URL's path, in ISO 8601."""
     path = url.removeprefix(urls.origin(url)).partition("?")[0]
@@ -45,7 +52,7 @@ def in_url(url: str) -> list[str]:
 
 def first_plausible(texts: Iterable[str], fetched_at: float) -> datetime | None:
     """The first date that can be true of a page fetched then (0: at an unknown time)."""
-    for moment in map(read, texts):
+    for moment in map(read, filter(None, texts)):
         if moment is None or moment < _FIRST_WEB_PAGE:
             continue
         if not fetched_at or (moment - _CLOCK_SLACK).timestamp() <= fetched_at:

@@ -1,7 +1,7 @@
 """How much of a page is read. Each limit is far above what real pages bring."""
 
 from collections.abc import Iterable
-from time import thread_time
+from time import monotonic, thread_time
 
 from otsing.model.document import Link, Truncation
 
@@ -21,6 +21,9 @@ MAX_FRAGMENT = 200
 MAX_HEADINGS = 1_000
 MAX_OUTLINE = 500  # entries, which is as many as the index keeps
 MAX_ALTERNATES = 200
+MAX_METATAGS = 50
+MAX_METATAG_TEXT = 4_000  # characters of them all
+MAX_WORD_SEAMS = 50_000  # inline elements that are looked at for a break between words
 
 MAX_PDF_PAGES = 2_000
 MAX_PDF_SECONDS = 20
@@ -35,9 +38,9 @@ def links_within_limit(
     None stands for an address that is no link, which has taken its time all the same.
     """
     kept: dict[Link, None] = {}
-    deadline = thread_time() + MAX_LINK_SECONDS
-    for count, link in enumerate(links):
-        is_late = count % 16 == 15 and thread_time() > deadline
+    deadline, earliest = thread_time() + MAX_LINK_SECONDS, monotonic() + MAX_LINK_SECONDS
+    for link in links:
+        is_late = monotonic() > earliest and thread_time() > deadline  # the latter is a system call
         if is_late or (len(kept) == MAX_LINKS and link and link not in kept):
             return tuple(kept), (Truncation.LINKS,)
         if link:

@@ -48,8 +48,12 @@ def readable(page: Page, robot_name: str) -> Readable:
     body = Body(page)
     format = _format_of(body)
     found = format.readable(body) if format else Readable(plain_text.FILETYPE, "", page.url)
-    asked = directives.of_page(page, found.metas).addressed_to(robot_name)
-    return replace(found, noarchive="noarchive" in asked or "noindex" in asked)
+    asked = ParsedDocument(directives=directives.of_page(page, found.metas)).for_robot(robot_name)
+    return replace(
+        found,
+        noarchive=asked.content.noarchive or asked.rejection is Rejection.NOINDEX,
+        unavailable_after=asked.content.unavailable_after,
+    )
 
 
 def _format_of(body: Body) -> Format | None:
@@ -70,6 +74,7 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
         fetched_at=page.fetched_at,
         size=len(page.body),
         address=page.address,
+        extracted=page.extracted is not None,
         content=replace(
             content,
             declared_language=content.declared_language or language,

@@ -7,10 +7,8 @@ from otsing.parse.limits import MAX_TEXT, MAX_TITLE, MAX_WORD
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff]")  # and the soft hyphen
 # From U+0E00 on come the scripts that put no spaces between words. Punctuation ends a word too.
-_WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
-_LONG_WORD = re.compile(
-    rf"(?<!{_WORD_CHARACTER})({_WORD_CHARACTER}{{{MAX_WORD}}}){_WORD_CHARACTER}++"
-)
+WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
+_LONG_WORD = re.compile(rf"(?<!{WORD_CHARACTER})({WORD_CHARACTER}{{{MAX_WORD}}}){WORD_CHARACTER}++")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 _FIRST_LINE = re.compile(r"\w[^\r\n]*")
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
@@ -29,6 +27,8 @@ def tidy(text: str) -> str:
 
 def label(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut between words if it has several."""
+    if len(text) <= limit:
+        return tidy(text)
     line = tidy(text.lstrip()[: 20 * limit])
     if len(line) <= limit:
         return line

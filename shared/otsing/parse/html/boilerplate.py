@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import compress, filterfalse
+from typing import NamedTuple
 
-from turbohtml import Element
-
+from otsing.parse.html import notices
 from otsing.parse.html.layout import HIDDEN, Layout
 
 _ALWAYS = ":is(nav, footer):not(:has(h1, main, article))"
@@ -19,7 +19,8 @@ _BY_MEANING = f"""
 # Parts of class names and ids. Short words count only alone: "ad" is in "head" and "download".
 _BY_NAME = re.compile(
     r"""menu|navbar|navigation|breadcrumb|side-?bar|footer|masthead|toolbar|pagination
-      | cookie|consent|popup|newsletter|subscri(?:be|ption)|signup|login|paywall|donat(?:e|ion)
+      | cookie|consent|gdpr|k[uü]psis|onetrust|didomi|cc-window|privacy-?(?:notice|banner|bar)
+      | popup|newsletter|subscri(?:be|ption)|signup|login|paywall|donat(?:e|ion)
       | social|sharing|related|recommend|popular|trending|teaser|promo(?!ted)|advert|sponsor|banner
       | byline|caption|credit|copyright|disclaimer|disqus
       | (?<![a-z])(?:\w*nav|nav(?:i|header|links?)|share\w*|comments?|comment(?:list|form)|respond
@@ -32,14 +33,26 @@ _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic|type|for
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The id of a section or a definition is made from its subject, which may well be cookies.
 _NAMED_BY_ID = ("div", "ul", "table", "td", "form")
+_NAMED = f"[class]:not(a), :is({', '.join(_NAMED_BY_ID)})[id]"
 _PART_OF_A_BOOK = re.compile("sect|chapter|appendix|refentry|table|example")
 _MAX_NAME = 300
 _LEAST_MAIN = 10  # characters; a `main` element with less prose is an empty placeholder
 
 
-def mask(layout: Layout, prose: Callable[[range], float]) -> list[bool]:
-    """For each block, whether it is boilerplate. `prose` counts the characters of it in a span."""
-    half = prose(range(len(layout.blocks))) / 2
+class Boilerplate(NamedTuple):
+    """For each block, whether it is so."""
+
+    any_kind: list[bool]
+    notices: list[bool]
+
+
+def find(layout: Layout, title: str, prose: Callable[[range], float]) -> Boilerplate:
+    """`prose` counts the characters of prose in a span."""
+    names = _names(layout)
+    noticed = notices.about_scripts(layout) + notices.overlays(layout, title, names, prose)
+    is_notice = layout.covered(noticed)
+    page = range(len(layout.blocks))
+    half = (prose(page) - sum(prose(range(at, at + 1)) for at in compress(page, is_notice))) / 2
     main = max(layout.inside("main, [role=main]"), key=prose, default=range(0))
 
     def holds_the_article(span: range) -> bool:
@@ -47,23 +60,26 @@ def mask(layout: Layout, prose: Callable[[range], float]) -> list[bool]:
         is_beside_main = span.stop <= main.start or span.start >= main.stop
         return prose(span) > half and not (is_beside_main and prose(main) >= _LEAST_MAIN)
 
-    named = [
-        span for element, span in layout.spans.items() if span and _is_named_as_boilerplate(element)
-    ]
-    likely = filterfalse(holds_the_article, layout.inside(_BY_MEANING) + named)
-    return layout.covered([*likely, *layout.inside(_ALWAYS)])
+    likely = filterfalse(holds_the_article, [*layout.inside(_BY_MEANING), *names])
+    return Boilerplate(layout.covered([*likely, *layout.inside(_ALWAYS), *noticed]), is_notice)
 
 
-def _is_named_as_boilerplate(element: Element) -> bool:
-    classes, id = element.attr("class") or "", element.attr("id")
-    if classes and _is_boilerplate_name(classes[:_MAX_NAME]):
-        return True
-    if not id or element.tag not in _NAMED_BY_ID or _PART_OF_A_BOOK.search(classes):
-        return False
-    return _is_boilerplate_name(id[:_MAX_NAME])
+def _names(layout: Layout) -> dict[range, str]:
+    """The spans whose class or id names them as boilerplate, each with those names."""
+    found: dict[range, str] = {}
+    for element in layout.root.select(_NAMED):
+        classes, id = element.attr("class") or "", element.attr("id")
+        if id and element.tag in _NAMED_BY_ID and not _PART_OF_A_BOOK.search(classes):
+            classes = f"{classes[:_MAX_NAME]} {id}"
+        if (name := _boilerplate_name(classes[: 2 * _MAX_NAME])) and (
+            span := layout.spans.get(element)
+        ):
+            found[span] = f"{found.get(span, '')[-_MAX_NAME:]} {name}"
+    return found
 
 
 @lru_cache(maxsize=4096)
-def _is_boilerplate_name(names: str) -> bool:
-    words = _CAMEL_HUMP.sub("-", names).lower()
-    return bool(_BY_NAME.search(_DESCRIPTIVE.sub("", words)))
+def _boilerplate_name(names: str) -> str:
+    """The names in lower case, or the empty string if none is that of boilerplate."""
+    words = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+    return words if _BY_NAME.search(words) else ""

@@ -1,11 +1,19 @@
 """What an HTML page says about itself."""
 
+import re
 from dataclasses import dataclass
 
 from turbohtml import Document
 
 from otsing.model import urls
-from otsing.parse.limits import MAX_ALTERNATES
+from otsing.parse.limits import MAX_ALTERNATES, MAX_DESCRIPTION, MAX_METATAG_TEXT, MAX_METATAGS
+from otsing.parse.text import label
+
+# Secrets, and orders to robots and browsers. They say nothing of the page.
+_NOT_ABOUT_THE_PAGE = re.compile(
+    r"csrf|xsrf|token|nonce|verif|cookie|bots?$|^(?:refresh|content-(?:type|security-policy))$"
+)
+_MAX_NAME = 100
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,21 @@ class Head:
         """The content under the first of these names that has any."""
         found = (text for name in names for each, text in self.metas if each == name)
         return next(filter(str.strip, found), "")
+
+    def metatags(self) -> tuple[tuple[str, str], ...]:
+        """The first content under each name, for as many names as the limits allow."""
+        kept: dict[str, str] = {}
+        room = MAX_METATAG_TEXT
+        for name, content in self.metas:
+            if name in kept or not 0 < len(name) <= _MAX_NAME or _NOT_ABOUT_THE_PAGE.search(name):
+                continue
+            text = label(content, MAX_DESCRIPTION)
+            if text and name.isprintable() and len(name) + len(text) <= room:
+                kept[name] = text
+                room -= len(name) + len(text)
+            if len(kept) == MAX_METATAGS:
+                break
+        return tuple(kept.items())
 
 
 def read(document: Document, url: str) -> Head:

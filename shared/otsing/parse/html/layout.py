@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import cast
 
 from turbohtml import DocumentFragment, Element, Text
 
@@ -17,6 +18,8 @@ _BLOCK_NAMES = """
 """
 _BLOCKS = frozenset((*HEADINGS, *_BLOCK_NAMES.split()))
 _WORD_BREAKS = frozenset({"img", "input", "label", "rt"})
+BREAKS = _BLOCKS | _WORD_BREAKS  # the tags that no word runs across
+_NO_SNIPPET = "[data-nosnippet]"
 _NEVER_SHOWN = (
     "script, style, title, desc, metadata, iframe, noframes, noembed, audio, video, datalist, rp,"
     "annotation, annotation-xml"
@@ -27,7 +30,7 @@ HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
 _PERMANENTLY_HIDDEN = (
     f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
 )
-_INLINE = f":not({', '.join(sorted(_BLOCKS | _WORD_BREAKS))}, a[href], [role=main])"
+_INLINE = f":not({', '.join(sorted(BREAKS))}, a[href], [role=main], {_NO_SNIPPET})"
 _PERMALINK_SIGNS = ("¶", "#", "🔗")
 
 
@@ -37,6 +40,10 @@ class Layout:
     blocks: list[str] = field(default_factory=list)
     linked: list[int] = field(default_factory=list)  # each block's characters inside links
     spans: dict[Element, range] = field(default_factory=dict)  # the blocks in each element
+    quotable: dict[int, str] = field(default_factory=dict)  # of blocks with `data-nosnippet` parts
+
+    def text(self, span: range) -> str:
+        return " ".join(self.blocks[span.start : span.stop])
 
     def inside(self, selector: str) -> list[range]:
         """The blocks of each element that matches and holds any, in page order."""
@@ -51,18 +58,23 @@ class Layout:
         return [depth > 0 for depth in accumulate(opened[:-1])]
 
 
-def simplify(body: Element) -> Element:
-    """Removes invisible elements from the tree, and unwraps inline tags other than links."""
-    body.remove(_NEVER_SHOWN).remove(_PERMANENTLY_HIDDEN).strip_tags(_INLINE).normalize()
-    return body
+def remove_invisible(body: Element) -> None:
+    body.remove(_NEVER_SHOWN).remove(_PERMANENTLY_HIDDEN)
+
+
+def unwrap_inline(body: Element) -> None:
+    """Unwraps inline tags other than links, so that `lay_out` has far fewer nodes to visit."""
+    body.strip_tags(_INLINE).normalize()
 
 
 def lay_out(body: Element) -> Layout:
-    """The blocks of a body that `simplify` has been applied to."""
-    writer = _BlockWriter(Layout(body))
+    """The blocks of a body that `remove_invisible` and `unwrap_inline` have been applied to."""
+    layout = Layout(body)
+    marked = body.closest(_NO_SNIPPET) is not None or body.select_one(_NO_SNIPPET) is not None
+    writer = _QuotableWriter(layout) if marked else _BlockWriter(layout)
     writer.write(body, in_link=False)
     writer.end_line()
-    return writer.layout
+    return layout
 
 
 class _BlockWriter:
@@ -73,44 +85,76 @@ class _BlockWriter:
         self._pieces: list[str] = []
         self._linked = 0
 
-    def write(self, element: Element | DocumentFragment, in_link: bool) -> None:
+    def write(self, element: Element | DocumentFragment, in_link: bool) -> None:  # noqa: C901
+        """Parsing spends more time in this loop than anywhere else, so it makes few calls."""
+        pieces, blocks, spans = self._pieces, self.layout.blocks, self.layout.spans
         after_link = False
         for child in element:
             if type(child) is Text:
-                self._add(child.data, in_link)
-                after_link = False
+                text, after_link = child.data, False
+                if in_link:
+                    if text in _PERMALINK_SIGNS:
+                        continue
+                    self._linked += len(text.strip())
+                if pieces or not text.isspace():
+                    pieces.append(text)
             elif type(child) is Element:
                 tag = child.tag
                 if tag == "a":
                     if after_link:  # a menu whose gaps are left to its style sheet
-                        self._pieces.append(" ")
+                        pieces.append(" ")
                     self.write(child, True)
-                elif tag in _WORD_BREAKS:
-                    self._pieces.append(" ")
+                elif tag in _BLOCKS or child.attr("role") == "main":
+                    if pieces:
+                        self.end_line()
+                    start = len(blocks)
                     self.write(child, in_link)
-                    self._pieces.append(" ")
+                    if pieces:
+                        self.end_line()
+                    spans[child] = range(start, len(blocks))
                 else:
-                    start = self.end_line()
+                    gap = " " if tag in _WORD_BREAKS else ""
+                    pieces.append(gap)
                     self.write(child, in_link)
-                    self.layout.spans[child] = range(start, self.end_line())
+                    pieces.append(gap)
                 after_link = tag == "a"
             elif type(child) is DocumentFragment:  # what a shown template held
                 self.write(child, in_link)
 
-    def _add(self, text: str, in_link: bool) -> None:
-        if in_link:
-            if text in _PERMALINK_SIGNS:
-                return
-            self._linked += len(text.strip())
-        if self._pieces or not text.isspace():
-            self._pieces.append(text)
+    def end_line(self) -> None:
+        if line := tidy("".join(self._pieces)):
+            self.layout.blocks.append(line)
+            self.layout.linked.append(self._linked and min(self._linked, len(line)))
+        self._pieces.clear()
+        self._linked = 0
 
-    def end_line(self) -> int:
-        """Returns the number of the next block."""
-        if self._pieces:
-            if line := tidy("".join(self._pieces)):
-                self.layout.blocks.append(line)
-                self.layout.linked.append(min(self._linked, len(line)))
-            self._pieces.clear()
-            self._linked = 0
-        return len(self.layout.blocks)
+
+class _QuotableWriter(_BlockWriter):
+    """Also notes what is left of each block without the parts under `data-nosnippet`."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self._withheld: list[slice] = []  # of the pieces of the line
+        self._open_from: int | None = None
+
+    def write(self, element: Element | DocumentFragment, in_link: bool) -> None:
+        is_outermost = self._open_from is None and isinstance(element, Element)
+        if not (is_outermost and cast(Element, element).closest(_NO_SNIPPET)):
+            super().write(element, in_link)
+            return
+        self._open_from = len(self._pieces)
+        super().write(element, in_link)
+        self._withheld.append(slice(self._open_from, len(self._pieces)))
+        self._open_from = None
+
+    def end_line(self) -> None:
+        if self._open_from is not None:
+            self._withheld.append(slice(self._open_from, None))
+            self._open_from = 0
+        left, number = self._pieces.copy(), len(self.layout.blocks)
+        for part in self._withheld:
+            left[part] = [" "] * len(left[part])
+        super().end_line()
+        if self._withheld and len(self.layout.blocks) > number:
+            self.layout.quotable[number] = tidy("".join(left))
+        self._withheld.clear()

@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import islice
 from urllib.parse import quote
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from otsing.model import urls
 from otsing.model.document import Link
@@ -48,6 +48,8 @@ def _resolve(target: str, base: str, encoding: str) -> str | None:
 
 def _anchor(element: Element) -> str:
     """The link's text; failing that, what a screen reader would say for it."""
+    if len(element) == 1 and type(only := element[0]) is Text and not only.data.isspace():
+        return label(only.data, MAX_ANCHOR)  # as most links are
     pieces = [piece[: 20 * MAX_ANCHOR] for piece in islice(element.stripped_strings, _MAX_PIECES)]
     if text := label(" ".join(pieces), MAX_ANCHOR):
         return text

@@ -6,6 +6,7 @@ trafilatura, which takes many times as long, is asked only where they leave much
 
 from collections.abc import Callable, Iterable
 from itertools import accumulate, compress
+from operator import mul
 
 from otsing.parse.html import boilerplate, fallback_extractor
 from otsing.parse.html.layout import HEADINGS, Layout
@@ -22,15 +23,16 @@ SpanSum = Callable[[range], float]
 
 
 class MainTextFinder:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, title: str) -> None:
         self._layout = layout
         self._page = range(len(layout.blocks))
         weights = list(map(_weight, layout.blocks, layout.linked))
         self._all_prose = _span_sums(weights)
-        self._boilerplate = boilerplate.mask(layout, self._all_prose)
-        self._own = [w > 0 and not f for w, f in zip(weights, self._boilerplate, strict=True)]
+        self.boilerplate, self._notices = boilerplate.find(layout, title, self._all_prose)
+        self._in_notices = sum(compress(weights, self._notices))
+        self._own = [w > 0 and not f for w, f in zip(weights, self.boilerplate, strict=True)]
         self._admit_links()
-        self._prose = _span_sums(w * own for w, own in zip(weights, self._own, strict=True))
+        self._prose = _span_sums(map(mul, weights, self._own))
 
     def own_text(self) -> list[str]:
         """The blocks that are neither boilerplate nor links."""
@@ -41,21 +43,24 @@ class MainTextFinder:
         article = self._from_headline(self._article())
         main = [own and at in article for at, own in enumerate(self._own)]
         if self._is_doubtful(article):
-            main = fallback_extractor.main(self._layout, main)
+            main = self._without_notices(fallback_extractor.main(self._layout, main))
         if sum(map(len, compress(self._layout.blocks, main))) < _SENTENCE:
             # A directory or a table of contents: its links are what it has to say.
-            main = [not each for each in self._boilerplate]
-        return main if any(main) else [True] * len(main)
+            main = [not each for each in self.boilerplate]
+        return main if any(main) else self._without_notices([True] * len(main))
+
+    def _without_notices(self, chosen: list[bool]) -> list[bool]:
+        return [each and not notice for each, notice in zip(chosen, self._notices, strict=True)]
 
     def _article(self) -> range:
         """The blocks of the element that holds the article."""
         enough = _CORE * self._prose(self._page)
-        holders = {span for span in self._layout.spans.values() if self._prose(span) > enough}
+        holders = {span for span in set(self._layout.spans.values()) if self._prose(span) > enough}
         article, *ancestors = sorted(holders | {self._page}, key=len)
         sizes = list(map(len, self._layout.blocks))
         size, own = (
             _span_sums(sizes),
-            _span_sums(s * o for s, o in zip(sizes, self._own, strict=True)),
+            _span_sums(map(mul, sizes, self._own)),
         )
         for wider in ancestors:
             if own(wider) - own(article) < _CLEAN * (size(wider) - size(article)):
@@ -66,13 +71,13 @@ class MainTextFinder:
     def _from_headline(self, article: range) -> range:
         """A headline and its lead often stand above the element with the body of the article."""
         headlines = self._layout.inside("h1") or self._layout.inside("h2")[:1]
-        starts = [span.start for span in headlines if not self._boilerplate[span.start]]
+        starts = [span.start for span in headlines if not self.boilerplate[span.start]]
         nearest = max((at for at in starts if at < article.stop), default=article.start)
         return range(min(nearest, article.start), article.stop)
 
     def _is_doubtful(self, article: range) -> bool:
         kept, own = self._prose(article), self._prose(self._page)
-        stray, in_boilerplate = own - kept, self._all_prose(self._page) - own
+        stray, in_boilerplate = own - kept, self._all_prose(self._page) - own - self._in_notices
         return stray > max(_STRAY * own, _MUCH) or in_boilerplate > max(kept, 4 * _MUCH)
 
     def _admit_links(self) -> None:
@@ -82,7 +87,7 @@ class MainTextFinder:
         wanted = [span for span in headings if span.stop < len(own) and own[span.stop]]
         wanted += [row for row in self._layout.inside("tr") if _is_row_of_text(row, count)]
         for at in compress(self._page, self._layout.covered(wanted)):
-            own[at] = not self._boilerplate[at]
+            own[at] = not self.boilerplate[at]
 
 
 def _is_row_of_text(row: range, own_blocks: SpanSum) -> bool:

@@ -20,7 +20,7 @@ _MAX_STEPS = 6  # empty elements that are looked at before a heading, and ancest
 
 
 def fragments(body: Element) -> dict[Element, str]:
-    """Each heading's fragment, or "". Call it before `simplify`, which drops empty anchors."""
+    """Each heading's fragment, or "". Call it before `unwrap_inline` drops empty anchors."""
     found, taken = {}, set()
     for heading in body.select(_OPENS_A_PART)[:MAX_HEADINGS]:
         # A browser goes to the first element with an id, so a repeated one leads elsewhere.
@@ -113,6 +113,8 @@ def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iter
             text = label(text, MAX_OUTLINE_TEXT)
         is_headline = (has_one_h1 and heading.tag == "h1") or (number == 0 and text in title)
         fragment = "" if is_headline else fragments[heading]  # the plain URL leads to the headline
+        if span.start in layout.quotable:
+            fragment = ""  # a result would show the heading's text
         yield _PagePart(
             _RANKS[heading.tag], span, _container(layout, heading, span.stop), text, fragment
         )

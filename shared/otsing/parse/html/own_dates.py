@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from turbohtml import Document, Element
@@ -23,15 +24,29 @@ _VAGUE_METAS = "dcterms.date dc.date date"  # some generators put the day of the
 _JSON_LD = 'script[type="application/ld+json"]'
 _NOT_THE_PAGE = re.compile("Comment|Answer|ImageObject|WebSite|Organization|Person")  # by @type
 _DATED = "time, abbr.published, [itemprop~=datePublished], [itemprop~=dateModified]"
+_LABELLED = "[itemprop~=datePublished], [pubdate], [class*=publish], [class*=byline], .entry-date"
 _SAYS_PUBLISHED = re.compile("publish|pubdate|created|posted", re.IGNORECASE)
 _SAYS_CHANGED = re.compile("modified|updated", re.IGNORECASE)
 _ABOUT_OTHERS = re.compile(
-    "comment|reply|related|recommend|teaser|side-?bar|popular|trending|latest|recent", re.IGNORECASE
+    "[ck]omm?ent(?!ary)|repl(?:y|ies)|respon(?:d|ses?(?![a-z]))|discussion|disqus|guestbook"
+    "|(?<![a-z])(?:reviews|answers?|cmts?)(?![a-z])|testimonial|tweet|pingback|trackback|webmention"
+    "|related|recommend|teaser|side-?bar|popular|trending|latest|recent|upcoming",
+    re.IGNORECASE,
+)
+# A heading under which the page's own part has ended.
+_OPENS_OTHERS = re.compile(
+    r"""\W*(?:\w+\W+)?(?:comments?|repl(?:y|ies)|responses?|reviews|answers|thoughts\ on\ .*
+        |discussion|kommentaar\w*|arvamused|комментари\w+|отзывы|komentar|kommentare|commentaires
+        |comentarios|(?:related|recent|latest|more|other)\ \w+|read\ (?:also|next)|see\ also
+        |upcoming\ events|loe\ (?:ka|lisaks|veel)|читайте\ также|baca\ juga)
+        (?:\ (?:on|to)\ .*)?[\W\d]*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ANY_HEADING = ", ".join(HEADINGS)
 _MAX_ELEMENTS = 30  # of each kind that are looked at
 _MAX_JSON = 200_000  # characters of one script
 _MAX_BYLINE = 150  # characters; a date in a longer paragraph is that of its subject
+_MAX_SIBLINGS = 200  # that are looked at before an element
 _MAX_UNLABELLED = 2  # different dates; a page with more is a calendar or a list
 
 
@@ -102,6 +117,10 @@ def _values(nodes: list[dict[str, Any]], name: str) -> list[str]:
     return [node[name] for node in nodes if isinstance(node.get(name), str)]
 
 
+def _opens_others(heading: Element) -> bool:
+    return bool(_OPENS_OTHERS.fullmatch(" ".join(heading.text[:_MAX_BYLINE].split())))
+
+
 class _BodyDates:
     """The page's own `time` elements and microdata, by what their markup says they date."""
 
@@ -147,7 +166,9 @@ class _BodyDates:
     def _is_other_item(self, element: Element) -> bool:
         """Of an element that does not hold the headline: a comment, a teaser, a sidebar."""
         tag = element.tag
-        if tag in ("aside", "nav") or (tag == "footer" and not element.closest("article, main")):
+        if tag in ("aside", "nav", "blockquote", "figure") or (
+            tag == "footer" and not element.closest("article, main")
+        ):
             return True
         if element.matches("article article"):  # as the HTML standard marks a comment
             return True
@@ -156,8 +177,32 @@ class _BodyDates:
         names = " ".join(filter(None, map(element.attr, ("class", "id", "itemprop", "itemtype"))))
         if tag != "body" and _ABOUT_OTHERS.search(names):
             return True
-        heading = element.select_one(_ANY_HEADING) if self._around_headline else None
-        return bool(heading and (tag == "article" or heading.select_one("a[href]")))
+        if not self._around_headline:
+            return False
+        heading = element.select_one(_ANY_HEADING)
+        if heading and (
+            tag == "article" or heading.select_one("a[href]") or _opens_others(heading)
+        ):
+            return True
+        return self._comes_after_the_article(element)
+
+    def _comes_after_the_article(self, element: Element) -> bool:
+        """Under a heading such as "Comments", or with words of its own below a longer text."""
+        siblings = islice(element.previous_siblings, _MAX_SIBLINGS)
+        before = [each for each in siblings if isinstance(each, Element)]
+        if any(
+            each.tag in HEADINGS and each not in self._around_headline and _opens_others(each)
+            for each in before
+        ):
+            return True
+        if element.tag in ("header", "footer") or element.select_one(_LABELLED):
+            return False
+        said = [each for each in element.select("p") if not each.select_one(f"{_DATED}, a[rel]")]
+        if not any(each.text.rstrip().endswith((".", "!", "?")) for each in said):
+            return False
+        headline_part = next((x for x in before if x in self._around_headline), None)
+        since = before[: before.index(headline_part) + 1] if headline_part else []
+        return sum(len(each.text) for each in since) > max(len(element.text), _MAX_BYLINE)
 
     @staticmethod
     def _has_dated_twin(element: Element) -> bool:
@@ -170,7 +215,7 @@ class _BodyDates:
 
     @cached_property
     def _around_headline(self) -> dict[Element, bool]:
-        """The headline's ancestors, each with whether it lies within the headline's article."""
+        """The headline and its ancestors, each with whether it is in the headline's article."""
         headings = self._document.select("h1, h2")[:_MAX_ELEMENTS]
         texts = {each: " ".join(each.text[:500].lower().split()) for each in headings}
         in_title = [each for each, text in texts.items() if text and text in self._title]
@@ -179,7 +224,7 @@ class _BodyDates:
         in_article = self._document.select_one(":is(article, main) h1")
         headline = in_article or longest or self._document.select_one("h1")
         found, inside = {}, True
-        for ancestor in headline.ancestors if headline else ():
+        for ancestor in (headline, *headline.ancestors) if headline else ():
             if isinstance(ancestor, Element):
                 found[ancestor] = inside
                 inside = inside and ancestor.tag not in ("article", "main")

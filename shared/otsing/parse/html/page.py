@@ -3,16 +3,34 @@
 import re
 from functools import cached_property
 from itertools import chain, compress
+from operator import not_
 from typing import cast
 
 from turbohtml import Element
 
 from otsing.model import media
-from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
+from otsing.model.document import (
+    Content,
+    Link,
+    Need,
+    ParsedDocument,
+    Quotable,
+    Rejection,
+    Truncation,
+)
 from otsing.parse import dates, directives, link_relations, sitemaps, soft_errors
 from otsing.parse.body import Body, Readable
-from otsing.parse.html import head, links, main_text, markup, outline, own_dates
-from otsing.parse.html.layout import HEADINGS, Layout, lay_out, simplify
+from otsing.parse.html import (
+    head,
+    links,
+    main_text,
+    markup,
+    outline,
+    own_dates,
+    shells,
+    word_breaks,
+)
+from otsing.parse.html.layout import HEADINGS, Layout, lay_out, remove_invisible, unwrap_inline
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_HEADINGS,
@@ -52,23 +70,37 @@ def readable(body: Body) -> Readable:
 
 
 def _source(body: Body) -> str:
+    if body.page.extracted is not None:  # what a browser made of it
+        return body.page.extracted
     is_xhtml = body.media_type.endswith("xml")
     return _SELF_CLOSED.sub(r"<\1\2></\1>", body.text) if is_xhtml else body.text
+
+
+def _texts(blocks: list[str], is_main: list[bool], more: list[str]) -> tuple[str, str]:
+    """The main text, and the other text with `more` at its end."""
+    main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
+    other = "\n".join(chain(compress(blocks, map(not_, is_main)), dict.fromkeys(more)))
+    return main, other[: MAX_TEXT - len(main)]
 
 
 class _HtmlPage:
     def __init__(self, body: Body) -> None:
         self._page = page = body.page
         self._encoding = body.decoded.encoding
-        document, self._truncations = markup.tree_and_truncations(_source(body))
+        source = _source(body)
+        document, self._truncations = markup.tree_and_truncations(source)
         root = document.select_one("body") or Element("body")
-        # These come first, since `simplify` removes scripts, hidden menus and inline tags.
+        # These come first, since scripts, hidden menus and inline tags are then removed.
         self._head = found = head.read(document, page.url)
         own_urls = {page.url, found.canonical or page.url}
         self._dates = own_dates.read(document, dict(found.metas), found.title, own_urls)
         self._fragments = outline.fragments(root)
         self._link_elements = document.select(links.SELECTOR)
-        self._body = simplify(root)
+        self._shell_signs = shells.signs(document)
+        remove_invisible(root)
+        self._other_readings = word_breaks.insert_spaces(root, source)
+        unwrap_inline(root)
+        self._body = root
 
     def document(self) -> ParsedDocument:
         rejection = self._rejection()
@@ -88,6 +120,7 @@ class _HtmlPage:
             self._content(),
             found,
             truncations=truncations,
+            needs=(Need.RENDER,) if self._is_shell else (),
             directives=directives.of_page(self._page, self._head.metas),
         )
 
@@ -106,18 +139,22 @@ class _HtmlPage:
         return soft_errors.rejection(self._page.url, headlines, self._main_text.own_text())
 
     def _content(self) -> Content:
-        blocks = self._layout.blocks
-        is_main = self._main_text.main()
-        main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
-        other = "\n".join(compress(blocks, (not each for each in is_main)))
+        blocks, quotable = self._layout.blocks, self._layout.quotable
+        description = label(self._head.meta("description", "og:description"), MAX_DESCRIPTION)
+        # The little that a shell says would make a worse snippet than its description.
+        is_main = (
+            [False] * len(blocks) if self._is_shell and description else self._main_text.main()
+        )
+        main, other = _texts(blocks, is_main, self._other_readings)
+        left = [quotable.get(at, block) for at, block in enumerate(blocks)] if quotable else None
         fetched_at = self._page.fetched_at
         published = dates.first_plausible(self._dates.published, fetched_at)
         return Content(
             title=self._title,
-            description=label(self._head.meta("description", "og:description"), MAX_DESCRIPTION),
+            description=description,
             headings=self._headings(is_main),
             main_text=main,
-            other_text=other[: MAX_TEXT - len(main)],
+            other_text=other,
             declared_language=language_code(
                 self._head.language or self._head.meta("content-language", "dc.language")
             ),
@@ -126,7 +163,13 @@ class _HtmlPage:
             outline=outline.outline(self._layout, is_main, self._fragments, self._title),
             alternates=link_relations.alternates(self._head.alternates, self._head.base),
             canonical=self._head.canonical,
+            metatags=self._head.metatags(),
+            quotable=Quotable(*_texts(left, is_main, [])) if left else None,
         )
+
+    @cached_property
+    def _is_shell(self) -> bool:
+        return shells.is_shell(self._shell_signs, self._layout, self._main_text.boilerplate)
 
     @cached_property
     def _refresh(self) -> directives.Refresh | None:
@@ -145,7 +188,7 @@ class _HtmlPage:
 
     @cached_property
     def _main_text(self) -> main_text.MainTextFinder:
-        return main_text.MainTextFinder(self._layout)
+        return main_text.MainTextFinder(self._layout, self._title)
 
     @cached_property
     def _title(self) -> str:
