@@ -1,0 +1,1 @@
+"""The operator's pages. They only call `admin`, and are never deployed to AWS."""

@@ -1,0 +1,74 @@
+"""Work that outlasts a request: a slow operation, and the crawl where nothing else runs it."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from otsing.admin.installation import Installation, no_tick
+from otsing.model.errors import OtsingError
+
+PATIENCE_SECONDS = 15
+
+_KEPT_FAILURES = 5
+
+
+class Background:
+    def __init__(self, installation: Installation, *, may_crawl: bool) -> None:
+        self._installation, self._may_crawl = installation, may_crawl
+        self._lock = threading.Lock()
+        self.failures: deque[str] = deque(maxlen=_KEPT_FAILURES)  # that no request has reported
+
+    @property
+    def awaits_crawl(self) -> bool:
+        """Whether the crawl is the console's to run, and nobody has asked for it yet."""
+        return self._may_crawl
+
+    def crawl(self) -> None:
+        """Crawl from now on, as `otsing up` does. While another process crawls, this one waits."""
+        with self._lock:
+            starts, self._may_crawl = self._may_crawl, False
+        if starts:
+            self._report(_started(self._keep_crawling), "The crawl stopped; restart the console")
+
+    def run(self, work: Callable[[], object]) -> bool:
+        """Returns whether the work ended in time, and raises its error if so. Else it goes on."""
+        future = _started(work)
+        if wait([future], PATIENCE_SECONDS).done:
+            future.result()
+            return True
+        self._report(future, "A change was not finished")
+        return False
+
+    def settle(self) -> None:
+        """Do the tasks that a change has queued, if no crawl is there to do them."""
+        if self._may_crawl:
+            self.run(self._installation.drain)
+
+    def _keep_crawling(self) -> None:
+        self._installation.expect_crawl()
+        self._installation.keep_crawling(no_tick)
+
+    def _report(self, future: Future[object], heading: str) -> None:
+        def note(done: Future[object]) -> None:
+            if error := done.exception():
+                self.failures.append(f"{heading}. {error}")
+                if not isinstance(error, OtsingError):
+                    logging.getLogger(__name__).error(heading, exc_info=error)
+
+        future.add_done_callback(note)
+
+
+def _started(work: Callable[[], object]) -> Future[object]:
+    """In a daemon thread: a pool's threads would keep the process from ending."""
+    future: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="console", daemon=True).start()
+    return future

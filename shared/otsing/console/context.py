@@ -1,0 +1,105 @@
+"""What the screens share: the running console, the signed-in user, and how a change is made."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from flask import current_app, flash, g, redirect, url_for
+from werkzeug import Response
+
+from otsing.admin import audit, settings
+from otsing.admin.installation import Installation
+from otsing.console.background import Background
+from otsing.console.sessions import Sessions
+from otsing.console.throttle import Throttle
+from otsing.model import setting_changes
+from otsing.model.errors import IndexDown, OtsingError
+
+if TYPE_CHECKING:
+    from otsing.admin.catalogue import Entry
+
+# Browsers send a host's cookies to all of its ports. Under a path of its own, the session's cookie
+# does not go along with each request to the public site.
+ROOT = "/console"
+PAGE_SIZE = 50  # rows of a table
+
+_MAX_MESSAGE = 500  # characters; a message travels in the cookie
+
+
+class Console:
+    def __init__(
+        self,
+        installation: Installation,
+        *,
+        names: Collection[str] = (),
+        site_url: str | None = None,
+        may_crawl: bool = False,
+        explained: Callable[[], AbstractContextManager[None]] = nullcontext,
+        now: Callable[[], float] = time.time,
+    ) -> None:
+        """`names` are the hosts that it may be reached by, beside loopback.
+
+        `explained` turns the errors of the installation's stores into an `OtsingError`.
+        """
+        self.installation, self.site_url, self.explained = installation, site_url, explained
+        self.names = {name.lower().strip("[]") for name in names}
+        self.sessions, self.throttle = Sessions(now), Throttle(now)
+        self.background = Background(installation, may_crawl=may_crawl)
+        self.uploads: dict[str, tuple[str, list[Entry]]] = {}  # by author: an id, and a catalogue
+
+
+def console() -> Console:
+    running: Console = current_app.extensions["otsing"]
+    return running
+
+
+def installation() -> Installation:
+    return console().installation
+
+
+def author() -> str:
+    name: str = g.session.name
+    return name
+
+
+def changed(action: str, then: str = "") -> None:
+    """Log a change that has been made, and tell the user of it on the next page."""
+    audit.record(installation(), author(), action)
+    tell(f"{action}. {then}")
+
+
+def change_slowly(action: str, work: Callable[[Installation], object]) -> None:
+    """Make a change that waits for the index, and so may outlast the request."""
+    target = installation()
+    try:
+        is_done = console().background.run(lambda: work(target))
+    except IndexDown:  # a part of the change may have been stored
+        audit.record(target, author(), f"{action} (cut short: the index did not answer)")
+        raise
+    changed(action, "" if is_done else "The results will follow shortly.")
+
+
+def edit_list(name: str, change: Callable[[list[Any]], list[Any]]) -> bool:
+    """Change a setting that is a list, and return whether that made a difference."""
+    shown = settings.saved(installation())
+    values = {name: change(setting_changes.by_name(shown)[name])}
+    return settings.edit(installation(), values, author(), shown=shown) is not None
+
+
+def tell(message: str, kind: str = "done") -> None:
+    flash(message.strip()[:_MAX_MESSAGE], kind)
+
+
+def go(endpoint: str, **parameters: Any) -> Response:
+    return redirect(url_for(endpoint, **parameters), 303)
+
+
+@contextmanager
+def refusal_told() -> Iterator[None]:
+    """A refusal ends the block, and is shown on the next page that is rendered."""
+    try:
+        yield
+    except OtsingError as error:
+        g.is_refused = True
+        tell(str(error), "error")

@@ -1,0 +1,108 @@
+"""Sites: the seeds, and what each host has given."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from otsing.admin import seeds, settings, sites
+from otsing.console.context import (
+    PAGE_SIZE,
+    change_slowly,
+    changed,
+    console,
+    edit_list,
+    go,
+    installation,
+    refusal_told,
+)
+from otsing.console.paging import page_of
+
+blueprint = Blueprint("sites", __name__)
+
+
+@blueprint.get("/sites")
+def show() -> str:
+    asked = request.args
+    checks, seeds_after = sites.some_seeds(installation(), PAGE_SIZE, asked.get("seeds_after", ""))
+    hosts, hosts_after = sites.some_hosts(
+        installation(), PAGE_SIZE, asked.get("hosts_after", ""), asked.get("name", "")
+    )
+    return render_template(
+        "sites.html", seeds=checks, seeds_after=seeds_after, hosts=hosts, hosts_after=hosts_after
+    )
+
+
+@blueprint.post("/sites")
+def add() -> ResponseReturnValue:
+    typed = request.form["addresses"].split()
+    with refusal_told():
+        sites.add_seeds(installation(), typed)
+        changed(f"Added the seed{'s' * (len(typed) > 1)} {', '.join(typed)}")
+        console().background.crawl()
+        return go(".show")
+    return show()
+
+
+@blueprint.get("/sites/drop")
+def confirm_drop() -> str:
+    return render_template("drop_seed.html", seed=request.args["seed"])
+
+
+@blueprint.post("/sites/drop")
+def drop() -> ResponseReturnValue:
+    seed = request.form["seed"]
+    with refusal_told():
+        change_slowly(f"Dropped the seed {seed}", lambda target: seeds.drop(target, [seed]))
+    return go(".show")
+
+
+@blueprint.get("/site")
+def site() -> str:
+    summary = sites.summary(installation(), request.args["host"])
+    own = (f"://{summary.name}/", f"://www.{summary.name}/")
+    patterns = settings.saved(installation()).scope.exclude
+    excluded = [each for each in patterns if any(start in each for start in own)]
+    return render_template("site.html", site=summary, excluded=excluded, most=sites.MAX_COUNTED)
+
+
+@blueprint.post("/site/again")
+def crawl_again() -> ResponseReturnValue:
+    host = request.form["host"]
+    sites.crawl_again(installation(), host)
+    changed(f"Asked for {host} to be crawled again")
+    console().background.crawl()
+    return go(".site", host=host)
+
+
+@blueprint.get("/site/exclude")
+def preview_exclusion() -> str:
+    host, part = request.args["host"], request.args["part"]
+    with refusal_told():
+        going = sites.exclusion(installation(), host, part)
+        return render_template(
+            "exclusion.html",
+            host=host,
+            part=part,
+            going=going,
+            pages=page_of(going.pages),
+            most=sites.MAX_COUNTED,
+        )
+    return site()
+
+
+@blueprint.post("/site/exclude")
+def exclude() -> ResponseReturnValue:
+    patterns = request.form.getlist("pattern")
+    with refusal_told():
+        if edit_list("scope.exclude", lambda old: [*old, *(x for x in patterns if x not in old)]):
+            changed(f"Excluded {', '.join(patterns)}", "Its pages are being removed.")
+            console().background.settle()
+    return go(".site", host=request.form["host"])
+
+
+@blueprint.post("/site/include")
+def include() -> ResponseReturnValue:
+    pattern = request.form["pattern"]
+    if edit_list("scope.exclude", lambda old: [each for each in old if each != pattern]):
+        changed(f"Stopped excluding {pattern}", "Its pages are being fetched again.")
+        console().background.crawl()
+    return go(".site", host=request.form["host"])

@@ -1,0 +1,68 @@
+"""First run: from a site's address to its search box."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from otsing.admin import settings, sites, status, trial_search
+from otsing.console.context import author, changed, console, go, installation, refusal_told
+from otsing.model import urls
+
+blueprint = Blueprint("start", __name__)
+
+_SHOWN = 5  # pages that have arrived, and results
+_USUAL_SITE_URL = "http://127.0.0.1:8000"  # of `otsing serve` and `up`
+
+
+@blueprint.get("/start")
+def show() -> str:
+    values: dict[str, Any] = {}
+    if site := request.args.get("site", "").strip():
+        with refusal_told():
+            values = _progress(site)
+            origin = urls.origin(values["arrivals"].front)
+            allowed = settings.saved(installation()).site.cors_origins
+            values["is_allowed"] = origin in allowed or "*" in allowed
+            if query := request.args.get("q", "").strip():
+                values["answer"] = trial_search.search(installation(), query, _SHOWN)
+    site_url = (console().site_url or _USUAL_SITE_URL).rstrip("/")
+    return render_template(
+        "start.html", site_url=site_url, is_served=bool(console().site_url), **values
+    )
+
+
+@blueprint.post("/start")
+def add() -> ResponseReturnValue:
+    site = request.form["address"].strip()
+    with refusal_told():
+        sites.add_seeds(installation(), [site] if site else [])
+        changed(f"Added the seed {site}")
+        console().background.crawl()
+        return go(".show", site=site)
+    return show()
+
+
+@blueprint.get("/start/progress")
+def progress() -> str:
+    return render_template("arrivals.html", **_progress(request.args["site"]))
+
+
+@blueprint.post("/start/allow")
+def allow() -> ResponseReturnValue:
+    """The origin is looked up now, since a redirect may have shown it after the page was sent."""
+    site = request.form["site"]
+    with refusal_told():
+        origin = urls.origin(sites.arrivals(installation(), site, 0).front)
+        if settings.add(installation(), "site.cors_origins", origin, author()):
+            changed(f"Allowed the search box on {origin}")
+    return go(".show", site=site)
+
+
+def _progress(site: str) -> dict[str, Any]:
+    return {
+        "site": site,
+        "arrivals": sites.arrivals(installation(), site, _SHOWN),
+        "now": status.of_installation(installation())[0],
+        "awaits_crawl": console().background.awaits_crawl,
+    }
