@@ -70,9 +70,7 @@ CONSENT = "<p>We use cookies to improve your visit.</p>" + (
         f"<div role=dialog><p>{'Join our list today and save. ' * 20}</p></div>",
         f"<div class=x1>{CONSENT}<button>OK</button></div>",
         f"<p>See veebileht kasutab küpsiseid. {'Jätkates nõustud sellega. ' * 20}</p>",
-        "<noscript>This site works best with JavaScript enabled."
-        + " Sorry." * 40
-        + "</noscript>",
+        "<noscript>This site works best with JavaScript enabled." + " Sorry." * 40 + "</noscript>",
     ],
     ids=lambda notice: notice[:30],
 )

@@ -11,6 +11,7 @@ from otsing.model import media
 # background, and content that was rejected gets another try.
 PARSER_VERSION = 2
 EVERY_ROBOT = "*"
+PUBLIC = "public"  # the audience that everyone is in
 
 FILETYPES = ("html", "txt", *media.FILETYPES)  # the values of `Content.filetype`
 
@@ -134,6 +135,7 @@ class ParsedDocument:
     fetched_at: float = 0
     size: int = 0  # bytes, uncompressed
     address: str = ""  # the IP address that served it
+    audience: str = PUBLIC
     extracted: bool = False  # a browser or OCR had been through it
 
     @property

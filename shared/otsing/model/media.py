@@ -89,7 +89,12 @@ def is_wanted(content_type: str | None, url: str) -> bool:
 
 def has_signature(start: bytes) -> bool:
     """Whether a body begins as one of FILE_FORMATS does, and so is wanted under any type."""
-    return start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_SIGNATURES)
+    return significant(start).startswith(_SIGNATURES)
+
+
+def significant(start: bytes) -> bytes:
+    """Without the BOM or the blank lines that a careless script sends before a file."""
+    return start.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
 def is_worth_fetching(url: str) -> bool:

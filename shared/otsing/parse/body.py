@@ -35,6 +35,7 @@ class Body:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.media_type = media.media_type(page.headers.get("content-type"))
+        self.start = media.significant(page.body[:SNIFFED])
 
     @cached_property
     def decoded(self) -> Decoded:

@@ -29,6 +29,11 @@ MAX_PDF_PAGES = 2_000
 MAX_PDF_SECONDS = 20
 MAX_PDF_MEMORY = 2**30
 
+MAX_OFFICE_SECONDS = 20
+MAX_OFFICE_MEMORY = 2**30
+MAX_UNPACKED_BYTES = 200 * 2**20  # of all that a ZIP archive holds
+MAX_ARCHIVE_ENTRIES = 20_000
+
 
 def links_within_limit(
     links: Iterable[Link | None],

@@ -1,49 +1,26 @@
 """The PDF format. `pdf_reader` does the reading, in a process of its own."""
 
-import json
-import os
 import re
-import signal
-import subprocess
-import sys
 from dataclasses import dataclass
 
 from otsing.model import urls
-from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
-from otsing.parse import dates, pdf_reader
+from otsing.model.document import Content, Link, Need, ParsedDocument, Rejection, Truncation
+from otsing.model.page import Page
+from otsing.parse import dates, hyphenation, isolation, pdf_reader, scans, titles
 from otsing.parse.body import SNIFFED, Body, Readable
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_PDF_PAGES,
     MAX_PDF_SECONDS,
     MAX_TEXT,
-    MAX_TITLE,
     links_within_limit,
 )
-from otsing.parse.text import first_line, label, paragraphs
+from otsing.parse.text import label, paragraphs
 
 FILETYPE = "pdf"
 _SIGNATURE = b"%PDF-"
-# The signals by which a file itself can end the reader: it passes the limit on CPU time, or PDFium
-# crashes on it, or aborts at the limit on memory. Others, such as SIGKILL, come from outside.
-_CAUSED_BY_THE_FILE = (
-    signal.SIGXCPU,
-    signal.SIGSEGV,
-    signal.SIGBUS,
-    signal.SIGABRT,
-    signal.SIGILL,
-    signal.SIGTRAP,
-    signal.SIGFPE,
-)
-_READER = (sys.executable, "-P", "-m", pdf_reader.__name__)
-# What programs write when the author gave no title.
-_NO_TITLE = re.compile(
-    r"^(untitled|microsoft (word|powerpoint)|powerpoint presentation|(slide|document) ?\d+$)"
-    r"|\.(docx?|rtf|odt|pptx?|xlsx?|pdf|indd|qxd|dvi|tex|cdr)$",
-    re.IGNORECASE,
-)
+_READER = isolation.command(pdf_reader.__name__)
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?([+-]\d\d)?'?(\d\d)?")
-_BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")  # PDFium's mark for a hyphen at a line's end
 
 
 @dataclass(frozen=True)
@@ -53,6 +30,7 @@ class _Pdf:
     created: str  # ISO 8601 or empty, as is `modified`
     modified: str
     pages: list[str]
+    scanned: list[int]  # the pages that are pictures, by their numbers from 0
     links: list[str]
     truncations: tuple[Truncation, ...]
 
@@ -60,54 +38,84 @@ class _Pdf:
 def matches(body: Body) -> bool:
     """A file that is sent as a PDF may have some rubbish before its signature."""
     head = body.page.body[:SNIFFED]
-    return head.lstrip().startswith(_SIGNATURE) or ("pdf" in body.media_type and _SIGNATURE in head)
+    return body.start.startswith(_SIGNATURE) or ("pdf" in body.media_type and _SIGNATURE in head)
 
 
 def parse(body: Body) -> ParsedDocument:
     page = body.page
-    if (pdf := _read(page.body)) is None:
-        return ParsedDocument(rejection=Rejection.UNREADABLE)
+    if isinstance(pdf := _read(page), Rejection):
+        return ParsedDocument(rejection=pdf)
     targets = (urls.normalise(link, page.url) for link in pdf.links)
     links, truncations = links_within_limit(Link(url) if url else None for url in targets)
+    text, other_readings = _text(pdf)
+    main = paragraphs([text])
+    title, is_guess = titles.of_file(page.url, pdf.title, text[:10_000].splitlines())
     content = Content(
-        title=label(pdf.title, MAX_TITLE) or first_line(pdf.pages[0]),
+        title=title,
+        title_is_guess=is_guess,
         description=label(pdf.subject, MAX_DESCRIPTION),
-        main_text=paragraphs(pdf.pages),
+        main_text=main,
+        other_text=paragraphs(other_readings)[: MAX_TEXT - len(main)],
         modified=dates.first_plausible([pdf.modified], page.fetched_at),
         published=dates.first_plausible([pdf.created], page.fetched_at),
         filetype=FILETYPE,
     )
-    return ParsedDocument(content, links, truncations=pdf.truncations + truncations)
+    needs = (Need.OCR,) if pdf.scanned and page.extracted is None else ()
+    return ParsedDocument(content, links, truncations=pdf.truncations + truncations, needs=needs)
 
 
 def readable(body: Body) -> Readable:
-    pdf = _read(body.page.body)
-    text = "\n\n".join(pdf.pages).replace("\r\n", "\n") if pdf else ""
-    return Readable(FILETYPE, text, body.page.url)
+    pdf = _read(body.page)
+    return Readable(FILETYPE, "" if isinstance(pdf, Rejection) else _text(pdf).text, body.page.url)
 
 
-def _read(body: bytes) -> _Pdf | None:
-    """None if the file is damaged, needs a password or passes a limit before its first page."""
-    records = [json.loads(line) for line in _run_reader(body)]
-    if len(records) < 2:
-        return None
-    facts, *pages = records
+def scanned_pages(page: Page) -> list[int]:
+    """The numbers, from 0, of the pages that only OCR can read."""
+    pdf = _read(page)
+    return [] if isinstance(pdf, Rejection) else pdf.scanned
+
+
+def _text(pdf: _Pdf) -> hyphenation.Mended:
+    text, other_readings = hyphenation.mend("\f".join(filter(None, map(str.strip, pdf.pages))))
+    return hyphenation.Mended(text.replace("\r\n", "\n").replace("\f", "\n\n"), other_readings)
+
+
+def _read(page: Page) -> _Pdf | Rejection:
+    output = isolation.run(_READER, page.body, MAX_PDF_SECONDS)
+    facts, *pages = output.records() or [{}]
+    pages = [each for each in pages if "text" in each]
+    if not pages:
+        if page.cut or output.hit_a_limit:
+            return Rejection.OVERSIZED
+        return Rejection(facts.get("rejection", Rejection.UNREADABLE))
+    texts = [each["text"] for each in pages]
     truncations: tuple[Truncation, ...] = ()
-    if sum(len(page["text"]) for page in pages) >= MAX_TEXT:
+    if sum(map(len, texts)) >= MAX_TEXT:
         truncations = (Truncation.TEXT,)
     elif len(pages) < facts["pages"]:
         truncations = (
             Truncation.PDF_PAGES if len(pages) == MAX_PDF_PAGES else Truncation.PDF_EFFORT,
         )
+    recognised = scans.decode(page.extracted) if page.extracted else scans.Recognised({})
     return _Pdf(
-        title="" if _NO_TITLE.search(facts["Title"].strip()) else facts["Title"],
+        title=facts["Title"],
         subject=facts["Subject"],
         created=_iso(facts["CreationDate"]),
         modified=_iso(facts["ModDate"]),
-        pages=[_BROKEN_WORD.sub("", page["text"]) for page in pages],
-        links=[link for page in pages for link in page["links"]],
-        truncations=truncations,
+        pages=[
+            _joined(recognised.pages.get(number, ""), text) for number, text in enumerate(texts)
+        ],
+        scanned=[number for number, each in enumerate(pages) if each["is_scan"]],
+        links=[link for each in pages for link in each["links"]],
+        truncations=truncations + recognised.truncations,
     )
+
+
+def _joined(recognised: str, own: str) -> str:
+    """OCR also sees the little text that a scanned page has of its own, but may misread it."""
+    if not recognised:
+        return own
+    return recognised if set(own.split()) <= set(recognised.split()) else f"{recognised}\n\n{own}"
 
 
 def _iso(pdf_date: str) -> str:
@@ -115,21 +123,3 @@ def _iso(pdf_date: str) -> str:
         return ""
     day, time, hours, minutes = date.groups()
     return f"{day}T{time or '000000'}{hours or '+00'}{minutes or '00'}"
-
-
-def _run_reader(body: bytes) -> list[bytes]:
-    """The whole lines that the reader printed. Raises if anything but the file stopped it."""
-    done = subprocess.run(
-        _READER,
-        input=body,
-        capture_output=True,
-        # Lambda adds its layers to sys.path, not to the environment.
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,  # Ctrl-C is for the command
-        timeout=3 * MAX_PDF_SECONDS,  # the limit is on CPU time, and the machine may be busy
-    )
-    started = done.stdout.startswith(pdf_reader.STARTED.encode())
-    if not started or (done.returncode and -done.returncode not in _CAUSED_BY_THE_FILE):
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise ChildProcessError(f"The PDF reader ended with status {done.returncode}. {cause}")
-    return done.stdout.split(b"\n")[1:-1]

@@ -1,11 +1,14 @@
 """The way in: finds a page's format, and has that format parse it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Protocol
+from importlib import import_module
+from typing import Protocol, cast
 
+from otsing.model import media
 from otsing.model.document import ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
-from otsing.parse import dates, directives, link_relations, pdf, plain_text, sitemaps
+from otsing.parse import dates, directives, link_relations, plain_text, sitemaps
 from otsing.parse.body import Body, Readable
 from otsing.parse.html import page as html
 from otsing.parse.text import language_code
@@ -23,7 +26,7 @@ class Format(Protocol):
     def readable(self, body: Body) -> Readable: ...
 
 
-FORMATS: tuple[Format, ...] = (pdf, sitemaps, html, plain_text)  # the first that matches
+_TEXT_FORMATS: tuple[Format, ...] = (sitemaps, html, plain_text)  # after `media.FILE_FORMATS`
 
 
 class ParserFault(Exception):
@@ -57,7 +60,16 @@ def readable(page: Page, robot_name: str) -> Readable:
 
 
 def _format_of(body: Body) -> Format | None:
-    return next((format for format in FORMATS if format.matches(body)), None)
+    return next((format for format in _candidates(body) if format.matches(body)), None)
+
+
+def _candidates(body: Body) -> Iterator[Format]:
+    """Bytes count before the media type. A file's parser is loaded only if either calls for it."""
+    by_bytes = [each for each in media.FILE_FORMATS if body.start.startswith(each.signatures)]
+    by_type = [each for each in media.FILE_FORMATS if body.media_type in each.media_types]
+    for each in by_bytes + by_type:
+        yield cast(Format, import_module(f"{__package__}.{each.module}"))
+    yield from _TEXT_FORMATS
 
 
 def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
@@ -74,6 +86,7 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
         fetched_at=page.fetched_at,
         size=len(page.body),
         address=page.address,
+        audience=page.audience,
         extracted=page.extracted is not None,
         content=replace(
             content,

@@ -1,8 +1,9 @@
 """The title of a file, whose own is often missing or left by the program that wrote it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from urllib.parse import unquote, urlsplit
 
 from otsing.model import media
 from otsing.model.document import Content
@@ -29,7 +30,7 @@ _JUNK = re.compile(
         )[\W\d_]*$
       | ^(?:scanned|created|generated|printed)\ (?:by|with|from|using)\  # a scanner's own name
       | ^(?=(?:\D*\d){{6}})[\w-]+$              # a serial number: SKMBT_C22015031210230
-      | ^(?!\d{{4}}$)[\W\d_]*$                  # no letter, and no year
+      | ^(?!\d{{4}}$)[\W\d_]*[a-z]?$            # one letter at most, and no year
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -41,10 +42,25 @@ _SAYS_NOTHING = re.compile(
         |скачать|открыть|здесь|тут|файл|ссылка|подробнее|unduh|klik|di|sini)\b\W*+)*+""",
     re.VERBOSE | re.IGNORECASE,
 )
+_OPENING = 10  # lines, among which a heading is the whole file's
+_LONGEST_HEADING = 100  # characters
 
 
-def first_real(candidates: Iterable[str]) -> str:
-    """The first that is not junk, or else the empty string."""
+def of_file(
+    url: str, own: str, lines: Sequence[str], headings: Sequence[str] = ()
+) -> tuple[str, bool]:
+    """The file's title, and whether that is only a guess."""
+    opening = [line.strip(" ") for line in lines[: 10 * _OPENING] if line.strip()][:_OPENING]
+    first = next((line for line in opening if _first_real([line])), "")
+    stands_alone = len(first) <= _LONGEST_HEADING and not re.search(r"\t|[.,;]$|^[a-zõäöü]", first)
+    early = [each for each in headings[:_OPENING] if each in opening]
+    if title := _first_real([own, *early, first if stands_alone else "", *headings[:_OPENING]]):
+        return title, False
+    name = unquote(urlsplit(url).path.rpartition("/")[2])
+    return label(first or name, MAX_TITLE // 2), True
+
+
+def _first_real(candidates: Iterable[str]) -> str:
     lines = (label(each, MAX_TITLE) for each in candidates)
     return next((line for line in lines if not _JUNK.search(line)), "")
 
@@ -54,4 +70,4 @@ def with_link_text(content: Content, link_texts: Iterable[str]) -> Content:
     if not content.title_is_guess:
         return content
     telling = (text for text in link_texts if not _SAYS_NOTHING.fullmatch(text.lstrip("([ ")))
-    return replace(content, title=first_real(telling) or content.title)
+    return replace(content, title=_first_real(telling) or content.title)
