@@ -1,6 +1,8 @@
 import gc
 import json
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl
 
 import pytest
@@ -13,6 +15,7 @@ from otsing.model import urls
 from otsing.model.page import Page
 from otsing.model.url_record import UrlRecord
 from otsing.parse.body import Readable
+from otsing.web import cached_copy
 from otsing.web.copy_parts import CopyPart, copy_of
 
 LAMBDA_LIMIT = 6 * 2**20
@@ -56,6 +59,21 @@ def test_a_copy_is_freed_at_once_and_does_not_wait_for_the_collector(new_site):
         gc.enable()
 
 
+def test_large_pages_are_all_read_on_one_thread(new_site, monkeypatch):
+    threads = set()
+
+    def noting(*arguments):
+        threads.add(threading.get_ident())
+        return copy_of(*arguments)
+
+    monkeypatch.setattr(cached_copy, "copy_of", noting)
+    store(new_site, "<p>Tere")
+    new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, size=19_000_000))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: new_site.get("/cache", url=URL).status, range(8))) == {200}
+    assert len(threads) == 1
+
+
 def test_a_query_that_cannot_be_read_only_leaves_the_copy_unmarked(new_site):
     store(new_site, "<p>Tere")
     assert body(new_site.get("/cache", url=URL, q="after:x")).text == "Tere"
@@ -94,6 +112,12 @@ def test_noarchive_for_the_robots_former_name_holds_until_the_next_visit(new_sit
     for visited_as, status in [("OldBot", 404), ("OtsingBot", 200)]:
         new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, visited_as=visited_as))
         assert new_site.get("/cache", url=URL).status == status
+
+
+@pytest.mark.parametrize(("year", "status"), [(2020, 404), (2999, 200)])
+def test_a_copy_goes_on_the_day_that_its_page_names(new_site, year, status):
+    store(new_site, f"<meta name=robots content='unavailable_after: {year}-01-01'><p>Tere")
+    assert new_site.get("/cache", url=URL).status == status
 
 
 def test_a_page_that_is_held_after_a_refusal_has_no_copy(new_site):

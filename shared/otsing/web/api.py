@@ -53,7 +53,9 @@ def suggest(request: HttpRequest) -> HttpResponse:
 
 def catalogue(request: HttpRequest) -> HttpResponse:
     """Browse one category of the catalogue."""
-    return responses.json(chosen_category(request), max_age=_LIST_SECONDS)
+    response = responses.json(chosen_category(request), max_age=_LIST_SECONDS)
+    response.headers["Vary"] = "Accept-Language"  # which decides the order
+    return response
 
 
 def chosen_category(request: HttpRequest) -> browse.Category:

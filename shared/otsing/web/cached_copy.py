@@ -39,7 +39,13 @@ class _CacheParameters(BaseModel):
 
 def show(request: HttpRequest) -> HttpResponse:
     parameters = request.read(_CacheParameters)
-    page, source = visitor.stored_copy(request, parameters.url)
+    return visitor.from_copy(request, parameters.url, partial(_page, request, parameters))
+
+
+def _page(
+    request: HttpRequest, parameters: _CacheParameters, stored: visitor.StoredCopy
+) -> HttpResponse:
+    page, source = stored
     find = None
     if query := parameters.q:
         find = partial(highlighting.find, query, analyzer=_analyzer(request))

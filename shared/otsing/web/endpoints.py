@@ -19,8 +19,10 @@ from otsing.web.routes import Route, RouteGroup, View
 
 VERSION = "1"  # of the interface; it changes only when a client could break
 _PROSE = ("title", "description")
+_TOKEN = {"type": "http", "scheme": "bearer", "description": "From `otsing token AUDIENCE`."}
 _FAILURES = {
     HTTPStatus.BAD_REQUEST: "A parameter is wrong, or the query has nothing to look for.",
+    HTTPStatus.UNAUTHORIZED: "The bearer token has expired or is not valid.",
     HTTPStatus.NOT_FOUND: "There is no such category.",
     HTTPStatus.SERVICE_UNAVAILABLE: "The index is down. Try again after Retry-After.",
 }
@@ -68,7 +70,8 @@ def openapi(request: HttpRequest) -> HttpResponse:
         "info": {"title": request.settings.site.name, "version": VERSION},
         "servers": [{"url": request.home.removesuffix("/")}],
         "paths": paths,
-        "components": {"schemas": definitions["$defs"]},
+        "security": [{}, {"token": []}],  # a token is optional
+        "components": {"schemas": definitions["$defs"], "securitySchemes": {"token": _TOKEN}},
     }
     return responses.json(document)
 
@@ -87,7 +90,7 @@ GROUP = RouteGroup(
 
 
 def _operation(endpoint: Endpoint, settings: Settings) -> Json:
-    failures = (*endpoint.failures, HTTPStatus.SERVICE_UNAVAILABLE)
+    failures = (*endpoint.failures, HTTPStatus.UNAUTHORIZED, HTTPStatus.SERVICE_UNAVAILABLE)
     live_defaults = {"per_site": settings.search.per_site}
     return {
         "operationId": endpoint.view.__name__,

@@ -34,6 +34,10 @@ def not_found() -> HttpError:
     return HttpError(HTTPStatus.NOT_FOUND, "not_found", "There is nothing at this address.")
 
 
+def no_copy() -> HttpError:
+    return HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
+
+
 def wrong_method(right: str) -> HttpError:
     message = f"This address only answers {right}."
     return HttpError(HTTPStatus.METHOD_NOT_ALLOWED, "read_only", message)

@@ -1,9 +1,10 @@
 """Every route's ways to the index and the stored pages, as this visitor may see them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from http import HTTPStatus
-from typing import TYPE_CHECKING, NamedTuple
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from otsing.catalogue import browse
 from otsing.model import urls
@@ -16,11 +17,17 @@ from otsing.search.request import Request
 from otsing.storage.blocks import blocked
 from otsing.storage.pages import DamagedPage
 from otsing.web import errors, languages, recording
-from otsing.web.errors import HttpError
 from otsing.web.request import HttpRequest
 
 if TYPE_CHECKING:
     from otsing.parse.body import Readable
+
+_LARGE_BYTES = 1_000_000
+# Reading a page takes up to 25 times its size in memory, and malloc keeps much of that for each
+# thread that has done so. So large pages are read on one thread, one at a time.
+_LARGE_PAGES = ThreadPoolExecutor(max_workers=1, thread_name_prefix="large-pages")
+
+T = TypeVar("T")
 
 
 class StoredCopy(NamedTuple):
@@ -56,16 +63,28 @@ def category(request: HttpRequest, path: str, page: int, size: int) -> browse.Ca
 
 
 def stored_copy(request: HttpRequest, address: str) -> StoredCopy:
-    """Raises the same 404 whatever the reason, so that it reveals no block or private page."""
+    return from_copy(request, address, lambda copy: copy)
+
+
+def from_copy(request: HttpRequest, address: str, make: Callable[[StoredCopy], T]) -> T:
+    """What `make` makes of a page's copy.
+
+    Raises the same 404 whatever the reason, so that it reveals no block or private page.
+    """
     url = urls.normalise(address.strip()) or urls.normalise(f"http://{address.strip()}")
     audiences = request.audiences | {PUBLIC}
-    if url and request.shows("cache") and not blocked(request.rows, [url]):
-        record = request.rows.get(UrlRecord, urls.page_id(url)) or UrlRecord(url)
+    if not url or not request.shows("cache") or blocked(request.rows, [url]):
+        raise errors.no_copy()
+    record = request.rows.get(UrlRecord, urls.page_id(url)) or UrlRecord(url)
+
+    def read() -> T:
         page = None if record.copy_withheld else _stored(request, url)
         may_see = page and _audience(page, request) in audiences
         if page and may_see and (source := _readable(page, request, record.visited_as)):
-            return StoredCopy(page, source)
-    raise HttpError(HTTPStatus.NOT_FOUND, "no_copy", "There is no copy of that page to show.")
+            return make(StoredCopy(page, source))
+        raise errors.no_copy()
+
+    return _LARGE_PAGES.submit(read).result() if record.size > _LARGE_BYTES else read()
 
 
 def _stored(request: HttpRequest, url: str) -> Page | None:
@@ -86,5 +105,6 @@ def _readable(page: Page, request: HttpRequest, visited_as: str) -> "Readable | 
 
     source = registry.readable(page, request.settings.robot.name)
     asked_before = directives.of_page(page, source.metas).addressed_to(visited_as)
-    is_withheld = source.noarchive or "noarchive" in asked_before
+    has_expired = source.unavailable_after and source.unavailable_after <= datetime.now(UTC)
+    is_withheld = source.noarchive or "noarchive" in asked_before or has_expired
     return None if is_withheld or not source.text or source.text.isspace() else source
