@@ -1,0 +1,1 @@
+"""Google's Custom Search JSON API, as its discovery document describes it."""
