@@ -1,0 +1,1 @@
+"""A Model Context Protocol server: stateless, read-only, and over streamable HTTP."""
