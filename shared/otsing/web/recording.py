@@ -14,7 +14,7 @@ from otsing.web.responses import HttpResponse
 
 # Crawlers and link previews say what they are. A program that calls the API, such as curl, may
 # well be searching for a person, and is counted. Cubot is a make of phone.
-_ROBOT = r"(?<!cu)bot\b|bot[/_-]|crawl|spider|slurp|scrapy|archiver|preview|externalhit|\+https?:"
+_ROBOT = r"(?<!cu)bot(?![a-z])|crawl|spider|slurp|scrapy|archiver|preview|externalhit|\+https?:"
 _MOST_HOSTS = 20
 
 

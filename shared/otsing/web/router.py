@@ -27,10 +27,18 @@ def answer(request: HttpRequest, event: Event, context: LambdaContext) -> Event:
 
 def _group_of(route: str) -> RouteGroup:
     """Each is imported on first use: the API's cold start does without templates and locales."""
-    if route in ("/widget.js", "/api/opened"):
+    if route.startswith("/widget") or route in ("/api/opened", "/api/origin"):
         from otsing.web import widget
 
         return widget.GROUP
+    if route.startswith("/customsearch/"):
+        from otsing.web.customsearch import views
+
+        return views.GROUP
+    if route == "/mcp":
+        from otsing.web.mcp import protocol
+
+        return protocol.GROUP
     if route.startswith("/api/") or route in endpoints.GROUP.routes:
         return endpoints.GROUP
     from otsing.web import pages

@@ -1,0 +1,250 @@
+// <otsing-search>: keeps the search in the page's address, and decides when to ask and to count.
+const TYPING_MS = 250; // the pause after which a search is made
+const READING_MS = 3000; // and after which it is taken to be what the visitor meant
+const FIELDS = ["q", "page", "sort", "match", ...FILTERS];
+
+const sheet = new CSSStyleSheet(); // unlike a <style>, it is allowed under a strict style-src
+sheet.replaceSync(STYLE);
+
+class OtsingSearch extends HTMLElement {
+  static observedAttributes = ["token", "section", "size", "src", "mode", "lang", "filters", "placeholder", "key", "param"];
+
+  #view;
+  #client;
+  #dialog;
+  #search = { q: "" };
+  #shown; // the search whose results are on screen, with the query that found them
+  #counted = {}; // the last query that was counted, and its id
+  #isTyping = false; // if so, the history's entry is replaced, and none is added
+  #pressedOutside = false; // a selection that is dragged out of the dialog also ends in a click
+  #typingTimer;
+  #readingTimer;
+  #request;
+  #listening;
+
+  connectedCallback() {
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    addEventListener("popstate", () => this.#restore(), { signal });
+    addEventListener("keydown", (event) => this.#onShortcut(event), { signal });
+    addEventListener("pagehide", () => this.#countIfUnread(), { signal });
+
+    // What was typed into the fallback form while the script was loading is not lost.
+    const fallback = this.querySelector("input[name=q]");
+    const hadFocus = fallback?.matches(":focus");
+    if (!this.shadowRoot) this.attachShadow({ mode: "open" }).adoptedStyleSheets = [sheet];
+    this.#build();
+    this.#restore({ counts: performance.getEntriesByType("navigation")[0]?.type === "navigate" });
+    if (hadFocus) {
+      this.open();
+      this.#type((this.#view.input.value = fallback.value));
+    }
+  }
+
+  disconnectedCallback() {
+    this.#listening.abort();
+    this.#stop();
+    this.#view = undefined;
+  }
+
+  attributeChangedCallback(name, old, value) {
+    if (!this.#view || old === value) return;
+    if (["token", "section", "size", "src"].includes(name)) this.#connect();
+    else this.#build();
+    this.#view.input.value = this.#search.q;
+    this.#run();
+  }
+
+  /** Opens the dialog, or puts the focus in an inline box. */
+  open() {
+    if (this.#dialog && !this.#dialog.open) {
+      this.#matchHost();
+      this.#dialog.showModal();
+    }
+    this.#view.input.focus();
+    this.#view.input.select();
+  }
+
+  close() {
+    if (!this.#dialog?.open) return;
+    this.#countIfUnread();
+    this.#view.input.value = "";
+    this.#go({ q: "" }, { replaces: true });
+    this.#dialog.close();
+  }
+
+  #option(name, fallback = "") {
+    return this.getAttribute(name) ?? fallback;
+  }
+
+  #wording() {
+    let holder = this; // `closest` stops at the edge of a shadow tree
+    while (holder && !holder.closest("[lang]")) holder = holder.getRootNode().host;
+    return new Wording(holder?.closest("[lang]").lang || navigator.language, this.texts);
+  }
+
+  #connect() {
+    this.#client = new Client({
+      home: new URL(this.#option("src", HOME.href).replace(/\/?$/, "/"), location.href),
+      token: this.#option("token").trim(),
+      section: this.#option("section"),
+      size: Math.min(Math.max(parseInt(this.#option("size")) || 10, 1), 100),
+      language: this.#wording().wanted,
+    });
+  }
+
+  #build() {
+    const [wording, isDialog] = [this.#wording(), this.#option("mode") === "dialog"];
+    const named = this.#option("filters", `${FILTERS} sort`).split(/\W+/);
+    const filters = named.filter((name) => name !== "section" || !this.#option("section"));
+    const placeholder = this.#option("placeholder");
+    const handlers = {
+      type: (text) => this.#type(text),
+      submit: () => this.#go({ ...this.#search, q: this.#view.input.value }, { counts: true }),
+      change: (change) => this.#change(change),
+      retry: () => this.#run(),
+      open: (place) => this.#client.opened(this.#count(), place),
+      close: () => this.close(),
+    };
+    this.#connect();
+    this.#view = new View(wording, handlers, { isDialog, filters, placeholder });
+    const label = placeholder || wording.say("search");
+    this.#dialog = isDialog ? this.#makeDialog(label) : undefined;
+    const shown = isDialog ? [this.#makeOpener(label), this.#dialog] : this.#view.root;
+    this.shadowRoot.replaceChildren(make("div", { lang: wording.code }, shown));
+    this.#matchHost();
+  }
+
+  #makeDialog(label) {
+    const cancel = (event) => (event.preventDefault(), this.close());
+    const pointerdown = ({ target }) => (this.#pressedOutside = target === this.#dialog);
+    const click = ({ target }) => target === this.#dialog && this.#pressedOutside && this.close();
+    return make("dialog.dialog", { "aria-label": label, cancel, pointerdown, click }, this.#view.root);
+  }
+
+  #makeOpener(label) {
+    const command = /Mac|iP/.test(navigator.platform) ? "⌘ K" : "Ctrl K";
+    const key = this.#option("key", command);
+    const opener = button("opener", () => this.open(), icon("search"), make("span", {}, label), key && make("kbd.key", { "aria-hidden": "true" }, key));
+    opener.setAttribute("aria-haspopup", "dialog");
+    opener.setAttribute("aria-keyshortcuts", this.#option("key", "Control+K Meta+K /"));
+    return opener;
+  }
+
+  /** Light text means a dark page, whether or not the page declares its colour scheme. */
+  #matchHost() {
+    const { color } = getComputedStyle(this);
+    if (!color.startsWith("rgb")) return;
+    const [red, green, blue] = color.match(/[\d.]+/g);
+    const isLight = 0.3 * red + 0.59 * green + 0.11 * blue > 150;
+    this.shadowRoot.firstChild.style.colorScheme = isLight ? "dark" : "light";
+  }
+
+  #onShortcut(event) {
+    const isCommand = event.ctrlKey || event.metaKey;
+    const [target] = event.composedPath();
+    const isBare = !isCommand && !event.altKey && !target.isContentEditable && !target.matches?.("input, textarea, select");
+    const own = this.getAttribute("key");
+    const isDefault = this.#dialog && own === null;
+    const opens = (isBare && event.key === (isDefault ? "/" : own)) || (isDefault && isCommand && event.key === "k");
+    if (!opens || event.defaultPrevented) return;
+    event.preventDefault();
+    this.open();
+  }
+
+  #type(q) {
+    this.#stop();
+    const go = () => this.#go({ ...this.#search, q, page: "", match: "" }, { isTyping: true });
+    // One letter finds too much, but one character of Chinese is a word.
+    if (/\S.*\S|\p{Ideographic}/u.test(q)) this.#typingTimer = setTimeout(go, TYPING_MS);
+    else this.#go({ q: "" }, { isTyping: true });
+  }
+
+  async #change(change) {
+    if ("q" in change) this.#view.input.value = change.q;
+    else if (this.#shown) this.#count();
+    const search = { ...this.#search, page: "", ...("q" in change && { match: "" }), ...change };
+    const isShown = await this.#go(search, { counts: "q" in change });
+    if (isShown && "page" in change) this.#view.focusResults();
+  }
+
+  /** Makes a search the current one, in the address too. */
+  #go(search, { isTyping = false, replaces = this.#isTyping, counts = false } = {}) {
+    this.#search = search;
+    const url = new URL(location.href);
+    for (const [field, name] of this.#names()) {
+      if (search[field]?.trim() && search.q.trim()) url.searchParams.set(name, search[field].trim());
+      else if (url.searchParams.has(name)) url.searchParams.delete(name);
+    }
+    const moves = url.href !== location.href;
+    this.#isTyping = isTyping && (moves || this.#isTyping);
+    if (moves) history[replaces ? "replaceState" : "pushState"](history.state, "", url);
+    return this.#run({ counts, countsLater: isTyping });
+  }
+
+  #restore({ counts = false } = {}) {
+    const given = new URLSearchParams(location.search);
+    const search = { q: "", ...Object.fromEntries(this.#names().map(([field, name]) => [field, given.get(name) ?? ""])) };
+    const isSame = FIELDS.every((field) => (search[field] ?? "") === (this.#search[field] ?? "").trim());
+    if (!this.#names().length || (isSame && this.#shown)) return; // only the fragment has changed
+    this.#search = search;
+    this.#isTyping = false;
+    this.#view.input.value = search.q;
+    if (!search.q) this.#dialog?.close();
+    else if (this.#dialog) this.open();
+    this.#run({ counts });
+  }
+
+  /** Each field with its name in the address: q, q_page, q_site and so on. */
+  #names() {
+    const name = this.#option("param", "q");
+    return name ? FIELDS.map((field) => [field, field === "q" ? name : `${name}_${field}`]) : [];
+  }
+
+  /** Resolves to whether the search was shown, which it is not if a later one has begun. */
+  async #run({ counts = false, countsLater = false } = {}) {
+    this.#stop();
+    const [search, view] = [this.#search, this.#view];
+    const { signal } = (this.#request = new AbortController());
+    if (!search.q.trim()) {
+      [this.#shown, this.#counted] = [undefined, {}];
+      view.showIdle();
+      return true;
+    }
+    view.busy = true;
+    const found = await this.#client.find(search, signal).catch((fault) => fault);
+    if (signal.aborted) return false;
+    if (found instanceof Error) {
+      this.#shown = undefined;
+      view.showFault(found instanceof SearchFault ? found : new SearchFault("down"));
+      return false;
+    }
+    this.#shown = { ...search, q: found.query };
+    view.showFound(search, found, this.#client.options.size);
+    if (counts) this.#count();
+    else if (countsLater) this.#readingTimer = setTimeout(() => this.#count(), READING_MS);
+    return true;
+  }
+
+  #stop() {
+    clearTimeout(this.#typingTimer);
+    this.#readingTimer = clearTimeout(this.#readingTimer);
+    this.#request?.abort();
+    if (this.#view) this.#view.busy = false;
+  }
+
+  /** Counts the search on screen, once, and returns its id. */
+  #count() {
+    this.#readingTimer = clearTimeout(this.#readingTimer);
+    this.#isTyping = false;
+    if (this.#counted.q !== this.#shown.q) this.#counted = { q: this.#shown.q, id: this.#client.count(this.#shown) };
+    return this.#counted.id;
+  }
+
+  /** A visitor who gives up at a glance has still searched, and most likely failed. */
+  #countIfUnread() {
+    if (this.#readingTimer) this.#count();
+  }
+}
+
+if (!customElements.get("otsing-search")) customElements.define("otsing-search", OtsingSearch);
