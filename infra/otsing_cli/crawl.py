@@ -13,7 +13,7 @@ from otsing.admin import targets
 from otsing.admin.seeds import SeedCheck
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Order
-from otsing_cli import options, progress, serve
+from otsing_cli import console, options, progress, serve
 from otsing_cli.terminal import counted, say
 
 _NAMED_SEEDS = 50
@@ -54,11 +54,19 @@ def crawl(addresses: Sequence[str], seed_file: Path | None, revisit: bool, **fla
 
 @click.command()
 @serve.address_options
+@console.beside_options
 @_crawl_options
 def up(
-    addresses: Sequence[str], seed_file: Path | None, host: str, port: int, **flags: Any
+    addresses: Sequence[str],
+    seed_file: Path | None,
+    host: str,
+    port: int,
+    console_host: str,
+    console_port: int | None,
+    console_names: Sequence[str],
+    **flags: Any,
 ) -> None:
-    """Crawl and serve together, with the schedules running, until Ctrl-C."""
+    """Crawl, and serve the site and the console, with the schedules running, until Ctrl-C."""
     seeds, installation = targets.all_seeds(addresses, seed_file), options.installation()
     with ExitStack() as stack:
         url = stack.enter_context(serve.site(installation, host, port))
@@ -66,6 +74,11 @@ def up(
         def start() -> None:
             stack.enter_context(installation.tending())
             serve.announce(url)
+            stack.enter_context(
+                console.beside(
+                    installation, url, console_host, console_port, console_names, crawls=False
+                )
+            )
 
         stack.enter_context(suppress(KeyboardInterrupt))
         tick = stack.enter_context(progress.showing(partial(progress.crawling, installation)))

@@ -2,13 +2,14 @@
 
 import shlex
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from otsing.model.errors import OtsingError
-from otsing_cli import options, serve
+from otsing_cli import console, options, serve
 from otsing_cli.terminal import say
 
 _DEFAULT_FOLDER = Path("otsing-demo")
@@ -16,8 +17,11 @@ _DEFAULT_FOLDER = Path("otsing-demo")
 
 @click.command()
 @serve.address_options
+@console.beside_options
 @options.installation_options
-def demo(host: str, port: int) -> None:
+def demo(
+    host: str, port: int, console_host: str, console_port: int | None, console_names: Sequence[str]
+) -> None:
     """Crawl a small bundled web on loopback, then serve the search page.
 
     The demo has its own settings and its own folder: ./otsing-demo, or a new one named by --data.
@@ -48,6 +52,11 @@ def demo(host: str, port: int) -> None:
         stack.enter_context(installation.tending())
         click.echo(_tour(web.TOUR, folder))
         serve.announce(url)
+        stack.enter_context(
+            console.beside(
+                installation, url, console_host, console_port, console_names, crawls=True
+            )
+        )
         serve.wait_for_interrupt()
 
 

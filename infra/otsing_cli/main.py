@@ -20,6 +20,8 @@ _COMMANDS = {
     "up": "crawl",
     "crawl": "crawl",
     "serve": "serve",
+    "console": "console",
+    "users": "users",
     "search": "search",
     "status": "status",
     "why": "status",

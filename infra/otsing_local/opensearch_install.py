@@ -1,6 +1,5 @@
 """Installs OpenSearch and its JDK from conda-forge, once a machine, and configures a server."""
 
-import asyncio
 import json
 import os
 import re
@@ -53,7 +52,7 @@ def ensure(say: Callable[[str], None]) -> Installed:
             shutil.rmtree(installed.prefix, ignore_errors=True)
             umask = os.umask(0o022)  # another user may have to run it
             try:
-                _install(installed.prefix, cache / "packages")
+                _install(installed.prefix, say)
                 (installed.distribution / "plugins").mkdir(exist_ok=True)
             finally:
                 os.umask(umask)
@@ -98,24 +97,11 @@ def make_reachable(folder: Path) -> None:
         folder.chmod(0o755)
 
 
-def _install(prefix: Path, packages: Path) -> None:
-    import rattler
-
-    async def install() -> None:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"opensearch=={VERSION}"],
-            gateway=rattler.Gateway(cache_dir=packages / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
-
+def _install(prefix: Path, say: Callable[[str], None]) -> None:
     try:
-        asyncio.run(install())
-    except Exception as error:  # rattler's exceptions have no base of their own
-        cause = str(error).partition("\n")[0]
+        extras.from_conda([f"opensearch=={VERSION}"], prefix, say=say)
+    except OtsingError as error:
         raise OtsingError(
-            f"Cannot install OpenSearch from conda-forge ({cause}); check the network,"
+            f"Cannot install OpenSearch from conda-forge ({error}); check the network,"
             " or set OTSING_OPENSEARCH_URL to use a server of your own."
         ) from error
-    shutil.rmtree(packages, ignore_errors=True)

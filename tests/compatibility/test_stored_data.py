@@ -23,7 +23,7 @@ from tests.compatibility.installation import NOT_FETCHED, TO_FETCH_AGAIN, http, 
 GIVEN_UP = re.compile(
     r"/rows/host:.*/budgeted is gone"
     r"|/totals/(busy hosts|booked) is gone"
-    r"|/rows/host:[^/]*/1 was 'hosts', and is 'active hosts'"
+    r"|/rows/host:[^/]*/1 was 'hosts', and is '(active|scheduled) hosts'"
 )
 
 

@@ -105,6 +105,7 @@ def test_a_password_typed_for_the_secrets_name_is_not_repeated(load):
         ("https://a.test/staffroom", None),
         ("https://a.test/staff/..%2Fpublic", None),
         ("https://a.test/staff/..;/public", None),
+        ("https://a.test/staff/%252e%252e%20%252fpublic", None),
         ("http://a.test/staff/a", None),
         ("https://a.test:8443/staff/a", None),
     ],

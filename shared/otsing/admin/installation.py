@@ -111,6 +111,8 @@ class Installation(ABC):
             saved = file if whole else settings_store.with_file(rows, saved, file)
         settings = saved.overridden(overrides or {})  # a bad flag stops us before any change
         self.prepare_for(settings)
+        for url in (login.url for login in settings.logins if login.url.startswith("http:")):
+            self._say(f"Warning: the login for {url} is sent over plain http, unencrypted.")
         if file:
             edits = settings_store.console_edits(rows)
             settings_store.apply_file(connections, file, whole=whole)

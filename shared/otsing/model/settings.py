@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic_core import ErrorDetails
 
 from otsing.model import setting_types as kinds
+from otsing.model.document import PUBLIC as PUBLIC
 from otsing.model.errors import OtsingError
 
 MAX_FILE_BYTES = 300_000  # the settings are kept as one row of the table
-PUBLIC = "public"  # the audience that everyone is in
 
 _FETCHES_PER_PAGE = 5  # redirects, errors and noindex pages take the other four
 _SPARE_FETCHES = 200  # so that sitemaps cannot use up a very small budget
@@ -120,9 +120,9 @@ class Login(_Section):
         if not url.startswith(self.url):
             return False
         rest = url.removeprefix(self.url)
-        # Some servers read `..%2F` or `..;` as a step up, which would lead out of the prefix.
-        segments = unquote(rest.partition("?")[0]).replace("\\", "/").split("/")
-        if any(segment.partition(";")[0] == ".." for segment in segments):
+        # Some servers read `..%2F`, `..;` or `%252E%252E` as a step up, out of the prefix.
+        segments = unquote(unquote(rest.partition("?")[0])).replace("\\", "/").split("/")
+        if any(segment.partition(";")[0].strip(" \t\0") == ".." for segment in segments):
             return False
         return self.url.endswith("/") or rest[:1] in ("", "/", "?", "&")
 

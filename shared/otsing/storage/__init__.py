@@ -71,6 +71,7 @@ class Delivery(NamedTuple):
 class Backlog(NamedTuple):
     size: int  # waiting, delayed and in flight
     oldest: float | None = None  # when the oldest not yet failed was sent, if the store knows
+    ready: int = 0  # of `size`, those that could be received now
 
 
 class Queue(Protocol):

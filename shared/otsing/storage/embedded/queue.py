@@ -60,12 +60,12 @@ class SqliteQueue:
         self._each("DELETE FROM messages WHERE id = ?", [(receipt,) for receipt in receipts])
 
     def backlog(self) -> Backlog:
-        [(size, oldest)] = self._database.read(
-            "SELECT count(*), min(sent_at) FILTER (WHERE receives <= 1)"
-            " FROM messages WHERE queue = ?",
-            [self._name],
+        [(size, oldest, ready)] = self._database.read(
+            "SELECT count(*), min(sent_at) FILTER (WHERE receives <= 1),"
+            " count(*) FILTER (WHERE visible_at <= ?) FROM messages WHERE queue = ?",
+            [self._now(), self._name],
         )
-        return Backlog(size, oldest)
+        return Backlog(size, oldest, ready)
 
     # SQS has neither of the following: they serve the local runtime, which is the only consumer.
 
