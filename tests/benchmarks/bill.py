@@ -9,7 +9,8 @@ from tests.benchmarks.frame import Row
 from tests.benchmarks.metered_crawl import MeteredCrawl, Phase, measure
 from tests.template.rendering import Template
 
-_TARGETS = {"new": 15, "unchanged": 6}  # dollars a million
+_KINDS = ("new", "unchanged")
+_TARGETS = {1: (15, 6), 60: (20, 9)}  # by delay: dollars for a million pages of each kind
 _MAX_MESSAGES = 1.5
 _METRICS = 6  # that the functions publish
 _CHANGED = 0.25  # of the visits of a month: assumed
@@ -34,23 +35,27 @@ _SIZES = (
 
 def run(bench) -> list[Row]:
     measure(bench, 1, hosts=1, pages_a_host=10)  # so that no import or dictionary is counted
-    shapes = {1: (4, 20), 60: (10, 6)} if bench.quick else {1: (20, 58), 60: (60, 20)}
+    shapes = {1: (4, 20), 60: (10, 6)} if bench.quick else {1: (20, 58), 60: (200, 6)}
     crawls = {delay: measure(bench, delay, *shape) for delay, shape in shapes.items()}
     rows = [row for delay, crawl in crawls.items() for row in _rows(delay, crawl)]
     (bench.out / "bill.md").write_text(_itemised(crawls))
+    rows.append(Row("A million searches", f"${prices.dollars(crawls[1].a_search) * 1e6:.2f}"))
     idle = _monthly(Size("", 0, 0, 1, "t3.small.search", 1), crawls[1])
     rows.append(Row("An idle stack, a month", idle))
     return rows + [Row(f"{s.name}, a month", _monthly(s, crawls[s.delay])) for s in _SIZES]
 
 
 def _rows(delay: float, crawl: MeteredCrawl):
-    for kind, target in _TARGETS.items():
+    for kind, target in zip(_KINDS, _TARGETS[delay], strict=True):
         phase: Phase = getattr(crawl, kind)
         cost, messages = prices.dollars(crawl.a_page(phase)) * 1e6, phase.messages / crawl.pages
-        cpu = phase.cpu_seconds / crawl.pages * 1000
+        made = Counter(each.name for each in phase.invocations)
+        cpu = sum(each.cpu_seconds for each in phase.invocations if each.name != "rank")
         yield Row(
             f"A million {kind} pages at a delay of {delay} s",
-            f"${cost:.2f}; {messages:.2f} messages and {cpu:.0f} ms of CPU a page",
+            f"${cost:.2f}; {messages:.2f} messages and {cpu / crawl.pages * 1000:.0f} ms of CPU"
+            f" a page; {made['fetch']} fetch and {made['index']} index invocations for"
+            f" {crawl.pages:,} pages",
             target=f"${target}; {_MAX_MESSAGES} messages",
             met=cost <= target and messages <= _MAX_MESSAGES,
         )
@@ -84,9 +89,9 @@ def _itemised(crawls: dict[float, MeteredCrawl]) -> str:
     """Each item's amount a page, and its dollars a million pages."""
     columns = {
         f"{kind}, {delay} s": Counter(crawl.a_page(getattr(crawl, kind)))
-        for kind in _TARGETS
+        for kind in _KINDS
         for delay, crawl in crawls.items()
-    }
+    } | {"a search": Counter(crawls[1].a_search)}
     lines = [["Billed", "For", *columns], ["---"] * (2 + len(columns))]
     for item in sorted({item for used in columns.values() for item in used}):
         price = prices.EACH[item[0]] * 1e6

@@ -88,7 +88,7 @@ def _fill(connections, settings, hosts):
         for n in range(_URLS_A_HOST)
     )
     connections.rows.put_missing(
-        UrlRecord, {r.id: order.placed(r, settings.crawl) for r in records}
+        UrlRecord, {r.id: order.prioritised(r, settings.crawl) for r in records}
     )
     frontier_hosts.wake(connections.rows, names, time.time())
 

@@ -1,30 +1,28 @@
-"""A crawl, a recrawl and an idle spell of the simulated stack, each with its bill."""
+"""A crawl, a recrawl, searches and an idle spell of the simulated stack, each with its bill."""
 
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from unittest.mock import patch
 
 from opensearchpy import OpenSearch
 
 from otsing.admin import seeds
-from otsing.fetch.http import Client
-from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
 from otsing.storage import control
+from otsing.web import events
 from tests.benchmarks import manuals
-from tests.benchmarks.meter import Meter
-from tests.support.aws import moto
 from tests.support.simulated_stack import simulated_stack
 
-# What cannot be measured away from AWS, and so is assumed.
-_WAITS = {"dynamodb": 0.005, "sqs": 0.01, "s3": 0.03, "opensearch": 0.1, "web": 0.3}  # seconds
+# What cannot be measured away from AWS, and so is assumed, beside the simulated stack's waits.
 _LOG_GB_AN_INVOCATION = 1e-6
 _IDLE_POLLS_A_MINUTE = 3 * 5 * 3  # queues, Lambda's pollers on each, long polls of 20 s
 
-_MB_A_PROCESSOR = 1769
+_LOG_GB_A_SEARCH = 0.25e-6  # its line for the search figures
+
 _IDLE_MINUTES = 15
+_QUERIES = ("vacuum", "create index", "write ahead log", "how do I back up a database", "jsonb")
+_SEARCHES_A_QUERY = 4
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Phase:
     link_job: Counter  # likewise
     minutes: float
     messages: int
-    cpu_seconds: float
+    invocations: list
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class MeteredCrawl:
     new: Phase
     unchanged: Phase
     idle: Phase
+    a_search: dict
     bytes: dict[str, float]  # kept for each page
 
     def a_page(self, phase: Phase) -> dict:
@@ -54,24 +53,24 @@ class MeteredCrawl:
 def measure(bench, delay: float, hosts: int, pages_a_host: int) -> MeteredCrawl:
     with (
         manuals.serving(bench, list(_sites(bench, hosts, pages_a_host))) as served,
-        simulated_stack(bench.opensearch_url, bench.prefix()) as stack,
-        _slowed(stack, Client, "get", "web"),
-        _slowed(stack, PageIndex, "write", "opensearch"),
+        simulated_stack(bench.opensearch_url, bench.prefix(), CrawlSize="medium") as stack,
     ):
         connections, settings = stack.connections, Settings().overridden({"delay": delay})
-        meter = Meter()
+        stack.measured = {"dispatch", "fetch", "index", "rank", "search"}
         control.change(connections.rows, saved=settings)
         seeds.add(connections, served.urls)
-        new = _phase(stack, meter, stack.crawl)
+        new = _phase(stack, stack.crawl)
         pages, earlier = connections.index.count(), len(served.hits())
-        kept = {"table": meter.table_bytes, "bucket": meter.bucket_bytes}
+        kept = {"table": stack.aws.dynamodb.stored_bytes, "bucket": stack.aws.s3.stored_bytes}
         kept["volume"] = _index_bytes(connections)
-        idle = _phase(stack, meter, lambda: _idle(stack))
+        idle, a_search = _phase(stack, lambda: _idle(stack)), _a_search(stack)
         stack.time.sleep(settings.crawl.refresh_days * 86_400)
-        unchanged = _phase(stack, meter, stack.crawl)
+        unchanged = _phase(stack, stack.work)
         confirmed = sum(hit.status == 304 for hit in served.hits()[earlier:])
         assert pages == confirmed == hosts * pages_a_host, (pages, confirmed)
-    return MeteredCrawl(pages, new, unchanged, idle, {k: v / pages for k, v in kept.items()})
+        assert not stack.timed_out
+    kept = {store: size / pages for store, size in kept.items()}
+    return MeteredCrawl(pages, new, unchanged, idle, a_search, kept)
 
 
 def _sites(bench, hosts, pages_a_host):
@@ -79,7 +78,8 @@ def _sites(bench, hosts, pages_a_host):
     files = sorted(manuals.root(bench, "postgresql").glob("*.html"))
     files = [file for file in files if file.name not in ("index.html", "bookindex.html")]
     for number in range(hosts):
-        folder, share = bench.folder(), files[number * (pages_a_host - 1) :][: pages_a_host - 1]
+        folder, first = bench.folder(), number * (pages_a_host - 1)
+        share = [files[(first + each) % len(files)] for each in range(pages_a_host - 1)]
         own = "|".join(re.escape(file.name) for file in share)
         outward = re.compile(rf'href="(?!{own}|#|\w+:)')
         for file in share:
@@ -89,16 +89,6 @@ def _sites(bench, hosts, pages_a_host):
         (folder / "index.html").write_text(f"<title>Site {number}</title><ul>{links}</ul>")
         (folder / "robots.txt").write_text("User-agent: *\nDisallow: /private/\n")
         yield folder
-
-
-def _slowed(stack, owner, method, wait):
-    real = getattr(owner, method)
-
-    def waiting(*args, **kwargs):
-        stack.time.sleep(_WAITS[wait])
-        return real(*args, **kwargs)
-
-    return patch.object(owner, method, waiting)
 
 
 def _index_bytes(connections):
@@ -113,43 +103,49 @@ def _index_bytes(connections):
 
 
 def _idle(stack):
-    for _ in range(_IDLE_MINUTES):
-        stack.step()
+    stack.run(_IDLE_MINUTES * 60)
     stack.invoke("rank", {"only_resume": True})
 
 
-def _phase(stack, meter, work) -> Phase:
-    used, job = Counter(), Counter()
+def _a_search(stack):
+    """For the page of results, on a function that is warm."""
 
-    def charge(function, amounts):
-        for name, amount in amounts.items():
+    def search(times):
+        for query in _QUERIES * times:
+            answer = stack.invoke("search", events.get("/", {"q": query}))
+            assert answer["statusCode"] == 200
+
+    search(1)
+    used = _phase(stack, lambda: search(_SEARCHES_A_QUERY)).used
+    searches = len(_QUERIES) * _SEARCHES_A_QUERY
+    fixed = {("API requests", "all"): 1, ("log GB", "figures"): _LOG_GB_A_SEARCH}
+    return {name: amount / searches for name, amount in used.items()} | fixed
+
+
+def _phase(stack, work) -> Phase:
+    used, job, earlier = Counter(), Counter(), len(stack.invocations)
+
+    def bill(amount, what, purpose, function=None):
+        if function := function or stack.invoking:
             # Link analysis takes the same steps for any graph, but writes signals by the page.
-            fixed = function == "rank" and name[1] not in ("signals", "sent by functions")
-            (job if fixed else used)[name] += amount
+            fixed = function == "rank" and purpose not in ("signals", "sent by functions")
+            (job if fixed else used)[what, purpose] += amount
 
-    def aws(call, forward):
-        response = forward(call.body)
-        if stack.invoking:
-            stack.time.sleep(_WAITS[call.service])
-            charge(stack.invoking, meter.count(call, response))
-        return response
-
-    made = stack.invocations = []
-    with moto().intercepting(aws):
-        work()
+    stack.aws.bill = bill
+    work()
+    made = stack.invocations[earlier:]
     for each in made:
-        charge(each.function, _billed(each, stack.function(each.function)["MemorySize"]))
-    minutes = sum(each.function == "dispatch" for each in made)
+        for name, amount in _billed(each, stack.function(each.name)["MemorySize"]).items():
+            bill(amount, *name, each.name)
+    minutes = sum(each.name == "dispatch" for each in made)
     used["SQS requests", "idle polls"] += minutes * _IDLE_POLLS_A_MINUTE
-    cpu_seconds = sum(each.cpu_seconds for each in made if each.function != "rank")
-    return Phase(used, job, minutes, sum(each.messages for each in made), cpu_seconds)
+    return Phase(used, job, minutes, sum(each.messages for each in made), made)
 
 
 def _billed(invocation, memory):
-    seconds = invocation.seconds + invocation.cpu_seconds / min(1, memory / _MB_A_PROCESSOR)
     return {
-        ("Lambda GB-s", invocation.function): seconds * memory / 1024,
-        ("Lambda requests", "all"): 1,
+        ("Lambda GB-s", invocation.name): invocation.seconds * memory / 1024,
+        ("Lambda requests", invocation.name): 1,
         ("log GB", "all"): _LOG_GB_AN_INVOCATION,
         # At these rates a long poll returns with one message; deletes go by tens.
         ("SQS requests", "deliveries"): invocation.messages + math.ceil(invocation.messages / 10),

@@ -8,6 +8,7 @@ EACH = {
     "S3 GETs": 0.40e-6,
     "write units": 0.625e-6,
     "read units": 0.125e-6,
+    "API requests": 3.50e-6,  # API Gateway's REST APIs
     "log GB": 0.50,
 }
 GB_MONTH = {

@@ -91,13 +91,21 @@ def moto() -> Moto:
 @contextmanager
 def on_moto(opensearch_url="", index_prefix="otsing", clock: Clock | None = None):
     """Connections on a new table, bucket and queues. The queues go by `clock`."""
-    clock, clients, name = clock or Clock(), moto().clients, new_name()
-    environ = create_table(clients, name) | create_queues_and_bucket(clients, name)
-    wired = on_aws(environ, clients)
-    with patch("moto.sqs.models.unix_time_millis", lambda: clock.now() * 1000):
+    clock = clock or Clock()
+    with new_resources(clock) as environ:
+        wired = on_aws(environ, moto().clients)
         yield Connections(
             wired.table, wired.bucket, wired.queues, opensearch_url, index_prefix, clock
         )
+
+
+@contextmanager
+def new_resources(clock: Clock):
+    """Yields the variables that name them."""
+    clients, name = moto().clients, new_name()
+    environ = create_table(clients, name) | create_queues_and_bucket(clients, name)
+    with patch("moto.sqs.models.unix_time_millis", lambda: clock.now() * 1000):
+        yield environ
     clients.dynamodb.delete_table(TableName=name)
 
 

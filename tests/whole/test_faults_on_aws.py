@@ -34,8 +34,11 @@ API_FAULTS = (
 
 
 @contextmanager
-def new_installation(opensearch_url, prefix):
-    with simulated_stack(opensearch_url, prefix) as stack, Web(stack.connections.clock.now) as web:
+def new_installation(opensearch_url, prefix, *, on_moto):
+    with (
+        simulated_stack(opensearch_url, prefix, on_moto=on_moto) as stack,
+        Web(stack.connections.clock.now) as web,
+    ):
         small_web.publish(web)
         small_web.set_up(stack.connections, web, DELAY)
         yield stack, web
@@ -43,14 +46,17 @@ def new_installation(opensearch_url, prefix):
 
 @pytest.fixture
 def installation(opensearch_url, index_prefix):
-    with new_installation(opensearch_url, index_prefix) as made:
+    with new_installation(opensearch_url, index_prefix, on_moto=True) as made:
         yield made
 
 
 @pytest.fixture(scope="module")
 def calm(opensearch_url, module_index_prefix):
-    """An undisturbed installation, with every message that it handled and write that it made."""
-    with new_installation(opensearch_url, module_index_prefix) as (stack, web):
+    """An undisturbed installation, with every message that it handled and write that it made.
+
+    It is on the stores in memory and the others are on moto, so each test also compares the two.
+    """
+    with new_installation(opensearch_url, module_index_prefix, on_moto=False) as (stack, web):
         index, delivered = stack.connections.index, []
 
         def note(queue, deliveries):
