@@ -3,7 +3,10 @@
 `interval` is the time until the next round. `"upkeep": false` leaves out the maintenance.
 """
 
+import os
+
 from otsing.connections import Connections
+from otsing.frontier.capacity import Concurrency
 from otsing.frontier.dispatcher import Round, dispatch
 from otsing.model.clock import Deadline
 from otsing.model.errors import IndexDown
@@ -13,7 +16,7 @@ from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.embed_trigger import start_embedding
 from otsing_functions.telemetry import count, logger
 
-_SHARE_OF_TIME = 0.4  # for reading hosts' queues; the rest is for writing and sending the batches
+_SHARE_OF_TIME = 0.7  # no host's queue is read after it; the rest is for the last step's writes
 
 
 def bind(connections: Connections) -> Function:
@@ -37,7 +40,7 @@ def bind(connections: Connections) -> Function:
         done = Round(busy=True)
         if index_up:
             with rows.table.buffered_counters():
-                done = dispatch(rows, queues, event.get("interval", 60), deadline)
+                done = dispatch(rows, queues, event.get("interval", 60), deadline, _concurrency())
         count("RunsDispatched", done.batches)
         return {
             "runs": done.batches,
@@ -48,6 +51,12 @@ def bind(connections: Connections) -> Function:
         }
 
     return run
+
+
+def _concurrency() -> Concurrency | None:
+    """Only a stack has these variables."""
+    fetch, index = (os.environ.get(f"OTSING_{name}_CONCURRENCY") for name in ("FETCH", "INDEX"))
+    return Concurrency(int(fetch), int(index)) if fetch and index else None
 
 
 handler = lambda_handler(bind)

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from otsing.connections import Connections
 from otsing.fetch.fetcher import fetch
+from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.frontier.robots import RobotsFiles
 from otsing.model.messages import FetchBatch
 from otsing.storage import control
@@ -19,22 +20,27 @@ from otsing_functions.telemetry import count
 
 def bind(connections: Connections) -> Function:
     rows, pages, events = connections.rows, connections.pages, connections.queues.pages
-    robots = RobotsFiles(connections.bucket)
+    robots, clock = RobotsFiles(connections.bucket), connections.clock
+    bandwidth = BandwidthMeter(rows, clock)
 
     def work(bodies: Sequence[str]) -> list[BaseException | None]:
         state = control.read(rows)
 
-        def one(body: str) -> Counter[str]:
-            batch = FetchBatch.model_validate_json(body)
-            return fetch(rows, pages, events, robots, state, connections.clock, batch)
+        def one(line: str) -> Counter[str]:
+            batch = FetchBatch.model_validate_json(line)
+            return fetch(rows, pages, events, robots, bandwidth, state, clock, batch)
 
-        with rows.table.buffered_counters(), ThreadPoolExecutor(len(bodies) or 1) as pool:
-            calls = [pool.submit(one, body) for body in bodies]
-        counts = sum((call.result() for call in calls if not call.exception()), Counter[str]())
+        lines = [FetchBatch.lines(body) for body in bodies]
+        with rows.table.buffered_counters(), ThreadPoolExecutor(sum(map(len, lines)) or 1) as pool:
+            calls = [[pool.submit(one, line) for line in message] for message in lines]
+        bandwidth.flush()
+        done = (call.result() for message in calls for call in message if not call.exception())
+        counts = sum(done, Counter[str]())
         count("PagesFetched", counts["fetched"])
         count("FetchErrors", counts["errors"])
         count("BytesFetched", counts["bytes"])
-        return [call.exception() for call in calls]
+        # When a message comes again, its batches that have ended are dropped as stale.
+        return [next(filter(None, (call.exception() for call in each)), None) for each in calls]
 
     def run(event: Event, seconds: float) -> Event:
         return batches.process(event, work)

@@ -1,62 +1,116 @@
 """`crawl.max_per_address`: a host needs one of its IP address's slots for each request.
 
-While an address has no more hosts than slots, each keeps its slot, which costs no write. Once
-there are more, it is `contended`, and a slot is acquired and released around every request.
+Each slot is a row of its own. A host keeps its slot, which costs no write, until another host finds
+none free and marks it `contended`. From then on it is acquired and released around every request.
+The dispatcher sends an address no more than its slots can serve, so few hosts wait for one.
 """
 
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
+from zlib import crc32
 
+from otsing.model.clock import Clock
 from otsing.model.host_record import HostRecord
 from otsing.model.row import Row, stored_as
 from otsing.storage.rows import Rows
 
+_MAX_TRIED = 16  # of an address's slots, by one host
+_RECHECK_SECONDS = 3  # after which a host looks whether the slot that it keeps is contended
+
 
 @dataclass(frozen=True)
-class AddressSlots(Row):
+class AddressSlot(Row):
     kind = "seats"
 
-    # For each host that has a slot, a token that tells this use of it from a later one.
+    # The host that has it, with a token that tells this use from a later one. Rows from before
+    # each slot had its own list several hosts.
     tokens: Annotated[Mapping[str, str], stored_as("tickets")] = field(default_factory=dict)
     contended: Annotated[bool, stored_as("crowded")] = False
 
-    def without(self, tokens: Mapping[str, str]) -> "AddressSlots":
-        left = {host: token for host, token in self.tokens.items() if tokens.get(host) != token}
-        return replace(self, tokens=left)
+
+class _Held(NamedTuple):
+    id: str
+    slot: AddressSlot
+    checked_at: float
 
 
-def acquire(rows: Rows, address: str, host: str, limit: int, now: float) -> str | None:
-    """The token of the host's slot, if it now has one. The host must be leased."""
-    token = uuid.uuid4().hex[:6]
+class ConnectionLimit:
+    """The slots of one host, for the length of one lease."""
 
-    def acquired(old: AddressSlots | None) -> AddressSlots:
-        slots = old or AddressSlots()
-        others = {name: theirs for name, theirs in slots.tokens.items() if name != host}
-        if len(others) >= limit:
-            return AddressSlots(others, contended=True)
-        if host in slots.tokens and not slots.contended:
-            return slots
-        return replace(slots, tokens={**others, host: token})
+    def __init__(self, rows: Rows, host: str, limit: int, clock: Clock) -> None:
+        self._rows, self._host, self._limit, self._now = rows, host, limit, clock.now
+        self._held: dict[str, _Held] = {}  # by address
 
-    slots = rows.change(AddressSlots, address, acquired) or AddressSlots()
-    if host not in slots.tokens:
-        # A holder with no lease is not fetching, so its slot is free. If it has been leased since
-        # we read its row, it has acquired a new token, which `without` leaves in place.
-        holders = rows.get_many(HostRecord, slots.tokens.keys()).values()
-        idle = {each.name: slots.tokens[each.name] for each in holders if not each.is_leased(now)}
-        if idle:
-            freed = rows.change(
-                AddressSlots, address, lambda old: acquired(old and old.without(idle))
-            )
-            slots = freed or slots
-    return slots.tokens.get(host)
+    def acquire(self, address: str) -> bool:
+        """Whether the host now has a slot."""
+        held = self._held.get(address)
+        if held and self._now() < held.checked_at + _RECHECK_SECONDS:
+            return True
+        self._held.pop(address, None)
+        ids = self._ids(address)
+        likeliest = self._read([held.id] if held else ids[:1])
+        if self._take_one(address, {id: x for id, x in likeliest.items() if self._is_ours(x)}):
+            return True
+        slots = self._read(ids)
+        return (
+            self._take_one(address, {id: x for id, x in slots.items() if self._is_ours(x)})
+            or self._take_one(address, {id: x for id, x in slots.items() if not x.tokens})
+            or self._take_one(address, self._abandoned(slots))
+        )
 
+    def release(self, address: str) -> None:
+        id, slot, _ = self._held[address]
+        if slot.contended:
+            del self._held[address]
+            free = AddressSlot(contended=True)
+            self._rows.change(AddressSlot, id, lambda old: free if old == slot else old)
 
-def release(rows: Rows, address: str, host: str, token: str) -> None:
-    rows.change(
-        AddressSlots,
-        address,
-        lambda old: old.without({host: token}) if old and old.contended else old,
-    )
+    def _ids(self, address: str) -> list[str]:
+        """Each host starts at a slot of its own choice, so that they seldom meet."""
+        first, count = crc32(self._host.encode()), min(self._limit, _MAX_TRIED)
+        numbers = ((first + step) % self._limit for step in range(count))
+        return [f"{address} {number}" if number else address for number in numbers]
+
+    def _read(self, ids: list[str]) -> dict[str, AddressSlot]:
+        found = self._rows.get_many(AddressSlot, ids)
+        return {id: found.get(id, AddressSlot()) for id in ids}
+
+    def _is_ours(self, slot: AddressSlot) -> bool:
+        return slot.tokens.keys() == {self._host}
+
+    def _take_one(self, address: str, slots: Mapping[str, AddressSlot]) -> bool:
+        for id, seen in slots.items():
+            is_kept = self._is_ours(seen) and not seen.contended
+            if slot := seen if is_kept else self._take(id, seen):
+                self._held[address] = _Held(id, slot, self._now())
+                return True
+        return False
+
+    def _take(self, id: str, seen: AddressSlot) -> AddressSlot | None:
+        """The slot as ours, unless it has changed since it was `seen`."""
+        ours = replace(seen, tokens={self._host: uuid.uuid4().hex[:6]})
+        found = self._rows.change(
+            AddressSlot, id, lambda old: ours if (old or AddressSlot()) == seen else old
+        )
+        return ours if found == ours else None
+
+    def _abandoned(self, slots: Mapping[str, AddressSlot]) -> dict[str, AddressSlot]:
+        """The slots whose holders have no lease, and so are not fetching.
+
+        They are marked first. A holder that is leased after we have read its row then sees the
+        mark, and writes a new token, which makes `_take` fail.
+        """
+
+        def marked(old: AddressSlot | None) -> AddressSlot:
+            return replace(old or AddressSlot(), contended=True)
+
+        unmarked = [id for id, slot in slots.items() if not slot.contended]
+        changed = self._rows.change_many(AddressSlot, dict.fromkeys(unmarked, marked))
+        slots = {id: changed.get(id) or slot for id, slot in slots.items()}
+        others = {name for slot in slots.values() for name in slot.tokens} - {self._host}
+        now = self._now()
+        holders = self._rows.get_many(HostRecord, others).values()
+        leased = {holder.name for holder in holders if holder.is_leased(now)}
+        return {id: slot for id, slot in slots.items() if leased.isdisjoint(slot.tokens)}

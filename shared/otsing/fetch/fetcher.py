@@ -9,8 +9,9 @@ from otsing.fetch import lease
 from otsing.fetch.http import FetchError, FetchRequest, FetchResponse
 from otsing.fetch.robots_txt import RobotsTxt
 from otsing.fetch.session import HostSession, OutOfTime
-from otsing.frontier import freshness, robots, scope, watchlist
+from otsing.frontier import freshness, robots, scope
 from otsing.frontier.admission import Admission, SeenUrls
+from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.frontier.outcomes import Outcomes
 from otsing.frontier.robots import RobotsFiles, RobotsRecord
 from otsing.model import media, urls
@@ -32,6 +33,7 @@ def fetch(
     pages: PageStore,
     events: Queue,
     robots_files: RobotsFiles,
+    bandwidth: BandwidthMeter,
     state: Control,
     clock: Clock,
     batch: FetchBatch,
@@ -44,7 +46,7 @@ def fetch(
     if not (host := lease.take(rows, batch, crawl, clock)):
         return Counter()
 
-    session = HostSession(rows, host, settings, clock)
+    session = HostSession(rows, host, settings, clock, bandwidth)
     admission = Admission(rows, robots_files, SeenUrls(), settings, clock)
     robots_txt = RobotsTxt(rows, robots_files, admission, session, settings.robot.name, clock)
     outcomes = Outcomes(rows, pages, events, settings)
@@ -65,8 +67,7 @@ def fetch(
                     new += not record.stored
     finally:
         counts = outcomes.writer.take_counts(host.name)
-        host = lease.release(rows, replace(session.host, last_batch_new=new), counts, clock.now())
-    watchlist.note(rows, host, crawl)
+        lease.release(rows, replace(session.host, last_batch_new=new), counts, clock.now())
     return fetcher.counts + Counter(bytes=session.client.downloaded)
 
 

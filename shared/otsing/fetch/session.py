@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 
-from otsing.fetch import connection_limit, lease
+from otsing.fetch import lease
+from otsing.fetch.connection_limit import ConnectionLimit
 from otsing.fetch.http import Client, FetchError, FetchRequest, FetchResponse
-from otsing.frontier import addresses, bandwidth
+from otsing.frontier import addresses
 from otsing.frontier.addresses import Route
+from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR, Clock
 from otsing.model.host_record import HostRecord
@@ -29,10 +31,19 @@ class OutOfTime(Exception):
 
 
 class HostSession:
-    def __init__(self, rows: Rows, host: HostRecord, settings: Settings, clock: Clock) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        host: HostRecord,
+        settings: Settings,
+        clock: Clock,
+        bandwidth: BandwidthMeter,
+    ) -> None:
         self.host = host  # with what these requests have shown
         self.client = Client(settings.robot.user_agent, settings.crawl.timeout, host.cookies)
         self._rows, self._clock, self._settings = rows, clock, settings
+        self._bandwidth = bandwidth
+        self._slots = ConnectionLimit(rows, host.name, settings.crawl.max_per_address, clock)
         self._last_start = clock.now() + lease.STARTING_SECONDS
         self._resolved: dict[str, list[str]] = {}
 
@@ -68,14 +79,14 @@ class HostSession:
     def _send(self, request: FetchRequest, address: str, port: int) -> FetchResponse | FetchError:
         crawl = self._settings.crawl
         self._wait_until(self.host.ready_at(crawl))
-        while (free_at := bandwidth.free_at(self._rows, crawl)) > self._clock.now():
+        while (free_at := self._bandwidth.free_at(crawl)) > self._clock.now():
             self._wait_until(free_at)
         with self._connection_to(address):
             self._wait_until(0)  # raises if waiting for the connection has used up the lease
             started, before = self._clock.now(), self.client.downloaded
             result = self.client.get(request, address, port, reuse=not self.host.delay(crawl))
             self.host = _after_request(self.host, result, started, self._clock.now(), crawl)
-        bandwidth.spend(self._rows, crawl, self.client.downloaded - before, started)
+        self._bandwidth.spend(crawl, self.client.downloaded - before, started)
         if isinstance(result, FetchResponse):
             self._remember(result)
         return result
@@ -98,17 +109,14 @@ class HostSession:
 
     @contextmanager
     def _connection_to(self, address: str) -> Iterator[None]:
-        rows, name, limit = self._rows, self.host.name, self._settings.crawl.max_per_address
         pause = 0.002
-        while not (
-            token := connection_limit.acquire(rows, address, name, limit, self._clock.now())
-        ):
+        while not self._slots.acquire(address):
             self._wait_until(self._clock.now() + pause)
             pause = min(pause * 2, 0.25)
         try:
             yield
         finally:
-            connection_limit.release(rows, address, name, token)
+            self._slots.release(address)
 
 
 def allowed_addresses(

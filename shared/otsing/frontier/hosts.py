@@ -4,16 +4,26 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from otsing.model import urls
-from otsing.model.host_record import ACTIVE_HOSTS, IDLE_HOSTS, Activity, HostName, HostRecord
+from otsing.model.host_record import (
+    ACTIVE_HOSTS,
+    IDLE_HOSTS,
+    SCHEDULED_HOSTS,
+    Activity,
+    HostName,
+    HostRecord,
+)
 from otsing.model.row import IndexKey, Row, sortable_time
 from otsing.model.url_record import UrlRecord
 from otsing.storage.rows import Change, Rows, Update
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
+
+MAX_DUE = 5000  # hosts that one round looks at
 
 CountChanges = Mapping[str, Counter[str]]  # by host: what to add to `HostRecord.counts`
 
@@ -31,24 +41,31 @@ class DomainHost(Row):
         return IndexKey(f"domain:{self.domain}", self.name)
 
 
-def due(rows: Rows, now: float, limit: int) -> list[HostRecord]:
+def due(rows: Rows, now: float) -> list[str]:
     """The hosts whose queues should be read now, those that have waited longest first."""
     before = sortable_time(now) + "~"
-    found = {
-        host.name: host
-        for partition in (ACTIVE_HOSTS, IDLE_HOSTS)
-        for host in rows.query(HostRecord, partition, before=before, limit=limit)[0]
-    }
-    return sorted(found.values(), key=lambda host: host.wake_at)[:limit]
+    listed = sorted(
+        entry.sort_key
+        for partition in (SCHEDULED_HOSTS, ACTIVE_HOSTS, IDLE_HOSTS)
+        for entry in rows.table.query(partition, before=before, limit=MAX_DUE)
+    )
+    return list(dict.fromkeys(sort_key.partition(" ")[2] for sort_key in listed))[:MAX_DUE]
 
 
 def active(rows: Rows) -> Iterator[HostRecord]:
     """The hosts with work that is due, queued or leased."""
-    return rows.walk(HostRecord, ACTIVE_HOSTS)
+    return chain(with_batches(rows), rows.walk(HostRecord, ACTIVE_HOSTS))
+
+
+def with_batches(rows: Rows) -> Iterator[HostRecord]:
+    """No more than the fetchers can serve in a few minutes, however many hosts are waiting."""
+    return rows.walk(HostRecord, SCHEDULED_HOSTS)
 
 
 def any_active(rows: Rows) -> bool:
-    return bool(rows.table.query(ACTIVE_HOSTS, limit=1))
+    # A host may move either way between two queries, but hardly there and back between three.
+    partitions = (ACTIVE_HOSTS, SCHEDULED_HOSTS, ACTIVE_HOSTS)
+    return any(rows.table.query(partition, limit=1) for partition in partitions)
 
 
 def any_known(rows: Rows) -> bool:

@@ -35,22 +35,34 @@ class Selection:
         return [record for record in mixed if record][: self.room]
 
 
+class _QueueHead:
+    """The first URLs of each part of a host's queue. One query lists all of a short one."""
+
+    def __init__(self, rows: Rows, host: HostRecord, count: int) -> None:
+        self._rows, self._partition = rows, host_queue(host.name)
+        self._sent = {prefix for batch in host.batches for prefix in batch.prefixes()}
+        limit, end = count + len(self._sent), UrlState.SCHEDULED.end
+        self._head = rows.table.query(self._partition, before=end, limit=limit)
+        self._listed_until = self._head[-1].sort_key if len(self._head) == limit else end
+
+    def first(self, state: UrlState, count: int, before: str = "") -> list[UrlRecord]:
+        """Those that have not been sent."""
+        limit, end = count + len(self._sent), before or state.end
+        listed = [entry for entry in self._head if state < entry.sort_key < end]
+        if len(listed) < limit and self._listed_until < end:
+            listed = self._rows.table.query(self._partition, after=state, before=end, limit=limit)
+        ids = [key.partition(":")[2] for key, _ in listed]
+        ids = [id for id in ids if id[:ID_PREFIX_LENGTH] not in self._sent][:count]
+        found = self._rows.get_many(UrlRecord, ids)
+        return [found[id] for id in ids if id in found and found[id].state is state]
+
+
 def of_host(
     rows: Rows, host: HostRecord, room: int, crawl: CrawlSettings, now: float, parsed_until: float
 ) -> Selection:
     """`parsed_until`: every page fetched before then has had its links admitted."""
-    sent = {prefix for batch in host.batches for prefix in batch.prefixes()}
-
-    def first(state: UrlState, count: int, before: str = "") -> list[UrlRecord]:
-        listed = rows.table.query(
-            host_queue(host.name), after=state, before=before or state.end, limit=count + len(sent)
-        )
-        ids = [key.partition(":")[2] for key, _ in listed]
-        ids = [id for id in ids if id[:ID_PREFIX_LENGTH] not in sent][:count]
-        found = rows.get_many(UrlRecord, ids)
-        return [found[id] for id in ids if id in found and found[id].state is state]
-
     count = max(room, 1)  # even with no room, it matters whether there is work
+    first = _QueueHead(rows, host, count).first
     revisits = first(UrlState.DUE_NOW, count)
     if len(revisits) < count:
         until_now = UrlState.SCHEDULED + sortable_time(now) + "~"

@@ -1,6 +1,6 @@
 """The few hosts that `status` names, kept as the crawl goes so that it need not read them all."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from otsing.model.clock import DAY
@@ -28,15 +28,18 @@ def days_to_visit(host: HostRecord, crawl: CrawlSettings) -> float:
     return seconds / DAY * 7 / len(set(crawl.days))
 
 
-def note(rows: Rows, host: HostRecord, crawl: CrawlSettings) -> None:
-    def change(old: Watchlist | None) -> Watchlist:
-        seen = old or Watchlist()
-        return Watchlist(
-            _with(seen.slowest, host.name, max(host.answer_seconds, _QUICK_SECONDS)),
-            _with(seen.largest, host.name, days_to_visit(host, crawl)),
-        )
+def note(rows: Rows, hosts: Iterable[HostRecord], crawl: CrawlSettings) -> None:
+    """For the dispatcher, which reads every host that has been fetched from, and has no rival."""
+    answering = [host for host in hosts if host.answer_seconds]
 
-    if host.answer_seconds:
+    def change(old: Watchlist | None) -> Watchlist:
+        slowest, largest = (old.slowest, old.largest) if old else ({}, {})
+        for host in answering:
+            slowest = _with(slowest, host.name, max(host.answer_seconds, _QUICK_SECONDS))
+            largest = _with(largest, host.name, days_to_visit(host, crawl))
+        return Watchlist(slowest, largest)
+
+    if answering:
         rows.change(Watchlist, _ID, change)
 
 

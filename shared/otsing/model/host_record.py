@@ -11,7 +11,8 @@ from pydantic import ConfigDict
 from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 from otsing.model.settings import CrawlSettings
 
-# The two partitions of the hosts, each in the order of `wake_at`.
+# The partitions of the hosts, each in the order of `wake_at`.
+SCHEDULED_HOSTS = "scheduled hosts"  # active, and with batches
 ACTIVE_HOSTS = "active hosts"
 IDLE_HOSTS = "hosts"
 
@@ -128,7 +129,8 @@ class HostRecord(Row):
         return replace(self, batches=tuple(kept))
 
     def index_key(self) -> IndexKey:
-        partition = IDLE_HOSTS if self.activity is Activity.IDLE else ACTIVE_HOSTS
+        waiting = IDLE_HOSTS if self.activity is Activity.IDLE else ACTIVE_HOSTS
+        partition = SCHEDULED_HOSTS if self.batches else waiting
         return IndexKey(partition, f"{sortable_time(self.wake_at)} {self.name}")
 
     def counters(self) -> Mapping[str, int]:

@@ -28,11 +28,22 @@ class _Body(BaseModel):
 
 
 class FetchBatch(_Body):
-    """On the frontier queue: a few URLs of one host, to be fetched one after another."""
+    """A few URLs of one host, to be fetched one after another.
+
+    A message of the frontier queue has one on each line, and they are fetched side by side.
+    """
 
     host: str
     id: str  # of the host row's `ScheduledBatch`
     urls: tuple[str, ...]
+
+    @classmethod
+    def joined(cls, batches: Iterable[Self], delay: float = 0.0) -> Message:
+        return Message("\n".join(batch.model_dump_json() for batch in batches), delay)
+
+    @staticmethod
+    def lines(body: str) -> list[str]:
+        return body.split("\n")
 
 
 class _PagesTask(_Body):

@@ -61,7 +61,9 @@ class SqsQueue:
                 "ApproximateNumberOfMessagesNotVisible",
             ],
         )["Attributes"]
-        return Backlog(sum(map(int, counts.values())))
+        return Backlog(
+            sum(map(int, counts.values())), ready=int(counts["ApproximateNumberOfMessages"])
+        )
 
     def _receive(self, limit: int, visibility: int) -> list[Delivery]:
         answer = self._clients.sqs.receive_message(

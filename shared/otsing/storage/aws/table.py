@@ -15,7 +15,7 @@ from otsing.storage.aws.clients import Clients
 from otsing.storage.aws.totals import Totals
 
 INDEX_NAME = "lanes"
-_WRITERS = 8  # BatchWriteItem takes no conditions, so writes go singly, side by side
+_WRITERS = 16  # BatchWriteItem takes no conditions, so writes go singly, side by side
 
 
 class DynamoTable:
@@ -29,6 +29,12 @@ class DynamoTable:
         return {key: Item(item["data"]["S"], items.version_of(item)) for key, item in found.items()}
 
     def put(self, writes: Sequence[Write]) -> set[str]:
+        if len(writes) == 1:  # as most are, and a thread costs more than it saves
+            [write] = writes
+            if not self._apply(write):
+                return {write.key}
+            self._totals.add(write.counters)
+            return set()
         with ThreadPoolExecutor(_WRITERS) as pool:
             outcomes = [(write, pool.submit(self._apply, write)) for write in writes]
         counters: Counter[str] = Counter()
