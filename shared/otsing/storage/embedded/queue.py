@@ -63,7 +63,7 @@ class SqliteQueue:
         [(size, oldest, ready)] = self._database.read(
             "SELECT count(*), min(sent_at) FILTER (WHERE receives <= 1),"
             " count(*) FILTER (WHERE visible_at <= ?) FROM messages WHERE queue = ?",
-            [self._now(), self._name],
+            [self._clock(), self._name],
         )
         return Backlog(size, oldest, ready)
 
