@@ -79,5 +79,6 @@ def _tour(queries: dict[str, str], folder: Path) -> str:
     return (
         f"\nQueries to try:\n{lines}\n\n"
         "The sites exist only for the robot, so open a result by its cached copy.\n"
+        "The search box for other sites is at /widget.\n"
         f"Other commands work on the demo too: otsing --data {shlex.quote(str(folder))} status\n"
     )
