@@ -2,16 +2,20 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 
 from otsing.admin.installation import Installation, no_tick
-from otsing.model.errors import OtsingError
+from otsing.console.display import moment
+from otsing.model.errors import IndexDown, OtsingError
 
 PATIENCE_SECONDS = 15
 
 _KEPT_FAILURES = 5
+_RETRY_SECONDS = 5
 
 
 class Background:
@@ -48,12 +52,19 @@ class Background:
 
     def _keep_crawling(self) -> None:
         self._installation.expect_crawl()
+        while not self._has_index():  # later outages are the crawl's own to wait for
+            time.sleep(_RETRY_SECONDS)
         self._installation.keep_crawling(no_tick)
+
+    def _has_index(self) -> bool:
+        with suppress(IndexDown):
+            return bool(self._installation.connections())
+        return False
 
     def _report(self, future: Future[object], heading: str) -> None:
         def note(done: Future[object]) -> None:
             if error := done.exception():
-                self.failures.append(f"{heading}. {error}")
+                self.failures.append(f"{moment(time.time())}: {heading}. {error}")
                 if not isinstance(error, OtsingError):
                     logging.getLogger(__name__).error(heading, exc_info=error)
 

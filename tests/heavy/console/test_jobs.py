@@ -108,6 +108,9 @@ def test_a_failed_query_gets_a_synonym_in_two_clicks(page, search):
     press(page, "Add synonym")
     expect(page.locator("#found")).to_contain_text(f"{SITE}/canteen")
     wait_until(lambda: search("cafeteria"))
+    follow(page, "Searches")
+    expect(page.get_by_role("row", name="cafeteria").first).to_contain_text("Has a synonym")
+    follow(page, "cafeteria")
     press(page, "Remove")
     shows(page, "Nothing is found")
 

@@ -31,14 +31,17 @@ _COLUMNS = {
 
 @blueprint.get("/searches")
 def show() -> str:
-    days = _days()
+    days, saved = _days(), settings.saved(installation())
+    mended = {x.casefold(): "Has a synonym" for group in saved.search.synonyms for x in group}
+    mended |= {x.casefold(): "Has a pin" for pin in saved.search.pins for x in pin.queries}
     return render_template(
         "searches.html",
         days=days,
         periods=_PERIODS,
         failed=reports.no_results(installation(), days=days, limit=PAGE_SIZE),
         top=reports.searches(installation(), days=days, limit=PAGE_SIZE),
-        is_recording=settings.saved(installation()).analytics.keep_days > 0,
+        mended=mended,
+        is_recording=saved.analytics.keep_days > 0,
     )
 
 
