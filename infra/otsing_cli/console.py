@@ -10,7 +10,7 @@ import click
 from otsing.model.errors import OtsingError
 from otsing_cli import options, serve
 from otsing_cli.options import F
-from otsing_cli.terminal import leave, say
+from otsing_cli.terminal import say
 
 if TYPE_CHECKING:
     from otsing.admin.installation import Installation
@@ -76,7 +76,6 @@ def console(host: str, port: int, names: Sequence[str]) -> None:
         with installation.tending():
             _announce(running, url, " (Ctrl-C stops it)")
             serve.wait_for_interrupt()
-    leave(0)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def test_the_overview_puts_trouble_first_and_pauses(page, otsing):
     assert "paused" in otsing.status()["rest"]
     press(page, "Resume the crawl")
     assert otsing.status()["rest"] is None
-    follow(page, "Log")
+    page.get_by_role("link", name="Log", exact=True).click()
     expect(page.get_by_role("row", name="Paused the crawl")).to_contain_text("editor")
 
 
