@@ -57,10 +57,20 @@ Parameters:
     Default: athena
     AllowedValues: [athena, duckdb]
   CrawlSize:
-    Description: Caps the fetch, index and embed functions at work at once, as Mappings shows.
+    Description: Caps the functions of a crawl that are at work at once, as Mappings shows.
     Type: String
     Default: small
     AllowedValues: [small, medium, large]
+  Rendering:
+    Description: Adds the function that opens scripted pages in Chromium. Give it to `sam build` too.
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
+  Ocr:
+    Description: Adds the function that reads scans with Tesseract. Give it to `sam build` too.
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
   SearchConcurrency:
     Description: Concurrency reserved for search, and its cap. 0 reserves none, as new accounts must.
     Type: Number
@@ -115,9 +125,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2, Embed: "2" }
-    medium: { Fetch: 50, Index: 4, Embed: "8" }
-    large: { Fetch: 300, Index: 16, Embed: "32" }
+    small: { Fetch: 4, Index: 2, Embed: "2", Extract: "1" }
+    medium: { Fetch: 50, Index: 4, Embed: "8", Extract: "8" }
+    large: { Fetch: 300, Index: 16, Embed: "32", Extract: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -127,6 +137,8 @@ Conditions:
   HasTwoZones:
     !Or [!Equals [!Ref OpenSearchInstanceCount, "2"], !Equals [!Ref OpenSearchInstanceCount, "4"]]
   UsesAthena: !Equals [!Ref LinkEngine, athena]
+  Renders: !Equals [!Ref Rendering, "true"]
+  ReadsScans: !Equals [!Ref Ocr, "true"]
   ReservesSearch: !Not [!Equals [!Ref SearchConcurrency, "0"]]
   SendsEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasRobotSubnets: !Not [!Equals [!Ref RobotSubnets, ""]]
@@ -318,6 +330,9 @@ Resources:
           OTSING_INDEX_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Index]
           OTSING_EMBED_FUNCTION: !Ref EmbedFunction
           OTSING_EMBED_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Embed]
+          OTSING_RENDER_FUNCTION: !If [Renders, !Ref RenderFunction, ""]
+          OTSING_OCR_FUNCTION: !If [ReadsScans, !Ref OcrFunction, ""]
+          OTSING_EXTRACT_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Extract]
       EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
       Events:
         EachMinute:
@@ -338,7 +353,10 @@ Resources:
               Resource: !GetAtt Bucket.Arn
             - Effect: Allow
               Action: lambda:InvokeFunction
-              Resource: !GetAtt EmbedFunction.Arn
+              Resource:
+                - !GetAtt EmbedFunction.Arn
+                - !If [Renders, !GetAtt RenderFunction.Arn, !Ref AWS::NoValue]
+                - !If [ReadsScans, !GetAtt OcrFunction.Arn, !Ref AWS::NoValue]
 
   FetchFunction:
     Type: AWS::Serverless::Function
@@ -498,6 +516,72 @@ Resources:
               Action: sqs:SendMessage*
               Resource: !GetAtt ChoresQueue.Arn
 
+  # The next two are x86-64, which is all that npm's build of Chromium comes for. Their programs
+  # are large, so `sam build` fetches them only if it is given the parameter.
+  RenderFunction:
+    Type: AWS::Serverless::Function
+    Condition: Renders
+    Metadata:
+      BuildMethod: makefile
+      ContextPath: .
+      WorkingDirectory: .
+      SkipBuild: !If [Renders, false, true]
+    Properties:
+      Description: Opens the pages that scripts draw in Chromium
+      CodeUri: functions
+      Handler: otsing_functions.render.handler
+      Architectures: [x86_64]
+      MemorySize: 2048
+      EphemeralStorage: { Size: 1024 }
+      Timeout: 900
+      LoggingConfig: { LogGroup: !Ref RenderLogs }
+      Environment: *logins
+      VpcConfig: *robot-network
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
+      Policies:
+        - !Ref WriteTablePolicy
+        - !Ref ReadLoginsPolicy
+        - Statement:
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/robots/*"]
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
+            - Effect: Allow
+              Action: sqs:SendMessage*
+              Resource: !GetAtt PagesQueue.Arn
+
+  OcrFunction:
+    Type: AWS::Serverless::Function
+    Condition: ReadsScans
+    Metadata:
+      BuildMethod: makefile
+      ContextPath: .
+      WorkingDirectory: .
+      SkipBuild: !If [ReadsScans, false, true]
+    Properties:
+      Description: Reads scanned PDF pages with Tesseract
+      CodeUri: functions
+      Handler: otsing_functions.ocr.handler
+      Architectures: [x86_64]
+      MemorySize: 1769 # one whole processor
+      Timeout: 900
+      LoggingConfig: { LogGroup: !Ref OcrLogs }
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
+      Policies:
+        - !Ref WriteTablePolicy
+        - Statement:
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/pages/*
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt Bucket.Arn
+            - Effect: Allow
+              Action: sqs:SendMessage*
+              Resource: !GetAtt PagesQueue.Arn
+
   RankFunction:
     Type: AWS::Serverless::Function
     Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
@@ -593,6 +677,7 @@ Resources:
                 - !Sub ${Bucket.Arn}/dictionaries/*
                 - !Sub ${Bucket.Arn}/models/*
                 - !Sub ${Bucket.Arn}/site/*
+                - !Sub ${Bucket.Arn}/documents/*
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -843,6 +928,16 @@ Resources:
     Type: AWS::Logs::LogGroup
     Properties: { RetentionInDays: !Ref LogRetentionDays }
 
+  RenderLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: Renders
+    Properties: { RetentionInDays: !Ref LogRetentionDays }
+
+  OcrLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: ReadsScans
+    Properties: { RetentionInDays: !Ref LogRetentionDays }
+
   RankLogs:
     Type: AWS::Logs::LogGroup
     Properties: { RetentionInDays: !Ref LogRetentionDays }
@@ -950,6 +1045,38 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  RenderAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: Renders
+    Properties:
+      AlarmDescription: The render function keeps failing, so no page is rendered. See its log.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref RenderFunction }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  OcrAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: ReadsScans
+    Properties:
+      AlarmDescription: The OCR function keeps failing, so no scan is read. See its log.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref OcrFunction }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   FrontierDeadAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1040,6 +1167,8 @@ Resources:
           {"type": "metric", "width": 8, "properties": {"title": "Pages", "stat": "Sum", "region": "${AWS::Region}", "metrics": [
             ["Otsing", "PagesFetched", "service", "${AWS::StackName}"],
             ["Otsing", "FetchErrors", "service", "${AWS::StackName}"],
+            ["Otsing", "PagesRendered", "service", "${AWS::StackName}"],
+            ["Otsing", "ScansRead", "service", "${AWS::StackName}"],
             ["Otsing", "PagesEmbedded", "service", "${AWS::StackName}"],
             ["Otsing", "PagesIndexed", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Bytes fetched", "stat": "Sum", "region": "${AWS::Region}", "metrics": [
@@ -1094,6 +1223,8 @@ Outputs:
   RankFunction: { Value: !Ref RankFunction }
   CatalogueFunction: { Value: !Ref CatalogueFunction }
   SearchFunction: { Value: !Ref SearchFunction }
+  RenderFunction: { Condition: Renders, Value: !Ref RenderFunction }
+  OcrFunction: { Condition: ReadsScans, Value: !Ref OcrFunction }
   OpenSearchUrl:
     Value: !If
       - MakesDomain

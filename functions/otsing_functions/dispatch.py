@@ -14,6 +14,7 @@ from otsing.model.url_record import count_due
 from otsing.process import history, maintenance
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.embed_trigger import start_embedding
+from otsing_functions.extraction_trigger import start_extraction
 from otsing_functions.telemetry import count, logger
 
 _SHARE_OF_TIME = 0.7  # no host's queue is read after it; the rest is for the last step's writes
@@ -32,11 +33,12 @@ def bind(connections: Connections) -> Function:
                 index_up = False
             maintenance.start_tasks(rows, queues.tasks, clock.now())
             start_embedding(rows, clock.now())
+            queued = start_extraction(rows, queues.tasks, clock.now())
             totals = rows.table.totals()
             count("UrlsDue", count_due(totals, clock.now()))
             history.record(rows, totals, clock.now())
             # Read before the hosts, since a message that ends in between may have woken one.
-            queued = bool(queues.pages.backlog().size or queues.tasks.backlog().size)
+            queued |= bool(queues.pages.backlog().size or queues.tasks.backlog().size)
         done = Round(busy=True)
         if index_up:
             with rows.table.buffered_counters():

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from infra.aws import programs
 from infra.aws.interpreter import VERSION
 from infra.aws.needs import needs_of
 from otsing.analysis import dictionaries
@@ -35,6 +36,7 @@ def build(function: str, folder: Path, python: str, architecture: str = "arm64")
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
     _compile(folder, python)
+    programs.add(function, folder)
     if (size := size_of(folder)) > MAX_BYTES:
         sys.exit(f"The {function} bundle has {size:,} bytes, more than Lambda takes; import less.")
 

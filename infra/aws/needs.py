@@ -7,10 +7,17 @@ from importlib.metadata import packages_distributions
 
 import grimp
 
+from otsing.model.media import FILE_FORMATS
+
 OURS = ("otsing", "otsing_functions")
 
+# What a module loads or runs by name, which its imports do not show.
+_BY_NAME = {
+    "otsing.parse.registry": {f"otsing.parse.{each.module}" for each in FILE_FORMATS},
+    "otsing.parse.office": {"otsing.parse.office.reader"},
+}
 # Imported only on a path that the function never takes.
-_NEVER_ON_AWS = ("otsing.storage.embedded",)
+_NEVER_ON_AWS = ("otsing.storage.embedded", "rattler")
 _WRITING = ("otsing.index.source", "otsing.analysis.dictionary_builder")
 _NEVER_IN = {
     "fetch": ("otsing.index",),
@@ -18,6 +25,8 @@ _NEVER_IN = {
     "dispatch": _WRITING,  # these two write no documents
     "search": (*_WRITING, "trafilatura"),  # a cached copy needs no main text
     "embed": ("otsing.index",),
+    "render": ("otsing.index",),
+    "ocr": ("otsing.index",),
 }
 
 
@@ -46,6 +55,7 @@ def needs_of(function: str) -> Needs:
         else:
             modules.add(name)
             waiting |= _graph().find_modules_directly_imported_by(name)
+            waiting |= _BY_NAME.get(name, set())
             if package := name.rpartition(".")[0]:
                 waiting.add(package)
     return Needs(frozenset(modules), frozenset(libraries))

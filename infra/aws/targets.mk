@@ -12,6 +12,9 @@ $(AWS_BUILD)/python/.installed: infra/aws/interpreter.py | install
 build-%Function: $(AWS_BUILD)/python/.installed
 	$(BIN)/python -m infra.aws.bundle $* "$(ARTIFACTS_DIR)" $(LAMBDA_PYTHON) $(OTSING_ARCHITECTURE)
 
+# Their programs are x86-64, and so they are on every machine.
+build-RenderFunction build-OcrFunction: override OTSING_ARCHITECTURE := x86_64
+
 # Each tool has an environment of its own, since their pins disagree with ours.
 $(AWS_BUILD)/%/.installed: infra/aws/tools/%.txt $(AWS_BUILD)/python/.installed
 	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON) $(@D)

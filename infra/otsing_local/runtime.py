@@ -13,6 +13,7 @@ from otsing_functions.binding import Event
 from otsing_local import differences, workers
 from otsing_local.consumer import Consumer
 from otsing_local.embedders import Embedders
+from otsing_local.extractors import Extractors
 from otsing_local.invoke import bound
 from otsing_local.schedules import Schedules, run_daily_jobs
 
@@ -42,6 +43,7 @@ class Runtime:
         sources = [(queues.pages, _PAGES_BATCH), (queues.tasks, _TASKS_BATCH)]
         self._indexers = Consumer(self._index, sources, workers.COUNT, visibility)
         self._embedders = Embedders(connections, workers.COUNT)
+        self._extractors = Extractors(connections, workers.COUNT)
         self._index_delay = 0.0
         self._maintain_at = 0.0
         self._index_up = True
@@ -65,7 +67,8 @@ class Runtime:
             differences.end_index_delay(tasks)
             self.drain(tick)
             last = self._dispatch(maintain=True)
-            if last["idle"] or (not last["busy"] and self._rebuild_is_stuck()):
+            is_done = last["idle"] or (not last["busy"] and self._rebuild_is_stuck())
+            if is_done and not self._extractors.has_work():
                 differences.after_crawl(self._connections)
                 return schedules.close()
 
@@ -97,6 +100,7 @@ class Runtime:
         self._despite_outages(self._connections.index.refresh, tick)
 
     def close(self) -> None:
+        self._extractors.close()
         self._fetchers.close()
         self._indexers.close()
         self._embedders.close()
@@ -111,7 +115,9 @@ class Runtime:
             self._indexers.feed()
         if maintain:
             self._embedders.feed()
-        busy |= bool(self._fetchers.calls or self._indexers.calls)
+        if maintain or not busy:
+            self._extractors.feed()
+        busy |= bool(self._fetchers.calls or self._indexers.calls or self._extractors.calls)
         busy = busy or self._connections.queues.pages.backlog().size > 0
         if maintain or not busy:
             keep_schedules(busy=busy)
@@ -131,13 +137,13 @@ class Runtime:
 
     def _await(self, tick: Tick, seconds: float = _POLL_SECONDS) -> None:
         tick()
-        if calls := [*self._fetchers.calls, *self._indexers.calls, *self._embedders.calls]:
+        steps = (self._fetchers, self._indexers, self._embedders, self._extractors)
+        if calls := [call for step in steps for call in step.calls]:
             wait(calls, seconds, FIRST_COMPLETED)
         else:
             time.sleep(seconds / 5 if self._index_up else seconds)
-        self._fetchers.reap()
-        self._indexers.reap()
-        self._embedders.reap()
+        for step in steps:
+            step.reap()
 
     def _index(self, event: Event) -> Event:
         event = event | {"index_delay": self._index_delay}

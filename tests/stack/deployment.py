@@ -42,11 +42,16 @@ class Stack:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def get(self, path, headers=None, **parameters):
+    def url(self, path):
         site = urllib3.util.parse_url(self.outputs["SiteUrl"])
         api = site.host.partition(".")[0]
-        url = f"{self.endpoint}/_aws/execute-api/{api}{site.path}{path}"
-        return urllib3.request("GET", url, fields=parameters, headers=headers, timeout=60)
+        return f"{self.endpoint}/_aws/execute-api/{api}{site.path}{path}"
+
+    def get(self, path, headers=None, **fields):
+        return urllib3.request("GET", self.url(path), fields=fields, headers=headers, timeout=60)
+
+    def post(self, path, body):
+        return urllib3.request("POST", self.url(path), json=body, timeout=60)
 
     def search(self, query, **parameters):
         reply = self.get("api/search", q=query, **parameters)

@@ -32,7 +32,11 @@ class Template:
         present = {n: r for n, r in source()["Resources"].items() if n not in self._absent}
         self.resources = self._render(present)
         self.globals = self._render(source()["Globals"]["Function"])
-        self.outputs = {n: self._render(o["Value"]) for n, o in source()["Outputs"].items()}
+        self.outputs = {
+            name: self._render(output["Value"])
+            for name, output in source()["Outputs"].items()
+            if "Condition" not in output or self._holds(output["Condition"])
+        }
 
     def __getitem__(self, name):
         return self.resources[name]["Properties"]

@@ -17,7 +17,8 @@ from tests.template.rendering import ROOT, Template
 QUEUES = ["Frontier", "Pages", "Chores"]
 
 
-def test_each_handler_is_a_function(template):
+def test_each_handler_is_a_function():
+    template = Template(Rendering="true", Ocr="true")
     sources = (ROOT / "functions" / "otsing_functions").glob("*.py")
     handlers = {path.stem for path in sources if "\nhandler = " in path.read_text()}
     assert {name: function["Handler"] for name, function in template.functions.items()} == {

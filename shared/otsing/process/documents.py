@@ -47,6 +47,9 @@ class Batch:
     documents: dict[str, ParsedDocument | None] = field(default_factory=dict)  # None: no page
     pages: dict[str, Page] = field(default_factory=dict)  # those that had to be read
     unsaved: set[str] = field(default_factory=set)  # the documents that were parsed just now
+    outdated: dict[str, ParsedDocument] = field(
+        default_factory=dict
+    )  # of those pages, as they were
     faults: dict[str, ParserFault] = field(default_factory=dict)  # these have no `documents` entry
 
     @property
@@ -138,11 +141,12 @@ class Documents:
             batch.documents[id] = None
             return
         batch.pages[id] = page
-        if saved and check is Check.PARSER and batch.records[id].parser_version != PARSER_VERSION:
-            saved = None
-        if saved and saved.digest == page.digest():
-            batch.documents[id] = saved
-            return
+        if saved and _is_of(saved, page):
+            if check is not Check.PARSER or batch.records[id].parser_version == PARSER_VERSION:
+                batch.documents[id] = saved
+                return
+        elif saved:
+            batch.outdated[id] = saved
         try:
             batch.documents[id] = parse(page)
             batch.unsaved.add(id)
@@ -160,6 +164,11 @@ class Documents:
             if live and len(live) == len(frames):
                 return
             self._store.write(segment, live)
+
+
+def _is_of(document: ParsedDocument, page: Page) -> bool:
+    made_from = (document.digest, document.extracted, document.audience)
+    return made_from == (page.digest(), page.extracted is not None, page.audience)
 
 
 def _with_document(digest: str, segment: str) -> Change[UrlRecord]:

@@ -16,7 +16,7 @@ from otsing.model.messages import (
     Task,
 )
 from otsing.model.settings import Settings
-from otsing.process import outage, rebuild
+from otsing.process import extraction, outage, rebuild
 from otsing.process.documents import Batch, Check, Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
@@ -97,6 +97,7 @@ class Worker:
         for batch in self._read(left, Check.PARSER):
             kept = self.processor.process(batch)
             to_write = {id: doc if id in kept else None for id, doc in batch.documents.items()}
+            extraction.update(self.rows, self.settings, to_write)
             if self.index_delay:
                 later = [id for id in to_write if id in kept]
                 self.queues.tasks.send(IndexPages.messages(later, self.index_delay))
@@ -108,6 +109,7 @@ class Worker:
         left = dict.fromkeys(ids)
         for batch in self._read(left, Check.ROW):
             self._save(batch)
+            extraction.update(self.rows, self.settings, batch.documents)
             self._write(batch, skip_equal=True)
         return list(left)
 
@@ -137,6 +139,9 @@ class Worker:
             return
         for batch in self.documents.read(list(left), self.deadline, check):
             self._faults |= batch.faults
+            for id, old in batch.outdated.items():
+                if new := batch.documents.get(id):
+                    batch.documents[id] = extraction.meanwhile(new, old, self.settings.content)
             yield batch
             for id in batch.ids:
                 del left[id]

@@ -1,0 +1,72 @@
+"""Renders the pages that wait for a browser. The dispatcher invokes it while there are any.
+
+No page is begun after the event's `seconds`.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from otsing.connections import Connections
+from otsing.fetch.session import HostSession
+from otsing.frontier.bandwidth import BandwidthMeter
+from otsing.frontier.robots import RobotsFiles
+from otsing.model.clock import Deadline
+from otsing.model.document import Need
+from otsing.model.host_record import HostRecord
+from otsing.model.settings import Settings
+from otsing.process import extraction
+from otsing.process.extractor import Extractor
+from otsing.render import chromium
+from otsing.render.chromium import Launcher, Program
+from otsing.render.renderer import Renderer
+from otsing.render.resources import ScriptCache
+from otsing.storage import control
+from otsing_functions import programs
+from otsing_functions.binding import Event, Function, lambda_handler
+from otsing_functions.extraction_trigger import SECONDS_A_CALL
+from otsing_functions.telemetry import count
+
+
+def bind(connections: Connections, is_stopping: Callable[[], bool] = lambda: False) -> Function:
+    rows, clock = connections.rows, connections.clock
+    robots, scripts = RobotsFiles(connections.bucket), ScriptCache(clock)
+    bandwidth = BandwidthMeter(rows, clock)
+
+    def open_session(host: HostRecord, settings: Settings) -> HostSession:
+        return HostSession(rows, host, settings, clock, bandwidth)
+
+    @cache
+    def launcher(named: str) -> Launcher:
+        """A bundle brings its own browser, whatever the settings name for other machines."""
+        folder = programs.unpack("chromium")
+        return Launcher(_bundled(folder) if folder else chromium.find(named))
+
+    def run(event: Event, seconds: float) -> Event:
+        state = control.read(rows)
+        settings, content = state.settings, state.settings.content
+        if Need.RENDER not in extraction.runnable(state, clock.now()):
+            return {"done": 0, "failed": 0}
+        with extraction.noting_faults(rows, Need.RENDER):
+            browsers = launcher(content.chromium)
+        renderer = Renderer(
+            rows, robots, open_session, scripts, browsers, settings, clock, is_stopping
+        )
+        pages, events = connections.pages, connections.queues.pages
+        extractor = Extractor(rows, pages, events, content, Need.RENDER, renderer.render)
+        with closing(renderer):
+            counts = extractor.work(Deadline.after(clock, event.get("seconds", SECONDS_A_CALL)))
+        bandwidth.flush()
+        count("PagesRendered", counts["done"])
+        return {"done": counts["done"], "failed": counts["failed"]}
+
+    return run
+
+
+def _bundled(folder: Path) -> Program:
+    variables = {"LD_LIBRARY_PATH": f"{folder}/lib", "FONTCONFIG_FILE": f"{folder}/fonts.conf"}
+    return Program(f"{folder}/chromium", variables, single_process=True)
+
+
+handler = lambda_handler(bind)
