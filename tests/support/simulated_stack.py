@@ -295,6 +295,7 @@ def simulated_stack(opensearch_url, index_prefix, *, on_moto=False, **parameters
             patch("otsing.storage.rows.time", logical),
             patch("otsing.storage.aws.batches.time", logical),
             patch("otsing.storage.aws.totals.threading", SimpleNamespace(Lock=logical.lock)),
+            patch("otsing.frontier.bandwidth.threading", SimpleNamespace(Lock=logical.lock)),
             _slowed(logical, Client, "get", WAITS["web"]),
             _slowed(logical, Connection, "call", WAITS["opensearch"]),
         ):

@@ -19,6 +19,7 @@ from otsing.storage.rows import Rows
 
 _STRIPES = ("main", *map(str, range(1, 16)))
 _SYNC_SECONDS = 1.0
+_MAX_UNWRITTEN = 0.1  # seconds of the cap
 _USUAL_BYTES = 30_000  # of an answer, until some have been counted
 _MEAN_OF = 100  # requests, about, in a stripe's moving average
 
@@ -54,8 +55,10 @@ class _Downloads:
 
 
 class BandwidthMeter:
-    """One process's part. Its threads see each other's downloads at once, and other processes'
-    after a second or two. Call `flush` when they are done.
+    """One process's part. Its threads see each other's downloads at once.
+
+    It writes small ones together, and reads the other processes' once a second. Call `flush` when
+    the threads are done.
     """
 
     def __init__(self, rows: Rows, clock: Clock) -> None:
@@ -82,6 +85,8 @@ class BandwidthMeter:
             own.seconds += seconds
             own.free_at = max(own.free_at, started_at) + seconds
             self._free_at = max(self._free_at, started_at) + seconds
+            if own.seconds >= _MAX_UNWRITTEN:
+                self._sync()
 
     def flush(self) -> None:
         with self._lock:

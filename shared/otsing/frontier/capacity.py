@@ -145,7 +145,7 @@ class StackCapacity(Capacity):
                 pipeline_seconds / self._pipeline_seconds(size, new),
                 fetcher_seconds * HOSTS_A_MESSAGE / seconds,
             )
-            share = size * max(1, math.ceil(batches / among))
+            share = size * max(1, int(batches / among))
             is_open = self._addresses_until.get(host.address, 0) < end
             rooms.append(min(schedule.room(host), share) if is_open else 0)
             used += rooms[-1] / size / max(batches, 1)
