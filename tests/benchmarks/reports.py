@@ -1,4 +1,4 @@
-"""`otsing report`, `why` and `backup` on a million made-up URLs, of which one in fifty is broken."""
+"""`otsing report`, `why` and `backup` on a million made-up URLs, one in fifty of them broken."""
 
 import json
 import random
