@@ -105,9 +105,13 @@ class LocalInstallation(Installation):
     def crawl(self, tick: Tick) -> None:
         def is_done() -> bool:
             from otsing.frontier import hosts  # a search does without the robot's modules
+            from otsing.process import extraction
 
-            connections = self.connections()
-            return not hosts.any_active(connections.rows) and _drained(connections, time.time())
+            connections, now = self.connections(), time.time()
+            rows = connections.rows
+            steps = extraction.runnable(control.read(rows), now)
+            is_extracting = any(extraction.is_busy(rows, need, now) for need in steps)
+            return not (is_extracting or hosts.any_active(rows)) and _drained(connections, now)
 
         if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):
             self.finish_crawl(tick)

@@ -13,8 +13,10 @@ from botocore.config import Config
 from otsing.admin.index import ensure_index
 from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import Connections, on_aws
+from otsing.model.document import Need
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.model.settings import Settings
+from otsing.process import extraction
 from otsing.semantic import embeddings
 from otsing.storage.aws.clients import Clients
 
@@ -37,6 +39,7 @@ VARIABLES = {
     "SearchLog": "OTSING_SEARCH_LOG",  # a stack of the first release has none
 }
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,127}|arn:\S+")
+_PARAMETERS = {Need.RENDER: "Rendering", Need.OCR: "Ocr"}  # that add their functions
 _POLL_SECONDS = 1.0
 # SQS's counts are approximate, and an S3 event on its way is in no queue: one poll proves little.
 _QUIET_POLLS = 3
@@ -70,6 +73,15 @@ class StackInstallation(Installation):
                 f" (see `sam logs --stack-name {self._name} --name {function.title()}Function`)."
             )
         return answer
+
+    def prepare_for(self, settings: Settings) -> None:
+        super().prepare_for(settings)
+        for need in sorted(extraction.wanted(settings.content)):
+            if f"{need.title()}Function" not in self._outputs:
+                self._say(
+                    f"Stack {self._name} has no {need} function, so pages will wait for it;"
+                    f" build and deploy with --parameter-overrides {_PARAMETERS[need]}=true."
+                )
 
     def crawl(self, tick: Tick) -> None:
         # The schedule would do it all, but only one step of links a minute.
