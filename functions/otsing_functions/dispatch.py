@@ -4,10 +4,13 @@
 """
 
 import os
+from functools import cache
 
 from otsing.connections import Connections
 from otsing.frontier.capacity import Concurrency
 from otsing.frontier.dispatcher import Round, dispatch
+from otsing.index.aliases import Alias
+from otsing.index.connection import Connection
 from otsing.model.clock import Deadline
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due
@@ -23,11 +26,16 @@ _SHARE_OF_TIME = 0.7  # no host's queue is read after it; the rest is for the la
 def bind(connections: Connections) -> Function:
     rows, queues, clock = connections.rows, connections.queues, connections.clock
 
+    @cache
+    def alias() -> Alias:
+        """All that upkeep needs of the index. `connections.index` would bring the dictionaries."""
+        return Alias.of_pages(Connection(connections.opensearch_url), connections.index_prefix)
+
     def run(event: Event, seconds: float) -> Event:
         deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
         if event.get("upkeep", True):
             try:
-                maintenance.keep_index(rows, connections.pages, queues.tasks, connections.index)
+                maintenance.keep_index(rows, connections.pages, queues.tasks, alias())
             except IndexDown as error:
                 logger.warning(str(error))
                 index_up = False

@@ -22,8 +22,8 @@ _WRITING = ("otsing.index.source", "otsing.analysis.dictionary_builder")
 _NEVER_IN = {
     "fetch": ("otsing.index",),
     "rank": ("otsing.index",),
-    "dispatch": _WRITING,  # these two write no documents
-    "search": (*_WRITING, "trafilatura"),  # a cached copy needs no main text
+    "dispatch": ("otsing.index.index",),
+    "search": (*_WRITING, "trafilatura"),  # it writes nothing, and copies need no main text
     "embed": ("otsing.index",),
     "render": ("otsing.index",),
     "ocr": ("otsing.index",),

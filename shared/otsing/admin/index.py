@@ -15,12 +15,12 @@ _IDS_A_READ = 10_000
 def ensure_index(connections: Connections) -> None:
     """Create the index, and start to fill it if it was lost or is of an older format."""
     rows, tasks = connections.rows, connections.queues.tasks
-    rebuild.ensure_index(rows, connections.pages, tasks, connections.index)
+    rebuild.ensure_index(rows, connections.pages, tasks, connections.index.alias)
 
 
 def start_rebuild(connections: Connections) -> None:
     """Or go on with one that was interrupted."""
-    rows, tasks, index = connections.rows, connections.queues.tasks, connections.index
+    rows, tasks, index = connections.rows, connections.queues.tasks, connections.index.alias
     if not rebuild.under_way(rows):
         rebuild.start(rows, tasks, index)
     elif not tasks.backlog().size:

@@ -50,6 +50,20 @@ class Alias:
         self.name = name
         self._next = f"{name}-next"
 
+    @classmethod
+    def of_pages(cls, connection: Connection, prefix: str) -> "Alias":
+        return cls(connection, f"{prefix}-pages")
+
+    def building(self) -> str | None:
+        return self.layout().building
+
+    def is_empty(self) -> bool:
+        """Whether the live index has no document, of any audience."""
+        live = self.layout().live
+        return not (
+            live and self._call("GET", f"{live},{live}.*/_count", terminate_after=1)["count"]
+        )
+
     def indexes(self) -> tuple[str | None, str | None]:
         """The live index and the one being built."""
         layout = self.layout()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from otsing.analysis.dictionaries import Dictionaries, ObjectStore
 from otsing.index import bulk, fields, languages
-from otsing.index.aliases import Layout, private_index
+from otsing.index.aliases import Alias, Layout, private_index
 from otsing.index.connection import Connection, Refused
 from otsing.index.reader import IF_THERE, IndexReader
 from otsing.model import urls
@@ -42,6 +42,10 @@ class PageIndex(IndexReader):
                 f"OTSING_INDEX cannot be {prefix!r}; use lower-case letters, digits and hyphens."
             )
         return cls(Connection(url), prefix, Dictionaries(bucket))
+
+    @property
+    def alias(self) -> Alias:
+        return self._pages
 
     def ensure(self) -> bool:
         """Creates the index if it is missing. True if it is new or outdated, and needs filling."""

@@ -56,7 +56,7 @@ class IndexReader:
 
     def __init__(self, connection: Connection, prefix: str, dictionaries: Dictionaries) -> None:
         self._connection, self._dictionaries = connection, dictionaries
-        self._pages = Alias(connection, f"{prefix}-pages")
+        self._pages = Alias.of_pages(connection, prefix)
         self._catalogue = Alias(connection, f"{prefix}-catalogue")
         self.pages, self.catalogue = self._pages.name, self._catalogue.name
         self.both = f"{self.pages},{self.catalogue}"

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 
-from otsing.index.index import PageIndex
+from otsing.index.aliases import Alias
 from otsing.model.clock import DAY
 from otsing.model.document import PARSER_VERSION
 from otsing.model.messages import Backfill, CollectDocuments
@@ -36,7 +36,7 @@ class Maintained(Row):
     collected_at: float = 0
 
 
-def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> None:
+def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: Alias) -> None:
     """Set the index up, or go on with its rebuild."""
     rebuild.ensure_index(rows, pages, tasks, index)
     if rebuild.under_way(rows) and not tasks.backlog().size:

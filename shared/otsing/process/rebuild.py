@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from otsing.index.index import PageIndex
+from otsing.index.aliases import Alias
 from otsing.model.messages import Rebuild
 from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
 from otsing.storage import Queue
@@ -16,7 +16,7 @@ def under_way(rows: Rows) -> Rebuilding | None:
     return rows.get(Rebuilding, REBUILDING_ID)
 
 
-def ensure_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -> None:
+def ensure_index(rows: Rows, pages: PageStore, tasks: Queue, index: Alias) -> None:
     """Create the index or, if it is lost or of an older format, start to fill a new one."""
     if index.ensure() and pages.ids(limit=1):
         job = under_way(rows)
@@ -24,17 +24,17 @@ def ensure_index(rows: Rows, pages: PageStore, tasks: Queue, index: PageIndex) -
             start(rows, tasks, index)
 
 
-def start(rows: Rows, tasks: Queue, index: PageIndex) -> None:
+def start(rows: Rows, tasks: Queue, index: Alias) -> None:
     width = 1 if rows.table.totals().get("stored", 0) < _MANY_PAGES else 2
     parts = tuple(f"{number:0{width}x}" for number in range(16**width))
     rows.put(
         REBUILDING_ID,
-        Rebuilding(index.begin_rebuild(), parts, from_nothing=not index.unrestricted().count()),
+        Rebuilding(index.begin(), parts, from_nothing=index.is_empty()),
     )
     resume(rows, tasks, index)
 
 
-def resume(rows: Rows, tasks: Queue, index: PageIndex) -> None:
+def resume(rows: Rows, tasks: Queue, index: Alias) -> None:
     """Send the parts that are not done, as when their messages have been lost."""
     if not (job := under_way(rows)):
         return
@@ -51,7 +51,7 @@ def is_wanted(rows: Rows, task: Rebuild) -> bool:
     return job is not None and job.index == task.index and task.starting in job.parts
 
 
-def finish_part(rows: Rows, index: PageIndex, task: Rebuild) -> None:
+def finish_part(rows: Rows, index: Alias, task: Rebuild) -> None:
     """The last part to finish puts the new index in the old one's place."""
 
     def done(old: Rebuilding | None) -> Rebuilding | None:
@@ -63,7 +63,7 @@ def finish_part(rows: Rows, index: PageIndex, task: Rebuild) -> None:
         _finish(rows, index, job)
 
 
-def _finish(rows: Rows, index: PageIndex, job: Rebuilding) -> None:
+def _finish(rows: Rows, index: Alias, job: Rebuilding) -> None:
     if index.building() == job.index:
-        index.finish_rebuild(job.index)
+        index.finish(job.index)
     rows.change(Rebuilding, REBUILDING_ID, lambda old: None if old == job else old)

@@ -125,7 +125,7 @@ class Worker:
                 if indexed := self.index.stamps(batch.faults):
                     raise batch.faults[min(indexed)]  # or the new index would lose that page
             if not left and len(ids) < _REBUILD_STEP:
-                rebuild.finish_part(self.rows, self.index, task)
+                rebuild.finish_part(self.rows, self.index.alias, task)
             else:
                 done = ids[: len(ids) - len(left)]
                 self.queues.tasks.send([task.continued(done[-1] if done else task.after).message()])
