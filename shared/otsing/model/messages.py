@@ -50,10 +50,12 @@ class _PagesTask(_Body):
     pages: tuple[str, ...]  # their ids
 
     @classmethod
-    def messages(cls, ids: Iterable[str], delay: float = 0.0) -> list[Message]:
+    def messages(
+        cls, ids: Iterable[str], delay: float = 0.0, size: int = PAGES_PER_MESSAGE
+    ) -> list[Message]:
         pages = tuple(ids)
-        starts = range(0, len(pages), PAGES_PER_MESSAGE)
-        return [cls(pages=pages[at : at + PAGES_PER_MESSAGE]).message(delay) for at in starts]
+        starts = range(0, len(pages), size)
+        return [cls(pages=pages[at : at + size]).message(delay) for at in starts]
 
 
 class ProcessPages(_PagesTask):
