@@ -43,6 +43,6 @@ def _read_page(engine: tesseract.Tesseract, file: bytes, number: int) -> str | N
     if picture.hit_a_limit or not picture.data:
         return None
     try:
-        return engine.read(picture.data, drawing.DPI, MAX_PAGE_SECONDS)
+        return engine.read(picture.data, MAX_PAGE_SECONDS)
     except subprocess.TimeoutExpired:
         return None

@@ -31,9 +31,8 @@ class Tesseract:
     models: tuple[str, ...]
     turns_pages: bool
 
-    def read(self, picture: bytes, dpi: int, seconds: float) -> str:
-        options = ["-l", "+".join(self.models), "--dpi", str(dpi)]
-        options += ["--psm", "1" if self.turns_pages else "3"]
+    def read(self, picture: bytes, seconds: float) -> str:
+        options = ["-l", "+".join(self.models), "--psm", "1" if self.turns_pages else "3"]
         done = _run(self.program, self.data, ["stdin", "stdout", *options], picture, seconds)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

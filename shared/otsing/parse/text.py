@@ -16,6 +16,8 @@ _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 def tidy(text: str) -> str:
     """One line."""
+    if len(text) <= MAX_WORD and text.isprintable() and "  " not in text:
+        return text.strip()  # as most links and labels are
     words = text[: 2 * MAX_TEXT].split()
     line = " ".join(words)
     if not line.isprintable():

@@ -69,12 +69,11 @@ def _names(layout: Layout) -> dict[range, str]:
     found: dict[range, str] = {}
     for element in layout.root.select(_NAMED):
         classes, id = element.attr("class") or "", element.attr("id")
+        name = classes and _boilerplate_name(classes[:_MAX_NAME])
         if id and element.tag in _NAMED_BY_ID and not _PART_OF_A_BOOK.search(classes):
-            classes = f"{classes[:_MAX_NAME]} {id}"
-        if (name := _boilerplate_name(classes[: 2 * _MAX_NAME])) and (
-            span := layout.spans.get(element)
-        ):
-            found[span] = f"{found.get(span, '')[-_MAX_NAME:]} {name}"
+            name += _boilerplate_name(id[:_MAX_NAME])
+        if name and (span := layout.spans.get(element)):
+            found[span] = found.get(span, "")[-_MAX_NAME:] + name
     return found
 
 
@@ -82,4 +81,4 @@ def _names(layout: Layout) -> dict[range, str]:
 def _boilerplate_name(names: str) -> str:
     """The names in lower case, or the empty string if none is that of boilerplate."""
     words = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
-    return words if _BY_NAME.search(words) else ""
+    return f"{words} " if _BY_NAME.search(words) else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from urllib.parse import quote
 
@@ -35,7 +35,7 @@ def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[
         elif tag == "link":
             yield Link(url, sitemap=bool(_FEED.search(f"{rel} {element.attr('type')}")))
         else:
-            yield Link(url, _anchor(element), follow=not (rel and _NO_ENDORSEMENT.search(rel)))
+            yield Link(url, _anchor(element), not (rel and _NO_ENDORSEMENT.search(rel)))
 
 
 def _resolve(target: str, base: str, encoding: str) -> str | None:
@@ -43,7 +43,13 @@ def _resolve(target: str, base: str, encoding: str) -> str | None:
     if not query.isascii() and not encoding.startswith("utf"):
         # Browsers send a query in the encoding of the page, and old servers count on it.
         query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
+    if len(target) <= urls.MAX_LENGTH and (path[-1:].isalnum() or path.endswith("/")):
+        return _in_folder(path + mark + query, base.partition("?")[0].rpartition("/")[0] + "/")
     return urls.normalise(path + mark + query, base)
+
+
+# A link with a path means the same on all pages of a folder, and their menus are alike.
+_in_folder = lru_cache(maxsize=4096)(urls.normalise)
 
 
 def _anchor(element: Element) -> str:

@@ -4,6 +4,7 @@ The markup and the share of link text settle it for most pages, in a fraction of
 trafilatura, which takes many times as long, is asked only where they leave much prose out.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from itertools import accumulate, compress
 from operator import mul
@@ -29,7 +30,6 @@ class MainTextFinder:
         weights = list(map(_weight, layout.blocks, layout.linked))
         self._all_prose = _span_sums(weights)
         self.boilerplate, self._notices = boilerplate.find(layout, title, self._all_prose)
-        self._in_notices = sum(compress(weights, self._notices))
         self._own = [w > 0 and not f for w, f in zip(weights, self.boilerplate, strict=True)]
         self._admit_links()
         self._prose = _span_sums(map(mul, weights, self._own))
@@ -54,8 +54,11 @@ class MainTextFinder:
 
     def _article(self) -> range:
         """The blocks of the element that holds the article."""
-        enough = _CORE * self._prose(self._page)
-        holders = {span for span in set(self._layout.spans.values()) if self._prose(span) > enough}
+        total = self._prose(self._page)
+        # With over half of the prose, an element holds the block in the middle of the prose.
+        middle = bisect_left(self._page, total / 2, key=lambda at: self._prose(range(at + 1)))
+        around = (span for span in self._layout.spans.values() if middle in span)
+        holders = {span for span in around if self._prose(span) > _CORE * total}
         article, *ancestors = sorted(holders | {self._page}, key=len)
         sizes = list(map(len, self._layout.blocks))
         size, own = (
@@ -77,7 +80,7 @@ class MainTextFinder:
 
     def _is_doubtful(self, article: range) -> bool:
         kept, own = self._prose(article), self._prose(self._page)
-        stray, in_boilerplate = own - kept, self._all_prose(self._page) - own - self._in_notices
+        stray, in_boilerplate = own - kept, self._all_prose(self._page) - own
         return stray > max(_STRAY * own, _MUCH) or in_boilerplate > max(kept, 4 * _MUCH)
 
     def _admit_links(self) -> None:

@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 from itertools import chain, compress
 from operator import not_
-from typing import cast
 
 from turbohtml import Element
 
@@ -115,7 +114,7 @@ class _HtmlPage:
                 (Link(each.url) for each in later if each),
             )
         )
-        truncations += self._truncations + (Truncation.TEXT,) * (len(self._text) > MAX_TEXT)
+        truncations += self._truncations + (Truncation.TEXT,) * (self._size > MAX_TEXT)
         return ParsedDocument(
             self._content(),
             found,
@@ -125,15 +124,14 @@ class _HtmlPage:
         )
 
     def _rejection(self) -> Rejection | None:
-        max_seconds = _REFRESH_AFTER_NOTICE if len(self._text) <= _NOTICE else _QUICK_REFRESH
+        max_seconds = _REFRESH_AFTER_NOTICE if self._size <= _NOTICE else _QUICK_REFRESH
         if self._refresh and self._refresh.seconds <= max_seconds:
             return Rejection.REFRESH
         if self._body.select_one("pre"):  # a manual, which may well quote an error
             return None
         tops = [self._body.select_one("h1"), self._body.select_one("h2")]
         headlines = [self._title, *(label(each.text, MAX_TITLE) for each in tops if each)]
-        linked = sum(map(len, cast(list[str], self._body.xpath(".//a/text()"))))
-        is_long = len(self._text) - linked > _SHORT
+        is_long = self._size - sum(self._layout.linked) > _SHORT
         if is_long and not soft_errors.rejection(self._page.url, headlines, prose=[]):
             return None
         return soft_errors.rejection(self._page.url, headlines, self._main_text.own_text())
@@ -179,8 +177,10 @@ class _HtmlPage:
         return found if found and found.url != self._page.url else None
 
     @cached_property
-    def _text(self) -> str:
-        return " ".join([self._title, *self._body.stripped_strings]).strip()
+    def _size(self) -> int:
+        """Characters of visible text."""
+        blocks = self._layout.blocks
+        return len(self._title) + sum(map(len, blocks)) + len(blocks)
 
     @cached_property
     def _layout(self) -> Layout:

@@ -17,10 +17,13 @@ from otsing.parse.text import WORD_CHARACTER
 _FORMATTING = ("b", "big", "em", "font", "i", "mark", "s", "span", "strong", "u", "wbr")
 _APART = ("cite", "data", "del", "ins", "time")  # never a part of a word
 _INLINE = (*_FORMATTING, *_APART, "a", "abbr", "bdi", "code", "kbd", "q", "small", "sub", "sup")
-_TAG_REST = rf"/?(?:{'|'.join(_INLINE)}|\w++-)(?:(?<=-)|\b)[^<>]*+>"
+_TAG_REST = rf"/?(?i:(?:{'|'.join(_INLINE)})\b|[a-z]++-)[^<>]*+>"
 # Most pages have no such seam, and their source tells so far sooner than their tree.
-_SEAM_IN_SOURCE = re.compile(rf"<(?<=[\w;]<){_TAG_REST}(?:<{_TAG_REST}|<!-- -->)*+[\w&]", re.I)
-_CANDIDATES = f":not({', '.join(sorted(BREAKS))}, pre *, code *, math *, svg *)"
+_SEAM_IN_SOURCE = re.compile(
+    rf"<(?<=[\w;]<)(?=[^<>]*+>[\w&<]){_TAG_REST}(?:<{_TAG_REST}|<!-- -->)*+(?=[\w&])"
+)
+_TAG_NAME = re.compile(r"</?([a-z][a-z0-9-]*)")
+_MAX_TAG_NAMES = 100
 
 _BOX_CLASS = re.compile(
     r"(?<![a-z])(?:badge|tag|label|chip|pill|btn|button|count(?:er)?|icon|fa|block|flex|item"
@@ -52,10 +55,12 @@ class _Side(NamedTuple):
 
 def insert_spaces(body: Element, source: str) -> list[str]:
     """Puts a space at each seam that parts two words. Returns the other reading of unsure ones."""
-    if not _SEAM_IN_SOURCE.search(source):
+    tags = set(_TAG_NAME.findall("".join(set(_SEAM_IN_SOURCE.findall(source))).lower())) - BREAKS
+    if not tags:
         return []
     other_readings = []
-    for node, left, right in list(_seams(body)):
+    selector = f":is({', '.join(sorted(tags)[:_MAX_TAG_NAMES])}):not(:is(pre, code, math, svg) *)"
+    for node, left, right in list(_seams(body.select(selector)[:MAX_WORD_SEAMS])):
         is_break, is_sure = _judge(left, right)
         if is_break:
             node.insert_before(Text(" "))
@@ -64,15 +69,19 @@ def insert_spaces(body: Element, source: str) -> list[str]:
     return other_readings
 
 
-def _seams(body: Element) -> Iterator[tuple[Node, _Side, _Side]]:
+def _seams(elements: list[Element]) -> Iterator[tuple[Node, _Side, _Side]]:
     """Each node whose first letter touches the last letter of the node before it."""
-    for element in body.select(_CANDIDATES)[:MAX_WORD_SEAMS]:
-        following = element.next_sibling
-        for node in (element, following) if type(following) is Text else (element,):
-            if (left := _side(node.previous_sibling, -1)).word:
-                right = _side(node, 0)
-                if right.word:
-                    yield node, left, right
+    for element in elements:
+        before, after = element.previous_sibling, element.next_sibling
+        if before is not None and (type(before) is not Text or before.data[-1:].isalnum()):
+            yield from _seam_before(element)
+        if type(after) is Text and after.data[:1].isalnum():
+            yield from _seam_before(after)
+
+
+def _seam_before(node: Node) -> Iterator[tuple[Node, _Side, _Side]]:
+    if (left := _side(node.previous_sibling, -1)).word and (right := _side(node, 0)).word:
+        yield node, left, right
 
 
 def _side(node: Node | None, end: int) -> _Side:
