@@ -72,6 +72,7 @@ def test_every_query_of_the_tour_finds_pages_but_for_the_misspelt_one(site):
         ("telia -site:telia.test", {"aed.hot.test/", "shot.test/macro"}),
         ("allinanchor: puukool", {"oun.test/"}),
         ("hinnakiri filetype:pdf", {"katus.test/hinnakiri.pdf"}),
+        ("whiteboard filetype:docx", {"library.test/room-booking.docx"}),
         ("žürii šokolaad", {"hot.test/male/"}),
         ('"punane maja" "hea to"o""', {"hot.test/maja/"}),
         ("sõda", {"hot.test/male/", "muuseum.test/naitus"}),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from tests.conformance import extraction, suites
+from tests.conformance import documents, extraction, suites
 
 DOCS = Path(__file__).parents[2] / "docs" / "content.md"
 LISTED = re.compile(r"^\| `([^`]+)` \| ([^|]+) \|", re.MULTILINE)
@@ -49,6 +49,13 @@ def main(data):
     click.echo(f"extraction: {score}")
     click.echo(f"dates: {extraction.dates(data / 'extraction')}")
     problems += score.shortfalls()
+    shares = dict(documents.found_shares(data / "documents"))
+    if not shares:
+        problems.append(f"{data} holds no documents")
+    for name, share in shares.items():
+        click.echo(f"documents/{name}: {share:.1%} of the expected words")
+        if share < documents.LEAST_FOUND:
+            problems.append(f"{name}: under {documents.LEAST_FOUND:.0%} of its words are found")
     for problem in problems:
         click.echo(problem, err=True)
     raise SystemExit(bool(problems))

@@ -1,14 +1,15 @@
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
-from otsing.model.document import Link, Rejection, Truncation
-from otsing.parse import limits
+from otsing.model.document import Link, Need, Rejection, Truncation
+from otsing.parse import limits, scans
 from otsing.parse import pdf as pdf_module
-from otsing.parse.registry import ParserFault, readable
+from otsing.parse.registry import ParserFault, parse, readable
 from tests.support.parsing import fetched, parsed
-from tests.support.pdf import pdf
+from tests.support.pdf import pdf, scanned
 
 
 def test_a_pdf_gives_its_text_title_date_and_links():
@@ -87,3 +88,39 @@ def test_a_reader_that_cannot_start_gives_no_verdict(monkeypatch):
     monkeypatch.setattr(pdf_module, "_READER", ("/no/such/program",))
     with pytest.raises(ParserFault):
         parsed(pdf("sound"), "application/pdf")
+
+
+@pytest.mark.parametrize(
+    ("pages", "shown", "also_found"),
+    [
+        (["the long-\nabandoned mill"], "the longabandoned mill", "the long-abandoned mill"),
+        (["an extra-\nordinary day"], "an extraordinary day", "an extra-ordinary day"),
+        (["an extra-", "ordinary day"], "an extraordinary day", "an extra-ordinary day"),
+        (["well-known, well-\nknown"], "well-known, well-known", "well-known, wellknown"),
+        (["roofing, roof-\ning"], "roofing, roofing", ""),
+        (["North-\nEast"], "North-East", "NorthEast"),
+        (["COVID-\n19"], "COVID-19", "COVID19"),
+        (["pre-\nand post-war"], "pre- and post-war", "preand post-war"),
+        (["a dash -\nthen more"], "a dash - then more", ""),
+    ],
+)
+def test_a_word_broken_at_a_lines_end_is_found_by_either_reading(pages, shown, also_found):
+    content = parsed(pdf(*pages), "application/pdf").content
+    assert (content.main_text, content.other_text) == (shown, also_found)
+
+
+def test_a_locked_pdf_says_so():
+    key = "0" * 64
+    lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{key}>/U<{key}>>>/ID[<00><00>]/Root"
+    body = pdf("secret").replace(b"/Root", lock.encode())
+    assert parsed(body, "application/pdf").rejection is Rejection.LOCKED
+
+
+def test_pages_that_are_pictures_need_ocr_and_get_its_text():
+    page = fetched(pdf("Typed", scanned("a"), b"", scanned("b", "Reg. 7")), "application/pdf")
+    assert pdf_module.scanned_pages(page) == [1, 3]
+    assert parse(page).needs == (Need.OCR,)
+    read = scans.Recognised({1: "Otsus", 3: "Lisa"}, (Truncation.OCR_PAGES,))
+    document = parse(replace(page, extracted=scans.encode(read)))
+    assert document.content.main_text == "Typed\nOtsus\nLisa\nReg. 7"
+    assert (document.needs, document.truncations) == ((), read.truncations)

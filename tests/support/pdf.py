@@ -27,3 +27,13 @@ def pdf(*pages, info="", link=None):
     size = len(objects) + 1
     end = b"trailer<</Size %d/Root 1 0 R/Info 3 0 R>>\nstartxref\n%d\n%%%%EOF" % (size, len(file))
     return bytes(file) + b"xref\n0 %d\n" % size + table + end
+
+
+def scanned(text, stamp="", upside_down=False):
+    """A page for `pdf` that shows its lines only as a picture, with a real text `stamp` on it."""
+    import pypdfium2
+
+    drawn = pypdfium2.PdfDocument(pdf(text))[0].render(3, 180 * upside_down, grayscale=True)
+    pixels = zlib.compress(bytes(drawn.buffer)).hex()
+    picture = f"BI /W {drawn.stride} /H {drawn.height} /CS/G /BPC 8 /F[/AHx/Fl] ID {pixels}> EI"
+    return f"q 600 0 0 800 0 0 cm {picture} Q BT /F 9 Tf 50 20 Td ({stamp})Tj ET".encode()

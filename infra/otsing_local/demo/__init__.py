@@ -24,6 +24,7 @@ TOUR = {
     "telia site:hot.test": "a domain and its subdomains",
     "allinanchor: puukool": "words in the links to a page",
     "hinnakiri filetype:pdf": "a PDF",
+    "seminar room": "a Word file",
     "žürii": "a page in Windows-1257",
     "torm": "one story on two sites, shown once",
     "sõda": "not soda; the museum forbids a cached copy",

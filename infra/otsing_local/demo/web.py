@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jinja2 import Template
 from pydantic import BaseModel
 
-from otsing_local.demo import pdf
+from otsing_local.demo import docx, pdf
 
 _HERE = Path(__file__).parent
 _AS_WRITTEN = {".txt": "text/plain; charset=utf-8", ".xml": "application/xml"}
@@ -58,6 +58,8 @@ def _of_site(origin: str, site: _Site, layout: Template) -> Iterator[tuple[str, 
         ending = PurePosixPath(path).suffix
         if ending == ".pdf":
             kind, body = "application/pdf", pdf.write(page.title, page.body)
+        elif ending == ".docx":
+            kind, body = docx.MEDIA_TYPE, docx.write(page.title, page.body)
         elif ending in _AS_WRITTEN:
             kind, body = _AS_WRITTEN[ending], page.body.encode()
         else:

@@ -9,7 +9,6 @@ import struct
 import zipfile
 import zlib
 from contextlib import suppress
-from xml.etree.ElementTree import ParseError
 
 import anydoc
 
@@ -32,7 +31,6 @@ _DAMAGE = (
     struct.error,
     zlib.error,
     zipfile.BadZipFile,
-    ParseError,
     anydoc.ConvertError,
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html import unescape
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -94,7 +95,10 @@ class ZippedFile:
         return filter(re.compile(pattern).fullmatch, self._archive.namelist())
 
     def _parsed(self, pattern: str | re.Pattern[str]) -> Iterator[Element]:
-        return (ElementTree.fromstring(self._archive.read(name)) for name in self._named(pattern))
+        """A part that is not well-formed is passed over."""
+        for name in self._named(pattern):
+            with suppress(ElementTree.ParseError):
+                yield ElementTree.fromstring(self._archive.read(name))
 
 
 def _paragraphs(element: Element) -> Iterator[str]:
