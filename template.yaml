@@ -985,6 +985,36 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  HeldPagesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A host refuses the robot, and its pages are held. See `otsing status`.
+      Namespace: Otsing
+      MetricName: PagesHeld
+      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  LoginsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A login has stopped working. See `otsing status`.
+      Namespace: Otsing
+      MetricName: LoginsFailing
+      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   IndexingAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1175,6 +1205,8 @@ Resources:
             ["Otsing", "BytesFetched", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Frontier", "stat": "Average", "region": "${AWS::Region}", "metrics": [
             ["Otsing", "UrlsDue", "service", "${AWS::StackName}"],
+            ["Otsing", "PagesHeld", "service", "${AWS::StackName}"],
+            ["Otsing", "LoginsFailing", "service", "${AWS::StackName}"],
             ["Otsing", "RunsDispatched", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Messages waiting", "stat": "Maximum", "region": "${AWS::Region}", "metrics": [
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${FrontierQueue.QueueName}"],

@@ -7,6 +7,7 @@ import os
 from functools import cache
 
 from otsing.connections import Connections
+from otsing.frontier import holds
 from otsing.frontier.capacity import Concurrency
 from otsing.frontier.dispatcher import Round, dispatch
 from otsing.index.aliases import Alias
@@ -15,6 +16,7 @@ from otsing.model.clock import Deadline
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due
 from otsing.process import history, maintenance
+from otsing.storage import control
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.embed_trigger import start_embedding
 from otsing_functions.extraction_trigger import start_extraction
@@ -44,6 +46,8 @@ def bind(connections: Connections) -> Function:
             queued = start_extraction(rows, queues.tasks, clock.now())
             totals = rows.table.totals()
             count("UrlsDue", count_due(totals, clock.now()))
+            count("PagesHeld", totals.get("held", 0))
+            count("LoginsFailing", len(holds.failing_logins(control.read(rows).settings, totals)))
             history.record(rows, totals, clock.now())
             # Read before the hosts, since a message that ends in between may have woken one.
             queued |= bool(queues.pages.backlog().size or queues.tasks.backlog().size)

@@ -13,7 +13,7 @@ from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.frontier.robots import RobotsFiles
 from otsing.model.messages import FetchBatch
 from otsing.storage import control
-from otsing_functions import batches
+from otsing_functions import batches, logins
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.telemetry import count
 
@@ -21,14 +21,14 @@ from otsing_functions.telemetry import count
 def bind(connections: Connections) -> Function:
     rows, pages, events = connections.rows, connections.pages, connections.queues.pages
     robots, clock = RobotsFiles(connections.bucket), connections.clock
-    bandwidth = BandwidthMeter(rows, clock)
+    bandwidth, sessions = BandwidthMeter(rows, clock), logins.of_function()
 
     def work(bodies: Sequence[str]) -> list[BaseException | None]:
         state = control.read(rows)
 
         def one(line: str) -> Counter[str]:
             batch = FetchBatch.model_validate_json(line)
-            return fetch(rows, pages, events, robots, bandwidth, state, clock, batch)
+            return fetch(rows, pages, events, robots, bandwidth, state, clock, batch, sessions)
 
         lines = [FetchBatch.lines(body) for body in bodies]
         with rows.table.buffered_counters(), ThreadPoolExecutor(sum(map(len, lines)) or 1) as pool:

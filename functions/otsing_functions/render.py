@@ -23,7 +23,7 @@ from otsing.render.chromium import Launcher, Program
 from otsing.render.renderer import Renderer
 from otsing.render.resources import ScriptCache
 from otsing.storage import control
-from otsing_functions import programs
+from otsing_functions import logins, programs
 from otsing_functions.binding import Event, Function, lambda_handler
 from otsing_functions.extraction_trigger import SECONDS_A_CALL
 from otsing_functions.telemetry import count
@@ -32,10 +32,10 @@ from otsing_functions.telemetry import count
 def bind(connections: Connections, is_stopping: Callable[[], bool] = lambda: False) -> Function:
     rows, clock = connections.rows, connections.clock
     robots, scripts = RobotsFiles(connections.bucket), ScriptCache(clock)
-    bandwidth = BandwidthMeter(rows, clock)
+    bandwidth, sessions = BandwidthMeter(rows, clock), logins.of_function()
 
     def open_session(host: HostRecord, settings: Settings) -> HostSession:
-        return HostSession(rows, host, settings, clock, bandwidth)
+        return HostSession(rows, host, settings, clock, bandwidth, sessions)
 
     @cache
     def launcher(named: str) -> Launcher:

@@ -59,6 +59,10 @@ def _lines(now: Status) -> Iterator[str]:
         yield f"Waiting  {now.index_fault}"
     if now.rest:
         yield f"Resting  {now.rest}"
+    if now.scripted_hosts:
+        yield f"Scripted {', '.join(now.scripted_hosts)}"
+    if now.notices:
+        yield from ("", "Needs attention:", *(f"  {notice}" for notice in now.notices))
     yield from _list("URLs that gave no page, by cause", now.causes, "{:,}")
     yield from _list("Slowest hosts, in seconds an answer", now.slowest_hosts, "{:.3f}")
     title = "Hosts too large for their delay, in days to visit every page"

@@ -50,6 +50,8 @@ def export(file: Path) -> None:
         else:
             archives.export_file(installation, file, outcome, tick)
     click.echo(f"Exported {_visits(outcome.pages, outcome.absences)}.", err=not file.is_file())
+    if outcome.private:
+        say(f"Private pages among them: {outcome.private:,}. Whoever has the file can read them.")
     if outcome.damaged:
         say(f"Stored pages left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")
 

@@ -129,7 +129,8 @@ def test_the_bandwidth_cap_holds_over_all_hosts(robot, web):
     robot.crawl(*(site(web, f"h{n}.test", 5, lambda body: body + " " * 50_000) for n in range(2)))
     large = [request.started for request in web.log if request.path[1:].isdigit()]
     assert len(large) == 10
-    assert max(large) - min(large) >= 8 * 0.2  # all but the last of each host are paid for
+    before = min(request.ended for request in web.log if request.path == "/")
+    assert max(large) - before >= 8 * 0.2  # all but the last of each host are paid for
 
 
 def test_nothing_is_fetched_outside_the_crawl_days(robot, web, clock):

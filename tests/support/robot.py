@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from otsing.admin import seeds, status, why
 from otsing.admin.crawl import revisit_all
+from otsing.fetch.session import HostSession, OutOfTime
 from otsing.index import fields
 from otsing.model import urls
 from otsing.model.clock import DAY, Clock
@@ -25,6 +26,41 @@ class MovedClock:
 
     def pass_days(self, days):
         self.offset += days * DAY
+
+
+class DictIndex:
+    """Takes the index's place where a test is about fetching, and spares it OpenSearch's time."""
+
+    def __init__(self):
+        self.documents = {}
+
+    def write(self, changes, version, only=None):
+        self.documents = {id: doc for id, doc in (self.documents | changes).items() if doc}
+        return {}
+
+    def stamps(self, ids):
+        return {id: self.documents[id].stamp for id in ids if id in self.documents}
+
+    def describe(self, id):
+        return id in self.documents and {"title": self.documents[id].content.title}
+
+    def refresh(self):
+        pass
+
+    def compact(self):
+        pass
+
+    def healthy(self):
+        return True
+
+    def unrestricted(self):
+        return self
+
+    def count(self):
+        return len(self.documents)
+
+    def size_bytes(self):
+        return 0
 
 
 class Robot:
@@ -64,6 +100,9 @@ class Robot:
         pages = self.connections.pages
         return {pages.get(id).url for id in pages.ids(limit=10_000)}
 
+    def status(self):
+        return status.status(self.connections)
+
     def indexed(self):
         return set(documents(self.connections))
 
@@ -84,3 +123,16 @@ def gaps(log):
     """For each host, the seconds from each answer to the next request, as the server saw them."""
     by_host = groupby(sorted(log, key=lambda r: (r.host, r.started)), lambda r: r.host)
     return {host: [b.started - a.ended for a, b in pairwise(each)] for host, each in by_host}
+
+
+def one_request_a_batch(monkeypatch):
+    """As under a crawl delay that is longer than a lease, without the waiting."""
+    send = HostSession._send
+
+    def once(session, *arguments):
+        if vars(session).setdefault("has_sent", False):
+            raise OutOfTime
+        session.has_sent = True
+        return send(session, *arguments)
+
+    monkeypatch.setattr(HostSession, "_send", once)

@@ -1,13 +1,11 @@
 """WARC files, in and out."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from otsing.admin.files import whole_or_not_at_all
 from otsing.admin.installation import Installation, Tick, no_tick
-from otsing.model.errors import OtsingError
 from otsing.warc.exporting import Exported, export_to
 from otsing.warc.importing import Imported, import_file
 from otsing.warc.intake import Intake
@@ -22,6 +20,7 @@ def import_files(
     """Adds to `report` as it goes, and returns when the pages can be searched."""
     installation.refuse_demo()
     installation.apply_settings({})
+    installation.expect_crawl()
     connections = installation.connections()
     intake = Intake(
         connections.rows, connections.pages, connections.queues.pages, connections.clock
@@ -39,7 +38,7 @@ def export_file(
 ) -> None:
     """Gzipped if its name ends in .gz. Adds to `report` as it goes."""
     installation.connections(index=False)  # a missing installation is named before a bad path
-    with _whole_or_not_at_all(path) as file:
+    with whole_or_not_at_all(path) as file:
         export_stream(installation, file, path.name, report, tick)
 
 
@@ -49,20 +48,3 @@ def export_stream(
     connections = installation.connections(index=False)
     writer = WarcWriter(file, name, gzipped=name.lower().endswith(".gz"))
     export_to(writer, connections.rows, connections.pages, report, tick)
-
-
-@contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[BinaryIO]:
-    """An export that fails must not look like a small one, nor replace an earlier one."""
-    if not path.parent.is_dir():
-        raise OtsingError(f"Cannot write {path}: there is no folder {path.parent}. Make it.")
-    if path.exists() and not path.is_file():
-        raise OtsingError(f"{path} is not a plain file; name one, or - for standard output.")
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

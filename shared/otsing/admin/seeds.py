@@ -8,7 +8,7 @@ from otsing.admin import targets
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.why import outcome
 from otsing.connections import Connections
-from otsing.frontier import redirects, seeds
+from otsing.frontier import holds, redirects, seeds
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.document import Rejection
@@ -28,10 +28,15 @@ class SeedCheck:
 
 
 def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_tick) -> None:
-    """Make seeds of these URLs. One that gave no page before is tried again now."""
+    """Make seeds of these URLs.
+
+    One that gave no page before is tried again now, as are held pages and failing logins.
+    """
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
     rows, tasks = connections.rows, connections.queues.tasks
-    crawl = control.read(rows).settings.crawl
+    settings = control.read(rows).settings
+    crawl, retries = settings.crawl, holds.retries(rows, settings, connections.clock.now())
+    tasks.send([backfill.message() for backfill in retries])
     for start in range(0, len(given), _AT_ONCE):
         seeds.inject(rows, tasks, given[start : start + _AT_ONCE], crawl, connections.clock.now())
         tick()

@@ -1,17 +1,19 @@
 """The state of an installation, from running totals: it costs the same at any size."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from otsing.admin.attention import Unread, notices
 from otsing.admin.installation import Installation
 from otsing.connections import Connections, embedded
-from otsing.frontier import watchlist
+from otsing.frontier import holds, watchlist
 from otsing.model.clock import DAY
 from otsing.model.errors import IndexDown
 from otsing.model.url_record import count_due, totals_under
 from otsing.process import outage, rebuild
+from otsing.render.hosts import scripted
 from otsing.semantic import embeddings
 from otsing.storage import control
 
@@ -52,6 +54,11 @@ class Status:
     reindexing: bool
     embedded: int  # pages that have vectors for semantic search
     to_embed: int
+    unread: Unread
+    scripted_hosts: Sequence[str]  # the first of those whose pages need a browser
+    held: int  # pages that were refused, and stay because their neighbours were refused too
+    failing_logins: Mapping[str, int]  # by prefix, the URLs that it fails at
+    notices: Sequence[str]  # what needs attention, and what to do about it
 
 
 def progress(installation: Installation) -> CrawlProgress:
@@ -106,6 +113,11 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         reindexing=rebuild.under_way(rows) is not None,
         embedded=totals.get(embeddings.EMBEDDED, 0),
         to_embed=totals.get(embeddings.WAITING, 0),
+        unread=Unread.of(totals),
+        scripted_hosts=scripted(rows),
+        held=totals.get("held", 0),
+        failing_logins={x.url: n for x, n in holds.failing_logins(state.settings, totals).items()},
+        notices=notices(rows, state.settings, totals, now),
     )
 
 

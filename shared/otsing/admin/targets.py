@@ -16,6 +16,7 @@ MAX_FILE_BYTES = 50_000_000
 _MAX_TITLE_LINES = 10
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
 _NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z0-9-]+\.?(:\d+)?|\[.*")
+_CREDENTIALS = re.compile(r"https?://[^/?#\s]*@|(?!mailto:)[\w.%-]+:[^/\s]*@", re.I)
 _TOP_LEVEL = re.compile(r"\.([a-z]{2,}|xn--[a-z0-9-]+)\.?$")
 
 
@@ -55,6 +56,8 @@ def seeds(text: str, *, vouched: bool = True) -> list[Seed]:
 
     Nobody has `vouched` for a name in a list, whose owner could point it at a private address.
     """
+    if _CREDENTIALS.match(text.strip()):
+        raise _credentials_refused("A seed")
     kept, written = url(text), text.strip()
     host = urls.host(kept)
     if _SCHEME.match(written):
@@ -86,6 +89,8 @@ def read_seeds(path: Path) -> list[Seed]:
     for number, line in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
         line = re.sub(r"(^|\s)#.*", "", line).strip()
         cells = _cells(line, heading[-1] if heading else "")
+        if any(map(_CREDENTIALS.match, cells)):
+            raise _credentials_refused(f"{path}, line {number},")
         row = list(_row_seeds(cells))
         if row or not cells:
             found += row
@@ -99,6 +104,14 @@ def read_seeds(path: Path) -> list[Seed]:
     if not found:
         raise OtsingError(f"{path} has no URL or domain name; write one on each line.")
     return found
+
+
+def _credentials_refused(where: str) -> OtsingError:
+    """The address is not repeated, since it may hold a password."""
+    return OtsingError(
+        f"{where} has a user name or password in its URL, which the robot never sends;"
+        " take it out, and give it under [[logins]] in the settings."
+    )
 
 
 def _cells(line: str, header: str) -> list[str]:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from otsing.admin import attention, reports
 from otsing.connections import Connections
-from otsing.frontier import budgets, redirects
+from otsing.frontier import audiences, budgets, redirects
 from otsing.frontier.admission import Admission, SeenUrls
 from otsing.frontier.robots import RobotsFiles
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.host_record import HostRecord
-from otsing.model.settings import CrawlSettings, Settings
+from otsing.model.settings import PUBLIC, CrawlSettings, Settings
 from otsing.model.url_record import Cause, UrlRecord, UrlState
 from otsing.process.documents import Check, Documents
 from otsing.search.duplicates import shown_for
@@ -23,7 +24,9 @@ _REMEDIES: dict[str, str] = {
     Cause.BLOCKED: "`otsing unblock` lets it back in",
     Cause.URL_BUDGET: "raise that setting",
     Cause.HOST_BUDGET: "raise that setting, or make it a seed",
+    **attention.FILE_REMEDIES,
 }
+_LINKING_PAGES = 10
 
 
 def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
@@ -32,9 +35,11 @@ def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
     state, record = control.read(connections.rows), known.get(urls.page_id(url))
     if not record:
-        return [url, f"Not indexed: {_why_unknown(connections, state.settings, url)}."]
+        inlinks = list(_inlinks(connections, url))
+        reason = _why_unknown(connections, state.settings, url, is_linked=bool(inlinks))
+        return [url, f"Not indexed: {reason}.", *inlinks]
     lines = [*_in_index(connections, state.settings, record), *_visits(connections, state, record)]
-    return [url, *lines]
+    return [url, *lines, *_inlinks(connections, url)]
 
 
 def outcome(record: UrlRecord) -> str:
@@ -44,11 +49,22 @@ def outcome(record: UrlRecord) -> str:
     return f"{record.cause}{where}" + (f" ({detail})" if detail else "")
 
 
-def _why_unknown(connections: Connections, settings: Settings, url: str) -> str:
+def _inlinks(connections: Connections, url: str) -> Iterator[str]:
+    found = reports.linked_from(connections, url, _LINKING_PAGES)
+    if found.pages:
+        yield f"Linked from {found.pages:,} {'page' if found.pages == 1 else 'pages'}:"
+        yield from (f"  {x.url}" + (f' ("{x.text}")' if x.text else "") for x in found.first)
+    if more := found.pages - len(found.first):
+        yield f"  and {more:,} more"
+
+
+def _why_unknown(connections: Connections, settings: Settings, url: str, *, is_linked: bool) -> str:
     robots = RobotsFiles(connections.bucket)
     admission = Admission(connections.rows, robots, SeenUrls(), settings, connections.clock)
     if cause := admission.why_refused(url):
         return outcome(UrlRecord(url, cause=cause))
+    if is_linked:
+        return "it is linked to only by nofollow or in a trap; make it a seed"
     host = connections.rows.get(HostRecord, urls.host(url))
     if host and (budget := _spent_budget(host, settings.crawl)):
         return f"no crawled page links to it, and {budget}"
@@ -71,9 +87,13 @@ def _in_index(connections: Connections, settings: Settings, record: UrlRecord) -
     if not described:
         yield "Stored, and waiting to be indexed; `otsing crawl` finishes that."
     else:
-        yield f'Indexed as "{described["title"]}" ({record.size:,} bytes).'
+        verdict = "Only partly read, and listed" if record.needs else "Indexed"
+        yield f'{verdict} as "{described["title"]}" ({record.size:,} bytes).'
         if shown := shown_for(connections.index, record.url):
             yield f"It is a duplicate: results show {shown} in its place."
+    yield from attention.unread_page(connections.rows, settings.content, record)
+    if (audience := audiences.of_page(settings, record)) != PUBLIC:
+        yield f"It is private: only the audience {audience} can find it."
     if record.cause == Cause.PARSER_FAULT:
         yield (
             f"On its latest content, {outcome(record)}. Nothing is lost: it is parsed again by"
@@ -86,8 +106,17 @@ def _in_index(connections: Connections, settings: Settings, record: UrlRecord) -
         [batch] = documents.read([record.id], Deadline(connections.clock), Check.ROW)
         if (document := batch.documents.get(record.id)) and document.truncations:
             yield f"Only its beginning was read: {', '.join(document.truncations)}."
-    if record.failures:
-        crawl = settings.crawl
+    yield from _failure(settings.crawl, record)
+
+
+def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:
+    if record.held:
+        yield "It is held, not removed, since its host's other pages were refused too."
+    if record.copy_withheld:
+        yield "No cached copy is shown until its server sends it again."
+    if record.failed_login:
+        yield f"The last visit failed: {outcome(record)}. The page stays until the login works."
+    elif record.failures:
         yield (
             f"The last visit failed: {outcome(record)}. The copy stays until"
             f" {crawl.remove_after_failures} visits in a row have failed, over"

@@ -15,7 +15,7 @@ from otsing.model import urls
 from otsing.model.clock import Clock
 from otsing.model.document import Link
 from otsing.model.host_record import HostRecord
-from otsing.model.url_record import UrlRecord, http_cause
+from otsing.model.url_record import Cause, UrlRecord, http_cause
 from otsing.parse import robots
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
@@ -81,13 +81,20 @@ class RobotsTxt:
     def _follow(self, record: RobotsRecord) -> RobotsRecord:
         """Fetch `next_url`, and follow its redirects as far as they stay on this host."""
         while record.next_url and urls.host(record.next_url) == self._session.host.name:
-            # Twice the limit, since the file may be in UTF-16.
-            result = self._session.get(FetchRequest(record.next_url, 2 * robots.MAX_BYTES + 2))
-            record = self._after(record, result)
+            record = self._after(record, self._get(record))
             self._rows.put(record.origin, record)
         if record.next_url:
             self._note_redirect(urls.host(record.next_url), record.origin, pending=True)
         return record
+
+    def _get(self, record: RobotsRecord) -> FetchResponse | FetchError:
+        """No redirect earns a login, or any site could have a private page stored as its file."""
+        # Twice the limit, since the file may be in UTF-16.
+        request = FetchRequest(record.next_url, 2 * robots.MAX_BYTES + 2, anonymous=record.hops > 0)
+        result = self._session.get(request)
+        if isinstance(result, FetchError) and result.cause is Cause.NO_SECRET:
+            return self._session.get(replace(request, anonymous=True))
+        return result
 
     def _after(self, record: RobotsRecord, result: FetchResponse | FetchError) -> RobotsRecord:
         done = RobotsRecord(record.origin, checked_at=self._now())

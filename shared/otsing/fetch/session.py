@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 
-from otsing.fetch import lease
+from otsing.fetch import cookies, lease
 from otsing.fetch.connection_limit import ConnectionLimit
+from otsing.fetch.cookies import CookieJar
 from otsing.fetch.http import Client, FetchError, FetchRequest, FetchResponse
+from otsing.fetch.logins import Logins, LoginSession
 from otsing.frontier import addresses
 from otsing.frontier.addresses import Route
 from otsing.frontier.bandwidth import BandwidthMeter
@@ -22,7 +24,7 @@ MAX_PAUSE = DAY  # for Retry-After and Crawl-delay
 _FIRST_SLOWDOWN = 1.0
 _MAX_SLOWDOWN = HOUR
 _RECOVERED_SLOWDOWN = 30.0  # the most that is left after one good answer
-_MAX_COOKIE_BYTES = 4000
+_LENIENT_SECONDS = HOUR
 _MAX_ADDRESSES_TRIED = 3
 
 
@@ -38,9 +40,11 @@ class HostSession:
         settings: Settings,
         clock: Clock,
         bandwidth: BandwidthMeter,
+        logins: Logins | None = None,
     ) -> None:
         self.host = host  # with what these requests have shown
-        self.client = Client(settings.robot.user_agent, settings.crawl.timeout, host.cookies)
+        self.client = Client(settings.robot.user_agent, settings.crawl.timeout)
+        self._jar, self._logins = CookieJar(host.cookies), logins or Logins()
         self._rows, self._clock, self._settings = rows, clock, settings
         self._bandwidth = bandwidth
         self._slots = ConnectionLimit(rows, host.name, settings.crawl.max_per_address, clock)
@@ -48,19 +52,17 @@ class HostSession:
         self._resolved: dict[str, list[str]] = {}
 
     def get(self, request: FetchRequest) -> FetchResponse | FetchError:
-        route = addresses.route(request.url, self._settings.connect_to)
-        if route.name not in self._resolved:
-            self._resolved[route.name] = addresses.resolve(route.name)
-        found, scope = self._resolved[route.name], self._settings.scope
-        allowed = allowed_addresses(request.url, route, found, scope, self.host.trusted_ports)
-        if isinstance(allowed, FetchError):
-            return allowed
-        allowed.sort(key=lambda address: address != self.host.address)  # the last that answered
-        for address in allowed[:_MAX_ADDRESSES_TRIED]:
-            result = self._send(request, address, route.port)
-            if isinstance(result, FetchResponse) or result.cause is not Cause.CONNECTION:
-                break
-        return result
+        """A URL under a login's prefix is asked for with that login, and no other URL is."""
+        login = None if request.anonymous else self._settings.login_for(request.url)
+        credentials = self._logins.credentials(login) if login else None
+        if isinstance(credentials, FetchError):
+            return credentials
+        result = self._reach(self._signed(request, credentials))
+        if isinstance(result, FetchError):
+            return result
+        if "set-cookie" in result.headers:
+            result = self._take_cookies(request.url, result, credentials)
+        return credentials.blanked(result) if credentials else result
 
     def set_crawl_delay(self, seconds: float) -> None:
         """From robots.txt. It is saved at once, so that it outlives a crash."""
@@ -76,6 +78,56 @@ class HostSession:
     def pause_until(self, time: float) -> None:
         self.host = replace(self.host, next_at=max(self.host.next_at, time))
 
+    def sign_out(self, url: str) -> None:
+        if login := self._settings.login_for(url):
+            self._logins.sign_out(login)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _signed(self, request: FetchRequest, credentials: LoginSession | None) -> FetchRequest:
+        choose = credentials.cookies if credentials else self._jar.pairs
+        added = list(credentials.headers) if credentials else []
+        if pairs := choose(request.url, self._clock.now()):
+            added.append(f"Cookie: {cookies.header(pairs)}")
+        return replace(request, headers=[*request.headers, *added]) if added else request
+
+    def _take_cookies(
+        self, url: str, response: FetchResponse, credentials: LoginSession | None
+    ) -> FetchResponse:
+        """A redirect's cookies are stored, since cookie gates depend on those; a login's never."""
+        jar = credentials.jar if credentials else self._jar
+        changed = jar.update(url, response.headers["set-cookie"], self._clock.now())
+        if changed and response.location is not None and not credentials:
+            self.host = replace(self.host, cookies=jar.lines())
+        return replace(response, set_cookie=changed)
+
+    def _reach(self, request: FetchRequest) -> FetchResponse | FetchError:
+        route = addresses.route(request.url, self._settings.connect_to)
+        if route.name not in self._resolved:
+            self._resolved[route.name] = addresses.resolve(route.name)
+        found, scope = self._resolved[route.name], self._settings.scope
+        allowed = allowed_addresses(request.url, route, found, scope, self.host.trusted_ports)
+        if isinstance(allowed, FetchError):
+            return allowed
+        allowed.sort(key=lambda address: address != self.host.address)  # the last that answered
+        for address in allowed[:_MAX_ADDRESSES_TRIED]:
+            result = self._send(request, address, route.port)
+            if isinstance(result, FetchError) and result.malformed:
+                self._turn_lenient()
+                result = self._send(request, address, route.port)
+            if isinstance(result, FetchResponse) or result.cause is not Cause.CONNECTION:
+                break
+        return result
+
+    def _turn_lenient(self) -> None:
+        """It is saved at once, since the next request may be left to another batch."""
+        until = self._clock.now() + _LENIENT_SECONDS + self.host.delay(self._settings.crawl)
+        self.host = replace(self.host, lenient_until=until)
+        self._rows.change(
+            HostRecord, self.host.name, lambda old: old and replace(old, lenient_until=until)
+        )
+
     def _send(self, request: FetchRequest, address: str, port: int) -> FetchResponse | FetchError:
         crawl = self._settings.crawl
         self._wait_until(self.host.ready_at(crawl))
@@ -84,21 +136,15 @@ class HostSession:
         with self._connection_to(address):
             self._wait_until(0)  # raises if waiting for the connection has used up the lease
             started, before = self._clock.now(), self.client.downloaded
-            result = self.client.get(request, address, port, reuse=not self.host.delay(crawl))
+            if started < self.host.lenient_until:
+                result = self.client.get_leniently(request, address, port)
+            else:
+                result = self.client.get(request, address, port, reuse=not self.host.delay(crawl))
             self.host = _after_request(self.host, result, started, self._clock.now(), crawl)
         self._bandwidth.spend(crawl, self.client.downloaded - before, started)
-        if isinstance(result, FetchResponse):
-            self._remember(result)
+        if isinstance(result, FetchResponse) and address != self.host.address:
+            self.host = replace(self.host, address=address)
         return result
-
-    def _remember(self, response: FetchResponse) -> None:
-        """Only a redirect's cookies outlast the batch, since cookie gates depend on those."""
-        cookies = self.host.cookies
-        if response.set_cookie and response.location is not None:
-            cookies = self.client.cookies()
-            cookies = cookies if sum(map(len, cookies)) <= _MAX_COOKIE_BYTES else ()
-        if (response.address, cookies) != (self.host.address, self.host.cookies):
-            self.host = replace(self.host, address=response.address, cookies=cookies)
 
     def _wait_until(self, time: float) -> None:
         now = self._clock.now()

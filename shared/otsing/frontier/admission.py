@@ -59,7 +59,8 @@ class Admission:
         for page in pages:
             depth, at = page.record.depth + 1, page.fetched_at
             for number, link in enumerate(page.links):
-                if link.follow and (link.modified or not self._seen.can_skip(link.url, depth, at)):
+                tells_more = link.modified or link.sitemap
+                if link.follow and (tells_more or not self._seen.can_skip(link.url, depth, at)):
                     found[link.url].append((page, number))
         wanted = [url for url, each in found.items() if _is_sitemap(each) or not _by_looks(url)]
         for start in range(0, len(wanted), _BATCH):
@@ -87,6 +88,8 @@ class Admission:
         def discovered(first: UrlRecord) -> Change[UrlRecord]:
             def change(old: UrlRecord | None) -> UrlRecord:
                 record = old or first
+                if _is_sitemap(found[first.url]):
+                    record = freshness.as_sitemap(record)
                 for page, number in found[first.url]:
                     if record.state is UrlState.NEW:
                         record = order.discovered(record, page, number, crawl)
@@ -118,7 +121,7 @@ class Admission:
                 by_page.setdefault(page.record.url, (page, []))[1].append(url)
         new: dict[str, UrlRecord] = {}
         for page, links in by_page.values():
-            inherited = traps.inherited_budgets(page.record, page.text, links)
+            inherited = traps.inherited_budgets(page.record, page.text, links, page.links)
             for url, (budget, text_hash) in inherited.items():
                 if budget > (new[url].trap_budget if url in new else 0):
                     new[url] = UrlRecord(url, trap_budget=budget, parent_text_hash=text_hash)

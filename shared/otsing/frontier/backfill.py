@@ -1,13 +1,16 @@
 """Applies changed settings, blocks or a new parser to the URLs that are known already."""
 
-from otsing.frontier import freshness, hosts, order, robots, scope
+from contextlib import suppress
+from dataclasses import replace
+
+from otsing.frontier import audiences, freshness, hosts, order, robots, scope
 from otsing.frontier.records import RecordWriter
 from otsing.model.host_record import HostName
 from otsing.model.messages import Backfill, IndexPages, ProcessPages
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord, UrlState, host_queue
 from otsing.storage import Queues
-from otsing.storage.pages import PageStore
+from otsing.storage.pages import DamagedPage, PageStore
 from otsing.storage.rows import Rows
 
 _HOSTS_A_MESSAGE = 500
@@ -60,6 +63,8 @@ def _update(
         record = freshness.under_new_parser(record)
         if record.visited_at < task.again_before and (record.failures or not task.only_failed):
             record = freshness.due_now(record)
+        if task.reparse and _awaits_login(settings, record):
+            record = freshness.due_now(record)
         if task.rediscover and (record.rejected_digest or record.moved_to):
             # Its links or its redirect are stored nowhere, so the server is asked again.
             record = freshness.rejection_forgotten(freshness.due_now(record))
@@ -67,10 +72,27 @@ def _update(
             return record
         return order.prioritised(record, settings.crawl)
 
+    for record in records if settings.logins else ():
+        _relabel(pages, settings, record)
     writer = RecordWriter(rows, pages)
     writer.apply_each((record, rule) for record in records if rule(record) != record)
     writer.close(now, waking={record.host for record in records})
     kept = (record for record in records if record.stored and record.url not in refused)
-    return [
-        record.id for record in kept if task.rediscover or (task.reparse and record.needs_parsing)
-    ]
+    # A page that a rebuild has parsed already has not had its links followed, so none is left out.
+    return [record.id for record in kept] if task.rediscover or task.reparse else []
+
+
+def _awaits_login(settings: Settings, record: UrlRecord) -> bool:
+    """Whether it was last visited without the login that covers it now."""
+    if not settings.login_for(record.url):
+        return bool(record.failed_login)
+    return not record.failed_login and not audiences.is_current(settings, record)
+
+
+def _relabel(pages: PageStore, settings: Settings, record: UrlRecord) -> None:
+    """The page's S3 event then brings its row, its links and its index entry into line."""
+    with suppress(DamagedPage):
+        if (audience := audiences.new_audience(settings, record)) and (
+            page := pages.get(record.id)
+        ):
+            pages.put(replace(page, audience=audience, extracted=None))

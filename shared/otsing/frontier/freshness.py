@@ -1,15 +1,17 @@
 """What a visit does to a URL's row: when it is next due, and whether its page stays."""
 
+import math
 from dataclasses import replace
 
 from otsing.model.clock import DAY
 from otsing.model.document import PARSER_VERSION, ParsedDocument, Rejection
 from otsing.model.page import Page
 from otsing.model.settings import CrawlSettings
-from otsing.model.url_record import UNKNOWN_DIGEST, UrlRecord, UrlState
+from otsing.model.url_record import UNKNOWN_DIGEST, Cause, UrlRecord, UrlState, http_cause
 
 ATTEMPTS = 3  # in one visit, when the server is busy or the connection breaks
 GONE_STATUSES = (204, 401, 403, 404, 410)
+_DENIALS = (401, 403)
 _MAX_VALIDATOR = 200
 
 _FIRST_SHARE = 1 / 4  # of the longest interval, for a page that has been visited once
@@ -68,6 +70,30 @@ def failed(
     )
 
 
+def refused(
+    record: UrlRecord, cause: str, now: float, crawl: CrawlSettings, *, held: bool
+) -> UrlRecord:
+    """The answer would remove the page, but the host may be at fault, so it counts as a failure."""
+    is_withheld = record.copy_withheld or cause in map(http_cause, _DENIALS)
+    is_counted = record.visited_at == now  # while it waited to be judged
+    record = record if is_counted else failed(record, cause, now, crawl)
+    return replace(record, held=held, copy_withheld=is_withheld and record.stored)
+
+
+def login_failed(
+    record: UrlRecord, login: str, cause: Cause, detail: str, now: float, crawl: CrawlSettings
+) -> UrlRecord:
+    """It is tried again as after any failure, but however long that lasts, its page stays."""
+    is_withheld = record.copy_withheld or cause is Cause.SIGNED_OUT
+    patient = crawl.model_copy(update={"remove_after_days": math.inf})
+    return replace(
+        failed(record, cause, now, patient, detail),
+        failing_since=0,
+        failed_login=login,
+        copy_withheld=is_withheld and record.stored,
+    )
+
+
 def rejected(record: UrlRecord, document: ParsedDocument) -> UrlRecord:
     """The parser found this content not worth keeping. Its validators still spare a download."""
     cuts = ", ".join(document.truncations)
@@ -91,10 +117,29 @@ def rejection_forgotten(record: UrlRecord) -> UrlRecord:
 
 
 def under_new_parser(record: UrlRecord) -> UrlRecord:
-    """What an older parser could not read is fetched now, and its other rejections when due."""
-    if not record.rejected_digest or record.parser_version >= PARSER_VERSION:
+    """What an older parser could not read is fetched now, and its other rejections when due.
+
+    So is a sitemap, which is not stored, and may list files that used to be passed over.
+    """
+    is_unread = record.cause == Rejection.UNSUPPORTED and not record.rejected_digest
+    if not (record.rejected_digest or is_unread) or record.parser_version >= PARSER_VERSION:
         return record
-    return rejection_forgotten(due_now(record) if record.cause == Rejection.UNREADABLE else record)
+    is_urgent = record.cause in (Rejection.UNREADABLE, Rejection.UNSUPPORTED, Rejection.SITEMAP)
+    return rejection_forgotten(due_now(record) if is_urgent else record)
+
+
+def unwanted(record: UrlRecord, media_type: str, now: float, crawl: CrawlSettings) -> UrlRecord:
+    """Neither its type nor its first bytes are of a format that this release reads."""
+    record = gone(record, Rejection.UNSUPPORTED, now, crawl, media_type)
+    return replace(record, parser_version=PARSER_VERSION)
+
+
+def as_sitemap(record: UrlRecord) -> UrlRecord:
+    """It has been named as a sitemap, so it is read even if it was turned away for its type."""
+    if record.sitemap or record.stored:
+        return record
+    is_unread = record.cause == Rejection.UNSUPPORTED
+    return replace(rejection_forgotten(due_now(record)) if is_unread else record, sitemap=True)
 
 
 def due_now(record: UrlRecord) -> UrlRecord:
@@ -112,7 +157,8 @@ def refetch(record: UrlRecord) -> UrlRecord:
 
 
 def suspended(record: UrlRecord, cause: str) -> UrlRecord:
-    return replace(_without_page(record), state=UrlState.SUSPENDED, cause=cause, detail="")
+    record = replace(_without_page(record), failed_login="")
+    return replace(record, state=UrlState.SUSPENDED, cause=cause, detail="")
 
 
 def resumed(record: UrlRecord) -> UrlRecord:
@@ -159,6 +205,8 @@ def _visited(record: UrlRecord, now: float) -> UrlRecord:
         attempts=0,
         failures=0,
         failing_since=0,
+        held=False,
+        failed_login="",
         dead_since=0 if record.stored else record.dead_since or now,
         scored_by="",
     )

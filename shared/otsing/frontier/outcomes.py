@@ -5,7 +5,8 @@ The URL's row is always written last. Until then the URL is still due, and the v
 
 from dataclasses import replace
 
-from otsing.frontier import freshness, redirects
+from otsing.frontier import audiences, freshness, redirects
+from otsing.frontier.holds import Refusal
 from otsing.frontier.records import RecordWriter, Rule
 from otsing.model.messages import ProcessPages
 from otsing.model.page import Page
@@ -51,24 +52,48 @@ class Outcomes:
             record, lambda old: freshness.failed(old, cause, now, self._crawl, detail)
         )
 
-    def moved(
-        self, record: UrlRecord, target: str | None, now: float, *, set_cookie: bool = False
-    ) -> None:
-        if target is None:
-            self.gone(record, Cause.BAD_REDIRECT, now)
-        elif record.hops >= redirects.MAX_HOPS or (target == record.url and not set_cookie):
-            self.gone(record, Cause.TOO_MANY_REDIRECTS, now)
-        elif target == record.url:  # a cookie gate: it stays due, and comes back with the cookie
+    def unwanted(self, record: UrlRecord, media_type: str, now: float) -> None:
+        self._without_new_page(
+            record, lambda old: freshness.unwanted(old, media_type, now, self._crawl)
+        )
+
+    def follow(self, record: UrlRecord, target: str, now: float, *, set_cookie: bool) -> None:
+        """Make a redirect's target due. What becomes of its source is the caller's to say."""
+        if target == record.url:  # a cookie gate: it stays due, and comes back with the cookie
             self.writer.apply(record, lambda old: replace(old, hops=old.hops + 1))
         else:
             changed = set_cookie or target != record.moved_to
             redirects.follow(self._rows, self._settings, record, target, now, changed=changed)
-            self._without_new_page(
-                record,
-                lambda old: replace(
-                    freshness.gone(old, Cause.MOVED, now, self._crawl), moved_to=target
-                ),
-            )
+
+    def removed(self, record: UrlRecord, refusal: Refusal) -> None:
+        def rule(old: UrlRecord) -> UrlRecord:
+            new = freshness.gone(old, refusal.cause, refusal.at, self._crawl)
+            return replace(new, moved_to=refusal.moved_to)
+
+        self._without_new_page(record, rule)
+
+    def refused(self, record: UrlRecord, refusal: Refusal, *, held: bool) -> None:
+        """The page stays for now: it is `held`, or else it waits to be judged."""
+
+        def rule(old: UrlRecord) -> UrlRecord:
+            new = freshness.refused(old, refusal.cause, refusal.at, self._crawl, held=held)
+            detail = f"to {refusal.landing}" if refusal.moved_to else ""
+            return replace(new, detail=detail)
+
+        self._without_new_page(record, rule)
+
+    def signed_out(self, record: UrlRecord, refusal: Refusal) -> None:
+        how = f"a redirect to {refusal.landing}" if refusal.moved_to else refusal.cause
+        self._login_failed(record, Cause.SIGNED_OUT, how, refusal.at)
+
+    def no_secret(self, record: UrlRecord, remedy: str, now: float) -> None:
+        self._login_failed(record, Cause.NO_SECRET, remedy, now)
+
+    def _login_failed(self, record: UrlRecord, cause: Cause, detail: str, now: float) -> None:
+        login = audiences.login_id(self._settings.login_for(record.url))
+        self._without_new_page(
+            record, lambda old: freshness.login_failed(old, login, cause, detail, now, self._crawl)
+        )
 
     def _signed(self, record: UrlRecord) -> UrlRecord:
         return replace(record, visited_as=self._settings.robot.name)

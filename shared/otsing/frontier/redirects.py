@@ -6,10 +6,19 @@ from dataclasses import replace
 from otsing.frontier import budgets, freshness, order, records, scope, seeds, traps
 from otsing.model import urls
 from otsing.model.settings import Settings
-from otsing.model.url_record import UrlRecord
+from otsing.model.url_record import Cause, UrlRecord
 from otsing.storage.rows import Rows
 
 MAX_HOPS = 10
+
+
+def dead_end(source: UrlRecord, target: str | None, *, set_cookie: bool) -> Cause | None:
+    """Why a redirect is not followed. One to itself is, if it has set a cookie."""
+    if target is None:
+        return Cause.BAD_REDIRECT
+    if source.hops >= MAX_HOPS or (target == source.url and not set_cookie):
+        return Cause.TOO_MANY_REDIRECTS
+    return None
 
 
 def follow(
@@ -40,8 +49,9 @@ def follow(
 
     def change(old: UrlRecord | None) -> UrlRecord:
         record = freshness.resumed(old) if old else order.prioritised(first, settings.crawl)
-        if changed and not record.stored:
+        if changed and (record.failures or record.is_due(now) or not record.stored):
             record = replace(freshness.due_now(record), hops=first.hops)
+        record = freshness.as_sitemap(record) if source.sitemap else record
         return replace(record, seed=record.seed or source.seed)
 
     records.change(rows, {first.id: change}, now, waking=[first.host])

@@ -79,6 +79,8 @@ class HostRecord(Row):
     unanswered: Annotated[int, stored_as("silences")] = 0  # requests in a row
     answer_seconds: float = 0  # a moving average
     cookies: tuple[str, ...] = ()
+    next_hop: str = ""  # of a chain of redirects, to be fetched before any other URL
+    lenient_until: float = 0  # libcurl has refused an answer, so they are read by `fetch.lenient`
     answered_at: float = 0  # when the last request ended
     last_batch_new: Annotated[int, stored_as("last_run_new")] = 0  # the pages that it added
     last_batch_ended: Annotated[float, stored_as("last_run_ended")] = 0

@@ -16,8 +16,9 @@ from otsing.model.settings import PUBLIC
 
 FULL_TRAP_BUDGET = 1000.0
 UNKNOWN_DIGEST = "?"  # a page may be stored, but no visit will find it unchanged
+_BY_LOGIN = ("login pages", "login failures", "login held")
 # The names in `UrlRecord.counters`, up to any colon.
-URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause", "needs")
+URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause", "needs", "held", *_BY_LOGIN)
 
 
 class Cause(StrEnum):
@@ -42,6 +43,8 @@ class Cause(StrEnum):
     TLS = "TLS failed"
     TIMEOUT = "timed out"
     BROKEN = "broken answer"
+    NO_SECRET = "its login has no secret"
+    SIGNED_OUT = "its login was refused"
     # The server sent the robot elsewhere.
     MOVED = "redirect"
     BAD_REDIRECT = "redirect to nowhere"
@@ -85,6 +88,7 @@ class UrlRecord(Row):
     scored_by: Annotated[str, stored_as("linkers")] = ""  # id prefixes of the pages in `score`
     hops: int = 0  # redirects that led here
     seed: bool = False
+    sitemap: bool = False  # it was named as one, by robots.txt, a sitemap index or a page's head
     trap_budget: Annotated[float, stored_as("allowance")] = FULL_TRAP_BUDGET  # see traps.py
     parent_text_hash: Annotated[str, stored_as("parent_gist")] = ""
 
@@ -99,6 +103,8 @@ class UrlRecord(Row):
     attempts: int = 0  # of a visit that is not over
     failures: int = 0  # visits in a row
     failing_since: float = 0
+    held: bool = False  # it was refused, but its page stays, since its neighbours were refused too
+    failed_login: str = ""  # the `login_id` of the login that it could not sign in with
     dead_since: float = 0  # the first of the visits in a row that left no stored page
 
     # The stored page.
@@ -161,6 +167,14 @@ class UrlRecord(Row):
             counters |= {f"needs:{need}": 1 for need in self.needs}
         if self.cause:
             counters[f"cause:{self.cause}"] = 1
+        if self.stored and self.held:
+            counters["held"] = 1
+        if self.stored and self.login:
+            counters[f"login pages:{self.login}"] = 1
+        if self.failed_login:
+            counters[f"login failures:{self.failed_login}"] = 1
+        if self.failed_login and self.stored:
+            counters[f"login held:{self.failed_login}"] = 1
         return counters
 
     def host_counts(self) -> Counter[str]:

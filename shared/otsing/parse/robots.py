@@ -12,7 +12,10 @@ _BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # editors have been seen to leave a
 _PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t"
 _AGENT = re.compile(r"user[- ]?agent\b\s*:?\s*(\*(?!\S)|\*?[a-z_-]*)", re.IGNORECASE)
 # Other records must not end a group (2.2.4). "Disallow" is known in its common misspellings.
-_KNOWN = re.compile(r"allow|di[as]+l+[ao]w|crawl[- ]delay|site-?map", re.IGNORECASE)
+_RULE = re.compile(r"allow|di[as]+l+[ao]w", re.IGNORECASE)
+_OTHER = re.compile(r"crawl[- ]delay|site-?map", re.IGNORECASE)
+_HIGH_OCTET = re.compile(r"%([89a-f][0-9a-f])", re.IGNORECASE)
+_MAX_WILDCARDS = 3  # of one rule, that are tried as the start of the query
 _US = "us"
 
 
@@ -23,7 +26,7 @@ class Rules:
     _parsed: Protego
 
     def allows(self, url: str) -> bool:
-        return self._parsed.can_fetch(url, _US)
+        return self._parsed.can_fetch(_comparable(url), _US)
 
     @property
     def delay(self) -> float | None:
@@ -46,11 +49,31 @@ def parse(body: bytes, name: str) -> Rules:
     return Rules(Protego.parse("\n".join(_restated(record, name) for record in records)))
 
 
+def _comparable(text: str) -> str:
+    """A URL or a rule, with what Protego leaves out of 2.2.2.
+
+    In a query, "/" and "%2F" are one. Octets over 127 are kept from being read as UTF-8, which
+    would make all invalid ones equal, and half a character match nothing.
+    """
+    path, mark, query = text.partition("?")
+    whole = path + mark + query.replace("/", "%2F")
+    return _HIGH_OCTET.sub(lambda octet: f"%25{octet[1].upper()}", whole) if "%" in whole else whole
+
+
+def _readings(rule: str) -> list[str]:
+    """The rule, and the same where a `*` reaches into the query, if a slash comes after it."""
+    path = rule.partition("#")[0].partition("?")[0]
+    stars = [at for at, mark in enumerate(path[: path.rfind("/") + 1]) if mark == "*"]
+    return [rule, *(f"{rule[:at]}*?{rule[at:]}" for at in stars[:_MAX_WILDCARDS])]
+
+
 def _restated(record: str, name: str) -> str:
     """Protego would take `Otsing` for `OtsingBot`, and not `OtsingBot/1.0`; 2.2.1 wants tokens."""
     agent = _AGENT.match(record)
     if agent is None:
-        return record if _KNOWN.match(record) else ""
+        if _RULE.match(record):
+            return "\n".join(map(_comparable, _readings(record)))
+        return record if _OTHER.match(record) else ""
     if agent[1] == "*":
         return "User-agent: *"
     return f"User-agent: {_US if agent[1].lstrip('*').lower() == name.lower() else 'another'}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from otsing.model import urls
+from otsing.model import media, urls
 from otsing.model.document import Link, ParsedDocument, Rejection, Truncation
 from otsing.parse import dates
 from otsing.parse.body import GZIP, Body, Readable
@@ -59,7 +59,9 @@ def readable(body: Body) -> Readable:
 
 
 def _lists_urls(body: Body) -> bool:
-    return body.is_text and (is_sitemap(body.text) or is_url_list(body.text))
+    """A type that is not wanted was fetched only because the URL was named as a sitemap."""
+    is_named = not media.is_wanted(body.media_type, body.page.url)
+    return (body.is_text or is_named) and (is_sitemap(body.text) or is_url_list(body.text))
 
 
 def _unzipped(body: Body) -> tuple[Body, bool]:
@@ -88,9 +90,9 @@ def is_sitemap(text: str) -> bool:
 
 
 def is_url_list(text: str) -> bool:
-    """A sitemap in its text form: a URL on each line, and nothing else."""
-    first_lines = (line[0] for line in islice(_LINE.finditer(text), 100))
-    return bool(_LINE.search(text)) and all(map(_LISTED_URL.fullmatch, first_lines))
+    """A sitemap in its text form: a URL on each line, and nothing else but comments."""
+    first_lines = [line[0] for line in islice(_LINE.finditer(text), 100) if line[0][0] != "#"]
+    return bool(first_lines) and all(map(_LISTED_URL.fullmatch, first_lines))
 
 
 def links(text: str, base: str) -> Iterator[Link | None]:

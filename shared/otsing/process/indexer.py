@@ -5,13 +5,15 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
+from otsing.frontier import audiences
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.document import ParsedDocument
-from otsing.model.settings import PUBLIC, Settings
+from otsing.model.settings import Settings
 from otsing.model.signals import Signals
 from otsing.model.url_record import UrlRecord
+from otsing.parse import titles
 from otsing.process.documents import Batch
 from otsing.semantic import embeddings, models
 from otsing.storage import blocks
@@ -41,8 +43,12 @@ class Indexer:
             batch.documents.keys() - documents.keys()
         )
         for id, parsed in documents.items():
+            if id in signals and parsed.content.title_is_guess:
+                texts = (anchor.text for anchor in signals[id].anchors)
+                parsed = replace(parsed, content=titles.with_link_text(parsed.content, texts))
             entry = listed[id].entry if id in listed else None
-            audience = self._audience(batch, id)
+            # The row stands in for a page that was not read, since its document was up to date.
+            audience = audiences.of_page(self._settings, batch.pages.get(id) or batch.records[id])
             stamp = _stamp(parsed, signals.get(id), entry, vectors.get(id), audience)
             if stamp != stamps.get(id):
                 changes[id] = Document(
@@ -70,13 +76,6 @@ class Indexer:
         }
         blocked = blocks.blocked(self._rows, [doc.url for doc in found.values()])
         return {id: doc for id, doc in found.items() if not (doc.rejection or doc.url in blocked)}
-
-    def _audience(self, batch: Batch, id: str) -> str:
-        """The row stands in for a page that was not read, since its document was up to date."""
-        source = batch.pages.get(id) or batch.records[id]
-        login = self._settings.login_for(source.url)
-        # A page that a login has just come to cover is private before it has been relabelled.
-        return login.audience if login and source.audience == PUBLIC else source.audience
 
     def _vectors(self, batch: Batch, indexable: Mapping[str, ParsedDocument]) -> dict[str, bytes]:
         """Also lists the pages that lack vectors to be embedded, and erases those of the others."""

@@ -1,9 +1,11 @@
 """What the dispatch function sees to before a round: the index, and the work that changes start."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from otsing.index.aliases import Alias
+from otsing.model import urls
 from otsing.model.clock import DAY
 from otsing.model.document import PARSER_VERSION
 from otsing.model.messages import Backfill, CollectDocuments
@@ -30,6 +32,7 @@ class Maintained(Row):
     schedule: str
     budget: str
     admission: str = ""
+    logins: Mapping[str, str] = field(default_factory=dict)  # by host
 
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
@@ -54,6 +57,7 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     if old:
         if backfill := _after_settings(old, new, now):
             tasks.send([backfill.message()])
+        tasks.send([backfill.message() for backfill in _after_logins(old, new, now)])
         if rebuild.under_way(rows):  # it parses the pages that have no document, so wait for it
             new = replace(new, parser_version=old.parser_version)
         if new.parser_version != old.parser_version:
@@ -81,6 +85,15 @@ def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | 
     )
 
 
+def _after_logins(old: Maintained, new: Maintained, now: float) -> list[Backfill]:
+    """The pages are processed again too, since what their links pass on depends on audiences."""
+    changed = {host for host, _ in old.logins.items() ^ new.logins.items()}
+    return [
+        Backfill(host=host, reparse=True, again_before=now, only_failed=True)
+        for host in sorted(changed)
+    ]
+
+
 def _current(settings: Settings, now: float) -> Maintained:
     def digest(*values: object) -> str:
         return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
@@ -91,6 +104,10 @@ def _current(settings: Settings, now: float) -> Maintained:
         schedule=digest(crawl.order, crawl.preferred_endings, crawl.refresh_days),
         budget=digest(crawl.max_pages, crawl.max_pages_per_host, crawl.delay, crawl.fetch_budget),
         admission=digest(crawl.max_urls_per_host, crawl.max_hosts_per_domain),
+        logins={
+            host: digest(*(x for x in settings.logins if urls.host(x.url) == host))
+            for host in {urls.host(login.url) for login in settings.logins}
+        },
         parser_version=PARSER_VERSION,
         collected_at=now,
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from otsing.frontier import freshness, order, redirects
+from otsing.frontier import audiences, freshness, order, redirects
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
@@ -53,7 +53,11 @@ class Processor:
                 for id, document in found.items()
             ]
         )
-        logged = [_links(records[id], found.get(id)) for id in batch.documents if id in records]
+        logged = [
+            _links(self._settings, records[id], found.get(id))
+            for id in batch.documents
+            if id in records
+        ]
         log.record(self._bucket, logged, batch.read_at)
 
         kept = {id for id, document in found.items() if not document.rejection}
@@ -122,8 +126,11 @@ def _page_missing(digest: str, record: UrlRecord) -> UrlRecord:
     return freshness.refetch(record) if digest and record.digest == digest else record
 
 
-def _links(record: UrlRecord, document: ParsedDocument | None) -> PageLinks:
+def _links(settings: Settings, record: UrlRecord, document: ParsedDocument | None) -> PageLinks:
+    audience = audiences.of_page(settings, record)
     if document and not document.rejection:
-        return PageLinks(record.url, document.links)
+        return PageLinks(record.url, audiences.passing_links(settings, audience, document.links))
     redirect = document.redirect if document else record.moved_to or None
+    if redirect and not audiences.may_pass(settings, audience, redirect):
+        redirect = None  # it would hand on the text of the private links that lead to it
     return PageLinks(record.url, redirect=redirect, gone=True)

@@ -65,7 +65,7 @@ class PoliteClient:
     def release(self) -> None:
         if self._held:
             session, self._held = self._held[0], None
-            session.client.close()
+            session.close()
             lease.release(self._rows, session.host, Counter(), self._clock.now())
 
     def _get(

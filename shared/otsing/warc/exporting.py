@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from otsing.frontier import audiences
 from otsing.frontier.freshness import GONE_STATUSES
 from otsing.model.host_record import HostName
 from otsing.model.page import Page
+from otsing.model.settings import PUBLIC
 from otsing.model.url_record import UrlRecord, UrlState, host_queue, http_cause
-from otsing.storage import blocks
+from otsing.storage import blocks, control
 from otsing.storage.pages import DamagedPage, PageStore
 from otsing.storage.rows import Rows
 from otsing.warc.intake import Absence
@@ -22,6 +24,7 @@ _AT_ONCE = 16  # pages in memory, and requests to S3
 @dataclass
 class Exported:
     pages: int = 0
+    private: int = 0  # of those
     absences: int = 0  # redirects, and pages that were gone
     damaged: int = 0  # stored pages that could not be read
 
@@ -41,7 +44,7 @@ def export_to(
         except DamagedPage as damage:
             return damage
 
-    ids = _stored_ids(store)
+    ids, settings = _stored_ids(store), control.read(rows).settings
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         while found := list(pool.map(read, islice(ids, _AT_ONCE))):
             outcome.damaged += sum(isinstance(each, DamagedPage) for each in found)
@@ -50,7 +53,9 @@ def export_to(
             blocked = blocks.blocked(rows, [page.url for page in pages])
             for page in pages:
                 if page.url not in blocked:
-                    writer.page(page)
+                    audience = audiences.of_page(settings, page)
+                    writer.page(replace(page, audience=audience))
+                    outcome.private += audience != PUBLIC
                     outcome.pages += 1
                 tick()
     for absence in _absences(rows):
@@ -72,5 +77,5 @@ def _absences(rows: Rows) -> Iterator[Absence]:
         for record in rows.walk(UrlRecord, host_queue(host.name), before=UrlState.SUSPENDED):
             if record.moved_to:
                 yield Absence(record.url, record.visited_at, 301, record.moved_to)
-            elif record.cause in statuses:
+            elif record.cause in statuses and not record.stored:
                 yield Absence(record.url, record.visited_at, statuses[record.cause])

@@ -8,6 +8,7 @@ from io import BufferedReader
 
 from otsing.model import urls
 from otsing.model.page import MAX_BYTES, Page
+from otsing.model.settings import PUBLIC
 from otsing.storage.pages import DamagedPage
 from otsing.warc import records
 from otsing.warc.intake import Absence, Intake
@@ -78,5 +79,6 @@ class _PendingVisits:
             originals += filter(None, [self._intake.pages.get(urls.page_id(revisit.original_url))])
         for original in filter(revisit.repeats, originals):
             headers = {**original.headers, **revisit.page.headers}
-            return replace(revisit.page, body=original.body, headers=headers, cut=original.cut)
+            page = replace(revisit.page, body=original.body, headers=headers, cut=original.cut)
+            return replace(page, audience=original.audience) if page.audience == PUBLIC else page
         return Skip.NO_ORIGINAL

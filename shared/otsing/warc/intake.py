@@ -3,19 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.frontier import freshness, scope, seeds
+from otsing.frontier import audiences, freshness, redirects, scope, seeds
+from otsing.frontier.holds import Refusal
 from otsing.frontier.outcomes import Outcomes
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.clock import Clock
 from otsing.model.host_record import HostRecord
 from otsing.model.page import Page
-from otsing.model.url_record import UrlRecord, http_cause
+from otsing.model.settings import PUBLIC, Settings
+from otsing.model.url_record import Cause, UrlRecord, http_cause
 from otsing.storage import Queue, control
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
 IMPORT = "an import"
+AUDIENCE_FIELD = "Otsing-Audience"  # in the header of a private page's record
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,14 @@ class Intake:
             at = min(visit.fetched_at or now, now)
             if visit.url in refused or at <= record.visited_at:
                 continue
+            if isinstance(visit, Absence) and record.stored and record.audience != PUBLIC:
+                continue  # whoever made the file may have had no login
             record = outcomes.writer.apply(record, freshness.resumed)
             if isinstance(visit, Page):
-                outcomes.fetched(record, replace(visit, fetched_at=at))
+                audience = _audience(settings, visit, record)
+                outcomes.fetched(record, replace(visit, fetched_at=at, audience=audience))
             elif visit.moved_to:
-                outcomes.moved(record, visit.moved_to, at)
+                _move(outcomes, record, visit.moved_to, at)
             elif visit.status in freshness.GONE_STATUSES:
                 outcomes.gone(record, http_cause(visit.status), at)
             else:
@@ -66,3 +72,17 @@ class Intake:
         new = [url for host, url in samples.items() if not (host in known and known[host].seeded)]
         fronts = [Seed(f"{urls.origin(url)}/", named=False, via=IMPORT) for url in new]
         seeds.add_to_scope(self.rows, fronts)
+
+
+def _audience(settings: Settings, page: Page, record: UrlRecord) -> str:
+    """Private if the file, the logins or the page stored before say so."""
+    named = (page.audience, audiences.of_url(settings, page.url), record.audience)
+    return next((audience for audience in named if audience != PUBLIC), PUBLIC)
+
+
+def _move(outcomes: Outcomes, record: UrlRecord, target: str, at: float) -> None:
+    if dead_end := redirects.dead_end(record, target, set_cookie=False):
+        outcomes.gone(record, dead_end, at)
+    else:
+        outcomes.follow(record, target, at, set_cookie=False)
+        outcomes.removed(record, Refusal(record.url, at, Cause.MOVED, target))

@@ -3,22 +3,25 @@
 import base64
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from ipaddress import ip_address
 
+from pydantic import TypeAdapter, ValidationError
 from urllib3 import HTTPResponse
 from urllib3.exceptions import DecodeError
 from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
 
 from otsing.frontier.freshness import GONE_STATUSES
-from otsing.model import media, urls
+from otsing.model import media, setting_types, urls
 from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
-from otsing.warc.intake import Absence
+from otsing.model.settings import PUBLIC
+from otsing.warc.intake import AUDIENCE_FIELD, Absence
 from otsing.warc.records import WarcRecord
 
 _REDIRECTS = ("301", "302", "303", "307", "308")
+_AUDIENCE: TypeAdapter[str] = TypeAdapter(setting_types.Audience)
 
 
 class Skip(StrEnum):
@@ -80,20 +83,26 @@ def _with_body(record: WarcRecord, url: str, at: float) -> Page | Revisit | Skip
     address = _address(fields.get("warc-ip-address", ""))
     if fields["warc-type"] == "resource" and "content-type" in fields:
         headers = {"content-type": fields["content-type"]}
-    if not media.is_wanted(headers.get("content-type"), url):
+    try:
+        audience = _AUDIENCE.validate_python(fields.get(AUDIENCE_FIELD.lower(), PUBLIC))
+    except ValidationError:
+        return Skip.MALFORMED
+    page = Page(url, b"", headers, at, address, audience=audience)
+    body = b"" if fields["warc-type"] == "revisit" else _unpacked(record)
+    is_file = body and media.has_signature(body[: media.SIGNATURE_BYTES])
+    if not (is_file or media.is_wanted(headers.get("content-type"), url)):
         return Skip.NOT_TEXT
     if fields["warc-type"] == "revisit":
         return Revisit(
-            Page(url, b"", headers, at, address),
+            page,
             urls.normalise(fields.get("warc-refers-to-target-uri", "").strip("<>")) or url,
             _time(fields.get("warc-refers-to-date", "")),
             fields.get("warc-payload-digest", ""),
         )
-    body = _unpacked(record)
     if body is None:
         return Skip.UNDECODABLE
     in_part = "warc-truncated" in fields or "warc-segment-number" in fields or not record.whole
-    return Page(url, body[:MAX_BYTES], headers, at, address, in_part or len(body) > MAX_BYTES)
+    return replace(page, body=body[:MAX_BYTES], cut=in_part or len(body) > MAX_BYTES)
 
 
 def _unpacked(record: WarcRecord) -> bytes | None:

@@ -10,7 +10,8 @@ from warcio.statusandheaders import StatusAndHeaders  # type: ignore[import-unty
 from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
 from otsing.model.page import Page
-from otsing.warc.intake import Absence
+from otsing.model.settings import PUBLIC
+from otsing.warc.intake import AUDIENCE_FIELD, Absence
 
 
 class _Response(StatusAndHeaders):  # type: ignore[misc]
@@ -36,6 +37,8 @@ class WarcWriter:
             for value in values.split("\n")
         ]
         fields = {"WARC-IP-Address": page.address, "WARC-Truncated": "length" * page.cut}
+        if page.audience != PUBLIC:
+            fields[AUDIENCE_FIELD] = page.audience
         self._response(page.url, page.fetched_at, "200 OK", headers, page.body, fields)
 
     def absence(self, absence: Absence) -> None:

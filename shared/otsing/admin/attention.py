@@ -1,0 +1,138 @@
+"""What keeps pages from being read or found, and what the operator can do about it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from otsing.frontier import holds
+from otsing.model.document import Need, Rejection
+from otsing.model.page import MAX_BYTES
+from otsing.model.settings import ContentSettings, Login, Settings
+from otsing.model.url_record import Cause, UrlRecord, totals_under
+from otsing.process import extraction
+from otsing.process.extraction import Extraction, StepState
+from otsing.storage.rows import Rows
+
+_NAMED_AREAS = 10
+
+FILE_REMEDIES: dict[str, str] = {
+    Rejection.LOCKED: "publish a copy that opens without a password",
+    Rejection.UNREADABLE: "the file is damaged; publish a whole copy",
+    Rejection.OVERSIZED: (
+        f"it is over {MAX_BYTES // 1_000_000} MB, or too much once unpacked; publish it in parts"
+    ),
+}
+_FILES = {
+    Rejection.LOCKED: "locked file",
+    Rejection.UNREADABLE: "damaged file",
+    Rejection.OVERSIZED: "oversized file",
+}
+_NOUNS = {Need.OCR: "scan", Need.RENDER: "script-drawn shell"}
+_SETTINGS = {Need.OCR: "ocr = true", Need.RENDER: 'render = "auto"'}
+_READERS = {Need.OCR: "OCR", Need.RENDER: "The browser"}
+_MISSING = {
+    Need.OCR: "it is a scan, and the text in its pictures cannot be found",
+    Need.RENDER: "it is an empty shell, and what its scripts show cannot be found",
+}
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Pages and files whose text cannot be found, or not all of it."""
+
+    scans: int
+    shells: int
+    locked: int
+    damaged: int
+    oversized: int
+
+    @classmethod
+    def of(cls, totals: Mapping[str, int]) -> "Unread":
+        needs, causes = totals_under("needs:", totals), totals_under("cause:", totals)
+        return cls(*(needs.get(x, 0) for x in _NOUNS), *(causes.get(x, 0) for x in _FILES))
+
+
+def unread_page(rows: Rows, content: ContentSettings, record: UrlRecord) -> Iterator[str]:
+    """What of a stored page cannot be found, and why."""
+    listed = rows.get(Extraction, record.id)
+    if listed and listed.need not in extraction.wanted(content):
+        listed = None
+    for need in record.needs:
+        if not listed and not _is_on(need, content):
+            yield f"Not read: {_MISSING[need]}; {_how_to_turn_on(need)}."
+        elif not listed:
+            yield f"Not read: {_MISSING[need]}. {_READERS[need]} has found no text there."
+    if listed and listed.failure:
+        yield f"{_READERS[listed.need]} could not read it: {listed.failure}."
+    elif listed:
+        yield f"{_READERS[listed.need]} has yet to read it. {_fault(rows, listed.need)}".strip()
+
+
+def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: float) -> list[str]:
+    """A sentence for each thing that needs attention, the most urgent first."""
+    return [
+        *_logins(settings, totals),
+        *_holds(rows, settings, totals.get("held", 0), now),
+        *_unread(rows, settings.content, totals),
+    ]
+
+
+def _logins(settings: Settings, totals: Mapping[str, int]) -> Iterator[str]:
+    for login, number in holds.failing_logins(settings, totals).items():
+        yield (
+            f"The login for {login.url} fails at {_counted(number, 'URL')}:"
+            f" {_login_fault(login, totals)}. Nothing is deleted; `otsing crawl` tries it again."
+        )
+
+
+def _login_fault(login: Login, totals: Mapping[str, int]) -> str:
+    faults = {
+        Cause.NO_SECRET: f"its secret {login.secret} is not set",
+        Cause.SIGNED_OUT: f"the server refuses what {login.secret} holds",
+    }
+    return ", or ".join(text for cause, text in faults.items() if f"cause:{cause}" in totals)
+
+
+def _holds(rows: Rows, settings: Settings, held: int, now: float) -> Iterator[str]:
+    if not held:
+        return
+    areas = [f"{x.name} ({x.hold.cause})" for x in holds.held_areas(rows, now) if x.hold]
+    more = [f"{len(areas) - _NAMED_AREAS:,} more"] if len(areas) > _NAMED_AREAS else []
+    where = f" at {', '.join([*areas[:_NAMED_AREAS], *more])}" if areas else ""
+    yield (
+        f"{_counted(held, 'page')} held, not removed, since one after another was refused{where}."
+        f" They are tried again soon, and go if that lasts {settings.crawl.remove_after_days:g}"
+        " days."
+    )
+
+
+def _unread(rows: Rows, content: ContentSettings, totals: Mapping[str, int]) -> Iterator[str]:
+    for need, noun in _NOUNS.items():
+        reader, number = _READERS[need], totals.get(f"needs:{need}", 0)
+        if number and not _is_on(need, content):
+            yield f"{_counted(number, noun)}, whose text cannot be found: {_how_to_turn_on(need)}."
+        if need not in extraction.wanted(content):
+            continue
+        if waiting := totals.get(extraction.counter(need, failed=False)):
+            pages = _counted(waiting, "page")
+            yield f"{reader} has yet to read {pages}. {_fault(rows, need)}".strip()
+        if failed := totals.get(extraction.counter(need, failed=True)):
+            yield f"{reader} could not read {_counted(failed, 'page')}; `otsing why URL` tells why."
+    for cause, noun in _FILES.items():
+        if number := totals.get(f"cause:{cause}", 0):
+            yield f'{_counted(number, noun)} not read: see `otsing report urls --cause "{cause}"`.'
+
+
+def _is_on(need: Need, content: ContentSettings) -> bool:
+    return content.ocr if need is Need.OCR else content.render == "auto"
+
+
+def _how_to_turn_on(need: Need) -> str:
+    return f"set `{_SETTINGS[need]}` under [content] in the settings"
+
+
+def _fault(rows: Rows, need: Need) -> str:
+    return (rows.get(StepState, need) or StepState()).fault
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
