@@ -8,6 +8,8 @@ from otsing.search import listing, matches
 from otsing.search.answer import Notice
 from otsing.search.limits import DEPTH
 from otsing.search.ranking.query import RESCORED
+from otsing.search.request import Model
+from otsing.search.searcher import ranked
 from tests.search.corpus import page
 
 HUGE = DEPTH + 50
@@ -59,6 +61,30 @@ def test_a_page_past_the_last_is_empty(corpus):
 def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(corpus):
     last = corpus.ask("katus", per_site=0, page=DEPTH // 20)
     assert (last.pages, len(last.results), last.notices) == (DEPTH // 20, 20, [Notice.TOO_DEEP])
+
+
+@pytest.mark.parametrize("parameters", [{"per_site": 0}, {"per_site": 150}, {"per_site": 3}])
+def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(corpus, parameters):
+    answers = every_page(corpus, "katus", size=90, **parameters)
+    found = [result for answer in answers for result in answer.results]
+    most = parameters["per_site"]
+    assert len({each.url for each in found}) == len(found) == (most + 45 if most else DEPTH)
+    assert [each.score for each in found] == sorted((x.score for x in found), reverse=True)
+    assert {answer.pages for answer in answers} == {len(answers)}
+
+
+def test_the_first_page_of_a_long_list_reads_only_its_head(corpus, monkeypatch):
+    read, hits_in = [], matches.hits_in
+    monkeypatch.setattr(matches, "hits_in", lambda x: read.extend(hits_in(x)) or hits_in(x))
+    assert corpus.ask("katus", per_site=0).pages == DEPTH // 20
+    assert len(read) == matches.HEAD
+
+
+def test_a_long_query_under_vsm_gets_the_models_own_scores(corpus):
+    query = " ".join(["kääbus", *(f"nr{n}" for n in range(20)), "katus"])
+    expected = dict(ranked(corpus.index, query, Model.VSM, 100))
+    found = corpus.ask(query, model="vsm", per_site=0).results
+    assert [each.score for each in found] == pytest.approx([*expected.values()][:20])
 
 
 def test_the_limit_is_off_when_all_matches_are_on_one_site(corpus):

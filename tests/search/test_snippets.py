@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from otsing.analysis.query import shipped_analyzer
 from otsing.search import highlighting, snippets
-from otsing.search.highlighting import Marker
+from otsing.search.highlighting import Marker, Pattern
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import wanted_terms
 
@@ -14,7 +14,7 @@ FILLER = "Nothing of interest is said here. "
 
 
 def snippet_of(query, text):
-    marker = Marker(wanted_terms(parse(query)), "", shipped_analyzer())
+    marker = Marker(Pattern(wanted_terms(parse(query)), shipped_analyzer()), "")
     return snippets.cut(text, snippets.best_passage(text, marker), marker)
 
 

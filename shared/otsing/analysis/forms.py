@@ -38,9 +38,12 @@ def of_text(text: str, analyzer: QueryAnalyzer) -> str:
     return listing([*page.words.each(found), *page.tokens.each(set(variants.tokens(tidy(text))))])
 
 
-def matching(wanted: Iterable[str], listed: str) -> set[str]:
-    """What these terms match on the page whose list this is, in lower case. Not all is on it."""
-    tags = languages_in(listed)
+def matching(wanted: Iterable[str], listed: str, tags: Collection[str] | None = None) -> set[str]:
+    """What these terms match on the page whose list this is, in lower case. Not all is on it.
+
+    `tags` are its `languages_in`, if the caller has them.
+    """
+    tags = tags or languages_in(listed)
     found = set()
     for term in wanted:
         base, _, tag = term.partition("@")

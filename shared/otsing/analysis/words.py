@@ -34,6 +34,9 @@ _ONE_UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIDDEN = re.compile(f"[{INVISIBLE}\ud800-\udfff]")  # and halves of characters
 # What is still loose after composing: stress marks, and the dot that İ leaves behind.
 _IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{INVISIBLE} ]")
+# Beside these, `WORD` need not be asked where a word begins and ends.
+_ASCII_LETTERS = frozenset(string.ascii_lowercase)
+_ASCII_GAPS = frozenset(["", *" \n.,;:()"])
 _CHANGED_BY_FOLDING = re.compile(
     f"[ßςёևµ²³¹\u0300\u0301\u0e33{_POINTS}{INVISIBLE}\ufb00-\ufb06\uff10-\uff9f]"
 )
@@ -96,10 +99,12 @@ def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
         written = WORD.findall(" ".join(odd))
         spellings |= {each: fold(each) for each in written if fold(each) in spellings}
     return sorted(
-        (start, end, word)
-        for spelling, word in spellings.items()
-        if spelling in lowered  # few are, and this is far quicker than a call
-        for start, end in _places(lowered, spelling)
+        [
+            (start, end, word)
+            for spelling, word in spellings.items()
+            if spelling in lowered  # few are, and this is far quicker than a call
+            for start, end in _places(lowered, spelling)
+        ]
     )
 
 
@@ -107,13 +112,21 @@ def _places(lowered: str, spelling: str) -> Iterator[tuple[int, int]]:
     if not WORD.fullmatch(spelling):
         yield from _token_places(lowered, spelling)
         return
-    start = lowered.find(spelling)
+    start, is_plain = lowered.find(spelling), not is_unspaced(spelling)
     while start >= 0:
-        whole = WORD.match(lowered, start)
-        before = WORD.match(lowered, start - 1) if start else None
-        if whole and whole[0][:MAX_LETTERS] == spelling and not (before and before.end() > start):
-            yield whole.span()
-        start = lowered.find(spelling, whole.end() if whole else start + 1)
+        end = start + len(spelling)
+        if is_plain and start and lowered[start - 1] in _ASCII_LETTERS:
+            end = start + 1  # inside a longer word
+        elif lowered[start - 1 : start] in _ASCII_GAPS and lowered[end : end + 1] in _ASCII_GAPS:
+            yield start, end
+        else:
+            whole = WORD.match(lowered, start)
+            before = WORD.match(lowered, start - 1) if start else None
+            is_inside = before and before.end() > start
+            if whole and whole[0][:MAX_LETTERS] == spelling and not is_inside:
+                yield whole.span()
+            end = whole.end() if whole else start + 1
+        start = lowered.find(spelling, end)
 
 
 def _token_places(lowered: str, token: str) -> Iterator[tuple[int, int]]:

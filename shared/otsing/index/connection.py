@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth, exceptions
+from opensearchpy import JSONSerializer, OpenSearch, Urllib3AWSV4SignerAuth, exceptions
+from pydantic_core import from_json
 from urllib3 import Timeout
 
 from otsing.model.errors import IndexDown, OtsingError
@@ -50,6 +51,16 @@ class _NoAnswer(IndexDown):
         self.timed_out = timed_out
 
 
+class _QuickJson(JSONSerializer):
+    """Parses an answer in half of the time that the standard library takes."""
+
+    def loads(self, s: str) -> Any:
+        try:
+            return from_json(s, cache_strings="keys")
+        except ValueError as error:
+            raise exceptions.SerializationError(s, error) from None
+
+
 def is_passing(status: int) -> bool:
     """Whether the same request may succeed later. A 403 is also a full disk's write block."""
     return status in (401, 403, 408, 429) or status >= 500
@@ -84,6 +95,7 @@ class Connection:
             if parts.port
             else parts._replace(netloc=f"{parts.netloc}:{port}").geturl(),
             max_retries=0,
+            serializer=_QuickJson(),
             pool_maxsize=_CONNECTIONS,
             **({"http_auth": signer} if signer else {}),
         )

@@ -138,6 +138,8 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
             "refresh_interval": "5s",
             # A deleted page's version is remembered for as long as an older write can turn up.
             "gc_deletes": "6h",
+            # A search looks up each of its terms in each segment, so there should be few.
+            "merge.policy": {"segments_per_tier": 4, "floor_segment": "64mb"},
             # By default the texts and positions of a large segment are read by system calls.
             **({"store.type": "mmapfs"} if alone else {}),
             "analysis": _ANALYSIS,

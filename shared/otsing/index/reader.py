@@ -99,6 +99,8 @@ class IndexReader:
 
     def msearch(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
         """Several searches at once, each in `pages`, `catalogue` or `both`."""
+        if not searches:
+            return []
         lines, private = [], self._private()
         for name, body in searches:
             indexes, text, options = self._prepared(name, body, private)

@@ -63,12 +63,14 @@ def best_reading(reading: Reading, find: Find, correct: Correct) -> Reading:
     correction = correct(reading.criteria.node)
     if correction and correction.sure:
         corrected = _widened(_corrected(reading, correction), find)
-        if find(corrected.criteria).total:
+        if find(corrected.criteria).at_least:
             return corrected
     widened = _widened(reading, find)
-    if correction and not find(widened.criteria).total:  # a doubtful guess is better than nothing
+    if (
+        correction and not find(widened.criteria).at_least
+    ):  # a doubtful guess is better than nothing
         corrected = _widened(_corrected(reading, correction), find)
-        if find(corrected.criteria).total:
+        if find(corrected.criteria).at_least:
             return corrected
     return widened
 
@@ -116,16 +118,16 @@ def _widened(reading: Reading, find: Find) -> Reading:
     """
     for wider in _wider(reading.criteria):
         found = find(reading.criteria)
-        if found.total >= FEW:
+        if found.at_least >= FEW:
             break
         more = find(wider)
-        if more.total > found.total and not (found.total and found.has(more.first())):
+        if more.at_least > found.at_least and not (found.at_least and found.has_first_of(more)):
             reading = replace(reading, criteria=wider, widened=True)
     # Only quotes make a phrase that is never dropped.
     loose = _without_joined_phrases(reading.criteria)
-    if loose != reading.criteria and not find(reading.criteria).total:
+    if loose != reading.criteria and not find(reading.criteria).at_least:
         loosened = _widened(replace(reading, criteria=loose, widened=True), find)
-        return loosened if find(loosened.criteria).total else reading
+        return loosened if find(loosened.criteria).at_least else reading
     return reading
 
 

@@ -17,7 +17,7 @@ from otsing.model.settings import Settings
 from otsing.search import curation
 from otsing.search.answer import Facets, FacetValue
 from otsing.search.limits import MAX_COUNTED, BadQuery
-from otsing.search.ranking.clauses import Clause
+from otsing.search.ranking.clauses import Clause, either
 from otsing.search.ranking.matching import filtering
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
@@ -25,6 +25,7 @@ from otsing.search.syntax.printer import as_typed
 
 MAX_VALUES = 10  # of sites and of languages
 MAX_AGGREGATED = 100_000  # matches in one shard
+_USUAL = "html"  # the file type of most pages
 _BUCKETS = 50  # read from each index, so that the sums over both find the right MAX_VALUES
 
 _Searches = Sequence[tuple[str, Clause]]  # the name of an index, and the query for it
@@ -47,22 +48,37 @@ def count(
     searches = [(index.pages, query)]
     if entries:
         searches.append((index.catalogue, {"ids": {"values": [*map(urls.page_id, entries)]}}))
-    values: dict[str, dict[str, tree.Node]] = {
-        "section": {name: curation.section_filter(name, settings) for name in settings.sections},
-        "filetype": {name: tree.FileType(name) for name in FILETYPES},  # it has no doc values
-    }
-    aggregations = {facet: _by_filters(nodes) for facet, nodes in values.items() if nodes}
+    sections = {name: curation.section_filter(name, settings) for name in settings.sections}
+    in_sections = {name: filtering(node) for name, node in sections.items()}
+    aggregations = {"section": _by_filters(in_sections)} if sections else {}
     aggregations["site"] = {"terms": {"field": fields.SITE, "size": _BUCKETS}}
     aggregations["language"] = {"terms": {"field": fields.LANGUAGE, "size": _BUCKETS}}
-    counts, stopped = _aggregate(index, searches, aggregations, exact)
-    values["site"] = sites = _commonest(counts["site"], "site")
-    values["language"] = _commonest(counts["language"], "lang")
-    if stopped:
-        counts = _count_each(index, searches, values)
-    elif _needs_recount(sites, counts["site"]):
-        among = filtering(tree.any_of(*sites.values()))
-        in_sites = [(name, {"bool": {"filter": [each, among]}}) for name, each in searches]
-        counts |= _aggregate(index, in_sites, {"site": _by_filters(sites)}, exact=True)[0]
+    counts, total, stopped = _aggregate(index, searches, aggregations, exact)
+    sites = _commonest(counts["site"], "site")
+    values: dict[str, dict[str, tree.Node]] = {
+        "section": sections,
+        "site": sites,
+        "language": _commonest(counts["language"], "lang"),
+        "filetype": {name: tree.FileType(name) for name in FILETYPES},
+    }
+    # A filter costs some time for each match, so these look only at the few that are special:
+    # files, whose type has no doc values, and the subdomains that `site:` takes in.
+    special = {
+        "filetype": {x: filtering(node) for x, node in values["filetype"].items() if x != _USUAL},
+        "site": {x: _without(filtering(node), fields.SITE, x) for x, node in sites.items()},
+    }
+    for facet, more in _count_special(index, searches, special).items():
+        counts[facet] += more
+    if not stopped:
+        counts["filetype"][_USUAL] = total - counts["filetype"].total()
+    else:
+        unsure = {
+            facet: {x: node for x, node in nodes.items() if counts[facet][x] < MAX_COUNTED}
+            for facet, nodes in values.items()
+        }
+        unsure["filetype"] = {_USUAL: tree.FileType(_USUAL)}
+        for facet, counted in _count_each(index, searches, unsure).items():
+            counts[facet] |= counted
     return Facets(**{name: _largest_first(values[name], counts[name]) for name in values})
 
 
@@ -75,30 +91,48 @@ def _commonest(counts: Counter[str], operator: str) -> dict[str, tree.Node]:
     return found
 
 
-def _needs_recount(sites: Collection[str], buckets: Collection[str]) -> bool:
-    """Whether a site's bucket may hold less than `site:` finds, which takes in subdomains."""
-    if len(buckets) >= _BUCKETS:  # a subdomain may be among the buckets that were cut off
-        return bool(sites)
-    names = [f".{urls.host_name(each)}" for each in buckets]
-    return any(
-        sum(name.endswith(f".{urls.host_name(site)}") for name in names) > 1 for site in sites
-    )
+def _without(clause: Clause, field: str, value: str) -> Clause:
+    return {"bool": {"filter": clause, "must_not": {"term": {field: value}}}}
 
 
-def _by_filters(nodes: Mapping[str, tree.Node]) -> Json:
-    clauses = {name: filtering(node) for name, node in nodes.items()}
+def _by_filters(clauses: Mapping[str, Clause]) -> Json:
     return {"filters": {"filters": clauses}}
 
 
 def _aggregate(
     index: PageIndex, searches: _Searches, aggregations: Json, exact: bool
-) -> tuple[_Counts, bool]:
-    """The counts, summed over the searches, and whether they stopped at MAX_AGGREGATED."""
-    body = {"size": 0, "track_total_hits": False, "aggs": aggregations}
+) -> tuple[_Counts, int, bool]:
+    """The counts, the matches, and whether counting stopped at MAX_AGGREGATED."""
+    body = {"size": 0, "track_total_hits": True, "aggs": aggregations}
     body |= {} if exact else {"terminate_after": MAX_AGGREGATED}
     answers = index.msearch(
         [(name, body | {"query": {"bool": {"filter": query}}}) for name, query in searches]
     )
+    total = sum(answer["hits"]["total"]["value"] for answer in answers)
+    stopped = not exact and any(answer.get("terminated_early") for answer in answers)
+    return _summed(answers), total, stopped
+
+
+def _count_special(
+    index: PageIndex, searches: _Searches, clauses: Mapping[str, Mapping[str, Clause]]
+) -> _Counts:
+    asked = [
+        (
+            name,
+            {
+                "query": {"bool": {"filter": [query, either([*each.values()])]}},
+                "size": 0,
+                "track_total_hits": False,
+                "aggs": {facet: _by_filters(each)},
+            },
+        )
+        for facet, each in clauses.items()
+        for name, query in (searches if each else ())
+    ]
+    return _summed(index.msearch(asked))
+
+
+def _summed(answers: Iterable[Json]) -> _Counts:
     counts: _Counts = defaultdict(Counter)
     for answer in answers:
         for facet, aggregation in answer.get("aggregations", {}).items():  # none without an index
@@ -106,7 +140,7 @@ def _aggregate(
             if isinstance(buckets, list):  # `terms` gives a list, and `filters` an object
                 buckets = {bucket["key"]: bucket for bucket in buckets}
             counts[facet].update({value: each["doc_count"] for value, each in buckets.items()})
-    return counts, not exact and any(answer.get("terminated_early") for answer in answers)
+    return counts
 
 
 def _count_each(

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from otsing.index.index import PageIndex
 from otsing.model.settings import Settings
@@ -12,7 +11,8 @@ from otsing.search.auto import Reading
 from otsing.search.collapsing import Hit
 from otsing.search.limits import BadQuery, Fault
 from otsing.search.matches import Matches
-from otsing.search.ranking.query import Criteria, Synonym, conjuncts, ranked_query
+from otsing.search.ranking.clauses import Clause
+from otsing.search.ranking.query import Criteria, Synonym, conjuncts, matching_clause, ranked_query
 from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
@@ -27,9 +27,9 @@ class Finder:
         self._matches: dict[tuple[Criteria, Model, Sort], Matches] = {}
         self._corrections: dict[Node, spelling.Correction | None] = {}
         self._pinned: dict[Criteria, list[Hit]] = {}
+        self.first_reading = self._first_reading()
 
-    @cached_property
-    def first_reading(self) -> Reading:
+    def _first_reading(self) -> Reading:
         request, analyzer = self._request, self._index.analyzer()
         if request.matching is Match.AUTO:
             code = pasted_code.literally(self._index, request.q)
@@ -43,7 +43,7 @@ class Finder:
 
     def reading(self) -> tuple[Reading, list[Notice]]:
         reading, notices, match = self.first_reading, [], self._request.matching
-        finds_nothing = not self.find(reading.criteria).total
+        finds_nothing = not self.find(reading.criteria).at_least
         if finds_nothing and not reading.code and (unquoted := _unquoted(reading.text)):
             criteria = Criteria.of(unquoted, match, self._index.analyzer())
             reading = replace(reading, criteria=criteria)
@@ -53,15 +53,18 @@ class Finder:
             return reading, notices
         criteria = reading.criteria
         # A question's other words hide a spelling mistake, so it is checked whatever it finds.
-        if criteria.is_question or self.find(criteria).total < auto.FEW:
+        if criteria.is_question or self.find(criteria).at_least < auto.FEW:
             # Filters play no part in the choice, so that adding one only ever narrows the list.
             reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
-        if not self.find(reading.criteria).total:
+        if not self.find(reading.criteria).at_least:
             reading = auto.best_reading(reading, self._find_by_relevance, self._correct)
         return reading, notices
 
     def find(self, criteria: Criteria) -> Matches:
         return self._find(self._narrowed(criteria), self._request.model, self._request.sort)
+
+    def matching(self, criteria: Criteria) -> Clause:
+        return matching_clause(self._with_synonyms(self._narrowed(criteria)))
 
     def pinned(self, reading: Reading) -> list[Hit]:
         criteria = self._narrowed(reading.criteria)
@@ -77,8 +80,8 @@ class Finder:
         suspect = total < auto.FEW or criteria.needed is not None
         if reading.corrected or not suspect or not (correction := self._correct(criteria.node)):
             return None
-        better = self.find(replace(criteria, node=correction.node)).query.matching
-        if matches.count(self._index, better) < max(total, 1):
+        better = self.matching(replace(criteria, node=correction.node))
+        if matches.count(self._index, better, max(total, 1)) < max(total, 1):
             return None
         return correction.rewrite(reading.text)
 

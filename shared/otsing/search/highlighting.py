@@ -23,10 +23,17 @@ class Mark(NamedTuple):
     term: int  # which of the query's terms it belongs to
 
 
-class Marker:
-    """A query's terms, as one page writes them. `analyzer` is the one that found the page."""
+class _Choice(NamedTuple):
+    """What may stand in one place of a run."""
 
-    def __init__(self, terms: Sequence[Term], page_forms: str, analyzer: QueryAnalyzer) -> None:
+    words: Sequence[str] = ()  # any of these, as it is
+    terms: Sequence[Sequence[str]] = ()  # or a word that has one term of each of these groups
+
+
+class Pattern:
+    """A query's terms, in every form that finds a page. `analyzer` is the one that found it."""
+
+    def __init__(self, terms: Sequence[Term], analyzer: QueryAnalyzer) -> None:
         # A script without spaces has no word for a prefix to begin, so it is matched as a phrase.
         whole = dict.fromkeys(
             Phrase(term.text) if isinstance(term, Prefix) else term
@@ -34,9 +41,29 @@ class Marker:
             if not isinstance(term, Prefix) or words.is_unspaced(term.text[-1])
         )
         prefixes = (term.text for term in terms if isinstance(term, Prefix))
-        self._prefixes = sorted({words.fold(x) for x in prefixes if not words.is_unspaced(x[-1])})
-        self._runs = [list(_runs(term, page_forms, analyzer)) for term in whole]
+        self.prefixes = sorted({words.fold(x) for x in prefixes if not words.is_unspaced(x[-1])})
+        self.runs = [list(_runs(term, analyzer)) for term in whole]
+
+
+class Marker:
+    """A query's terms, as one page writes them."""
+
+    def __init__(self, pattern: Pattern, page_forms: str) -> None:
+        languages = forms.languages_in(page_forms)
+
+        def written(choice: _Choice) -> set[str]:
+            found = [forms.matching(terms, page_forms, languages) for terms in choice.terms]
+            return (found[0].intersection(*found[1:]) if found else set()).union(choice.words)
+
+        self._prefixes = pattern.prefixes
+        self._runs = [[list(map(written, run)) for run in runs] for runs in pattern.runs]
         self._whole = {word for runs in self._runs for run in runs for each in run for word in each}
+        self._terms_of: dict[str, list[int]] = {}  # of each word that is a run by itself
+        self._longer: list[tuple[int, _Run]] = []
+        for term, runs in enumerate(self._runs):
+            self._longer += [(term, run) for run in runs if len(run) > 1]
+            for word in {word for run in runs if len(run) == 1 for word in run[0]}:
+                self._terms_of.setdefault(word, []).append(term)
         self.terms = len(self._runs) + len(self._prefixes)
 
     def hinted(self, text: str) -> int:
@@ -50,16 +77,20 @@ class Marker:
     def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
         """Those in a text, or in a part of it that lies between words."""
         part = text[start:end]
-        begun = [set(_starting_with(prefix, part)) for prefix in self._prefixes]
-        if not (found := words.find(part, self._whole.union(*begun))):
+        begun = _starting_with(self._prefixes, part)
+        if not (found := words.find(part, self._whole.union(*begun) if begun else self._whole)):
             return []
-        marks = {
+        marks = [
             Mark(start + left, start + right, term)
-            for term, runs in enumerate(self._runs + [[[each]] for each in begun])
-            for run in runs
+            for left, right, word in found
+            for term in self._terms_of.get(word, ())
+        ]
+        others = [
+            Mark(start + left, start + right, term)
+            for term, run in (*self._longer, *enumerate(([x] for x in begun), len(self._runs)))
             for left, right, _ in _occurrences(run, found, part)
-        }
-        return sorted(marks)
+        ]
+        return sorted({*marks, *others} if others else marks)
 
 
 def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
@@ -68,7 +99,8 @@ def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
         node = parse(query)
     except BadQuery:
         return []
-    marker = Marker(wanted_terms(node), forms.of_text(text, analyzer), bound_to(node, analyzer))
+    pattern = Pattern(wanted_terms(node), bound_to(node, analyzer))
+    marker = Marker(pattern, forms.of_text(text, analyzer))
     return spans(marker.marks(text))
 
 
@@ -82,42 +114,45 @@ def spans(marks: Iterable[Mark]) -> list[Span]:
     return joined
 
 
-def _starting_with(prefix: str, text: str) -> list[str]:
-    """Each of the text's words that starts so, as often as it occurs."""
-    candidates = re.findall(rf"(?<![^\W_]){re.escape(prefix)}\S{{0,100}}", text.lower())
-    return [word for word in words.words(" ".join(candidates)) if word.startswith(prefix)]
+def _starting_with(prefixes: Sequence[str], text: str) -> list[set[str]]:
+    """For each prefix, the text's words that start so, and perhaps some ends of other words."""
+    if not prefixes:
+        return []
+    starts = "|".join(map(re.escape, prefixes))
+    candidates = re.findall(rf"(?:{starts})\S{{0,100}}", text.lower())
+    found = set(words.words(" ".join(candidates)))
+    return [{word for word in found if word.startswith(prefix)} for prefix in prefixes]
 
 
-def _runs(term: Word | Phrase, page_forms: str, analyzer: QueryAnalyzer) -> Iterator[_Run]:
+def _runs(term: Word | Phrase, analyzer: QueryAnalyzer) -> Iterator[list[_Choice]]:
     """Each way in which `matching.term` finds a term."""
 
-    def written(terms: Iterable[str]) -> set[str]:
-        return forms.matching(terms, page_forms)
-
-    def in_any_form(said: Iterable[str]) -> _Run:
-        return [{word, *written(analyzer.own_terms(word))} for word in said]
+    def in_any_form(said: Iterable[str]) -> list[_Choice]:
+        return [_Choice([word], [analyzer.own_terms(word)]) for word in said]
 
     said = [term.text] if variants.is_sign(term.text) else words.words(term.text)
     pieces: list[str] = []
     if isinstance(term, Phrase):
-        yield [{word} for word in said]
+        yield [_Choice([word]) for word in said]
         if term.written:
-            yield [written(analyzer.joined_terms(said))]
+            yield [_Choice(terms=[analyzer.joined_terms(said)])]
             if (pieces := pieces_of(term)) != said:
                 yield in_any_form(variants.without_version_mark(pieces))
     elif len(said) == 1:
-        yield [{said[0], *written(analyzer.terms(said[0]))}]
+        yield [_Choice(said, [analyzer.terms(said[0])])]
         yield from map(in_any_form, analyzer.splits(said[0]))
         pieces = analyzer.pieces(said[0])
     else:
         yield in_any_form(said)
         if words.HAN_WORD.fullmatch(term.text):  # a page may have its words apart
-            yield from ([{first}, {second}] for first, second in pairwise(said))
+            yield from ([_Choice([first]), _Choice([second])] for first, second in pairwise(said))
     if len(pieces) > 2:
-        yield [set.intersection(*(written(analyzer.joined_terms(p)) for p in pairwise(pieces)))]
+        yield [_Choice(terms=[analyzer.joined_terms(pair) for pair in pairwise(pieces)])]
 
 
 def _occurrences(run: _Run, found: _Found, text: str) -> Iterator[tuple[int, int, str]]:
+    if not any(each[2] in run[0] for each in found):
+        return
     wanted = run[0].union(*run[1:])
     found = [each for each in found if each[2] in wanted]
     if len(run) == 1:

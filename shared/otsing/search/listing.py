@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from otsing.index.index import PageIndex
 from otsing.search import collapsing, matches
 from otsing.search.collapsing import Hit
-from otsing.search.limits import DEPTH
-from otsing.search.matches import Matches
+from otsing.search.limits import DEPTH, MAX_COUNTED
+from otsing.search.matches import Best, Matches
 from otsing.search.ranking.query import RankedQuery
 
 _HEAD_RESULTS = 20  # with fewer, the search for the head is repeated without the full sites
@@ -40,13 +40,17 @@ class ResultList:
 
 
 def result_list(
-    found: Matches, options: ListOptions, needed: int, finish: Callable[[list[Hit]], list[Hit]]
+    found: Matches,
+    best: Best,
+    options: ListOptions,
+    needed: int,
+    finish: Callable[[list[Hit]], list[Hit]],
 ) -> ResultList:
     """At least its first `needed` results. `finish` adds boosts and pins to the best hits."""
     index = found.index
-    sizes = Counter() if found.is_read_whole else _site_sizes(found, options.per_site)
+    sizes = _site_sizes(found, best, options.per_site) if best.sites else {}
     per_site = 0 if len(sizes) == 1 else options.per_site  # no other site would gain by a limit
-    candidates = _Candidates(found, sizes, per_site)
+    candidates = _Candidates(found, best, sizes, per_site)
     head = finish(candidates.head())
     distinct = _distinct(index, head, options)
     kept = distinct
@@ -54,13 +58,15 @@ def result_list(
         kept = collapsing.within_limit(distinct, per_site, soft=options.soft_limit)
     duplicates = len(head) - len(distinct)
 
-    if per_site:
-        unread = sizes - Counter(hit.site for hit in head)
-        listed = Counter(hit.site for hit in kept)
-        to_come = sum(min(n, max(per_site - listed[site], 0)) for site, n in unread.items())
-        limited = len(kept) < len(distinct) or to_come < unread.total()
+    if sizes and per_site:
+        read, listed = (Counter(hit.site for hit in each) for each in (head, kept))
+        unread = sizes | {site: max(sizes.get(site, 0) - n, 0) for site, n in read.items()}
+        shares = {site: min(unread[site], max(per_site - listed[site], 0)) for site in read}
+        to_come = _room(unread | shares, per_site)
+        limited = len(kept) < len(distinct) or to_come < sum(unread.values())
     else:
-        to_come, limited = 0 if found.is_read_whole else found.total - len(head), False
+        to_come = 0 if best.is_whole else best.total + len(found.entries) - len(head)
+        limited = len(kept) < len(distinct)
     if not to_come or needed <= len(kept):
         length = len(kept) + to_come
         return ResultList(kept[:DEPTH], min(length, DEPTH), duplicates, limited, length > DEPTH)
@@ -74,18 +80,18 @@ def result_list(
     return ResultList(kept[:DEPTH], min(len(kept), DEPTH), duplicates, limited, cut_short)
 
 
-def _site_sizes(found: Matches, per_site: int) -> Counter[str]:
+def _site_sizes(found: Matches, best: Best, per_site: int) -> dict[str, int]:
     """The matches of each site, or of enough sites to fill the list."""
-    if not per_site:
-        return Counter()
-    sizes = found.tally.sites
-    if not found.tally.is_exact and _room(sizes, per_site) < DEPTH:
-        sizes = matches.by_site(found.index, found.query.matching)
-    return Counter(sizes) + Counter(hit.site for hit in found.entries)
+    sizes = dict(best.sites)
+    if best.total >= MAX_COUNTED and _room(sizes, per_site) < DEPTH:
+        sizes = dict(matches.by_site(found.index, found.query.matching))
+    for hit in found.entries:
+        sizes[hit.site] = sizes.get(hit.site, 0) + 1
+    return sizes
 
 
 def _room(sizes: Mapping[str, int], per_site: int) -> int:
-    return sum(min(size, per_site) for size in sizes.values())
+    return sum([size if size < per_site else per_site for size in sizes.values()])
 
 
 def _distinct(
@@ -104,11 +110,11 @@ class _Candidates:
     sites that have had their share.
     """
 
-    def __init__(self, found: Matches, sizes: Mapping[str, int], per_site: int) -> None:
+    def __init__(self, found: Matches, best: Best, sizes: Mapping[str, int], per_site: int) -> None:
         self._found, self._sizes, self._per_site = found, sizes, per_site
-        self._hits = {hit.url: hit for hit in found.pages}
+        self._hits = {hit.url: hit for hit in best.hits}
         self._full: set[str] = set()
-        self.exhaustive = found.is_read_whole  # the limit would leave any other match out
+        self.exhaustive = best.is_whole  # the limit would leave any other match out
 
     def head(self) -> list[Hit]:
         for _ in range(_ROUNDS):
@@ -116,9 +122,9 @@ class _Candidates:
                 break
             self._read(matches.HEAD, rescore=True)
         pages = collapsing.in_order(self._hits.values())
-        best = collapsing.in_order([*pages, *self._found.entries])
+        hits = collapsing.in_order([*pages, *self._found.entries])
         # An entry below the last page must wait for the pages that may come between.
-        return best if self.exhaustive or not pages else best[: best.index(pages[-1]) + 1]
+        return hits if self.exhaustive or not pages else hits[: hits.index(pages[-1]) + 1]
 
     def tail(self) -> list[Hit]:
         """Only the head's last search is rescored again, so that no hit here beats one there."""

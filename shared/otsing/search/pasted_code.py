@@ -7,19 +7,20 @@ words. Prose writes "not" in lower case and no minus before a word, so `roof NOT
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from otsing.analysis.words import words
 from otsing.index import fields, texts
-from otsing.index.index import PageIndex
+from otsing.index.index import Json, PageIndex
 from otsing.search.limits import BadQuery
 from otsing.search.ranking.query import Criteria, ranked_query
 from otsing.search.request import Match, Model
 from otsing.search.syntax.parser import parse
 
 _PAGES_READ = 5  # for each operator
-_WORDS_SCORED = 20
+_PAGES_RANKED = 50
+_WORDS_SCORED = 8
 _MAX_OPERATORS = 6  # of one query; any further ones stay operators
 _NEIGHBOUR = r"(?!(?:AND|OR|NOT)\b)\w+(?![^\s(),;])"
 # AND is left alone, since it means the same either way.
@@ -43,10 +44,12 @@ class _Operator:
 
 def literally(index: PageIndex, query: str) -> str | None:
     """The query with the operators that are pasted code turned into text, if it has any."""
+    operators = list(islice(_operators(query), _MAX_OPERATORS))
+    searches = [(index.pages, _best_pages(index, x.literal.strip('"'), query)) for x in operators]
     code = [
-        each
-        for each in islice(_operators(query), _MAX_OPERATORS)
-        if any(map(each.in_page.search, _best_texts(index, each.literal.strip('"'), query)))
+        operator
+        for operator, answer in zip(operators, index.msearch(searches), strict=True)
+        if any(operator.in_page.search(_text(hit["_source"])) for hit in answer["hits"]["hits"])
     ]
     return _rewritten(query, code) if code else None
 
@@ -72,15 +75,18 @@ def _rewritten(query: str, code: list[_Operator]) -> str:
     return " ".join(query.split())
 
 
-def _best_texts(index: PageIndex, phrase: str, query: str) -> list[str]:
-    """The texts of the pages that have a phrase, and best match the words of the query."""
-    rest = " ".join(words(query)[:_WORDS_SCORED])
+def _best_pages(index: PageIndex, phrase: str, query: str) -> Json:
+    """The search for the pages that have a phrase, and best match the words of the query."""
+    analyzer = index.analyzer()
+    rest = " ".join(analyzer.content_words(words(query))[:_WORDS_SCORED])
     try:
-        criteria = Criteria.of(parse(f'{rest} "{phrase}"'), Match.ANY, index.analyzer())
+        criteria = Criteria.of(parse(f'{rest} "{phrase}"'), Match.ANY, analyzer)
     except BadQuery:
-        return []
+        return {"query": {"match_none": {}}}
     stored = [fields.TITLE, *texts.FIELDS]
     body = {"size": _PAGES_READ, "track_total_hits": False, "_source": stored}
-    answer = index.search(ranked_query(criteria, Model.WEB).body() | body)
-    pages = (hit["_source"] for hit in answer["hits"]["hits"])
-    return [f"{page.get(fields.TITLE, '')}\n{texts.of(page).main}" for page in pages]
+    return replace(ranked_query(criteria, Model.WEB), window=_PAGES_RANKED).body() | body
+
+
+def _text(page: Json) -> str:
+    return f"{page.get(fields.TITLE, '')}\n{texts.of(page).main}"

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, quote_plus
 
 from otsing.analysis.query import QueryAnalyzer
 from otsing.index import fields, texts
@@ -14,26 +14,28 @@ from otsing.model.document import Heading
 from otsing.search import snippets
 from otsing.search.answer import HeadingLink, Listing, Reason, Result
 from otsing.search.collapsing import Hit
-from otsing.search.highlighting import Marker
+from otsing.search.highlighting import Marker, Pattern
 from otsing.search.matches import Json
 from otsing.search.snippets import Snippet
 from otsing.search.syntax.tree import Term, Word
 
+_MAX_CHOOSING = 10  # terms; a snippet has no room for more
 _IN_FRAGMENT = "!$&'()*+,;=:@/?"  # what RFC 3986 allows there, beside unreserved characters
 
 
 class Sought(NamedTuple):
     """What the snippets of one search look for."""
 
-    terms: Sequence[Term]  # are marked
-    content_terms: Sequence[Term]  # choose the passage: all but the function words
-    analyzer: QueryAnalyzer
+    marked: Pattern
+    choosing: Pattern  # the passage: all terms but the function words
 
     @classmethod
     def of(cls, terms: Sequence[Term], analyzer: QueryAnalyzer) -> "Sought":
         content = analyzer.content_words([term.text for term in terms])
         kept = [x for x in terms if not isinstance(x, Word) or x.text in content]
-        return cls(terms, kept or terms, analyzer)
+        marked = Pattern(terms, analyzer)
+        kept = list(dict.fromkeys(kept or terms))[:_MAX_CHOOSING]
+        return cls(marked, Pattern(kept, analyzer) if len(kept) < len(set(terms)) else marked)
 
 
 def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
@@ -69,7 +71,7 @@ def result(
         published=source.get(fields.PUBLISHED),
         heading=_link(hit.url, heading),
         bytes=source.get(fields.BYTES) if hit.fetched else None,
-        cached=f"cache?{urlencode({'url': hit.url})}" if has_copy else None,
+        cached=f"cache?url={quote_plus(hit.url)}" if has_copy else None,
         catalogue=listing,
         more_from_site=more_from_site,
         pinned=bool(hit.pinned),
@@ -86,9 +88,8 @@ def _snippet(source: Json, sought: Sought) -> tuple[Snippet, Heading | None]:
         return Snippet(), None
     forms, other, text = texts.of(source)
     title = source.get(fields.TITLE, "")
-    terms, content_terms, analyzer = sought
-    marker = Marker(terms, forms, analyzer)
-    chooser = marker if len(content_terms) == len(terms) else Marker(content_terms, forms, analyzer)
+    marker = Marker(sought.marked, forms)
+    chooser = marker if sought.choosing is sought.marked else Marker(sought.choosing, forms)
     in_title = {mark.term for mark in chooser.marks(title)}
 
     skipped = snippets.title_end(text, title)  # the result has just shown the title

@@ -14,7 +14,7 @@ from otsing.search.auto import Reading
 from otsing.search.collapsing import Hit, in_order
 from otsing.search.finder import Finder
 from otsing.search.limits import BadQuery
-from otsing.search.listing import ListOptions, ResultList
+from otsing.search.listing import ListOptions
 from otsing.search.matches import Matches
 from otsing.search.ranking import boosts
 from otsing.search.ranking.clauses import Clause, either
@@ -48,10 +48,19 @@ def search(
     started, finder = time.perf_counter(), Finder(index.visible_to(audiences), request, settings)
     reading, notices = finder.reading()
     found, pinned = finder.find(reading.criteria), finder.pinned(reading)
-    is_exact = request.matching is not Match.AUTO or found.tally.is_exact
-    total = found.exact_total() if is_exact else found.total
+    options = _list_options(request, reading.criteria)
+    best = found.best(exact=request.matching is not Match.AUTO, by_site=options.per_site > 0)
+    total, is_exact = best.total + len(found.entries), best.is_exact
 
-    listed = _result_list(request, reading, found, pinned, reranker)
+    def finish(hits: list[Hit]) -> list[Hit]:
+        if request.model is Model.WEB and request.sort is Sort.RELEVANCE:
+            if reranker and reading.criteria.terms:
+                boosts.rerank(found.index, _wanted_text(request.q, reading), hits, reranker)
+            boosts.prefer_languages(hits[:RESCORED], options.languages)
+            boosts.prefer_recent(hits[:RESCORED], today=time.time() // _DAY * _DAY)
+        return curation.with_pins(hits, pinned)
+
+    listed = listing.result_list(found, best, options, request.page * request.size, finish)
     pages, first = math.ceil(listed.length / request.size), (request.page - 1) * request.size
     shown = _results(request, settings, reading, found, listed.hits[first : first + request.size])
     rewrites = auto.rewrites(reading, [each.missing for each in shown if not each.pinned])
@@ -73,7 +82,7 @@ def search(
         rewrites=rewrites,
         facets=_facets(found, pinned, settings, exact=is_exact) if request.facets else None,
         results=shown,
-        found_as_typed=bool(pinned or finder.find(finder.first_reading.criteria).total),
+        found_as_typed=bool(pinned or finder.find(finder.first_reading.criteria).at_least),
         took_ms=round((time.perf_counter() - started) * 1000),
     )
 
@@ -89,10 +98,10 @@ def finds_anything(
     index = index.visible_to(audiences)
 
     def widest(request: Request) -> Clause:
-        finder = Finder(index, request, settings)
         try:
+            finder = Finder(index, request, settings)
             reading, is_auto = finder.first_reading, request.matching is Match.AUTO
-            return finder.find(auto.widest(reading) if is_auto else reading.criteria).query.matching
+            return finder.matching(auto.widest(reading) if is_auto else reading.criteria)
         except BadQuery:
             return {"match_none": {}}
 
@@ -109,36 +118,25 @@ def ranked(
     criteria = Criteria.of(tree.all_of(*plain), match, index.analyzer())
     is_reranked = reranker and model is Model.WEB
     size = max(limit, RESCORED) if is_reranked else limit
-    hits = matches.best_pages(index, ranked_query(criteria, model), size)
+    query = ranked_query(criteria, model)
+    if model is not Model.WEB:  # a textbook model is judged by its own scores of every page
+        query = replace(query, first_phase=None)
+    hits = matches.best_pages(index, query, size)
     if reranker and is_reranked:
         boosts.rerank(index, text, hits, reranker)
     return [(hit.url, hit.score) for hit in in_order(hits)[:limit]]
 
 
-def _result_list(
-    request: Request, reading: Reading, found: Matches, pinned: list[Hit], reranker: Reranker | None
-) -> ResultList:
-    criteria = reading.criteria
+def _list_options(request: Request, criteria: Criteria) -> ListOptions:
     is_narrowed = _sites(criteria.node) or (request.section and not request.per_site_given)
     by_relevance = request.model is not Model.BOOLEAN and request.sort is Sort.RELEVANCE
     wanted = (criteria.analyzer.language_of(criteria.words), request.prefer_language)
-    options = ListOptions(
+    return ListOptions(
         per_site=0 if is_narrowed else request.per_site,
         soft_limit=by_relevance and request.matching is Match.AUTO and not request.per_site_given,
         with_duplicates=request.duplicates,
         languages=list(dict.fromkeys(filter(None, wanted))),
     )
-
-    def finish(hits: list[Hit]) -> list[Hit]:
-        if by_relevance and request.model is Model.WEB:
-            best = hits[:RESCORED]
-            if reranker and criteria.terms:
-                boosts.rerank(found.index, _wanted_text(request.q, reading), best, reranker)
-            boosts.prefer_languages(best, options.languages)
-            boosts.prefer_recent(best, today=time.time() // _DAY * _DAY)
-        return curation.with_pins(hits, pinned)
-
-    return listing.result_list(found, options, request.page * request.size, finish)
 
 
 def _results(

@@ -33,7 +33,8 @@ _IN_HEADING = 0.8  # more for each term in the heading above the passage
 _IN_ORDER = 0.1  # more for a heading that has the terms in the query's order
 _PROSE = 0.15  # for a sentence, as against a label or a cell
 
-_SENTENCE_END = re.compile(r"""[.!?]["”’)]?\ (?![a-zа-я])|[。！？]|\n""")
+# It begins with one class of characters, for which `re` scans far more quickly than for branches.
+_SENTENCE_END = re.compile(r"""[.!?。！？\n](?:(?<![.!?])|["”’)]?\ (?![a-zа-я]))""")
 _FULL_STOPS = tuple(".!?。！？")
 _QUESTION_ENDS = (re.compile(r"\?\n"), re.compile("？\n"))  # far quicker than one pattern
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·•»/]+\s|\s*\|\s*|:+\s")

@@ -13,6 +13,7 @@ from otsing.search.ranking.scoring import Addend, Scoring, Signal
 from otsing.search.syntax.tree import Prefix, Term
 
 _MAX_WORDS = 300  # distinct ones that are scored; OpenSearch takes 1,024 clauses in all
+_MAX_PREFIXES = 8  # that are scored; each costs as much as some hundred words
 
 
 def bm25(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
@@ -28,10 +29,10 @@ def vsm(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
 
 def prefixes(terms: Sequence[Term], analyzer: QueryAnalyzer) -> list[Addend]:
     """A prefix stands for many words and has no rarity of its own, so it adds one point."""
+    found = [term for term in dict.fromkeys(terms) if isinstance(term, Prefix)]
     return [
         Addend(Signal.WORDS, f"{term.text}*", worth(1, matching.term(term, analyzer)))
-        for term in dict.fromkeys(terms)
-        if isinstance(term, Prefix)
+        for term in found[:_MAX_PREFIXES]
     ]
 
 

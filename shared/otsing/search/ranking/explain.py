@@ -11,7 +11,7 @@ from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.search.answer import Reason
 from otsing.search.collapsing import Hit
-from otsing.search.ranking.query import RESCORED, RankedQuery, scored
+from otsing.search.ranking.query import RankedQuery, scored
 from otsing.search.ranking.scoring import Scoring, Signal
 
 _TEXTS = {
@@ -40,9 +40,7 @@ _GAINS = {
     Signal.RECENCY: "The page has a date; the newer, the better.",
     Signal.DUPLICATE: "A duplicate of this page scored higher, and this page is shown for both.",
 }
-_FIRST_PHASE = (
-    f"Only the words were scored: the page is not among the {RESCORED} that they rank best."
-)
+_FIRST_PHASE = "Only the words were scored: the page is not among the {} that they rank best."
 _PINNED = Reason(part=Signal.PIN, text="The settings pin this page to the query.", score=0)
 
 
@@ -57,7 +55,8 @@ def reasons(index: PageIndex, query: RankedQuery, hits: Sequence[Hit]) -> dict[s
         if hit.pinned and not first_score:  # it does not match
             parts = []
         elif query.first_phase and not in_full:
-            parts = [Reason(part=Signal.FIRST_PHASE, text=_FIRST_PHASE, score=first_score)]
+            text = _FIRST_PHASE.format(query.window)
+            parts = [Reason(part=Signal.FIRST_PHASE, text=text, score=first_score)]
         gains = [
             Reason(part=part, text=text or _GAINS[Signal(part)], score=score)
             for part, score, text in hit.gains

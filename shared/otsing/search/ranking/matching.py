@@ -9,6 +9,7 @@ from otsing.analysis import variants
 from otsing.analysis.query import QueryAnalyzer, query_words, runs
 from otsing.analysis.words import is_unspaced, words
 from otsing.index import fields
+from otsing.index.mapping import PREFIX_LENGTH
 from otsing.search.ranking.clauses import (
     WORD_FIELDS,
     Clause,
@@ -79,7 +80,7 @@ def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     if not said:
         return either([])
     if isinstance(leaf, Prefix) and not is_unspaced(said[-1]):
-        start = [either([starting(each, said[-1]) for each in _word_fields(leaf.where)])]
+        start = [_starting(said[-1], leaf.where)]
         before = [term(Phrase(" ".join(said[:-1]), leaf.where), analyzer)] if said[:-1] else []
         return {"bool": {"filter": before + start}}
     clauses = [as_typed(each, said) for each in _word_fields(leaf.where)]
@@ -88,6 +89,13 @@ def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     elif field and isinstance(leaf, Phrase) and leaf.written:
         clauses += _written_otherwise(field, leaf, analyzer)
     return either(clauses)
+
+
+def _starting(letters: str, where: Where) -> Clause:
+    # That field has every place's words, cut short, so a prefix stands for far fewer terms.
+    if where is Where.ANYWHERE and len(letters) <= PREFIX_LENGTH:
+        return starting(fields.PREFIXES, letters)
+    return either([starting(each, letters) for each in _word_fields(where)])
 
 
 def _word_fields(where: Where) -> tuple[str, ...]:

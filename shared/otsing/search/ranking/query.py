@@ -10,17 +10,21 @@ from typing import Any
 
 from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index import fields
+from otsing.search.limits import DEPTH
 from otsing.search.ranking import matching
 from otsing.search.ranking.classic import bm25, vsm
-from otsing.search.ranking.clauses import Clause, either
+from otsing.search.ranking.clauses import Clause, either, worth
 from otsing.search.ranking.scoring import Addend, Scoring, Signal
 from otsing.search.ranking.web import QUESTION_WEIGHTS, web
 from otsing.search.request import Match, Model, Sort
 from otsing.search.syntax import tree
-from otsing.search.syntax.tree import Node, Term, Word
+from otsing.search.syntax.tree import Node, Term, Where, Word
 
 RESCORED = 300  # pages of each shard that get the second phase
+RESCORED_IF_LONG = 100  # many words tell pages apart well, and each costs time for each page
 
+_FEW_TERMS, _MANY_TERMS = 4, 16
+_ANY_PAGE = worth(0, {"match_all": {}})
 _MODELS = {Model.WEB: web, Model.BM25: bm25, Model.VSM: vsm}
 # A rescored page gets the greater of its full score and this share of its first score, and the
 # other pages keep this share. So no page overtakes one that was rescored.
@@ -71,6 +75,8 @@ class RankedQuery:
     first_phase: Clause | None  # None if the full score is computed for every match
     scoring: Scoring
     by_date: bool = False
+    window: int = RESCORED
+    first_share: float = _FIRST_SCORE_SHARE  # 0 if the two phases' scores cannot be compared
 
     def without_sites(self, sites: Sequence[str]) -> "RankedQuery":
         def elsewhere(clause: Clause) -> Clause:
@@ -83,15 +89,21 @@ class RankedQuery:
         """The part of a search's body that finds and orders the matches."""
         if not self.first_phase:
             return {"query": scored(self.matching, self.scoring), "sort": self.sort()}
-        if not rescore:
-            return {"query": {"bool": {"must": self.first_phase, "boost": _FIRST_SCORE_SHARE}}}
+        if not rescore and self.first_share:
+            return {"query": {"bool": {"must": self.first_phase, "boost": self.first_share}}}
         second_phase = {
             "rescore_query": scored({"match_all": {}}, self.scoring),
-            "query_weight": _FIRST_SCORE_SHARE,
+            "query_weight": self.first_share,
             "score_mode": "max",
         }
-        rescoring = {"window_size": RESCORED, "query": second_phase}
+        rescoring = {"window_size": self.window, "query": second_phase}
         return {"query": self.first_phase, "rescore": rescoring}
+
+    def in_one_phase(self) -> Clause:
+        """A query that scores each match no higher than `body` does, and if it can more cheaply."""
+        if self.first_phase and self.first_share:
+            return dict(self.body(rescore=False)["query"])
+        return scored(self.matching, self.scoring)
 
     def sort(self) -> list[Any]:
         """For a search in one phase. Matches that nothing scores go in URL order."""
@@ -102,10 +114,16 @@ class RankedQuery:
 
 def ranked_query(criteria: Criteria, model: Model, sort: Sort = Sort.RELEVANCE) -> RankedQuery:
     scoring, clause = scoring_of(criteria, model), matching_clause(criteria)
-    first_phase = None
-    if model is Model.WEB and sort is Sort.RELEVANCE and scoring.addends:
-        first_phase = _first_phase(criteria, clause, scoring)
-    return RankedQuery(clause, first_phase, scoring, by_date=sort is Sort.DATE)
+    query = RankedQuery(clause, None, scoring, by_date=sort is Sort.DATE)
+    if sort is Sort.DATE or not scoring.addends:
+        return query
+    if model is Model.WEB:
+        window = RESCORED if len(criteria.terms) <= _FEW_TERMS else RESCORED_IF_LONG
+        return replace(query, first_phase=_first_phase(criteria, clause, scoring), window=window)
+    if scoring.factor and len(scoring.addends) > _MANY_TERMS:  # a factor lets no page be skipped
+        by_words = scored(clause, scoring_of(criteria, Model.BM25))
+        return replace(query, first_phase=by_words, window=DEPTH, first_share=0)
+    return query
 
 
 def matching_clause(criteria: Criteria) -> Clause:
@@ -144,18 +162,27 @@ def scoring_of(criteria: Criteria, model: Model) -> Scoring:
 
 
 def scored(pages: Clause, scoring: Scoring) -> Clause:
-    query = {"bool": {"filter": pages, "should": [each.clause for each in scoring.addends]}}
+    clauses = [each.clause for each in scoring.addends]
     if scoring.factor is None:
-        return query
+        return _summed(pages, clauses)
     return {
         "function_score": {
-            "query": query,
+            "query": {"bool": {"filter": pages, "should": clauses}},
             "functions": scoring.factor[1],
             "score_mode": "sum",
             # With no words to score, as for a `site:` alone, the factor gives the order.
             "boost_mode": "multiply" if scoring.addends else "replace",
         }
     }
+
+
+def _summed(pages: Clause | list[Clause], clauses: list[Clause]) -> Clause:
+    """Those pages, scored by any of some clauses.
+
+    If one of the clauses is required, Lucene goes by them and skips pages that score too little.
+    Otherwise it goes by the filter, and scores every page.
+    """
+    return {"bool": {"filter": pages, "should": [*clauses, _ANY_PAGE], "minimum_should_match": 1}}
 
 
 def _first_phase(criteria: Criteria, clause: Clause, scoring: Scoring) -> Clause:
@@ -166,7 +193,29 @@ def _first_phase(criteria: Criteria, clause: Clause, scoring: Scoring) -> Clause
     names = clauses(Signal.NAME)
     if criteria.needed and not any(map(tree.wanted_terms, binding_parts(criteria.node))):
         return {"bool": {"must": clause, "should": names}} if names else clause
-    return {"bool": {"filter": clause, "should": clauses(Signal.WORDS, Signal.SYNONYMS) + names}}
+    # A word that is both filtered by and scored would be read twice, and no page skipped.
+    words = {each.about: each.clause for each in scoring.addends if each.signal is Signal.WORDS}
+    parts = list(dict.fromkeys(conjuncts(criteria.node))) if criteria.needed is None else []
+    must, rest = [], []
+    for part in parts:
+        if (about := _scored_as_matched(part, criteria.analyzer)) in words:
+            must.append(words.pop(about))
+        else:
+            rest.append(matching.matching(part, criteria.analyzer))
+    should = [*words.values(), *clauses(Signal.SYNONYMS), *names]
+    if must:
+        return {"bool": {"must": must, "filter": rest, "should": should}}
+    return _summed(rest or clause, should)
+
+
+def _scored_as_matched(part: Node, analyzer: QueryAnalyzer) -> str:
+    """`Addend.about` for a term whose scoring clause finds just the pages that it matches."""
+    match part:
+        case tree.Prefix(text, Where.ANYWHERE):
+            return f"{text}*"
+        case Word(text, Where.ANYWHERE) if len(analyzer.pieces(text)) <= 2:
+            return text
+    return ""
 
 
 def _synonym_addend(synonym: Synonym, model: Model, analyzer: QueryAnalyzer) -> Addend:

@@ -89,25 +89,34 @@ class CandidateFinder:
         pairs = [(at, *pair) for at, pair in enumerate(pairwise(self._folded)) if _may_join(*pair)]
         if not places and not pairs:
             return []
-        questions = {(a + b, "written"): _count(_written(a + b)) for _, a, b in pairs}
-        for _, word in places:
-            questions[word, "written"] = _count(_written(word))
-            questions[word, "any form"] = _count(self._matching(Word(word)))
-        questions["", "all"] = {"size": 0, "track_total_hits": int(_COUNTED / 2 / _RARE_SHARE)}
-        pages = {key: _total(answer) for key, answer in self._ask(questions).items()}
-        self.index_size = pages["", "all"]
-        self._in_any_form = {word: pages[word, "any form"] for _, word in places}
+        # Most queries have no rare word, so each content word gets only the count that decides.
+        content = set(self._analyzer.content_words(self._folded) or self._folded)
+        asked = [(at, word) for at, word in places if self._folded[at] in content]
+        listed = {word for _, word in asked if self._analyzer.is_listed(word)}
+        questions = {
+            word: _count(self._any_form(word) if word in listed else _written(word))
+            for _, word in asked
+        }
+        questions["/all"] = {"size": 0, "track_total_hits": int(_COUNTED / 2 / _RARE_SHARE)}
+        joins = {a + b: _written(a + b) for _, a, b in pairs}
+        if joins:
+            questions["/joined"] = _count_each(either([*joins.values()]), joins)
+        answers = self._ask(questions)
+        as_one = _counts(answers.pop("/joined", {}))
+        pages = {key: _total(answer) for key, answer in answers.items()}
+        self.index_size = pages["/all"]
+        self._in_any_form = {word: pages.get(word, _COUNTED) for _, word in places}
 
-        rare, found = max(_RARE_PAGES, _RARE_SHARE * self.index_size), []
-        for at, word in places:
-            written, in_any_form = pages[word, "written"], pages[word, "any form"]
-            listed = self._analyzer.is_listed(word)
-            if max(written, in_any_form if listed else 0) <= rare:
-                found.append(SuspectWord(at, at + 1, word, listed, Usage(written), in_any_form))
+        rare = max(_RARE_PAGES, _RARE_SHARE * self.index_size)
+        found = [
+            SuspectWord(at, at + 1, word, word in listed, Usage(pages[word]))
+            for at, word in asked
+            if pages[word] <= rare
+        ]
         found.sort(key=lambda each: (each.listed, each.usage.pages))
         absent = {each.start for each in found if not each.usage.pages}
         for at, first, second in pairs:
-            if joined := pages[first + second, "written"]:
+            if joined := as_one.get(first + second):
                 are_words = absent.isdisjoint((at, at + 1))
                 found.append(SuspectWord(at, at + 2, f"{first} {second}", are_words, Usage(0)))
                 found[-1].candidates[first + second] = Usage(joined)
@@ -120,6 +129,7 @@ class CandidateFinder:
             if " " in word:
                 questions[at, "confirmed"] = _count(_written(word))
                 continue
+            questions[at, "any form"] = _count(self._any_form(word))
             if not has_unspaced(word):
                 questions[at, "similar"] = _similar(word)
             if guesses := {guess: _written(guess) for guess in _guesses(word)}:
@@ -130,6 +140,8 @@ class CandidateFinder:
         for (at, kind), answer in self._ask(questions).items():
             if kind == "confirmed":
                 suspects[at].confirmed = _total(answer) > 0
+            elif kind == "any form":
+                suspects[at].in_any_form = self._in_any_form[suspects[at].typed] = _total(answer)
             else:
                 found = _counts(answer) if kind == "guesses" else _similar_in(answer)
                 suspects[at].candidates |= {word: Usage(n) for word, n in found.items() if n}
@@ -168,6 +180,9 @@ class CandidateFinder:
 
     def _matching(self, node: Node) -> Clause:
         return matching(node, self._analyzer)
+
+    def _any_form(self, word: str) -> Clause:
+        return either([self._matching(Word(word)), _written(word)])
 
     def _ask(self, questions: Mapping[Key, Json]) -> dict[Key, Json]:
         searches = [(self._index.pages, question) for question in questions.values()]

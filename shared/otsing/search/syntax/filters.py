@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import lru_cache
 
 from otsing.model import urls
 from otsing.search.limits import BadQuery, Fault
@@ -26,6 +27,7 @@ _DAY_FIRST = re.compile(r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})")
 _FILE_TYPES = {"htm": "html", "xhtml": "html", "text": "txt"}
 
 
+@lru_cache(maxsize=4096)  # each result asks for its own site
 def _site(value: str) -> Site:
     url = urls.normalise(value if _SCHEME.match(value) else f"http://{value.lstrip('*.')}")
     if not url or ("://" in value.partition("?")[0] and not _SCHEME.match(value)):
