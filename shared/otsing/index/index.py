@@ -53,7 +53,7 @@ class PageIndex(IndexReader):
 
     def refresh(self) -> None:
         self._call("POST", f"{self.pages}-*,{self.catalogue}/_refresh", **IF_THERE)
-        self._outdate_states()
+        self._outdate()
 
     def compact(self) -> None:
         """Has a small index merged in the background: a search pays for each of its segments."""
@@ -106,7 +106,7 @@ class PageIndex(IndexReader):
 
     def finish_rebuild(self, name: str) -> None:
         self._pages.finish(name)
-        self._outdate_states()
+        self._outdate()
 
     def remove(
         self, *, url: str | None = None, prefix: str | None = None, host: str | None = None
@@ -138,7 +138,7 @@ class PageIndex(IndexReader):
             if self._catalogue.indexes()[1] == name:  # else a later import has replaced this one
                 raise
         self._catalogue.finish(name)
-        self._outdate_states()
+        self._outdate()
 
     def put_entries(self, changes: Mapping[str, "Entry | None"]) -> None:
         """Writes some of the catalogue's entries by their ids, or deletes those given as None."""
@@ -153,7 +153,7 @@ class PageIndex(IndexReader):
         actions = (bulk.action(name, each, _id=id) for id, each in sources for name in names)
         bulk.send(self._connection, actions)
         self._call("POST", f"{self.catalogue}/_refresh", **IF_THERE)
-        self._outdate_states()
+        self._outdate()
 
     def drop(self) -> None:
         self._pages.drop()

@@ -9,9 +9,8 @@ import json
 import math
 import re
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, Self, TypeVar
 from zlib import crc32
 
 from otsing.analysis.dictionaries import Dictionaries
@@ -23,10 +22,12 @@ from otsing.model.errors import IndexDown
 from otsing.model.settings import PUBLIC
 
 Json = dict[str, Any]
+T = TypeVar("T")
+_Audiences = frozenset[str] | None  # the private ones that a view sees; None is all
 
 IF_THERE: Json = {"ignore_unavailable": True}
 
-_STATE_SECONDS = 1  # for which a search trusts what it knows of the index
+_RECENT_SECONDS = 1  # for which a search trusts what it knows of the index
 _SWAP_PAUSES = (0.05, 0.15, 0.4, 1.0)  # seconds
 _SHARD_GONE = re.compile(
     r"all shards failed\)|\"failed_shards\": \[\]|no such index \[\S+-\d+(\.\w+)?\]|no such shard"
@@ -40,15 +41,21 @@ _LAST_EXPIRY = {
 }
 
 
-@dataclass(frozen=True)
-class _State:
-    """What searches need to know of some indexes, and is too costly to ask for each time."""
+class _Recent(Generic[T]):
+    """A fact about each view's indexes that is too costly to ask for in every search."""
 
-    analyzer: QueryAnalyzer
-    # The latest `fields.EXPIRES` that has passed, in milliseconds. OpenSearch can cache a search
-    # that names it, and cannot cache one that says "now".
-    last_expiry: int | None
-    read_at: float
+    def __init__(self) -> None:
+        self._known: dict[_Audiences, tuple[T, float]] = {}
+
+    def get(self, view: _Audiences, read: Callable[[T | None], T], max_age: float) -> T:
+        """`read` is given the outdated value, if there is one."""
+        known = self._known.get(view)
+        if not known or time.monotonic() - known[1] > max_age:
+            known = self._known[view] = read(known[0] if known else None), time.monotonic()
+        return known[0]
+
+    def outdate(self) -> None:
+        self._known = {view: (value, -math.inf) for view, (value, _) in self._known.copy().items()}
 
 
 class IndexReader:
@@ -60,8 +67,8 @@ class IndexReader:
         self._catalogue = Alias(connection, f"{prefix}-catalogue")
         self.pages, self.catalogue = self._pages.name, self._catalogue.name
         self.both = f"{self.pages},{self.catalogue}"
-        self._audiences: frozenset[str] | None = frozenset()  # the private ones; None is all
-        self._states: dict[frozenset[str] | None, _State] = {}  # shared with every view
+        self._audiences: _Audiences = frozenset()
+        self._analyzers, self._expiries = _Recent[QueryAnalyzer](), _Recent[int | None]()
 
     def visible_to(self, audiences: Iterable[str]) -> Self:
         """A view that also sees the pages of these audiences. It costs nothing to make."""
@@ -73,9 +80,15 @@ class IndexReader:
         """The operator's view, of every audience's pages."""
         return self._view(None)
 
-    def analyzer(self, max_age: float = _STATE_SECONDS) -> QueryAnalyzer:
+    def analyzer(self, max_age: float = _RECENT_SECONDS) -> QueryAnalyzer:
         """For queries, in the languages that the index had at most `max_age` seconds ago."""
-        return self._state(max_age).analyzer
+
+        def read(previous: QueryAnalyzer | None) -> QueryAnalyzer:
+            return languages.query_analyzer(
+                self._connection, self._visible(), self.catalogue, self._dictionaries, previous
+            )
+
+        return self._analyzers.get(self._audiences, read, max_age)
 
     def healthy(self) -> bool:
         try:
@@ -84,9 +97,18 @@ class IndexReader:
             return False
         return not answer["_shards"]["failed"]
 
+    def answers_within(self, seconds: float) -> bool:
+        """For a page that can do without the index, and must not wait for one that hangs."""
+        try:
+            path = f"{self.pages}/_count"
+            self._connection.call("GET", path, seconds=seconds, terminate_after=1, **IF_THERE)
+        except (IndexDown, Refused):
+            return False
+        return True
+
     def count(self) -> int:
         """The pages that this view sees."""
-        return int(self.search({"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+        return int(self._read(f"{self._visible()}/_count", **IF_THERE)["count"])
 
     def search(self, body: Json, **params: Any) -> Json:
         return self._search(self.pages, body, params)
@@ -118,7 +140,7 @@ class IndexReader:
         answer = self._read(f"{self.pages}/_mget", json.dumps({"docs": wanted}), realtime=False)
         return [each["_source"] for each in self._found(answer)]
 
-    def _view(self, audiences: frozenset[str] | None) -> Self:
+    def _view(self, audiences: _Audiences) -> Self:
         if audiences == self._audiences:
             return self
         view = copy.copy(self)
@@ -137,33 +159,31 @@ class IndexReader:
             return existing
         return sorted({private_index(layout.live, x) for x in self._audiences} & set(existing))
 
-    def _state(self, max_age: float = _STATE_SECONDS) -> _State:
-        state = self._states.get(self._audiences)
-        if state and time.monotonic() - state.read_at <= max_age:
-            return state
-        pages = ",".join([self.pages, *self._private()])
-        analyzer = languages.query_analyzer(
-            self._connection,
-            pages,
-            self.catalogue,
-            self._dictionaries,
-            state.analyzer if state else None,
-        )
-        answer = self._read(f"{pages}/_search", json.dumps(_LAST_EXPIRY), **IF_THERE)
-        last = self._complete(answer).get("aggregations", {}).get("last", {}).get("value")
-        state = _State(analyzer, None if last is None else int(last), time.monotonic())
-        self._states[self._audiences] = state
-        return state
+    def _visible(self) -> str:
+        return ",".join([self.pages, *self._private()])
 
-    def _outdate_states(self) -> None:
-        for audiences, state in list(self._states.items()):
-            self._states[audiences] = _State(state.analyzer, state.last_expiry, -math.inf)
+    def _last_expiry(self) -> int | None:
+        """The latest `fields.EXPIRES` that has passed, in milliseconds.
+
+        OpenSearch can cache a search that names it, and cannot cache one that says "now".
+        """
+
+        def read(_: int | None) -> int | None:
+            answer = self._read(f"{self._visible()}/_search", json.dumps(_LAST_EXPIRY), **IF_THERE)
+            last = self._complete(answer).get("aggregations", {}).get("last", {}).get("value")
+            return None if last is None else int(last)
+
+        return self._expiries.get(self._audiences, read, _RECENT_SECONDS)
+
+    def _outdate(self) -> None:
+        self._analyzers.outdate()
+        self._expiries.outdate()
 
     def _prepared(self, name: str, body: Json, private: Sequence[str]) -> tuple[str, str, Json]:
         """A search's indexes, body and parameters."""
         options = dict(IF_THERE)
         if name != self.catalogue:
-            if (last := self._state().last_expiry) is not None:
+            if (last := self._last_expiry()) is not None:
                 expired = {"range": {fields.EXPIRES: {"lte": last, "format": "epoch_millis"}}}
                 query = {"must": body.get("query", {"match_all": {}}), "must_not": expired}
                 body = body | {"query": {"bool": query}}

@@ -49,13 +49,17 @@ def search(
     reading, notices = finder.reading()
     found, pinned = finder.find(reading.criteria), finder.pinned(reading)
     options = _list_options(request, reading.criteria)
+    is_boosted = request.model is Model.WEB and request.sort is Sort.RELEVANCE
+    meant = _wanted_text(request.q, reading) if is_boosted and found.at_least else ""
+    if reranker and meant:
+        reranker.prepare(meant)
     best = found.best(exact=request.matching is not Match.AUTO, by_site=options.per_site > 0)
     total, is_exact = best.total + len(found.entries), best.is_exact
 
     def finish(hits: list[Hit]) -> list[Hit]:
-        if request.model is Model.WEB and request.sort is Sort.RELEVANCE:
-            if reranker and reading.criteria.terms:
-                boosts.rerank(found.index, _wanted_text(request.q, reading), hits, reranker)
+        if reranker and meant:
+            boosts.rerank(found.index, meant, hits, reranker)
+        if is_boosted:
             boosts.prefer_languages(hits[:RESCORED], options.languages)
             boosts.prefer_recent(hits[:RESCORED], today=time.time() // _DAY * _DAY)
         return curation.with_pins(hits, pinned)

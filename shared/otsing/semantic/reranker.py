@@ -3,17 +3,17 @@
 import re
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import lru_cache
 from statistics import median
 
 from otsing.analysis.query import query_words
 from otsing.index import fields
 from otsing.index.index import PageIndex
-from otsing.model import urls
+from otsing.search import matches
 from otsing.search.answer import Reason
 from otsing.semantic import vectors
-from otsing.semantic.encoder import Encoder, Floats
+from otsing.semantic.encoder import Encoder
 
 # What a similarity of 1 adds, in units of the best score by words.
 _SENTENCE_WEIGHT = 1.5
@@ -37,7 +37,13 @@ class SemanticReranker:
         self._model = model
         self._pool = ThreadPoolExecutor(_ENCODERS)
         # Turning a page, or narrowing by a facet, asks for the same query again.
-        self._encode = lru_cache(maxsize=1024)(lambda text: encoder.encode([text], _MAX_TOKENS)[0])
+        self._encoding = lru_cache(maxsize=1024)(
+            lambda text: self._pool.submit(encoder.encode, [text], _MAX_TOKENS)
+        )
+
+    def prepare(self, text: str) -> None:
+        if weight_of(text):
+            self._encoding(text)
 
     def __call__(
         self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
@@ -45,12 +51,13 @@ class SemanticReranker:
         if not best or not (weight := weight_of(text)):
             return {}
         addresses = [url for url, _ in best[:_DEPTH]]
-        encoding = self._pool.submit(self._encode, text)
+        encoding = self._encoding(text)
         packed = _stored_vectors(index, addresses)
         try:
-            query: Floats = encoding.result(_ENCODING_SECONDS)
-        except TimeoutError:
-            encoding.cancel()
+            (query,) = encoding.result(_ENCODING_SECONDS)
+        except (TimeoutError, CancelledError):
+            if encoding.cancel():  # it was still waiting, and must not be remembered so
+                self._encoding.cache_clear()
             return {}
         found = {url: vectors.similarity(self._model, each, query) for url, each in packed.items()}
         known = {url: similarity for url, similarity in found.items() if similarity is not None}
@@ -97,15 +104,11 @@ def _reasons(
 
 
 def _stored_vectors(index: PageIndex, addresses: Sequence[str]) -> dict[str, bytes]:
-    by_id = {urls.page_id(url): url for url in addresses}
-    body = {
-        "query": {"ids": {"values": list(by_id)}},
-        "size": len(by_id),
-        "_source": False,
-        "docvalue_fields": [fields.VECTOR],
-    }
+    """From doc values alone: even a hit's id would have its stored text unpacked."""
+    body = {"query": matches.at(addresses), "size": len(addresses), **matches.BRIEF}
+    answer = index.search(body | {"docvalue_fields": [fields.HIT_SUMMARY, fields.VECTOR]})
     return {
-        by_id[hit["_id"]]: b64decode(value + "==")  # OpenSearch leaves the padding off
-        for hit in index.search(body)["hits"].get("hits", ())
-        for value in hit.get("fields", {}).get(fields.VECTOR, ())
+        hit.url: b64decode(value + "==")  # OpenSearch leaves the padding off
+        for hit, found in zip(matches.hits_in(answer), answer["hits"].get("hits", ()), strict=True)
+        for value in found["fields"].get(fields.VECTOR, ())
     }

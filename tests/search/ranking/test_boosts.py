@@ -93,6 +93,8 @@ def test_a_reranker_is_given_the_words_and_its_gain_is_explained(corpus):
         asked.append(text)
         return {best[-1][0]: Reason(part="meaning", text="It is close.", score=100)}
 
+    reranker.prepare = lambda text: None
+
     request = Request(q="Storm", explain=True)
     first, *others = search(corpus.index, request, Settings(), reranker).results
     assert (asked, first.url) == (["Storm"], "http://d.test/undated")

@@ -1,16 +1,26 @@
 """What a score is made of: clauses that add to it, and factors that multiply the sum."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Protocol
 
 from otsing.index.index import PageIndex
 from otsing.search.answer import Reason
 from otsing.search.ranking.clauses import Clause
 
-# Given the query's words and the URLs and scores of the best matches, what to add to each score,
-# by URL. An addition is never negative, so the matches that it was not given stay below.
-Reranker = Callable[[PageIndex, str, Sequence[tuple[str, float]]], Mapping[str, Reason]]
+
+class Reranker(Protocol):
+    def prepare(self, text: str) -> None:
+        """Begins any slow work on a query's words, to be done while OpenSearch ranks."""
+
+    def __call__(
+        self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
+    ) -> Mapping[str, Reason]:
+        """What to add to each score, by URL, given the URLs and scores of the best matches.
+
+        An addition is never negative, so the matches that it was not given stay below.
+        """
 
 
 class Signal(StrEnum):
