@@ -8,6 +8,7 @@ from otsing.connections import Connections
 from otsing.frontier import audiences, budgets, redirects
 from otsing.frontier.admission import Admission, SeenUrls
 from otsing.frontier.robots import RobotsFiles
+from otsing.linkgraph.inlinks import Inlinks
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.host_record import HostRecord
@@ -29,17 +30,23 @@ _REMEDIES: dict[str, str] = {
 _LINKING_PAGES = 10
 
 
-def explain(connections: Connections, spellings: Sequence[str]) -> list[str]:
-    """Lines about the first of these URLs that is known, or else about the first."""
+def explain(
+    connections: Connections, spellings: Sequence[str], *, inlinks: Inlinks | None = None
+) -> list[str]:
+    """Lines about the first of these URLs that is known, or else about the first.
+
+    A caller that has the URL's `inlinks` already shows them itself.
+    """
     known = connections.rows.get_many(UrlRecord, [urls.page_id(url) for url in spellings])
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
     state, record = control.read(connections.rows), known.get(urls.page_id(url))
+    found = inlinks or reports.linked_from(connections, url, _LINKING_PAGES)
+    linked_from = [] if inlinks else list(_linked_from(found))
     if not record:
-        inlinks = list(_inlinks(connections, url))
-        reason = _why_unknown(connections, state.settings, url, is_linked=bool(inlinks))
-        return [url, f"Not indexed: {reason}.", *inlinks]
+        reason = _why_unknown(connections, state.settings, url, is_linked=found.pages > 0)
+        return [url, f"Not indexed: {reason}.", *linked_from]
     lines = [*_in_index(connections, state.settings, record), *_visits(connections, state, record)]
-    return [url, *lines, *_inlinks(connections, url)]
+    return [url, *lines, *linked_from]
 
 
 def outcome(record: UrlRecord) -> str:
@@ -49,8 +56,7 @@ def outcome(record: UrlRecord) -> str:
     return f"{record.cause}{where}" + (f" ({detail})" if detail else "")
 
 
-def _inlinks(connections: Connections, url: str) -> Iterator[str]:
-    found = reports.linked_from(connections, url, _LINKING_PAGES)
+def _linked_from(found: Inlinks) -> Iterator[str]:
     if found.pages:
         yield f"Linked from {found.pages:,} {'page' if found.pages == 1 else 'pages'}:"
         yield from (f"  {x.url}" + (f' ("{x.text}")' if x.text else "") for x in found.first)

@@ -70,6 +70,9 @@ class RemovalGuard:
         else:
             self._keep(area, suspects=(*area.suspects, refusal))
 
+    def is_holding(self, url: str) -> bool:
+        return self._area(url).is_held(self._now())
+
     def visited(self, record: UrlRecord) -> None:
         """After every visit. One that has settled nothing is not made again as a probe."""
         area = self._area(record.url)

@@ -164,6 +164,8 @@ class UrlVisitor:
     def _refused(self, record: UrlRecord, refusal: Refusal) -> None:
         if record.stored:
             self._guard.refused(record, refusal)
+        elif self._guard.is_holding(record.url) and not (record.cause or refusal.moved_to):
+            self._outcomes.failed(record, refusal.cause, refusal.at)  # so that it is tried soon
         else:
             self._outcomes.removed(record, refusal)
 

@@ -11,6 +11,7 @@ from otsing.model.url_record import UNKNOWN_DIGEST, Cause, UrlRecord, UrlState, 
 
 ATTEMPTS = 3  # in one visit, when the server is busy or the connection breaks
 GONE_STATUSES = (204, 401, 403, 404, 410)
+_NEVER_TEXT = ("audio/", "font/", "image/", "video/")
 _DENIALS = (401, 403)
 _MAX_VALIDATOR = 200
 
@@ -117,14 +118,12 @@ def rejection_forgotten(record: UrlRecord) -> UrlRecord:
 
 
 def under_new_parser(record: UrlRecord) -> UrlRecord:
-    """What an older parser could not read is fetched now, and its other rejections when due.
-
-    So is a sitemap, which is not stored, and may list files that used to be passed over.
-    """
-    is_unread = record.cause == Rejection.UNSUPPORTED and not record.rejected_digest
-    if not (record.rejected_digest or is_unread) or record.parser_version >= PARSER_VERSION:
+    """What an older parser could not read is fetched now, and its other rejections when due."""
+    is_unsupported = record.cause == Rejection.UNSUPPORTED
+    if not (record.rejected_digest or is_unsupported) or record.parser_version >= PARSER_VERSION:
         return record
-    is_urgent = record.cause in (Rejection.UNREADABLE, Rejection.UNSUPPORTED, Rejection.SITEMAP)
+    may_be_text = is_unsupported and not record.detail.startswith(_NEVER_TEXT)
+    is_urgent = may_be_text or record.cause == Rejection.UNREADABLE
     return rejection_forgotten(due_now(record) if is_urgent else record)
 
 
