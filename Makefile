@@ -30,7 +30,7 @@ test-faults: install
 
 # All that needs a browser, npm, Tesseract or a long simulation.
 test-heavy: install
-	$(BIN)/pytest tests/heavy
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/heavy
 
 lint: install
 	$(BIN)/ruff check .

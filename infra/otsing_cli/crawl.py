@@ -125,6 +125,8 @@ def show_report(report: admin.CrawlReport) -> None:
     if now.due:
         reason = now.rest or "a budget is spent, or a server has asked for a pause"
         say(f"{counted(now.due, 'URL')} left waiting: {reason}.")
+    for notice in now.notices:
+        say(notice)
     if now.dead_letters:
         say(f"{counted(now.dead_letters, 'message')} kept failing; see `otsing dead-letters`.")
 

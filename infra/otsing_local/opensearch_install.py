@@ -16,6 +16,17 @@ from otsing.model.errors import OtsingError
 VERSION = "3.5.0"
 LEAST_FREE_BYTES = 200 * 2**20  # with less, OpenSearch places no new index
 _DEFAULT_HEAP = "1g"
+# By default Java's optimising compiler takes half of a new server's CPU time, on cores that a
+# crawl needs. With these it waits until code is far hotter, and inlines less of it.
+_COMPILER_OPTIONS = (
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=400000",
+    "-XX:Tier4BackEdgeThreshold=600000",
+    "-XX:FreqInlineSize=120",
+    "-XX:InlineSmallCode=1000",
+    "-XX:MaxInlineLevel=9",
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,8 @@ def configure(installed: Installed, home: Path, port: int) -> None:
     options = (shipped / "jvm.options").read_text().splitlines()
     heap = os.environ.get("OTSING_OPENSEARCH_HEAP", _DEFAULT_HEAP)
     options = [line for line in options if not unwanted.search(line)]
-    (config / "jvm.options").write_text("\n".join([*options, f"-Xms{heap}", f"-Xmx{heap}", ""]))
+    options += [*_COMPILER_OPTIONS, f"-Xms{heap}", f"-Xmx{heap}", ""]
+    (config / "jvm.options").write_text("\n".join(options))
 
     watermark = "cluster.routing.allocation.disk.watermark"
     settings = {

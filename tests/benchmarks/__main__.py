@@ -16,6 +16,7 @@ from tests.benchmarks.frame import Bench, Row, say, table
 from tests.support.no_aws import shut_out_aws
 
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+_ONLY_BY_NAME = ("million_search",)  # loading its index takes most of an hour
 _NAMES = sorted(
     path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
 )
@@ -43,7 +44,7 @@ def main(names, data, sites, out, quick):
             stack.callback(server.stop)
             url = server.start()
         bench = Bench(data, sites, out, quick, url, scratch, stack)
-        for name in names or _NAMES:
+        for name in names or [name for name in _NAMES if name not in _ONLY_BY_NAME]:
             say(f"Running {name}.")
             started = time.monotonic()
             try:

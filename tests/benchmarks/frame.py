@@ -3,10 +3,11 @@
 import sys
 import urllib.request
 import uuid
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.benchmarks.command import Otsing
 
 
@@ -52,6 +53,14 @@ class Bench:
     def otsing(self, settings: str = "") -> Otsing:
         """A new installation with these TOML settings."""
         return Otsing(self.folder(), self.opensearch_url, self.prefix(), settings)
+
+    @contextmanager
+    def on_a_new_server(self):
+        """The same bench, with an OpenSearch of its own that has only just started."""
+        server = EmbeddedOpenSearch(self.folder())
+        with ExitStack() as cleanup:
+            cleanup.callback(server.stop)
+            yield replace(self, opensearch_url=server.start(), cleanup=cleanup)
 
     def once(self, make):
         """`make(bench)`, made only once however many benchmarks ask for it."""

@@ -115,11 +115,11 @@ def crawl(bench: Bench, served: Served, *flags) -> Crawl:
 
 def standard_crawl(bench: Bench) -> Crawl:
     """The four manuals, crawled and still served. Share it through `bench.once`."""
-    if not bench.quick:  # so that OpenSearch's own compiler has warmed up
-        with serving(bench, [root(bench, "apache")]) as served:
-            crawl(bench, served, "--max-pages", 500)
-    roots = [root(bench, name) for name in (_QUICK if bench.quick else STANDARD)]
-    return crawl(bench, bench.cleanup.enter_context(serving(bench, roots)))
+    return crawl(bench, bench.cleanup.enter_context(serving(bench, standard_roots(bench))))
+
+
+def standard_roots(bench: Bench) -> list[Path]:
+    return [root(bench, name) for name in (_QUICK if bench.quick else STANDARD)]
 
 
 def _unpacked(bench: Bench, package: str, inside: str) -> Path:
