@@ -5,6 +5,7 @@ none free and marks it `contended`. From then on it is acquired and released aro
 The dispatcher sends an address no more than its slots can serve, so few hosts wait for one.
 """
 
+import random
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from otsing.storage.rows import Rows
 
 _MAX_TRIED = 16  # of an address's slots, by one host
 _RECHECK_SECONDS = 3  # after which a host looks whether the slot that it keeps is contended
+_FIRST_BACKOFF, _MAX_BACKOFF = 0.1, 4  # seconds, after losing a race for a slot
 
 
 @dataclass(frozen=True)
@@ -42,23 +44,28 @@ class ConnectionLimit:
     def __init__(self, rows: Rows, host: str, limit: int, clock: Clock) -> None:
         self._rows, self._host, self._limit, self._now = rows, host, limit, clock.now
         self._held: dict[str, _Held] = {}  # by address
+        self._refused: Mapping[str, AddressSlot] = {}  # the slots, if the last try got none
+        self._backoff, self._retry_at = _FIRST_BACKOFF, 0.0
 
     def acquire(self, address: str) -> bool:
         """Whether the host now has a slot."""
         held = self._held.get(address)
         if held and self._now() < held.checked_at + _RECHECK_SECONDS:
             return True
+        if self._now() < self._retry_at:
+            return False
         self._held.pop(address, None)
-        ids = self._ids(address)
-        likeliest = self._read([held.id] if held else ids[:1])
-        if self._take_one(address, {id: x for id, x in likeliest.items() if self._is_ours(x)}):
-            return True
-        slots = self._read(ids)
-        return (
-            self._take_one(address, {id: x for id, x in slots.items() if self._is_ours(x)})
-            or self._take_one(address, {id: x for id, x in slots.items() if not x.tokens})
-            or self._take_one(address, self._abandoned(slots))
-        )
+        ids, slots = self._ids(address), {}
+        if not self._refused:
+            slots = self._read([held.id] if held else ids[:1])
+        if not any(map(self._is_ours, slots.values())):
+            slots = self._read(ids)
+        ours = [(id, slot) for id, slot in slots.items() if self._is_ours(slot)]
+        free = [(id, slot) for id, slot in slots.items() if not slot.tokens]
+        if found := ours or free or self._abandoned(slots):
+            self._take(address, *found[0])
+        self._refused = {} if address in self._held else slots
+        return address in self._held
 
     def release(self, address: str) -> None:
         id, slot, _ = self._held[address]
@@ -80,23 +87,21 @@ class ConnectionLimit:
     def _is_ours(self, slot: AddressSlot) -> bool:
         return slot.tokens.keys() == {self._host}
 
-    def _take_one(self, address: str, slots: Mapping[str, AddressSlot]) -> bool:
-        for id, seen in slots.items():
-            is_kept = self._is_ours(seen) and not seen.contended
-            if slot := seen if is_kept else self._take(id, seen):
-                self._held[address] = _Held(id, slot, self._now())
-                return True
-        return False
+    def _take(self, address: str, id: str, seen: AddressSlot) -> None:
+        """Unless the slot has changed since it was `seen`."""
+        found = ours = seen
+        if seen.contended or not self._is_ours(seen):
+            ours = replace(seen, tokens={self._host: uuid.uuid4().hex[:6]})
+            found = self._rows.change(
+                AddressSlot, id, lambda old: ours if (old or AddressSlot()) == seen else old
+            ) or AddressSlot()
+        if found == ours:
+            self._held[address] = _Held(id, ours, self._now())
+        else:
+            self._retry_at = self._now() + random.uniform(0, self._backoff)
+            self._backoff = min(2 * self._backoff, _MAX_BACKOFF)
 
-    def _take(self, id: str, seen: AddressSlot) -> AddressSlot | None:
-        """The slot as ours, unless it has changed since it was `seen`."""
-        ours = replace(seen, tokens={self._host: uuid.uuid4().hex[:6]})
-        found = self._rows.change(
-            AddressSlot, id, lambda old: ours if (old or AddressSlot()) == seen else old
-        )
-        return ours if found == ours else None
-
-    def _abandoned(self, slots: Mapping[str, AddressSlot]) -> dict[str, AddressSlot]:
+    def _abandoned(self, slots: Mapping[str, AddressSlot]) -> list[tuple[str, AddressSlot]]:
         """The slots whose holders have no lease, and so are not fetching.
 
         They are marked first. A holder that is leased after we have read its row then sees the
@@ -108,9 +113,14 @@ class ConnectionLimit:
 
         unmarked = [id for id, slot in slots.items() if not slot.contended]
         changed = self._rows.change_many(AddressSlot, dict.fromkeys(unmarked, marked))
-        slots = {id: changed.get(id) or slot for id, slot in slots.items()}
+        # A contended slot that has changed hands since the last try is in use.
+        slots = {
+            id: changed.get(id) or slot
+            for id, slot in slots.items()
+            if id in changed or slot == self._refused.get(id)
+        }
         others = {name for slot in slots.values() for name in slot.tokens} - {self._host}
         now = self._now()
         holders = self._rows.get_many(HostRecord, others).values()
         leased = {holder.name for holder in holders if holder.is_leased(now)}
-        return {id: slot for id, slot in slots.items() if leased.isdisjoint(slot.tokens)}
+        return [(id, slot) for id, slot in slots.items() if leased.isdisjoint(slot.tokens)]
