@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from otsing.admin import crawl, targets
 from otsing.admin.installation import Installation
 from otsing.connections import Connections
+from otsing.frontier import audiences
+from otsing.storage import control
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.document import Content
@@ -31,7 +33,8 @@ def look_up(installation: Installation, address: str) -> KnownPage:
     known = connections.rows.get_many(UrlRecord, [urls.page_id(url) for url in spellings])
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
     record, is_blocked = known.get(urls.page_id(url)), bool(blocked(connections.rows, [url]))
-    is_private = record is not None and record.audience != PUBLIC
+    settings = control.read(connections.rows).settings
+    is_private = record is not None and audiences.of_page(settings, record) != PUBLIC
     content = None
     if record and record.stored and not (is_blocked or is_private):
         content = _content(connections, record)

@@ -102,6 +102,7 @@ def _waits(now: Status, past: Trends) -> Iterator[Concern]:
 
 
 def _findings(now: Status, past: Trends, failed_searches: int) -> Iterator[Concern]:
+    yield from map(Concern, now.notices)
     checks, _ = sites.some_seeds(installation(), PAGE_SIZE)
     for check in [each for each in checks if not each.reached][:_NAMED_SEEDS]:
         text = f"The robot cannot reach {check.name}: {check.problem}."
