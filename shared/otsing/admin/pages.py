@@ -6,7 +6,6 @@ from otsing.admin import crawl, targets
 from otsing.admin.installation import Installation
 from otsing.connections import Connections
 from otsing.frontier import audiences
-from otsing.storage import control
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.document import Content
@@ -14,6 +13,7 @@ from otsing.model.errors import OtsingError
 from otsing.model.settings import PUBLIC
 from otsing.model.url_record import UrlRecord
 from otsing.process.documents import Check, Documents
+from otsing.storage import control
 from otsing.storage.blocks import blocked
 from otsing.storage.documents import DocumentStore
 

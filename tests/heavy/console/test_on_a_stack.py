@@ -13,7 +13,11 @@ from tests.support.aws import moto, new_name, on_moto
 
 @pytest.fixture
 def stack(opensearch_url, index_prefix):
-    installation, clients, group = StackInstallation("otsing", None, print), moto().clients, new_name()
+    installation, clients, group = (
+        StackInstallation("otsing", None, print),
+        moto().clients,
+        new_name(),
+    )
     clients.logs.create_log_group(logGroupName=group)
     with on_moto(opensearch_url, index_prefix) as connections:
         installation._connections = replace(connections, search_log=CloudWatchLog(clients, group))
