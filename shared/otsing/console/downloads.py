@@ -6,13 +6,13 @@ from typing import BinaryIO
 
 from flask import Response, send_file
 
-from otsing.admin import tables
+from otsing.admin.tables import Record, write_csv
 
 
-def report(name: str, records: Iterable[tables.Record], columns: Sequence[str]) -> Response:
+def report(name: str, records: Iterable[Record], columns: Sequence[str]) -> Response:
     """Through a temporary file, since a report may have a million rows."""
     file = TemporaryFile()  # noqa: SIM115 (the server closes it once it is sent)
-    tables.write_csv(records, columns, file)
+    write_csv(records, columns, file)
     file.seek(0)
     return attachment(name, file)
 

@@ -5,8 +5,9 @@ from dataclasses import asdict, fields
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from otsing.admin import reports, tables
+from otsing.admin import reports
 from otsing.admin.reports import ReportedState, ReportedUrl
+from otsing.admin.tables import one_link_a_row
 from otsing.console import downloads
 from otsing.console.context import installation
 from otsing.console.paging import page_of
@@ -29,6 +30,6 @@ def broken_links() -> ResponseReturnValue:
     host = request.args.get("host")
     found = reports.broken_links(installation(), host=host)
     if request.args.get("format") == "csv":
-        rows = tables.one_link_a_row(map(asdict, found))
+        rows = one_link_a_row(map(asdict, found))
         return downloads.report("broken-links", rows, ["url", "cause", "linked_from", "link_text"])
     return render_template("broken_links.html", host=host, total=len(found), links=page_of(found))
