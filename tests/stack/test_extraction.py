@@ -58,6 +58,8 @@ def test_a_scripted_page_and_a_scan_are_found(full_stack, web, settings):
     assert full_stack.found("ferry") == {SCAN}
     assert b"Lingonberries" in full_stack.get("cache", url=APP).data
 
+    assert "ferry" in full_stack.otsing("report", "searches", "--json")
+
     call = {"name": "fetch", "arguments": {"url": SCAN}}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     assert b"ferry" in full_stack.post("mcp", request).data
