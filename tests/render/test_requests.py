@@ -74,13 +74,12 @@ def test_scripts_are_kept_across_pages_of_one_audience_and_data_is_not(server):
 
 def test_the_cache_drops_what_was_least_recently_used_and_what_is_old(monkeypatch):
     monkeypatch.setattr(resources, "CACHE_BYTES", 25_000)
-    times = [0]
-    cache, script = ScriptCache(Clock(lambda: times[-1])), Resource(200, {}, bytes(10_000))
+    page, later = Page(SITE, b""), Page(SITE, b"", fetched_at=resources.CACHE_SECONDS)
+    cache, script = ScriptCache(Clock(lambda: 0)), Resource(200, {}, bytes(10_000))
     for name in "abac":
-        _ = cache.get("public", name) or cache.put("public", name, script)
-    assert [name for name in "abc" if cache.get("public", name)] == ["a", "c"]
-    times.append(resources.CACHE_SECONDS)
-    assert cache.get("public", "a") is None
+        _ = cache.get(page, name) or cache.put(page, name, script)
+    assert [name for name in "abc" if cache.get(page, name)] == ["a", "c"]
+    assert cache.get(later, "a") is None
 
 
 def test_only_the_headers_that_are_the_pages_own_pass(server):

@@ -66,6 +66,19 @@ def test_a_rendering_is_stored_with_its_page_and_goes_with_it(robot, monkeypatch
     assert (robot.connections.pages.get(ID), robot.found("lingonberries")) == (None, [])
 
 
+def test_an_application_that_sends_one_shell_for_every_url_is_no_catch_all_site(robot):
+    robot.web.otherwise = shell("/app.js")
+
+    def draw():
+        number = int(robot.opened[-1].removeprefix(APP).removeprefix("notice/") or 0)
+        links = [f"/notice/{n}" for n in range(4 * number + 1, min(4 * number + 5, 40))]
+        return page(f"Notice {number}", f"What the council decided in matter {number}", *links)
+
+    robot.draw = draw
+    robot.crawl(APP)
+    assert len(robot.indexed()) == len(robot.opened) == 40
+
+
 def test_a_failure_is_tried_again_and_costs_the_page_nothing(robot):
     robot.crawl(APP)
     robot.web[APP], robot.draw = shell("/app-2.js"), failing(RuntimeError("it broke"))

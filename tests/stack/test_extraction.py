@@ -58,8 +58,13 @@ def test_a_scripted_page_and_a_scan_are_found(full_stack, web, settings):
     assert full_stack.found("ferry") == {SCAN}
     assert b"Lingonberries" in full_stack.get("cache", url=APP).data
 
-    assert "ferry" in full_stack.otsing("report", "searches", "--json")
 
+def test_a_search_is_counted_from_the_search_functions_log(full_stack):
+    full_stack.search("snowplough")
+    assert "snowplough" in full_stack.otsing("report", "searches", "--json")
+
+
+def test_an_assistant_gets_the_text_of_the_scan(full_stack):
     call = {"name": "fetch", "arguments": {"url": SCAN}}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     assert b"ferry" in full_stack.post("mcp", request).data

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from otsing.fetch.http import FetchError, FetchRequest, FetchResponse
 from otsing.frontier import hosts, scope
 from otsing.model import urls
-from otsing.model.clock import HOUR, Clock
+from otsing.model.clock import Clock
 from otsing.model.page import MAX_BYTES, Page
 from otsing.model.settings import PUBLIC, Settings
 from otsing.model.url_record import Cause, http_cause
@@ -20,7 +20,7 @@ MAX_REQUESTS = 300  # of one page, beside those that a cache answers
 MAX_HOSTS = 20
 MAX_TOTAL_BYTES = 50_000_000
 CACHE_BYTES = 64_000_000
-CACHE_SECONDS = HOUR
+CACHE_SECONDS = 600  # by which a script may be older than its page, so that both are of one deploy
 
 # What a script adds to a request is sent. The rest of the request is the robot's own.
 _BROWSERS_HEADERS = re.compile(
@@ -54,17 +54,19 @@ class ScriptCache:
         self._entries: dict[tuple[str, str], tuple[float, Resource]] = {}
         self._bytes = 0
 
-    def get(self, audience: str, url: str) -> Resource | None:
+    def get(self, page: Page, url: str) -> Resource | None:
+        key = page.audience, url
         with self._lock:
-            if not (entry := self._entries.pop((audience, url), None)):
+            if not (entry := self._entries.pop(key, None)):
                 return None
-            self._entries[audience, url] = entry
-            return entry[1] if self._now() < entry[0] + CACHE_SECONDS else None
+            self._entries[key] = entry
+            return entry[1] if page.fetched_at < entry[0] + CACHE_SECONDS else None
 
-    def put(self, audience: str, url: str, script: Resource) -> None:
+    def put(self, page: Page, url: str, script: Resource) -> None:
+        key = page.audience, url
         with self._lock:
-            self._drop((audience, url))
-            self._entries[audience, url] = self._now(), script
+            self._drop(key)
+            self._entries[key] = self._now(), script
             self._bytes += _size(script)
             while self._bytes > CACHE_BYTES:
                 self._drop(next(iter(self._entries)))
@@ -102,10 +104,9 @@ class PageResources:
         return self._answers[url]
 
     def _first_answer(self, url: str, request: PageRequest) -> Resource | None:
-        audience = self._page.audience
         if reason := self._refusal(url):
             return self._miss(url, reason, is_lasting=True)
-        if request.is_script and (script := self._scripts.get(audience, url)):
+        if request.is_script and (script := self._scripts.get(self._page, url)):
             return script
         if limit := self._spend(url):
             return self._miss(url, f"the page is past its limit of {limit}", is_lasting=True)
@@ -124,7 +125,7 @@ class PageResources:
         elif result.status in (401, 403) or (request.is_script and result.status >= 400):
             self._miss(url, http_cause(result.status), is_lasting=True)
         elif request.is_script:
-            self._scripts.put(audience, url, resource)
+            self._scripts.put(self._page, url, resource)
         return resource
 
     def _refusal(self, url: str) -> str | None:

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from otsing.model import urls
-from otsing.process.extraction import Extraction
 from otsing.render import hosts, tab
 from tests.support.command import Otsing
 from tests.support.robot import gaps
@@ -27,10 +26,6 @@ function Notice() {
 }
 ReactDOM.createRoot(document.getElementById("app")).render(e(Notice));
 """
-
-
-def failure(robot, url):
-    return robot.connections.rows.get(Extraction, urls.page_id(url)).failure
 
 
 def test_a_react_application_is_found_once_the_setting_is_on_and_is_rendered_once(
@@ -105,7 +100,7 @@ def test_an_endless_script_holds_up_nothing_and_deletes_nothing(robot, web, monk
     web[f"{APP}well"] = shell(code=draws("<p>quite well"))
     robot.crawl(APP)
     assert robot.found("treadmill") == [f"{APP}endless"]
-    assert "its scripts" in failure(robot, f"{APP}endless")
+    assert "its scripts" in robot.why(f"{APP}endless")
     assert robot.found("beforehand") == [f"{APP}late"]
     assert robot.found("quite") == [f"{APP}well"]
 
@@ -120,7 +115,7 @@ def test_a_page_keeps_its_text_while_its_data_cannot_be_had(robot, web):
     web[APP], web[f"{APP}data"] = shell(code=code + "// deployed"), Reply(status=500)
     robot.again()
     assert robot.found("lingonberries") == [APP]
-    assert failure(robot, APP) == f"it needs {APP}data (HTTP 500)"
+    assert f"it needs {APP}data (HTTP 500)" in robot.why(APP)
 
     web[f"{APP}data"] = "cloudberries"
     robot.crawl()
@@ -150,3 +145,23 @@ def test_scripts_can_redirect_and_ask_for_noindex(robot, web, code, indexed):
     web[APP], web[f"{APP}new"] = shell(code=code), page("New", "It has moved here")
     robot.crawl(APP)
     assert robot.indexed() == indexed
+
+
+def test_what_scripts_fetch_with_a_login_stays_with_its_audience(robot, web, monkeypatch):
+    monkeypatch.setenv("STAFF_TOKEN", "Bearer s3cret-token")
+    login = {"url": f"{APP}staff/", "kind": "header", "secret": "STAFF_TOKEN", "audience": "staff"}
+    robot.configure(content={"render": "auto"}, logins=[login])
+    code = f"""fetch("/staff/data").then((answer) => answer.text(), () => "refused")
+        .then((text) => {{ {draws("<p>Today: ${text}")} }});"""
+    web[APP] = web[f"{APP}staff/"] = shell(code=code)
+    web[f"{APP}staff/data"] = lambda request: (
+        "salaries" if "authorization" in request.headers else Reply(status=401)
+    )
+    robot.crawl(APP, f"{APP}staff/")
+    private = robot.connections.pages.get(urls.page_id(f"{APP}staff/"))
+    assert (private.audience, "salaries" in private.extracted) == ("staff", True)
+    assert (robot.found("salaries"), robot.found("refused")) == ([], [APP])
+
+    robot.configure(content={"render": "auto"})
+    robot.again()
+    assert robot.found("salaries") == []
