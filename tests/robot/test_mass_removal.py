@@ -78,6 +78,13 @@ def test_pages_that_come_due_one_by_one_are_held_too(fetcher, web, site):
     assert fetcher.status().held == len(web.fetched()) == 6
 
 
+def test_a_new_url_that_is_refused_during_a_hold_is_tried_again_soon(fetcher, web, site, clock):
+    close(web, Reply("", 403), {*ALL, f"{FRONT}new"})
+    fetcher.again()
+    fetcher.crawl(f"{FRONT}new")
+    assert fetcher.record(f"{FRONT}new").due_at < clock.now() + 601
+
+
 def test_the_page_that_all_others_lead_to_does_not_vouch_for_them(fetcher, web, site):
     close(web, redirect("/"), PAGES)
     fetcher.again()

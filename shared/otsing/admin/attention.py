@@ -71,7 +71,7 @@ def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: floa
     """A sentence for each thing that needs attention, the most urgent first."""
     return [
         *_logins(settings, totals),
-        *_holds(rows, settings, totals.get("held", 0), now),
+        *_holds(rows, settings, totals, now),
         *_unread(rows, settings.content, totals),
     ]
 
@@ -92,10 +92,15 @@ def _login_fault(login: Login, totals: Mapping[str, int]) -> str:
     return ", or ".join(text for cause, text in faults.items() if f"cause:{cause}" in totals)
 
 
-def _holds(rows: Rows, settings: Settings, held: int, now: float) -> Iterator[str]:
-    if not held:
+def _holds(rows: Rows, settings: Settings, totals: Mapping[str, int], now: float) -> Iterator[str]:
+    if not (held := totals.get("held")):
         return
-    areas = [f"{x.name} ({x.hold.cause})" for x in holds.held_areas(rows, now) if x.hold]
+    named = {login.url for login in holds.failing_logins(settings, totals)}
+    areas = [
+        f"{area.name} ({area.hold.cause})"
+        for area in holds.held_areas(rows, now)
+        if area.hold and area.name not in named
+    ]
     more = [f"{len(areas) - _NAMED_AREAS:,} more"] if len(areas) > _NAMED_AREAS else []
     where = f" at {', '.join([*areas[:_NAMED_AREAS], *more])}" if areas else ""
     yield (

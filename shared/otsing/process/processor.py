@@ -42,6 +42,7 @@ class Processor:
         """
         writer = RecordWriter(self._rows, self._pages)
         records = self._reconcile(batch, writer)
+        writer.close(self._now())  # a visit that we recorded first counts in the budgets at once
         found = {
             id: document.for_robot(self._settings.robot.name)
             for id, document in batch.documents.items()
