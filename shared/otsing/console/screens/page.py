@@ -24,8 +24,8 @@ def show() -> str:
         with refusal_told():
             page = pages.look_up(installation(), address)
             connections = installation().connections()
-            _, *reasons = why.explain(connections, [page.url])
             inlinks = reports.linked_from(connections, page.url, PAGE_SIZE)
+            _, *reasons = why.explain(connections, [page.url], inlinks=inlinks)
             return render_template("page.html", page=page, reasons=reasons, inlinks=inlinks)
     return render_template("find_page.html", blocks=page_of(blocks.listed(installation())))
 
