@@ -61,8 +61,10 @@ def _install(distributions: Collection[str], folder: Path, python: str, processo
 
 def _prune(folder: Path) -> None:
     models = (folder / "botocore" / "data").glob("*/")
-    for unused in (folder / "bin", *(each for each in models if each.name not in AWS_SERVICES)):
+    services = (each for each in models if each.name not in AWS_SERVICES)
+    for unused in (folder / "bin", *services, *folder.glob("numpy/**/tests")):
         shutil.rmtree(unused, ignore_errors=True)
+    (folder / "olefile" / "olefile2.py").unlink(missing_ok=True)  # Python 2, so it cannot compile
     for packed in (folder / "simplemma").rglob("*.plzma"):
         if packed.stem not in BUILT_ON_DEMAND:
             packed.unlink()
