@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from otsing.model import urls
+from otsing.model.page import Page
 from tests.support.chromium import PHONE
 from tests.support.web import Reply, Web
 from tests.web.odd_web import ENTRY, MARKUP, MARKUP_URL
@@ -116,6 +117,18 @@ def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(open_page):
     page.get_by_role("combobox").fill("plekk")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(r"q=plekk&model=boolean$"))
+
+
+def test_a_long_copy_opens_with_its_marked_word_in_sight(open_page, site):
+    filler = "<p>Some other words." * 300
+    body = f"{filler}<details><summary>More</summary>Two ponies</details>{filler}".encode()
+    site.connections.pages.put(Page("http://long.test/", body, {"content-type": "text/html"}))
+    page = open_page("cache?url=long.test&q=pony#match")
+    mark, bar = (page.locator(selector) for selector in ("#match", ".copy-tools"))
+    expect(mark).to_be_in_viewport()
+    expect(bar).to_be_in_viewport()
+    assert mark.bounding_box()["y"] > bar.bounding_box()["height"]
+    site.connections.pages.delete(Page("http://long.test/", b"").id)
 
 
 def test_the_mode_the_section_and_the_order_are_shown_and_kept_without_scripts(open_page):

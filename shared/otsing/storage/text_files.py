@@ -44,7 +44,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> FileText:
     except (LookupError, ValueError):
         raise OtsingError(f"{used!r} is not an encoding, such as utf-8 or cp1257.") from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    is_certain = encoding or used.lower() in _UNICODE or data.isascii()
+    is_certain = encoding or used.lower().startswith("utf") or data.isascii()
     return FileText(text, None if is_certain else used)
 
 

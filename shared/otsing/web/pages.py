@@ -27,6 +27,7 @@ from otsing.web.servers import ServerListParameters, listed
 
 _DISALLOWED = ("?", "advanced?", "servers?", "cache", "api/", "signin", "customsearch/", "mcp")
 _DAY = 86_400
+_HELP_SECONDS = 1  # that the help waits for a sign of life from the index
 
 
 def front_or_results(request: HttpRequest) -> HttpResponse:
@@ -56,7 +57,8 @@ def servers(request: HttpRequest) -> HttpResponse:
 def help(request: HttpRequest) -> HttpResponse:
     t, examples = i18n.translator(languages.choose(request)), {}
     with suppress(IndexDown):  # the page then shows only the forms of the queries
-        examples = help_examples.find(request, t.code, lambda x: t("forms.asking", words=x))
+        if request.index.answers_within(_HELP_SECONDS):
+            examples = help_examples.find(request, t.code, lambda x: t("forms.asking", words=x))
     return render(
         request, "help.html", groups=help_examples.GROUPS, examples=examples, models=Model
     )

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from otsing.index import fields
 from otsing.index.index import Json, PageIndex
-from otsing.web import display
 
 MAX_ADDRESSES = 5  # named for one host
 _EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
@@ -78,6 +77,8 @@ def _matching(index: PageIndex, text: str) -> Json:
     if not name:
         return {"match_all": {}}
     literal = re.sub(r"[*?\\]", r"\\\g<0>", name)
+    from otsing.web import display  # a search's cold start does without it
+
     as_shown = [host for host in _international(index) if name in display.host(host)]
     either = [{"wildcard": {fields.HOST: f"*{literal}*"}}, {"terms": {fields.HOST: as_shown}}]
     return {"bool": {"should": either}}

@@ -10,7 +10,6 @@ from otsing.catalogue import browse
 from otsing.model import urls
 from otsing.model.page import Page
 from otsing.model.settings import PUBLIC
-from otsing.model.url_record import UrlRecord
 from otsing.search import searcher, suggestions
 from otsing.search.answer import Answer
 from otsing.search.request import Request
@@ -62,15 +61,13 @@ def category(request: HttpRequest, path: str, page: int, size: int) -> browse.Ca
     return browse.category(request.index, path, page, size, language=language)
 
 
-def stored_copy(request: HttpRequest, address: str) -> StoredCopy:
-    return from_copy(request, address, lambda copy: copy)
-
-
 def from_copy(request: HttpRequest, address: str, make: Callable[[StoredCopy], T]) -> T:
     """What `make` makes of a page's copy.
 
     Raises the same 404 whatever the reason, so that it reveals no block or private page.
     """
+    from otsing.model.url_record import UrlRecord  # a search's cold start does without it
+
     url = urls.normalise(address.strip()) or urls.normalise(f"http://{address.strip()}")
     audiences = request.audiences | {PUBLIC}
     if not url or not request.shows("cache") or blocked(request.rows, [url]):
