@@ -31,4 +31,5 @@ def _document(body):
 
 
 def _words(text):
-    return re.findall(r"\w+", text.lower())
+    """Not numbers: a workbook's expected text has 15, the code of `#VALUE!`, for each such cell."""
+    return re.findall(r"[^\W\d_]+", text.lower())

@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from otsing.model import urls
 from otsing.model.document import Link, Rejection
 from tests.support.parsing import PROSE, parsed, targets
 
@@ -52,6 +55,16 @@ def test_only_a_broken_link_is_skipped():
 )
 def test_links_are_relative_to_the_first_real_base(head, target):
     assert targets(f"{head}<a href=x>x</a>") == [target]
+
+
+@pytest.mark.parametrize("base", ["http://a.test/", "https://a.test:8/dir/page?x=/y/"])
+def test_every_link_is_resolved_as_the_url_parser_would(base):
+    pieces = [*"//..aZ9~-_ :?;(\\õ\n", "..", "%2e", "index.html", "x" * 1020, urls.origin(base)]
+    chance = random.Random(1)
+    written = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(3000)]
+    expected = filter(None, (urls.normalise(each, base) for each in written if each.strip()))
+    html = "".join(f'<a href="{each}"></a>' for each in written)
+    assert targets(html, url=base) == list(dict.fromkeys(expected))
 
 
 def test_a_query_is_sent_in_the_encoding_of_its_page():

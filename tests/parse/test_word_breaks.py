@@ -13,6 +13,7 @@ from tests.support.parsing import parsed
         ("<sup>1</sup>Institute", "1 Institute"),
         ("10<sup>6</sup> salinity<sub>max</sub>", "10 6 salinity max"),
         ("<span class=badge>pottery</span><span class=badge>weaving</span>", "pottery weaving"),
+        ("<a href=/1>clay</a><a href=/2>wool</a>", "clay wool"),
         ("Inbox<span class=count>3</span>", "Inbox 3"),
         ("<b style=display:block>open</b>daily", "open daily"),
         ("<b>Mari</b><time>today</time>", "Mari today"),

@@ -12,7 +12,7 @@ from otsing.parse.registry import parse, readable
 from tests.support.parsing import PROSE, fetched
 from tests.support.pdf import pdf, scanned
 
-DECISION = "Vallavalitsuse otsus\nŽürii kiitis heaks õunaaia müügi\nja määras tööde tähtaja."
+DECISION = "Vallavalitsuse otsus\nMeie žürii kiitis heaks õunaaia müügi\nja määras tööde tähtaja."
 
 
 def read(*pages, seconds=ocr.MAX_SECONDS, **settings):

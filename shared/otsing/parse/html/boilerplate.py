@@ -11,10 +11,12 @@ from otsing.parse.html.layout import HIDDEN, Layout
 
 _ALWAYS = ":is(nav, footer):not(:has(h1, main, article))"
 _BY_MEANING = f"""
-    nav, aside, footer, menu, search, dialog, noscript, button, select, textarea, svg, figcaption,
+    :is(nav, aside, footer, menu, search, dialog, noscript, button, select, textarea, svg,
+        figcaption),
     header:not(:is(main, article, section, [role=main]) *), [aria-hidden=true], {HIDDEN},
-    [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search],
-    [role=dialog], [role=alertdialog], [role=menu], [role=menubar], [role=toolbar]
+    [role]:is([role=navigation], [role=banner], [role=contentinfo], [role=complementary],
+        [role=search], [role=dialog], [role=alertdialog], [role=menu], [role=menubar],
+        [role=toolbar])
 """
 # Parts of class names and ids. Short words count only alone: "ad" is in "head" and "download".
 _BY_NAME = re.compile(
@@ -33,7 +35,6 @@ _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic|type|for
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The id of a section or a definition is made from its subject, which may well be cookies.
 _NAMED_BY_ID = ("div", "ul", "table", "td", "form")
-_NAMED = f"[class]:not(a), :is({', '.join(_NAMED_BY_ID)})[id]"
 _PART_OF_A_BOOK = re.compile("sect|chapter|appendix|refentry|table|example")
 _MAX_NAME = 300
 _LEAST_MAIN = 10  # characters; a `main` element with less prose is an empty placeholder
@@ -67,12 +68,14 @@ def find(layout: Layout, title: str, prose: Callable[[range], float]) -> Boilerp
 def _names(layout: Layout) -> dict[range, str]:
     """The spans whose class or id names them as boilerplate, each with those names."""
     found: dict[range, str] = {}
-    for element in layout.root.select(_NAMED):
+    for element, span in layout.spans.items():
+        if not span:
+            continue
         classes, id = element.attr("class") or "", element.attr("id")
         name = classes and _boilerplate_name(classes[:_MAX_NAME])
         if id and element.tag in _NAMED_BY_ID and not _PART_OF_A_BOOK.search(classes):
             name += _boilerplate_name(id[:_MAX_NAME])
-        if name and (span := layout.spans.get(element)):
+        if name:
             found[span] = found.get(span, "")[-_MAX_NAME:] + name
     return found
 

@@ -24,13 +24,16 @@ _NEVER_SHOWN = (
     "script, style, title, desc, metadata, iframe, noframes, noembed, audio, video, datalist, rp,"
     "annotation, annotation-xml"
 )
-HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
+HIDDEN = ':is([hidden], [style]:is([style*="display:none" i], [style*="display: none" i]))'
 # A hidden element with an id is usually a tab or an accordion that some control opens. One that
 # holds `main` or `article` is hidden only until the page has loaded.
 _PERMANENTLY_HIDDEN = (
     f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
 )
-_INLINE = f":not({', '.join(sorted(BREAKS))}, a[href], [role=main], {_NO_SNIPPET})"
+# Selectors are tried in order, so the commonest tags come first.
+_KEPT = f"[role=main], {_NO_SNIPPET}"
+_COMMONEST_INLINE = f":is(span, code):not({_KEPT})"
+_INLINE = f":not(a[href], div, li, p, td, {', '.join(sorted(BREAKS))}, {_KEPT})"
 _PERMALINK_SIGNS = ("¶", "#", "🔗")
 
 
@@ -64,7 +67,7 @@ def remove_invisible(body: Element) -> None:
 
 def unwrap_inline(body: Element) -> None:
     """Unwraps inline tags other than links, so that `lay_out` has far fewer nodes to visit."""
-    body.strip_tags(_INLINE).normalize()
+    body.strip_tags(_COMMONEST_INLINE).strip_tags(_INLINE).normalize()
 
 
 def lay_out(body: Element) -> Layout:
@@ -82,13 +85,13 @@ class _BlockWriter:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        self._blocks, self._spans = layout.blocks, layout.spans
         self._pieces: list[str] = []
         self._linked = 0
 
     def write(self, element: Element | DocumentFragment, in_link: bool) -> None:  # noqa: C901
         """Parsing spends more time in this loop than anywhere else, so it makes few calls."""
-        pieces, blocks, spans = self._pieces, self.layout.blocks, self.layout.spans
-        after_link = False
+        pieces, after_link = self._pieces, False
         for child in element:
             if type(child) is Text:
                 text, after_link = child.data, False
@@ -107,11 +110,11 @@ class _BlockWriter:
                 elif tag in _BLOCKS or child.attr("role") == "main":
                     if pieces:
                         self.end_line()
-                    start = len(blocks)
+                    start = len(self._blocks)
                     self.write(child, in_link)
                     if pieces:
                         self.end_line()
-                    spans[child] = range(start, len(blocks))
+                    self._spans[child] = range(start, len(self._blocks))
                 else:
                     gap = " " if tag in _WORD_BREAKS else ""
                     pieces.append(gap)
@@ -123,8 +126,8 @@ class _BlockWriter:
 
     def end_line(self) -> None:
         if line := tidy("".join(self._pieces)):
-            self.layout.blocks.append(line)
-            self.layout.linked.append(self._linked and min(self._linked, len(line)))
+            self._blocks.append(line)
+            self.layout.linked.append(self._linked if self._linked < len(line) else len(line))
         self._pieces.clear()
         self._linked = 0
 

@@ -1,8 +1,8 @@
 """The links of an HTML page, with their anchor text."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from urllib.parse import quote
 
@@ -21,10 +21,12 @@ SELECTOR = (
 _NO_ENDORSEMENT = re.compile(r"\b(nofollow|ugc|sponsored)\b", re.IGNORECASE)
 _FEED = re.compile(r"\b(sitemap|rss|atom)\b", re.IGNORECASE)
 _MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
+# A path that needs no escaping and has no dot segment, so that it is in its kept form already.
+_PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
 
 
 def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[Link | None]:
-    resolve = cache(partial(_resolve, base=base, encoding=encoding))
+    resolve = cache(_resolver(base, encoding))
     for element in elements:
         tag = element.tag
         written = element.attr("src" if tag in ("frame", "iframe") else "href") or ""
@@ -38,18 +40,23 @@ def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[
             yield Link(url, _anchor(element), not (rel and _NO_ENDORSEMENT.search(rel)))
 
 
-def _resolve(target: str, base: str, encoding: str) -> str | None:
-    path, mark, query = target.partition("?")
-    if not query.isascii() and not encoding.startswith("utf"):
-        # Browsers send a query in the encoding of the page, and old servers count on it.
-        query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
-    if len(target) <= urls.MAX_LENGTH and (path[-1:].isalnum() or path.endswith("/")):
-        return _in_folder(path + mark + query, base.partition("?")[0].rpartition("/")[0] + "/")
-    return urls.normalise(path + mark + query, base)
+def _resolver(base: str, encoding: str) -> Callable[[str], str | None]:
+    """Most links are plain paths on their own site, and are spared the URL parser."""
+    origin = urls.origin(base)
+    root, folder = f"{origin}/", base.partition("?")[0].rpartition("/")[0] + "/"
 
+    def resolve(target: str) -> str | None:
+        path = target.removeprefix(origin) if target.startswith(root) else target
+        if _PLAIN_PATH.fullmatch(path):
+            url = (origin if path[0] == "/" else folder) + path
+            return url if len(url) <= urls.MAX_LENGTH else None
+        path, mark, query = target.partition("?")
+        if not query.isascii() and not encoding.startswith("utf"):
+            # Browsers send a query in the encoding of the page, and old servers count on it.
+            query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
+        return urls.normalise(path + mark + query, base)
 
-# A link with a path means the same on all pages of a folder, and their menus are alike.
-_in_folder = lru_cache(maxsize=4096)(urls.normalise)
+    return resolve
 
 
 def _anchor(element: Element) -> str:

@@ -20,7 +20,8 @@ def tree(source: str) -> Document:
 
 
 def tree_and_truncations(source: str) -> tuple[Document, tuple[Truncation, ...]]:
-    source = _SHADOW_ROOT.sub(r"\1data-shown", source)
+    if "shadowrootmode" in source:  # far quicker than the pattern's own search
+        source = _SHADOW_ROOT.sub(r"\1data-shown", source)
     is_small = source.count("<") <= _FEW_TAGS
     document, truncations = (parse(source, positions=False), ()) if is_small else _in_steps(source)
     return document.remove("template:not([data-shown])"), truncations

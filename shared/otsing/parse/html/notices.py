@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import compress
+from itertools import accumulate, compress
 
 from otsing.parse.html.layout import Layout
 
@@ -81,18 +81,20 @@ def overlays(
     found += [x for x in unnamed if x.start <= first or prose(range(x.stop, last)) < _MAX_FOOTER]
     found = [x for x in found if not any(x.start <= y.start and y.stop <= x.stop for y in own)]
     taken = layout.covered(found + layout.inside("nav, footer"))
-    rest = sum(prose(range(at, at + 1)) for at, is_taken in enumerate(taken) if not is_taken)
-    return found if rest >= _LEAST_ARTICLE else []
+    rest = accumulate(prose(range(at, at + 1)) for at, each in enumerate(taken) if not each)
+    return found if any(so_far >= _LEAST_ARTICLE for so_far in rest) else []
 
 
 def _cookie_mentions(layout: Layout) -> list[int]:
     """The blocks that say that the site uses cookies. A notice is at one end of its page."""
     count = len(layout.blocks)
-    ends = sorted({*range(min(count, _END)), *range(max(count - _END, 0), count)})
+    ends = [*range(min(count, _END)), *range(max(count - _END, _END), count)]
+    ends = [at for at in ends if len(layout.blocks[at]) >= len("We use cookies")]
     texts = [layout.blocks[at][:2000].lower() for at in ends]
-    if not any(map(" ".join(texts).__contains__, _COOKIE_WORDS)):
-        return []
-    return list(compress(ends, map(_USES_COOKIES.search, texts)))[:_MAX_MENTIONS]
+    joined = "\n".join(texts)
+    words = [word for word in _COOKIE_WORDS if word in joined]
+    says_so = (any(word in x for word in words) and _USES_COOKIES.search(x) for x in texts)
+    return list(compress(ends, says_so))[:_MAX_MENTIONS] if words else []
 
 
 def _around(

@@ -28,13 +28,11 @@ _MAX_TAG_NAMES = 100
 _BOX_CLASS = re.compile(
     r"(?<![a-z])(?:badge|tag|label|chip|pill|btn|button|count(?:er)?|icon|fa|block|flex|item"
     r"|keyword|category|price|footnote\w*|fn\w*|ref|sr-only|screen-reader|visually-?hidden"
-    r"|[mp][lrsex]-[1-9])s?(?![a-z])",
-    re.IGNORECASE,
+    r"|[mp][lrsex]-[1-9])s?(?![a-z])"
 )
 _BOX_STYLE = re.compile(
     r"display: *(?:inline-)?(?:block|flex|grid|table)|float: *[lr]"
-    r"|(?:margin|padding)(?:-left|-right|-inline\S*)?:[^;]*[1-9]",
-    re.IGNORECASE,
+    r"|(?:margin|padding)(?:-left|-right|-inline\S*)?:[^;]*[1-9]"
 )
 _RAISED_STYLE = re.compile(r"vertical-align: *super", re.IGNORECASE)
 _LEADING_WORD = re.compile(rf"{WORD_CHARACTER}{{0,40}}")
@@ -55,7 +53,10 @@ class _Side(NamedTuple):
 
 def insert_spaces(body: Element, source: str) -> list[str]:
     """Puts a space at each seam that parts two words. Returns the other reading of unsure ones."""
-    tags = set(_TAG_NAME.findall("".join(set(_SEAM_IN_SOURCE.findall(source))).lower())) - BREAKS
+    seams = set(_SEAM_IN_SOURCE.findall(source, max(source.find("<body"), 0)))
+    # `lay_out` parts two links by itself, and many menus are nothing else.
+    seams = {each for each in seams if "</a><a " not in each}
+    tags = set(_TAG_NAME.findall("".join(seams).lower())) - BREAKS
     if not tags:
         return []
     other_readings = []
@@ -133,4 +134,4 @@ def _is_box(element: Element) -> bool:
     if element.tag in _APART or "-" in element.tag:
         return True
     classes, style = element.attr("class") or "", element.attr("style") or ""
-    return bool(_BOX_CLASS.search(classes[:300]) or _BOX_STYLE.search(style[:300]))
+    return bool(_BOX_CLASS.search(classes[:300].lower()) or _BOX_STYLE.search(style[:300].lower()))
