@@ -30,19 +30,31 @@ class Client {
    * likeliest completion. Nothing here is counted in the search figures.
    */
   async find(search, signal) {
-    const ask = (q) => this.#get("api/search", { ...this.#parameters({ ...search, q }), facets: true, record: false }, signal);
-    const [answer, suggestions] = await Promise.all([ask(search.q), this.#suggest(search.q, signal)]);
-    const departs = ({ total, rewrites }) => !total || rewrites.some(({ kind }) => kind === "corrected" || kind === "dropped");
+    const ask = (q) =>
+      this.#get(
+        "api/search",
+        { ...this.#parameters({ ...search, q }), facets: true, record: false },
+        signal,
+      );
+    const [answer, suggestions] = await Promise.all([
+      ask(search.q),
+      this.#suggest(search.q, signal),
+    ]);
+    const departs = ({ total, rewrites }) =>
+      !total || rewrites.some(({ kind }) => kind === "corrected" || kind === "dropped");
     if (!search.match && departs(answer) && suggestions.length && !/\s$/.test(search.q)) {
       const completed = await ask(suggestions[0]);
-      if (!departs(completed)) return { answer: completed, query: suggestions[0], suggestions: suggestions.slice(1) };
+      if (!departs(completed))
+        return { answer: completed, query: suggestions[0], suggestions: suggestions.slice(1) };
     }
     return { answer, query: search.q.trim(), suggestions };
   }
 
   /** Makes the search again, to be counted. Returns the id that `opened` takes. */
   count(search) {
-    const id = [...crypto.getRandomValues(new Uint8Array(8))].map((n) => n.toString(16).padStart(2, "0")).join("");
+    const id = [...crypto.getRandomValues(new Uint8Array(8))]
+      .map((n) => n.toString(16).padStart(2, "0"))
+      .join("");
     this.#tell("api/search", { ...this.#parameters(search), page: "", search_id: id });
     return id;
   }
@@ -53,7 +65,9 @@ class Client {
 
   /** The filters as operators. They go before the query, whose open quote would swallow them. */
   static operators(search) {
-    return Object.entries(OPERATORS).map(([name, operator]) => (search[name] ? `${operator}:${search[name]} ` : "")).join("");
+    return Object.entries(OPERATORS)
+      .map(([name, operator]) => (search[name] ? `${operator}:${search[name]} ` : ""))
+      .join("");
   }
 
   #parameters(search) {
@@ -72,10 +86,13 @@ class Client {
   /** While the visitor types on towards the last completions, no new ones are asked for. */
   async #suggest(typed, signal) {
     const text = typed.trimStart().toLowerCase();
-    const longer = (list) => list.filter((each) => each.toLowerCase().startsWith(text) && each.length > text.length);
+    const longer = (list) =>
+      list.filter((each) => each.toLowerCase().startsWith(text) && each.length > text.length);
     const { of, list } = this.#completions;
     if (text.startsWith(of) && longer(list).length) return longer(list);
-    const { suggestions = [] } = await this.#get("api/suggest", { q: text }, signal).catch(() => ({}));
+    const { suggestions = [] } = await this.#get("api/suggest", { q: text }, signal).catch(
+      () => ({}),
+    );
     this.#completions = { of: text, list: suggestions };
     return suggestions.filter((each) => each.toLowerCase() !== text.trim());
   }
@@ -91,11 +108,13 @@ class Client {
         signal: AbortSignal.any?.([signal, AbortSignal.timeout(TIMEOUT_MS)]) ?? signal,
       });
     } catch (error) {
-      const isBarred = route === "api/search" && error instanceof TypeError && (await this.#isBarred());
+      const isBarred =
+        route === "api/search" && error instanceof TypeError && (await this.#isBarred());
       throw new SearchFault(isBarred ? "origin" : "down");
     }
     const body = await reply.json().catch(() => null);
-    if (NOTHING_TO_LOOK_FOR.includes(body?.error?.code)) return { total: 0, results: [], rewrites: [] };
+    if (NOTHING_TO_LOOK_FOR.includes(body?.error?.code))
+      return { total: 0, results: [], rewrites: [] };
     if (reply.status === 400) throw new SearchFault("refused", body?.error?.message);
     if (!reply.ok || !body) throw new SearchFault(reply.status === 401 ? "token" : "down");
     if (this.#answers.size >= KEPT_ANSWERS) this.#answers.clear();
@@ -105,18 +124,28 @@ class Client {
 
   /** A browser does not say why a call failed, so ask the one route that answers every origin. */
   #isBarred() {
-    const asked = fetch(this.#address("api/origin", {}), { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    return asked.then((reply) => reply.json()).then(({ allowed }) => allowed === false, () => false);
+    const asked = fetch(this.#address("api/origin", {}), {
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    return asked
+      .then((reply) => reply.json())
+      .then(
+        ({ allowed }) => allowed === false,
+        () => false,
+      );
   }
 
   /** It outlives the page. Searches of private pages are never counted. */
   #tell(route, parameters) {
-    if (!this.options.token) fetch(this.#address(route, parameters), { keepalive: true }).catch(() => {});
+    if (!this.options.token)
+      fetch(this.#address(route, parameters), { keepalive: true }).catch(() => {});
   }
 
   #address(route, parameters) {
     const url = new URL(route, this.options.home);
-    url.search = new URLSearchParams(Object.entries(parameters).filter(([, value]) => (value ?? "") !== ""));
+    url.search = new URLSearchParams(
+      Object.entries(parameters).filter(([, value]) => (value ?? "") !== ""),
+    );
     return url.href;
   }
 }

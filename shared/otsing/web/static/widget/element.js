@@ -7,7 +7,18 @@ const sheet = new CSSStyleSheet(); // unlike a <style>, it is allowed under a st
 sheet.replaceSync(STYLE);
 
 class OtsingSearch extends HTMLElement {
-  static observedAttributes = ["token", "section", "size", "src", "mode", "lang", "filters", "placeholder", "key", "param"];
+  static observedAttributes = [
+    "token",
+    "section",
+    "size",
+    "src",
+    "mode",
+    "lang",
+    "filters",
+    "placeholder",
+    "key",
+    "param",
+  ];
 
   #view;
   #client;
@@ -116,16 +127,26 @@ class OtsingSearch extends HTMLElement {
   }
 
   #makeDialog(label) {
-    const cancel = (event) => (event.preventDefault(), this.close());
+    const cancel = () => this.close();
     const pointerdown = ({ target }) => (this.#pressedOutside = target === this.#dialog);
     const click = ({ target }) => target === this.#dialog && this.#pressedOutside && this.close();
-    return make("dialog.dialog", { "aria-label": label, cancel, pointerdown, click }, this.#view.root);
+    return make(
+      "dialog.dialog",
+      { "aria-label": label, cancel, pointerdown, click },
+      this.#view.root,
+    );
   }
 
   #makeOpener(label) {
     const command = /Mac|iP/.test(navigator.platform) ? "⌘ K" : "Ctrl K";
     const key = this.#option("key", command);
-    const opener = button("opener", () => this.open(), icon("search"), make("span", {}, label), key && make("kbd.key", { "aria-hidden": "true" }, key));
+    const opener = button(
+      "opener",
+      () => this.open(),
+      icon("search"),
+      make("span", {}, label),
+      key && make("kbd.key", { "aria-hidden": "true" }, key),
+    );
     opener.setAttribute("aria-haspopup", "dialog");
     opener.setAttribute("aria-keyshortcuts", this.#option("key", "Control+K Meta+K /"));
     return opener;
@@ -143,10 +164,16 @@ class OtsingSearch extends HTMLElement {
   #onShortcut(event) {
     const isCommand = event.ctrlKey || event.metaKey;
     const [target] = event.composedPath();
-    const isBare = !isCommand && !event.altKey && !target.isContentEditable && !target.matches?.("input, textarea, select");
+    const isBare =
+      !isCommand &&
+      !event.altKey &&
+      !target.isContentEditable &&
+      !target.matches?.("input, textarea, select");
     const own = this.getAttribute("key");
     const isDefault = this.#dialog && own === null;
-    const opens = (isBare && event.key === (isDefault ? "/" : own)) || (isDefault && isCommand && event.key === "k");
+    const opens =
+      (isBare && event.key === (isDefault ? "/" : own)) ||
+      (isDefault && isCommand && event.key === "k");
     if (!opens || event.defaultPrevented) return;
     event.preventDefault();
     this.open();
@@ -173,7 +200,8 @@ class OtsingSearch extends HTMLElement {
     this.#search = search;
     const url = new URL(location.href);
     for (const [field, name] of this.#names()) {
-      if (search[field]?.trim() && search.q.trim()) url.searchParams.set(name, search[field].trim());
+      if (search[field]?.trim() && search.q.trim())
+        url.searchParams.set(name, search[field].trim());
       else if (url.searchParams.has(name)) url.searchParams.delete(name);
     }
     const moves = url.href !== location.href;
@@ -184,8 +212,13 @@ class OtsingSearch extends HTMLElement {
 
   #restore({ counts = false } = {}) {
     const given = new URLSearchParams(location.search);
-    const search = { q: "", ...Object.fromEntries(this.#names().map(([field, name]) => [field, given.get(name) ?? ""])) };
-    const isSame = FIELDS.every((field) => (search[field] ?? "") === (this.#search[field] ?? "").trim());
+    const search = {
+      q: "",
+      ...Object.fromEntries(this.#names().map(([field, name]) => [field, given.get(name) ?? ""])),
+    };
+    const isSame = FIELDS.every(
+      (field) => (search[field] ?? "") === (this.#search[field] ?? "").trim(),
+    );
     if (!this.#names().length || (isSame && this.#shown)) return; // only the fragment has changed
     this.#search = search;
     this.#isTyping = false;
@@ -219,9 +252,9 @@ class OtsingSearch extends HTMLElement {
       view.showFault(found instanceof SearchFault ? found : new SearchFault("down"));
       return false;
     }
-    this.#shown = { ...search, q: found.query };
+    this.#shown = { search, query: found.query };
     view.showFound(search, found, this.#client.options.size);
-    if (counts) this.#count();
+    if (counts) this.#count({ asTyped: true });
     else if (countsLater) this.#readingTimer = setTimeout(() => this.#count(), READING_MS);
     return true;
   }
@@ -233,11 +266,18 @@ class OtsingSearch extends HTMLElement {
     if (this.#view) this.#view.busy = false;
   }
 
-  /** Counts the search on screen, once, and returns its id. */
-  #count() {
+  /**
+   * Counts the search on screen, once, and returns its id. Half a word counts as its completion,
+   * unless the visitor has asked for it `asTyped`.
+   */
+  #count({ asTyped = false } = {}) {
     this.#readingTimer = clearTimeout(this.#readingTimer);
     this.#isTyping = false;
-    if (this.#counted.q !== this.#shown.q) this.#counted = { q: this.#shown.q, id: this.#client.count(this.#shown) };
+    const { search, query } = this.#shown;
+    if (this.#counted.query !== query) {
+      const id = this.#client.count(asTyped ? search : { ...search, q: query });
+      this.#counted = { query, id };
+    }
     return this.#counted.id;
   }
 

@@ -31,7 +31,8 @@ const TEXTS = {
     keys: ["to move", "to open", "to close"],
     retry: "Try again",
     down: "Search is not available right now.",
-    origin: "This site may not use the search yet. Its operator should add {origin} to cors_origins.",
+    origin:
+      "This site may not use the search yet. Its operator should add {origin} to cors_origins.",
     token: "Your access to the search has expired. Reload the page.",
     refused: "That search cannot be made.",
   },
@@ -66,7 +67,8 @@ const TEXTS = {
     keys: ["liigu", "ava", "sulge"],
     retry: "Proovi uuesti",
     down: "Otsing ei ole praegu saadaval.",
-    origin: "See sait ei tohi veel otsingut kasutada. Haldur peab lisama {origin} seadesse cors_origins.",
+    origin:
+      "See sait ei tohi veel otsingut kasutada. Haldur peab lisama {origin} seadesse cors_origins.",
     token: "Sinu ligipääs otsingule on aegunud. Laadi leht uuesti.",
     refused: "Sellist otsingut ei saa teha.",
   },
@@ -101,7 +103,8 @@ const TEXTS = {
     keys: ["pindah", "buka", "tutup"],
     retry: "Coba lagi",
     down: "Pencarian sedang tidak tersedia.",
-    origin: "Situs ini belum boleh memakai pencarian. Pengelola perlu menambahkan {origin} ke cors_origins.",
+    origin:
+      "Situs ini belum boleh memakai pencarian. Pengelola perlu menambahkan {origin} ke cors_origins.",
     token: "Akses Anda ke pencarian sudah berakhir. Muat ulang halaman.",
     refused: "Pencarian itu tidak dapat dilakukan.",
   },

@@ -23,7 +23,9 @@ function make(name, attributes = {}, ...children) {
 }
 
 function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", ICONS[name]);
@@ -31,7 +33,8 @@ function icon(name) {
   return svg;
 }
 
-const button = (part, click, ...children) => make(`button.${part}`, { type: "button", click }, ...children);
+const button = (part, click, ...children) =>
+  make(`button.${part}`, { type: "button", click }, ...children);
 
 /** The API counts in code points, and a string in UTF-16 units. */
 function markedSnippet({ snippet, highlights }) {
@@ -42,7 +45,9 @@ function markedSnippet({ snippet, highlights }) {
 }
 
 function markedTitle(title, words) {
-  return title.split(/([\p{L}\p{M}\p{N}]+)/u).map((piece) => (words.has(piece.toLowerCase()) ? make("mark.mark", {}, piece) : piece));
+  return title
+    .split(/([\p{L}\p{M}\p{N}]+)/u)
+    .map((piece) => (words.has(piece.toLowerCase()) ? make("mark.mark", {}, piece) : piece));
 }
 
 function breadcrumbs(url) {
@@ -55,7 +60,7 @@ function breadcrumbs(url) {
   }
 }
 
-/** `on` has the handlers type(text), submit(), change(part of a search), retry(), open(place), close(). */
+/** `on` has the handlers type(text), submit(), change(fields), retry(), open(place) and close(). */
 class View {
   #selects = new Map();
 
@@ -63,29 +68,68 @@ class View {
     const say = (key) => wording.say(key);
     Object.assign(this, { wording, on, isDialog });
     this.input = make("input.input", {
-      type: "search", "aria-label": placeholder || say("search"), placeholder: placeholder || say("search"),
-      autocomplete: "off", autocapitalize: "off", spellcheck: "false", enterkeyhint: "search", maxlength: "900", dir: "auto",
+      type: "search",
+      "aria-label": placeholder || say("search"),
+      placeholder: placeholder || say("search"),
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+      enterkeyhint: "search",
+      maxlength: "900",
+      dir: "auto",
       input: () => on.type(this.input.value),
     });
     const clear = button("clear", () => this.empty(), icon("clear"));
     clear.setAttribute("aria-label", say("clear"));
-    const submit = (event) => (event.preventDefault(), on.submit());
-    const form = make("form.form", { submit }, icon("search"), this.input, clear, isDialog && button("close", on.close, say("close")));
+    const submit = (event) => {
+      event.preventDefault();
+      on.submit();
+    };
+    const form = make(
+      "form.form",
+      { submit },
+      icon("search"),
+      this.input,
+      clear,
+      isDialog && button("close", on.close, say("close")),
+    );
 
     for (const name of [...FILTERS, "sort"].filter((each) => filters.includes(each))) {
       const change = ({ target }) => on.change({ [name]: target.value });
-      this.#selects.set(name, make("select.filter", { "aria-label": wording.texts[name][0], change }));
+      this.#selects.set(
+        name,
+        make("select.filter", { "aria-label": wording.texts[name][0], change }),
+      );
     }
     this.suggestions = make("div.suggestions", { role: "group", "aria-label": say("suggestions") });
     this.status = make("p.status", { role: "status" });
     this.filters = make("div.filters", {}, [...this.#selects.values()]);
     this.content = make("div.content");
-    this.body = make("div.body", {}, this.suggestions, make("div.bar", {}, this.status, this.filters), this.content);
+    this.body = make(
+      "div.body",
+      {},
+      this.suggestions,
+      make("div.bar", {}, this.status, this.filters),
+      this.content,
+    );
 
-    const keys = ["↑ ↓", "↵", "Esc"].map((key, at) => make("span", {}, key.split(" ").map((each) => make("kbd.key", {}, each)), wording.texts.keys[at]));
+    const keys = ["↑ ↓", "↵", "Esc"].map((key, at) =>
+      make(
+        "span",
+        {},
+        key.split(" ").map((each) => make("kbd.key", {}, each)),
+        wording.texts.keys[at],
+      ),
+    );
     const footer = isDialog && make("div.footer", { "aria-hidden": "true" }, keys);
     const keydown = (event) => this.#onKey(event);
-    this.root = make("div.panel", { role: "search", "aria-label": placeholder || say("search"), keydown }, form, this.body, footer);
+    this.root = make(
+      "div.panel",
+      { role: "search", "aria-label": placeholder || say("search"), keydown },
+      form,
+      this.body,
+      footer,
+    );
     this.showIdle();
   }
 
@@ -120,16 +164,24 @@ class View {
       const total = wording.say(answer.total_is_exact ? "total" : "over", { n: answer.total });
       const status = [total, notices.map(([text]) => text && make("span.spoken", {}, `. ${text}`))];
       const list = this.#results(answer, query, (answer.page - 1) * size);
-      this.#show("found", status, [notices.map((each) => this.#notice(each)), list, this.#pager(answer)]);
+      this.#show("found", status, [
+        notices.map((each) => this.#notice(each)),
+        list,
+        this.#pager(answer),
+      ]);
       this.#fillFilters(search, answer.facets);
     } else {
       const unfiltered = Object.fromEntries([...FILTERS, "match"].map((name) => [name, ""]));
       const isFiltered = Object.keys(unfiltered).some((name) => search[name]);
       const widen = isFiltered && ["", wording.say("unfilter"), unfiltered];
       const ways = [...notices, widen].filter(Boolean).map((each) => this.#notice(each));
-      this.#show("nothing", wording.say("nothing", { query }), [make("p.hint", {}, wording.say("advice")), ways]);
+      // The API says so, in English, if its index is being rebuilt.
+      const cause = !answer.rewrites.length && answer.notices?.join(" ");
+      const hint = make("p.hint", { lang: cause && "en" }, cause || wording.say("advice"));
+      this.#show("nothing", wording.say("nothing", { query }), [hint, ways]);
     }
-    const chip = (q) => button("suggestion", () => this.on.change({ q }), icon("search"), make("bdi", {}, q));
+    const chip = (q) =>
+      button("suggestion", () => this.on.change({ q }), icon("search"), make("bdi", {}, q));
     this.suggestions.append(...suggestions.slice(0, MOST_SUGGESTIONS).map(chip));
   }
 
@@ -137,12 +189,14 @@ class View {
   #show(state, status, content) {
     const focused = this.root.getRootNode().activeElement;
     this.body.dataset.state = state;
-    this.status.replaceChildren(...[{ fault: icon("fault"), nothing: icon("search") }[state], status].flat(2).filter(Boolean));
+    const picture = { fault: "fault", nothing: "search" }[state];
+    this.status.replaceChildren(...[picture && icon(picture), status].flat(2).filter(Boolean));
     this.content.replaceChildren(...content.flat().filter(Boolean));
     this.suggestions.replaceChildren();
     this.body.scrollTop = 0;
     this.busy = false;
-    if (focused && this.root.isConnected && (!focused.isConnected || (state !== "found" && this.filters.contains(focused)))) this.input.focus();
+    const isHidden = state !== "found" && this.filters.contains(focused);
+    if (focused?.isConnected === false || isHidden) this.input.focus();
   }
 
   /** Each is a sentence, the text of a button, and the change that the button makes. */
@@ -154,13 +208,22 @@ class View {
     const shown = rewritten("corrected") ? own(rewritten("corrected").query) : query;
     if (shown !== typed) return [[say("showing", shown), say("instead", typed), { match: "all" }]];
     return [
-      answer.suggestion && ["", say("meant", own(answer.suggestion)), { q: own(answer.suggestion) }],
+      answer.suggestion && [
+        "",
+        say("meant", own(answer.suggestion)),
+        { q: own(answer.suggestion) },
+      ],
       answer.total && rewritten("dropped") && [say("dropped"), say("require"), { match: "all" }],
     ].filter(Boolean);
   }
 
   #notice([text, action, change]) {
-    return make("p.notice", {}, text && `${text} `, button("action", () => this.on.change(change), action));
+    return make(
+      "p.notice",
+      {},
+      text && `${text} `,
+      button("action", () => this.on.change(change), action),
+    );
   }
 
   #fillFilters(search, facets) {
@@ -169,10 +232,16 @@ class View {
       const chosen = search[name] ?? "";
       const values = new Map(name === "sort" ? [["date", newest]] : []);
       for (const { value, count } of facets?.[name] ?? []) {
-        values.set(value, this.wording.value(name, value) + (value === chosen ? "" : ` (${count})`));
+        values.set(
+          value,
+          this.wording.value(name, value) + (value === chosen ? "" : ` (${count})`),
+        );
       }
       if (chosen && !values.has(chosen)) values.set(chosen, chosen);
-      select.replaceChildren(new Option(all, ""), ...[...values].map(([value, text]) => new Option(text, value)));
+      select.replaceChildren(
+        new Option(all, ""),
+        ...[...values].map(([value, text]) => new Option(text, value)),
+      );
       select.value = chosen;
       select.hidden = !chosen && name !== "sort" && values.size < 2 && !select.matches(":focus");
       select.classList.toggle("chosen", Boolean(chosen));
@@ -182,37 +251,73 @@ class View {
   #results(answer, query, before) {
     const snippets = answer.results.map(markedSnippet);
     const matched = snippets.flat().map((piece) => piece.textContent ?? "");
-    const words = new Set([query, ...matched].join(" ").toLowerCase().match(/[\p{L}\p{M}\p{N}]{2,}/gu));
+    const words = new Set(
+      [query, ...matched]
+        .join(" ")
+        .toLowerCase()
+        .match(/[\p{L}\p{M}\p{N}]{2,}/gu),
+    );
     const items = answer.results.map((result, at) => {
       const open = (event) => event.button < 2 && this.on.open(before + at + 1);
-      const link = (part, href, ...text) => make(`a.${part}`, { href, click: open, auxclick: open }, ...text);
+      const link = (part, href, ...text) =>
+        make(`a.${part}`, { href, click: open, auxclick: open }, ...text);
       const own = { lang: result.language, dir: "auto" };
-      const kind = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub)$/i.exec(new URL(result.url).pathname)?.[1].toUpperCase();
-      const badges = [result.pinned && this.wording.say("pinned"), kind].map((text) => text && make("span.badge", {}, text));
-      return make("li.result", {}, icon(result.pinned ? "pinned" : "page"), make("div", {},
-        make("p", own, link("title", result.url, markedTitle(result.title, words))),
-        result.heading && make("p", own, link("heading", result.heading.url, result.heading.text)),
-        result.snippet && make("p.snippet", own, snippets[at]),
-        make("p.details", {},
-          badges,
-          make("span.address", {}, breadcrumbs(result.url)),
-          result.published && make("time", { datetime: result.published }, this.wording.date(result.published)),
-          result.missing.length && make("span", {}, `${this.wording.say("missing")} `, make("s", {}, result.missing.join(", "))))));
+      const kind = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub)$/i
+        .exec(new URL(result.url).pathname)?.[1]
+        .toUpperCase();
+      const badges = [result.pinned && this.wording.say("pinned"), kind].map(
+        (text) => text && make("span.badge", {}, text),
+      );
+      return make(
+        "li.result",
+        {},
+        icon(result.pinned ? "pinned" : "page"),
+        make(
+          "div",
+          {},
+          make("p", own, link("title", result.url, markedTitle(result.title, words))),
+          result.heading &&
+            make("p", own, link("heading", result.heading.url, result.heading.text)),
+          result.snippet && make("p.snippet", own, snippets[at]),
+          make(
+            "p.details",
+            {},
+            badges,
+            make("span.address", {}, breadcrumbs(result.url)),
+            result.published &&
+              make("time", { datetime: result.published }, this.wording.date(result.published)),
+            result.missing.length &&
+              make(
+                "span",
+                {},
+                `${this.wording.say("missing")} `,
+                make("s", {}, result.missing.join(", ")),
+              ),
+          ),
+        ),
+      );
     });
     return make("ol.results", { role: "list", "aria-label": this.wording.say("results") }, items);
   }
 
   #pager({ page, pages }) {
     const turn = (key, to) => {
-      const turner = button("turn", () => this.on.change({ page: to > 1 ? String(to) : "" }), this.wording.say(key));
+      const turner = button(
+        "turn",
+        () => this.on.change({ page: to > 1 ? String(to) : "" }),
+        this.wording.say(key),
+      );
       return Object.assign(turner, { disabled: to < 1 || to > pages });
     };
     const where = make("span", {}, this.wording.say("page", { n: page, pages }));
     const turners = [turn("previous", Math.min(page - 1, pages)), where, turn("next", page + 1)];
-    return (pages > 1 || page > 1) && make("nav.pager", { "aria-label": this.wording.say("pages") }, turners);
+    return (
+      (pages > 1 || page > 1) &&
+      make("nav.pager", { "aria-label": this.wording.say("pages") }, turners)
+    );
   }
 
-  /** The arrows move the focus itself, so a screen reader reads each result as the link that it is. */
+  /** The arrows move the focus itself, so a screen reader reads each result as a link. */
   #onKey(event) {
     const { key, target } = event;
     if (key === "Escape" && !event.isComposing) {

@@ -1,0 +1,62 @@
+"""The crawled site of tests/web as a service, and a host page on another origin."""
+
+from dataclasses import replace
+
+import pytest
+
+from otsing.admin.searches import history
+from otsing.storage import control
+from otsing.storage.embedded.log import FileLog
+from otsing_functions import search
+from otsing_local import gateway
+from tests.support.web import Reply, Web
+from tests.web.conftest import browser, site, site_folder, third_party  # noqa: F401
+
+BOX = """<otsing-search {attributes}>
+  <form action="{service}/"><input name="q" aria-label="Search"></form></otsing-search>"""
+PAGE = """<!doctype html><html lang="{lang}"><title>Host</title>
+<meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/host.css">
+<script src="{service}/widget.js" defer></script><main><h1>Host</h1>{box}</main>"""
+
+
+class Service:
+    """Keeps the requests that it gets. `intercept(event)` may wait, or answer one itself."""
+
+    def __init__(self, connections, host):
+        self.connections, self.host, self.url = connections, host, ""
+        self.requests, self.intercept = [], lambda event: None
+        self.allow(f"http://{host.address}")
+        self._search = search.bind(connections, current=lambda: self.settings)
+
+    def allow(self, *origins):
+        stored = control.read(self.connections.rows).settings
+        own = stored.site.model_copy(update={"cors_origins": origins})
+        self.settings = stored.model_copy(update={"site": own})
+
+    def __call__(self, event):
+        self.requests.append(event)
+        return self.intercept(event) or self._search(event, 30)
+
+    def report(self, report):
+        return report(history(self.connections))
+
+    def host_page(self, attributes="", lang="en", style=""):
+        """Under a policy that allows the service's script and calls, and no inline anything."""
+        origin, address = self.url.removesuffix("/Prod"), f"http://{self.host.address}/"
+        policy = (
+            f"default-src 'none'; script-src {origin}; connect-src {origin}; style-src 'self';"
+            " img-src 'self'; require-trusted-types-for 'script'"
+        )
+        box = BOX.format(attributes=attributes, service=self.url)
+        page = PAGE.format(lang=lang, service=self.url, box=box)
+        self.host[f"{address}host.css"] = Reply(style, headers={"Content-Type": "text/css"})
+        self.host.otherwise = Reply(page, headers={"Content-Security-Policy": policy})
+        return address
+
+
+@pytest.fixture
+def service(site, tmp_path):  # noqa: F811
+    with Web() as host:
+        service = Service(replace(site.connections, search_log=FileLog(tmp_path / "log")), host)
+        with gateway.fronting(service, "127.0.0.1", 0, stage="Prod") as service.url:
+            yield service

@@ -1,0 +1,240 @@
+"""The search box in Chromium, on another origin and under a strict policy."""
+
+import re
+import threading
+import time
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from otsing.access import tokens
+from otsing.analytics import reports
+from otsing.index.document import Document
+from otsing.model import urls
+from otsing.model.document import Content
+from tests.heavy.embed.firefox import until
+from tests.support.chromium import PHONE
+from tests.web.odd_web import MARKUP
+
+DARK = "body { background: #111; color: #eee }"
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address. Afterwards no page may have raised, or broken its policy."""
+    contexts, faults = [], []
+
+    def opened(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def box(page):
+    return page.get_by_role("searchbox")
+
+
+def titles(page):
+    return page.locator("[part=title]")
+
+
+def stay(page):
+    """The results' sites exist only for the robot."""
+    page.evaluate("addEventListener('click', (event) => event.preventDefault())")
+
+
+def searched(service):
+    asked = (event for event in service.requests if event["path"] == "/api/search")
+    return [event["queryStringParameters"]["q"] for event in asked]
+
+
+def test_typing_asks_once_at_a_pause_and_counts_only_what_was_meant(visit, service):
+    page = visit(service.host_page())
+    page.clock.install()
+    page.clock.pause_at(time.time() + 3600)
+    for piece, shown in [("katu", "Showing results for “katus"), ("s torm", "Torm viis")]:
+        for letter in piece:
+            box(page).press(letter)
+            page.clock.run_for(100)
+        page.clock.run_for(200)
+        expect(page.get_by_role("search")).to_contain_text(shown)
+        expect(page.locator(".busy")).to_have_count(0)
+    assert len(searched(service)) == 3  # the half word, its completion, and the whole
+    assert service.report(reports.searches) == []
+
+    page.clock.run_for(3000)
+    box(page).press("Enter")
+    stay(page)
+    titles(page).first.click()
+    expected = [reports.QueryFigures("katus torm", 1, 1, 1, {1: 1})]
+    until(lambda: service.report(reports.searches) == expected)
+    assert titles(page).first.get_attribute("href").endswith(".test/torm")
+
+
+def test_filters_and_pages_are_in_the_address_and_back_undoes_each(visit, service):
+    page = visit(service.host_page('size="5"') + "?own=1#top")
+    box(page).press_sequentially("katus")
+    page.get_by_label("Site").select_option("katus.test")
+    expect(page.locator("[part=address]")).to_have_text([re.compile("^katus.test")] * 5)
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("navigation")).to_contain_text("Page 2")
+    expect(titles(page).first).to_be_focused()
+    assert page.url.endswith("?own=1&q=katus&q_site=katus.test&q_page=2#top")
+    stay(page)
+    page.keyboard.press("Enter")
+    expected = [reports.QueryFigures("katus", 1, 1, 6, {6: 1})]
+    until(lambda: service.report(reports.searches) == expected)
+    expect(titles(visit(page.url))).to_have_text(titles(page).all_inner_texts())
+
+    page.go_back()
+    expect(page.get_by_role("navigation")).to_contain_text("Page 1")
+    page.go_back()
+    expect(page.get_by_label("Site")).to_have_value("")
+    page.go_back()
+    expect(box(page)).to_have_value("")
+    expect(titles(page)).to_have_count(0)
+    assert page.url.endswith("/?own=1#top")
+
+
+def test_a_correction_can_be_undone_and_a_suggestion_taken(visit, service):
+    page = visit(service.host_page() + "?q=šokloaad")
+    expect(page.get_by_role("status")).to_contain_text("Showing results for “šokolaad”")
+    page.get_by_role("button", name="Search instead for “šokloaad”").click()
+    expect(page.get_by_role("status")).to_have_text("No results for “šokloaad”")
+    box(page).fill("kat")
+    page.get_by_role("group", name="Suggestions").get_by_text("kate", exact=True).click()
+    expect(box(page)).to_have_value("kate")
+    expect(box(page)).to_be_focused()
+
+
+def test_an_answer_that_comes_late_is_dropped(visit, service):
+    release = threading.Event()
+
+    def hold(event):
+        if (event["queryStringParameters"] or {}).get("q") == "katus":
+            release.wait(60)
+
+    service.intercept = hold
+    page = visit(service.host_page())
+    # Without its signal a request cannot be aborted, so the late answer does arrive.
+    page.evaluate("() => { const real = fetch; window.fetch = (address) => real(address) }")
+    box(page).fill("katus")
+    until(lambda: "katus" in searched(service))
+    box(page).fill("fees")
+    expect(titles(page).first).to_have_text("What things cost")
+    with page.expect_request_finished(lambda request: "search?q=katus" in request.url):
+        release.set()
+    page.wait_for_timeout(500)
+    expect(titles(page).first).to_have_text("What things cost")
+
+
+def test_the_dialog_by_keyboard(visit, service):
+    page = visit(service.host_page('mode="dialog" section="Uudised"'))
+    page.get_by_role("button", name="Search").focus()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("katus")
+    expect(titles(page).first).to_contain_text("Torm")
+    expect(page.get_by_label("Section")).to_have_count(0)
+    page.keyboard.press("ArrowDown")
+    expect(titles(page).first).to_be_focused()
+    page.keyboard.type("e")
+    expect(box(page)).to_have_value("katuse")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.get_by_role("button", name="Search")).to_be_focused()
+    assert "?" not in page.url
+
+
+def test_it_says_when_the_origin_is_not_allowed_or_the_service_is_down(visit, service):
+    service.allow("https://other.test")
+    page = visit(service.host_page() + "?q=fees")
+    expect(page.get_by_role("status")).to_contain_text(f"http://{service.host.address} to cors_")
+
+    service.allow("*")
+    service.intercept = lambda event: {"statusCode": 502, "multiValueHeaders": {}, "body": ""}
+    box(page).press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Search is not available right now.")
+    service.intercept = lambda event: None
+    page.get_by_role("button", name="Try again").click()
+    expect(titles(page).first).to_have_text("What things cost")
+
+
+def test_a_token_finds_private_pages_and_its_searches_are_not_counted(visit, service):
+    url, index, rows = "http://inner.test/", service.connections.index, service.connections.rows
+    document = Document(url, Content("Salaries", main_text="dugong"), size=9, audience="staff")
+    index.write({urls.page_id(url): document}, 1)
+    index.refresh()
+    good, old = (tokens.issue(rows, ["staff"], time.time() - age, 900)[0] for age in (0, 9000))
+    page = visit(service.host_page(f'token="{good}"') + "?q=dugong")
+    expect(titles(page)).to_have_text(["Salaries"])
+    for token, said in [(old, "has expired"), ("", "No results")]:
+        page.locator("otsing-search").evaluate("(box, x) => box.setAttribute('token', x)", token)
+        expect(page.get_by_role("status")).to_contain_text(said)
+    assert service.report(reports.searches) == []
+
+
+def test_a_page_s_text_stays_text(visit, service):
+    page = visit(service.host_page() + "?q=quokka")
+    expect(titles(page)).to_have_text([f"Title {MARKUP}"])
+    expect(page.locator("[part=snippet] mark")).to_have_text(["quokka"])
+
+
+def test_it_takes_the_host_s_font_language_and_theme(visit, service):
+    style = """body { font-family: monospace } otsing-search { --otsing-accent: #a00000 }
+        otsing-search::part(snippet) { font-style: italic }"""
+    page = visit(service.host_page(lang="id-ID", style=style) + "?q=katus")
+    expect(page.get_by_role("searchbox", name="Cari")).to_have_css("font-family", "monospace")
+    expect(titles(page).locator("mark").first).to_have_css("color", "rgb(160, 0, 0)")
+    expect(page.locator("[part=snippet]").first).to_have_css("font-style", "italic")
+
+
+def test_without_scripts_the_form_leads_to_the_results_page(visit, service):
+    page = visit(service.host_page(), java_script_enabled=False)
+    page.get_by_label("Search").fill("fees")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="What things cost")).to_be_visible()
+
+
+def test_the_results_page_counts_a_result_on_its_second_page(visit, service):
+    page = visit(f"{service.url}/?q=katus+site:katus.test")
+    page.goto(f"{page.url}&page=2")
+    stay(page)
+    page.locator("[data-result]").first.click()
+    expected = [reports.QueryFigures("katus site:katus.test", 1, 1, 21, {21: 1})]
+    until(lambda: service.report(reports.searches) == expected)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "style", "options"),
+    [("", "", PHONE), ("", DARK, {}), ('mode="dialog"', "", {}), ('mode="dialog"', DARK, PHONE)],
+)
+def test_each_state_passes_axe_and_fits_the_screen(visit, service, attributes, style, options):
+    address = service.host_page(attributes, style=style)
+    page = visit(f"{address}?q=kat", bypass_csp=True, reduced_motion="reduce", **options)
+    for query, said in [("kat", "results"), ("fees", "2 results"), ("zzqqxx", "No results")]:
+        box(page).fill(query)
+        expect(page.get_by_role("status")).to_contain_text(said)
+        page.keyboard.press("ArrowDown")
+        assert_accessible(page)
+
+
+def test_the_page_of_its_own(visit, service):
+    page = visit(f"{service.url}/widget?q=katus", bypass_csp=True, **PHONE)
+    expect(titles(page)).to_have_count(5)
+    assert_accessible(page)
+
+
+def assert_accessible(page):
+    results = Axe().run(page, options={"rules": {"target-size": {"enabled": True}}})
+    assert not results.violations_count, results.generate_report()
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
