@@ -1,3 +1,5 @@
+import copy
+from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -5,7 +7,9 @@ import pytest
 
 from otsing.model.errors import NewerFormat
 from otsing.model.row import IndexKey, Row
+from otsing.model.url_record import UrlRecord
 from otsing.storage import Write
+from otsing.storage.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,16 @@ def test_a_row_from_a_later_release_is_refused(rows):
     rows.table.put([Write("tree:a", 0, '2:{"name": "a"}')])
     with pytest.raises(NewerFormat, match="upgrade Otsing"):
         rows.get(Tree, "a")
+
+
+@pytest.mark.parametrize("depth", [1, 5])
+def test_a_change_sees_what_another_process_wrote_after_our_read(stores, depth):
+    """With a depth of 1, the row as we read it would need no write."""
+    ours, url = stores.rows, "http://a.test/"
+    theirs = Rows(copy.copy(stores.table))
+    vars(theirs.table)["_read"] = OrderedDict()  # what it recalls is its own
+    ours.put("a", UrlRecord(url, depth=1))
+    ours.get(UrlRecord, "a")
+    theirs.put("a", UrlRecord(url, depth=2, hops=3))
+    ours.change(UrlRecord, "a", lambda old: replace(old, depth=depth))
+    assert theirs.get(UrlRecord, "a") == UrlRecord(url, depth=depth, hops=3)

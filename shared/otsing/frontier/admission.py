@@ -10,6 +10,7 @@ from otsing.model import media, urls
 from otsing.model.clock import HOUR, Clock
 from otsing.model.settings import Order, Settings
 from otsing.model.url_record import Cause, UrlRecord, UrlState
+from otsing.storage import blocks
 from otsing.storage.rows import Change, Rows
 
 _BATCH = 2000
@@ -63,6 +64,8 @@ class Admission:
                 if link.follow and (tells_more or not self._seen.can_skip(link.url, depth, at)):
                     found[link.url].append((page, number))
         wanted = [url for url, each in found.items() if _is_sitemap(each) or not _by_looks(url)]
+        outside = scope.outside(self._rows, self._settings, wanted)  # their rows are not read
+        wanted = [url for url in wanted if url not in outside]
         for start in range(0, len(wanted), _BATCH):
             records = self._admit({url: found[url] for url in wanted[start : start + _BATCH]})
             self._seen.add(records, self._settings.crawl.order)
@@ -113,11 +116,11 @@ class Admission:
         return records
 
     def _new_records(self, unknown: dict[str, list[_Discovery]]) -> dict[str, UrlRecord]:
-        """For those of the URLs that are in scope, in no trap and within the budgets."""
-        outside = scope.refusals(self._rows, self._settings, unknown.keys())
+        """For those of the URLs that are not blocked, in no trap and within the budgets."""
+        blocked = blocks.blocked(self._rows, unknown.keys())
         by_page: dict[str, tuple[LinkingPage, list[str]]] = {}
         for url, discoveries in unknown.items():
-            for page, _ in () if url in outside else discoveries:
+            for page, _ in () if url in blocked else discoveries:
                 by_page.setdefault(page.record.url, (page, []))[1].append(url)
         new: dict[str, UrlRecord] = {}
         for page, links in by_page.values():

@@ -38,11 +38,16 @@ def matches_any(patterns: Collection[str], url: str) -> bool:
 
 def refusals(rows: Rows, settings: Settings, asked: Collection[str]) -> dict[str, Cause]:
     """Why each of these URLs may not be crawled, for those that may not."""
-    outside = _hosts_outside(rows, settings, {urls.host(url): url for url in asked})
-    found = {url: Cause.OUT_OF_SCOPE for url in asked if urls.host(url) in outside}
-    found |= {url: Cause.EXCLUDED for url in asked if is_excluded(settings.scope, url)}
+    found = outside(rows, settings, asked)
     inside = [url for url in asked if url not in found]
     return found | dict.fromkeys(blocks.blocked(rows, inside), Cause.BLOCKED)
+
+
+def outside(rows: Rows, settings: Settings, asked: Collection[str]) -> dict[str, Cause]:
+    """The refusals that the settings make. They cost a read for each host, and none for a URL."""
+    hosts = _hosts_outside(rows, settings, {urls.host(url): url for url in asked})
+    found = {url: Cause.OUT_OF_SCOPE for url in asked if urls.host(url) in hosts}
+    return found | {url: Cause.EXCLUDED for url in asked if is_excluded(settings.scope, url)}
 
 
 def _hosts_outside(rows: Rows, settings: Settings, samples: dict[str, str]) -> set[str]:

@@ -15,6 +15,7 @@ from otsing.storage import Bucket, Queue
 from otsing.storage.rows import Change, Rows
 
 _ROUNDS_A_CHECK = 5
+_PAGES_A_MESSAGE = 100  # each message is an invocation, with its own calls to OpenSearch
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _publish(worker: JobWorker) -> Iterator[Job]:
         # that changes their versions, so a stalled worker cannot put old signals over new ones.
         worker.rows.update_many(Signals, changes, partial(jobs.confirm, worker.rows, job))
         # All of them, written now or not: an earlier try may have been killed just here.
-        worker.tasks.send(IndexPages.messages(wanted))
+        worker.tasks.send(IndexPages.messages(wanted, size=_PAGES_A_MESSAGE))
         yield replace(job, cursor=cursor, changed=job.changed + len(rows))
     yield _next(worker.job)
 

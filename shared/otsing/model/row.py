@@ -23,6 +23,9 @@ class Row:
     __pydantic_config__ = ConfigDict(serialize_by_alias=True)
 
     kind: ClassVar[str]
+    # Seldom changed by another process between our reading it and changing it. A change then
+    # starts from what was read, which saves a read, and costs a failed write if that is stale.
+    is_quiet: ClassVar[bool] = False
 
     def index_key(self) -> IndexKey | None:
         """Where the row is listed, if anywhere. A sort key must be unique in its partition."""

@@ -74,6 +74,7 @@ class UrlState(StrEnum):
 @dataclass(frozen=True)
 class UrlRecord(Row):
     kind = "url"
+    is_quiet = True
 
     url: str
     state: Annotated[UrlState, stored_as("shelf")] = UrlState.NEW

@@ -8,16 +8,16 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cache
 
 from otsing.model.clock import HOUR, Deadline
 from otsing.model.document import PARSER_VERSION, ParsedDocument
 from otsing.model.page import Page
 from otsing.model.url_record import Cause, UrlRecord
 from otsing.parse.registry import ParserFault, parse
+from otsing.process.read_ahead import ReadAhead
 from otsing.storage import documents as stored
 from otsing.storage.documents import DocumentStore, Frames
-from otsing.storage.pages import DamagedPage, PageStore
+from otsing.storage.pages import PageStore
 from otsing.storage.rows import Change, Rows
 
 # A batch ends at any of these, which bound its memory and the time that its links take.
@@ -75,15 +75,15 @@ class Documents:
         while waiting:
             read_at, some = time.time(), waiting[:_MAX_PAGES]
             batch = Batch(self._rows.get_many(UrlRecord, some), read_at)
-            segment = cache(self._store.read)
-            for id in some:
+            objects = ReadAhead(self._pages, self._store)
+            for id in objects.over(some, batch.records, with_pages=check is not Check.ROW):
                 record = batch.records.get(id)
-                frames = segment(record.segment) if record and record.segment else None
+                frames = objects.segment(record.segment) if record and record.segment else None
                 saved = stored.decode(frames[id]) if frames and id in frames else None
                 if saved and record and saved.digest == record.digest and check is Check.ROW:
                     batch.documents[id] = saved
                 else:
-                    self._read_page(batch, id, saved, check)
+                    self._add_page(batch, id, objects.page(id), saved, check)
                 if batch.is_full() or deadline.has_passed():
                     break
             del waiting[: len(batch.ids)]
@@ -132,11 +132,9 @@ class Documents:
                 return name
         return names[-1] if len(names) == _SEGMENTS_A_TASK else None
 
-    def _read_page(self, batch: Batch, id: str, saved: ParsedDocument | None, check: Check) -> None:
-        try:
-            page = self._pages.get(id)
-        except DamagedPage:
-            page = None  # it counts as missing, and so is fetched again
+    def _add_page(
+        self, batch: Batch, id: str, page: Page | None, saved: ParsedDocument | None, check: Check
+    ) -> None:
         if page is None:
             batch.documents[id] = None
             return

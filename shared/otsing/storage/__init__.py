@@ -46,6 +46,12 @@ class Table(Protocol):
     def get(self, keys: Collection[str]) -> dict[str, Item]:
         """The items that exist, as last written."""
 
+    def recall(self, keys: Collection[str]) -> Mapping[str, Item | None]:
+        """What `get` has just found for some of these keys, once, where a read costs money.
+
+        None is an absent item. It may be out of date, which only a write's version shows.
+        """
+
     def put(self, writes: Sequence[Write]) -> set[str]:
         """Make each write (one a key) on its own. Returns the keys whose version had moved on."""
 

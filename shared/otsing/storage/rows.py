@@ -104,7 +104,8 @@ class Rows:
                 return results
             if attempt > 1:
                 time.sleep(random.uniform(0, 0.002 * attempt))
-            items, writes = self.table.get(waiting), []
+            recalled = self.table.recall(waiting) if kind.is_quiet and not attempt else {}
+            items, writes = {**self.table.get(waiting - recalled.keys()), **recalled}, []
             check()
             for key in waiting:
                 item = items.get(key)
@@ -113,7 +114,8 @@ class Rows:
                 results[_id(key)] = Update(old, new)
                 if new != old:
                     writes.append(_write(key, item.version if item else 0, old, new))
-            waiting = self.table.put(writes)
+            # Only a write shows that a recalled row was current, so the others are read after all.
+            waiting = self.table.put(writes) | (recalled.keys() - {write.key for write in writes})
         raise RuntimeError(f"Too many writers at once on {min(waiting, default=kind.kind)}.")
 
 

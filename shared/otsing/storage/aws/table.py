@@ -3,7 +3,8 @@
 The index is stored as "lanes", with the partition in "lane" and the sort key in "place".
 """
 
-from collections import Counter
+import threading
+from collections import Counter, OrderedDict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -16,6 +17,8 @@ from otsing.storage.aws.totals import Totals
 
 INDEX_NAME = "lanes"
 _WRITERS = 16  # BatchWriteItem takes no conditions, so writes go singly, side by side
+_RECALLED_ITEMS = 4000
+_RECALLED_BYTES = 4096  # of one item
 
 
 class DynamoTable:
@@ -23,10 +26,24 @@ class DynamoTable:
         self._clients = clients
         self._name = name
         self._totals = Totals(clients, name)
+        self._read: OrderedDict[str, Item | None] = OrderedDict()
+        self._lock = threading.Lock()
 
     def get(self, keys: Collection[str]) -> dict[str, Item]:
         found = items.read(self._clients, self._name, keys)
-        return {key: Item(item["data"]["S"], items.version_of(item)) for key, item in found.items()}
+        read = {key: Item(item["data"]["S"], items.version_of(item)) for key, item in found.items()}
+        with self._lock:
+            for key in keys:
+                self._read.pop(key, None)
+                if key not in read or len(read[key].data) <= _RECALLED_BYTES:
+                    self._read[key] = read.get(key)
+            while len(self._read) > _RECALLED_ITEMS:
+                self._read.popitem(last=False)
+        return read
+
+    def recall(self, keys: Collection[str]) -> dict[str, Item | None]:
+        with self._lock:
+            return {key: self._read.pop(key) for key in keys if key in self._read}
 
     def put(self, writes: Sequence[Write]) -> set[str]:
         if len(writes) == 1:  # as most are, and a thread costs more than it saves
@@ -73,6 +90,7 @@ class DynamoTable:
     def _apply(self, write: Write) -> bool:
         dynamodb = self._clients.dynamodb
         item = items.primary(write.key)
+        self.recall([write.key])  # it is out of date, whether or not this write succeeds
         try:
             if write.data is None:
                 dynamodb.delete_item(TableName=self._name, Key=item, **items.guard(write.version))

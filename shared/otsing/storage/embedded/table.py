@@ -24,6 +24,9 @@ class SqliteTable:
         )
         return {key: Item(data, version) for key, data, version in rows}
 
+    def recall(self, keys: Collection[str]) -> dict[str, Item | None]:
+        return {}
+
     def put(self, writes: Sequence[Write]) -> set[str]:
         lost: set[str] = set()
         if not writes:
