@@ -120,4 +120,8 @@ def test_a_time_that_was_stored_in_one_row_still_holds(stack):
     meter = BandwidthMeter(rows, stack.time.clock)
     meter.spend(CAPPED, 2_000_000, stack.time.now)
     meter.flush()
-    assert meter.free_at(CAPPED) == bandwidth.usage(rows, CAPPED).free_at == pytest.approx(later + 2, abs=1e-3)
+    assert (
+        meter.free_at(CAPPED)
+        == bandwidth.usage(rows, CAPPED).free_at
+        == pytest.approx(later + 2, abs=1e-3)
+    )

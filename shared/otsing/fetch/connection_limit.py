@@ -92,9 +92,12 @@ class ConnectionLimit:
         found = ours = seen
         if seen.contended or not self._is_ours(seen):
             ours = replace(seen, tokens={self._host: uuid.uuid4().hex[:6]})
-            found = self._rows.change(
-                AddressSlot, id, lambda old: ours if (old or AddressSlot()) == seen else old
-            ) or AddressSlot()
+            found = (
+                self._rows.change(
+                    AddressSlot, id, lambda old: ours if (old or AddressSlot()) == seen else old
+                )
+                or AddressSlot()
+            )
         if found == ours:
             self._held[address] = _Held(id, ours, self._now())
         else:
