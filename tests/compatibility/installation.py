@@ -184,6 +184,11 @@ def stored_state(otsing):
             for record in ArchiveIterator(file)
             if record.rec_type == "response"
         }
+
+    def why(path):
+        """Its verdict and dates, without the pages that link to it."""
+        return otsing("why", f"http://katus.test/{path}").partition("Linked from")[0].splitlines()
+
     asked = ("plekk", "vana", "peidetud", "puudub", "salajane/a", "keelatud")
     return {
         "status": status,
@@ -192,7 +197,7 @@ def stored_state(otsing):
         "blocks": otsing("block").splitlines(),
         "catalogue": otsing("catalogue", "export").splitlines(),
         "dead letters": [line.split("\t")[1] for line in otsing("dead-letters").splitlines()],
-        "why": {path: otsing("why", f"http://katus.test/{path}").splitlines() for path in asked},
+        "why": {path: why(path) for path in asked},
         "export": exported,
     }
 

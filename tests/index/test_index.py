@@ -168,6 +168,8 @@ def test_a_scattered_index_is_merged_and_loses_nothing(index):
     def segments():
         return len(index._call("GET", f"_cat/segments/{index.pages}", format="json"))
 
+    # Otherwise OpenSearch itself would merge segments as small as these.
+    index._call("PUT", f"{index.pages}/_settings", {"merge.policy.segments_per_tier": 100})
     addresses = [f"{URL}{number}" for number in range(5)]
     for url in addresses:
         index.write(page(url=url), 1)
