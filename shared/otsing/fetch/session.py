@@ -11,7 +11,7 @@ from otsing.fetch.cookies import CookieJar
 from otsing.fetch.http import Client, FetchError, FetchRequest, FetchResponse
 from otsing.fetch.logins import Logins, LoginSession
 from otsing.frontier import addresses
-from otsing.frontier.addresses import Route
+from otsing.frontier.addresses import Destination
 from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR, Clock
@@ -103,19 +103,19 @@ class HostSession:
         return replace(response, set_cookie=changed)
 
     def _reach(self, request: FetchRequest) -> FetchResponse | FetchError:
-        route = addresses.route(request.url, self._settings.connect_to)
-        if route.name not in self._resolved:
-            self._resolved[route.name] = addresses.resolve(route.name)
-        found, scope = self._resolved[route.name], self._settings.scope
-        allowed = allowed_addresses(request.url, route, found, scope, self.host.trusted_ports)
+        destination = addresses.destination(request.url, self._settings.connect_to)
+        if destination.name not in self._resolved:
+            self._resolved[destination.name] = addresses.resolve(destination.name)
+        found, scope = self._resolved[destination.name], self._settings.scope
+        allowed = allowed_addresses(request.url, destination, found, scope, self.host.trusted_ports)
         if isinstance(allowed, FetchError):
             return allowed
         allowed.sort(key=lambda address: address != self.host.address)  # the last that answered
         for address in allowed[:_MAX_ADDRESSES_TRIED]:
-            result = self._send(request, address, route.port)
+            result = self._send(request, address, destination.port)
             if isinstance(result, FetchError) and result.malformed:
                 self._turn_lenient()
-                result = self._send(request, address, route.port)
+                result = self._send(request, address, destination.port)
             if isinstance(result, FetchResponse) or result.cause is not Cause.CONNECTION:
                 break
         return result
@@ -167,15 +167,15 @@ class HostSession:
 
 def allowed_addresses(
     url: str,
-    route: Route,
+    destination: Destination,
     found: Sequence[str],
     scope: ScopeSettings,
     trusted_ports: Collection[int],
 ) -> list[str] | FetchError:
     """The private-address rule. It runs after DNS, and the connection is pinned to its result."""
     if not found:
-        return FetchError(Cause.DNS, f"DNS has no address for {route.name}")
-    if route.named or urls.port(url) in trusted_ports:
+        return FetchError(Cause.DNS, f"DNS has no address for {destination.name}")
+    if destination.named or urls.port(url) in trusted_ports:
         return list(found)
     allowed = [
         address

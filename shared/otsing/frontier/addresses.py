@@ -13,21 +13,21 @@ _NAT64 = IPv6Network("64:ff9b::/96")  # RFC 6052
 _IPV4_COMPATIBLE = IPv6Network("::/96")  # RFC 4291 section 2.5.5.1
 
 
-class Route(NamedTuple):
+class Destination(NamedTuple):
     name: str
     port: int
     named: bool = False  # the operator named it in connect_to
 
 
-def route(url: str, connect_to: Mapping[str, str]) -> Route:
+def destination(url: str, connect_to: Mapping[str, str]) -> Destination:
     """Where to connect for a URL: the first rule that matches it, as with curl's --connect-to."""
     name, port = urls.host_name(urls.host(url)), urls.port(url)
     for pattern, target in connect_to.items():
         wanted, wanted_port = _split(pattern)
         if wanted_port in (None, port) and (name == wanted or fnmatchcase(name, wanted)):
             target_name, target_port = _split(target)
-            return Route(target_name, target_port or port, named=True)
-    return Route(name, port)
+            return Destination(target_name, target_port or port, named=True)
+    return Destination(name, port)
 
 
 def resolve(name: str) -> list[str]:

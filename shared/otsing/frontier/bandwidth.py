@@ -33,17 +33,17 @@ class Bandwidth(Row):
     mean_bytes: int = _USUAL_BYTES
 
 
-class Usage(NamedTuple):
+class BandwidthUse(NamedTuple):
     free_at: float = 0  # when all that was downloaded so far will have been paid for
     seconds_a_request: float = 0
 
 
-def usage(rows: Rows, crawl: CrawlSettings) -> Usage:
+def usage(rows: Rows, crawl: CrawlSettings) -> BandwidthUse:
     if not crawl.max_mbit_per_s:
-        return Usage()
+        return BandwidthUse()
     stripes = rows.get_many(Bandwidth, _STRIPES).values() or [Bandwidth()]
     mean_bytes = statistics.mean(stripe.mean_bytes for stripe in stripes)
-    return Usage(_free_at(stripes), _seconds(mean_bytes, crawl))
+    return BandwidthUse(_free_at(stripes), _seconds(mean_bytes, crawl))
 
 
 @dataclass

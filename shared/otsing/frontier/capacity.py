@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from otsing.frontier.bandwidth import Usage
+from otsing.frontier.bandwidth import BandwidthUse
 from otsing.frontier.schedule import Draft, Schedule
 from otsing.model.host_record import HostRecord
 from otsing.model.messages import FetchBatch
@@ -111,7 +111,7 @@ class Bookings(Row):
 class StackCapacity(Capacity):
     hosts_a_step = 200
 
-    def __init__(self, rows: Rows, concurrency: Concurrency, bandwidth: Usage) -> None:
+    def __init__(self, rows: Rows, concurrency: Concurrency, bandwidth: BandwidthUse) -> None:
         self._rows, self._concurrency, self._bandwidth = rows, concurrency, bandwidth
         booked = rows.get(Bookings, _ID) or Bookings()
         super().__init__(is_behind=booked.is_behind)

@@ -60,7 +60,7 @@ def _hosts_outside(rows: Rows, settings: Settings, samples: dict[str, str]) -> s
     def is_outside(host: str) -> bool:
         record, found_at = known.get(host) or HostRecord(host), []
         if scope.networks:
-            name = addresses.route(samples[host], settings.connect_to).name
+            name = addresses.destination(samples[host], settings.connect_to).name
             # The last known address stands in when DNS fails, or an outage would empty the index.
             found_at = _resolved(name, time.time() // HOUR) or [*filter(None, [record.address])]
         return not takes_host(scope, host, seeded=record.seeded, found_at=found_at)

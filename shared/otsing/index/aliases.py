@@ -19,7 +19,7 @@ def private_index(public_index: str, audience: str) -> str:
     return f"{public_index}.{sha256(audience.encode()).hexdigest()[:16]}"
 
 
-class Layout:
+class AliasLayout:
     """The indexes that one alias had at one moment."""
 
     def __init__(self, alias: str, answer: Mapping[str, Any]) -> None:
@@ -69,8 +69,8 @@ class Alias:
         layout = self.layout()
         return layout.live, layout.building
 
-    def layout(self) -> Layout:
-        return Layout(self.name, self._call("GET", f"{self.name}-*/_alias"))
+    def layout(self) -> AliasLayout:
+        return AliasLayout(self.name, self._call("GET", f"{self.name}-*/_alias"))
 
     def create_private(self, name: str) -> None:
         try:
@@ -126,7 +126,7 @@ class Alias:
         definition = mapping.definition(shards=nodes["count"]["data"], alone=alone)
         self._call("PUT", name, definition | {"aliases": aliases})
 
-    def _swap(self, new: str, layout: Layout) -> None:
+    def _swap(self, new: str, layout: AliasLayout) -> None:
         self._call("POST", f"{','.join([new, *layout.private(new)])}/_refresh")
         old = [layout.live, *layout.private(layout.live)] if layout.live else []
         actions = [

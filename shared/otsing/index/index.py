@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from otsing.analysis.dictionaries import Dictionaries, ObjectStore
 from otsing.index import bulk, fields, languages
-from otsing.index.aliases import Alias, Layout, private_index
+from otsing.index.aliases import Alias, AliasLayout, private_index
 from otsing.index.connection import Connection, Refused
 from otsing.index.reader import IF_THERE, IndexReader
 from otsing.model import urls
@@ -164,7 +164,7 @@ class PageIndex(IndexReader):
         documents: Mapping[str, "Document | None"],
         audience: str,
         indexes: list[str],
-        layout: Layout,
+        layout: AliasLayout,
         version: int,
     ) -> Iterator[bytes]:
         """Each page is written for its audience, and deleted for any that it may have had."""

@@ -16,7 +16,7 @@ from zlib import crc32
 from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.query import QueryAnalyzer
 from otsing.index import fields, languages
-from otsing.index.aliases import Alias, Layout, private_index
+from otsing.index.aliases import Alias, AliasLayout, private_index
 from otsing.index.connection import Connection, Refused, cause, is_passing
 from otsing.model.errors import IndexDown
 from otsing.model.settings import PUBLIC
@@ -151,7 +151,7 @@ class IndexReader:
         """The private indexes that this view sees. A rebuild may replace them at any time."""
         if self._audiences == frozenset():
             return []
-        layout = Layout(self.pages, self._read(f"{self.pages}-*/_alias"))
+        layout = AliasLayout(self.pages, self._read(f"{self.pages}-*/_alias"))
         if not layout.live:
             return []
         existing = layout.private(layout.live)

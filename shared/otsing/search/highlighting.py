@@ -23,7 +23,7 @@ class Mark(NamedTuple):
     term: int  # which of the query's terms it belongs to
 
 
-class _Choice(NamedTuple):
+class _Alternatives(NamedTuple):
     """What may stand in one place of a run."""
 
     words: Sequence[str] = ()  # any of these, as it is
@@ -51,7 +51,7 @@ class Marker:
     def __init__(self, pattern: Pattern, page_forms: str) -> None:
         languages = forms.languages_in(page_forms)
 
-        def written(choice: _Choice) -> set[str]:
+        def written(choice: _Alternatives) -> set[str]:
             found = [forms.matching(terms, page_forms, languages) for terms in choice.terms]
             return (found[0].intersection(*found[1:]) if found else set()).union(choice.words)
 
@@ -124,30 +124,33 @@ def _starting_with(prefixes: Sequence[str], text: str) -> list[set[str]]:
     return [{word for word in found if word.startswith(prefix)} for prefix in prefixes]
 
 
-def _runs(term: Word | Phrase, analyzer: QueryAnalyzer) -> Iterator[list[_Choice]]:
+def _runs(term: Word | Phrase, analyzer: QueryAnalyzer) -> Iterator[list[_Alternatives]]:
     """Each way in which `matching.term` finds a term."""
 
-    def in_any_form(said: Iterable[str]) -> list[_Choice]:
-        return [_Choice([word], [analyzer.own_terms(word)]) for word in said]
+    def in_any_form(said: Iterable[str]) -> list[_Alternatives]:
+        return [_Alternatives([word], [analyzer.own_terms(word)]) for word in said]
 
     said = [term.text] if variants.is_sign(term.text) else words.words(term.text)
     pieces: list[str] = []
     if isinstance(term, Phrase):
-        yield [_Choice([word]) for word in said]
+        yield [_Alternatives([word]) for word in said]
         if term.written:
-            yield [_Choice(terms=[analyzer.joined_terms(said)])]
+            yield [_Alternatives(terms=[analyzer.joined_terms(said)])]
             if (pieces := pieces_of(term)) != said:
                 yield in_any_form(variants.without_version_mark(pieces))
     elif len(said) == 1:
-        yield [_Choice(said, [analyzer.terms(said[0])])]
+        yield [_Alternatives(said, [analyzer.terms(said[0])])]
         yield from map(in_any_form, analyzer.splits(said[0]))
         pieces = analyzer.pieces(said[0])
     else:
         yield in_any_form(said)
         if words.HAN_WORD.fullmatch(term.text):  # a page may have its words apart
-            yield from ([_Choice([first]), _Choice([second])] for first, second in pairwise(said))
+            yield from (
+                [_Alternatives([first]), _Alternatives([second])]
+                for first, second in pairwise(said)
+            )
     if len(pieces) > 2:
-        yield [_Choice(terms=[analyzer.joined_terms(pair) for pair in pairwise(pieces)])]
+        yield [_Alternatives(terms=[analyzer.joined_terms(pair) for pair in pairwise(pieces)])]
 
 
 def _occurrences(run: _Run, found: _Found, text: str) -> Iterator[tuple[int, int, str]]:

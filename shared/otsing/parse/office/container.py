@@ -27,7 +27,7 @@ class Container(Protocol):
         """The same, of links' targets."""
 
 
-class Refused(Exception):
+class RejectedFile(Exception):
     def __init__(self, rejection: Rejection) -> None:
         self.rejection = rejection
 

@@ -12,7 +12,7 @@ import anydoc
 import olefile
 
 from otsing.model.document import Rejection
-from otsing.parse.office.container import Refused, excel_header
+from otsing.parse.office.container import RejectedFile, excel_header
 
 _Filetype = Literal["doc", "xls", "ppt"]
 _MAIN_STREAMS: dict[str, _Filetype] = {
@@ -36,9 +36,9 @@ class OleFile:
     def __init__(self, file: bytes) -> None:
         self._file, self._ole = file, olefile.OleFileIO(io.BytesIO(file))
         if self._ole.exists("EncryptedPackage"):  # how a DOCX, XLSX or PPTX is locked
-            raise Refused(Rejection.LOCKED)
+            raise RejectedFile(Rejection.LOCKED)
         if (main := next(filter(self._ole.exists, _MAIN_STREAMS), None)) is None:
-            raise Refused(Rejection.UNSUPPORTED)
+            raise RejectedFile(Rejection.UNSUPPORTED)
         self._main = self._stream(main)
         self.filetype: str = _MAIN_STREAMS[main]
 

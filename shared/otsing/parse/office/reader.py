@@ -18,7 +18,7 @@ from otsing.parse.isolation import Confined, emit
 from otsing.parse.limits import MAX_LINKS, MAX_OFFICE_MEMORY, MAX_OFFICE_SECONDS, MAX_TEXT
 from otsing.parse.office import ole, rtf, zipped
 from otsing.parse.office.blocks import Flattened
-from otsing.parse.office.container import Container, Refused
+from otsing.parse.office.container import Container, RejectedFile
 
 # What Python's own readers raise on a damaged file.
 _DAMAGE = (
@@ -40,7 +40,7 @@ def main() -> None:
         try:
             container = _open(file)
             body = Flattened(container.document())
-        except Refused as refusal:
+        except RejectedFile as refusal:
             emit(rejection=refusal.rejection)
         except anydoc.EncryptedError:
             emit(rejection=Rejection.LOCKED)

@@ -12,7 +12,7 @@ import anydoc
 
 from otsing.model.document import Rejection
 from otsing.parse.limits import MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES
-from otsing.parse.office.container import Refused, excel_header
+from otsing.parse.office.container import RejectedFile, excel_header
 
 _ENCRYPTED = 0x1  # of an entry's flags
 # The parts whose text anydoc leaves out, wholly or in part.
@@ -46,12 +46,12 @@ class ZippedFile:
         # No entry is read past the size that it declares.
         unpacked = sum(entry.file_size for entry in entries)
         if len(entries) > MAX_ARCHIVE_ENTRIES or unpacked > MAX_UNPACKED_BYTES:
-            raise Refused(Rejection.OVERSIZED)
+            raise RejectedFile(Rejection.OVERSIZED)
         if any(entry.flag_bits & _ENCRYPTED for entry in entries) or self._has_drm():
-            raise Refused(Rejection.LOCKED)
+            raise RejectedFile(Rejection.LOCKED)
         if (format := anydoc.format_from_bytes(file)) is None:
             is_office = any(self._named(r"\[Content_Types\]\.xml|mimetype"))
-            raise Refused(
+            raise RejectedFile(
                 Rejection.UNREADABLE if is_office and archive.testzip() else Rejection.UNSUPPORTED
             )
         self.filetype: str = format
