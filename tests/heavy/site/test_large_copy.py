@@ -9,7 +9,7 @@ URL = "http://a.test/"
 
 # In a process of its own, and on a new thread each time, as a server's pool of threads would.
 _OPEN_TEN_TIMES = f"""
-import resource, sys
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 import psutil
@@ -22,7 +22,8 @@ for thread in [ThreadPoolExecutor(1) for _ in range(10)]:
     answer = thread.submit(search, events.get("/cache", {{"url": "{URL}"}})).result()
     assert answer["statusCode"] == 200
     print(psutil.Process().memory_info().rss >> 20)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+# Not getrusage, whose peak starts from that of the parent process.
+print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10)
 """
 
 
@@ -38,4 +39,4 @@ def test_ten_copies_of_a_19_mb_page_take_level_memory(connections, tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", _OPEN_TEN_TIMES, *where], text=True)
     *after_each, peak = map(int, printed.split())
     assert max(after_each[5:]) < max(after_each[:5]) + 50
-    assert peak < 700
+    assert peak < 512

@@ -1,7 +1,9 @@
 """The `design_size` benchmark's scenarios, for a few minutes each."""
 
 from otsing.frontier.capacity import PAGES_A_SECOND
+from otsing.model.host_record import BATCH_SECONDS
 from tests.benchmarks.design_size import Scenario, simulate
+from tests.support.simulated_stack import WAITS
 
 
 def test_2000_hosts_at_60_seconds_get_what_politeness_allows():
@@ -18,7 +20,9 @@ def test_2000_hosts_at_1_second_get_what_the_index_can_take_in_equal_shares():
     assert result.holds(scenario)
     assert result.minutes[-1] > 0.9 * 16 * PAGES_A_SECOND * 60
     assert len(result.pages) == 2000
-    assert max(result.pages.values()) <= 3 * min(result.pages.values())
+    # Hosts are served in whole batches. One that was served without a break would have 180 pages.
+    batch = BATCH_SECONDS / (scenario.delay + WAITS["web"])
+    assert max(result.pages.values()) - min(result.pages.values()) <= 3 * batch
 
 
 def test_more_small_hosts_than_a_round_can_read_are_served_in_their_order():
