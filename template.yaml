@@ -125,9 +125,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2, Embed: "2", Extract: "1" }
-    medium: { Fetch: 50, Index: 4, Embed: "8", Extract: "8" }
-    large: { Fetch: 300, Index: 16, Embed: "32", Extract: "32" }
+    small: { Fetch: "4", Index: "2", Embed: "2", Extract: "1" }
+    medium: { Fetch: "50", Index: "4", Embed: "8", Extract: "8" }
+    large: { Fetch: "300", Index: "16", Embed: "32", Extract: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -614,7 +614,9 @@ Resources:
               Resource: [!Sub "${Bucket.Arn}/links/*", !Sub "${Bucket.Arn}/searches/*"]
             - Effect: Allow
               Action: logs:FilterLogEvents
-              Resource: !GetAtt SearchLogs.Arn
+              Resource: # AWS's documentation gives a log group's ARN with ":*" and without
+                - !GetAtt SearchLogs.Arn
+                - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${SearchLogs}"
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -887,7 +889,9 @@ Resources:
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
           - Effect: Allow
             Action: logs:FilterLogEvents # for the searches that are not yet in a summary
-            Resource: !GetAtt SearchLogs.Arn
+            Resource:
+              - !GetAtt SearchLogs.Arn
+              - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${SearchLogs}"
           - Effect: Allow
             Action: [sqs:GetQueueAttributes, sqs:SendMessage*]
             Resource: [!GetAtt FrontierQueue.Arn, !GetAtt PagesQueue.Arn, !GetAtt ChoresQueue.Arn]
