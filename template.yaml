@@ -125,9 +125,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: "4", Index: "2", Embed: "2", Extract: "1" }
-    medium: { Fetch: "50", Index: "4", Embed: "8", Extract: "8" }
-    large: { Fetch: "300", Index: "16", Embed: "32", Extract: "32" }
+    small: { Fetch: 4, Index: 2, Embed: "2", Extract: "1" }
+    medium: { Fetch: 50, Index: 4, Embed: "8", Extract: "8" }
+    large: { Fetch: 300, Index: 16, Embed: "32", Extract: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -326,8 +326,12 @@ Resources:
       LoggingConfig: { LogGroup: !Ref DispatchLogs }
       Environment:
         Variables:
-          OTSING_FETCH_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Fetch]
-          OTSING_INDEX_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Index]
+          OTSING_FETCH_CONCURRENCY: !Sub
+            - ${AsText}
+            - AsText: !FindInMap [Concurrency, !Ref CrawlSize, Fetch]
+          OTSING_INDEX_CONCURRENCY: !Sub
+            - ${AsText}
+            - AsText: !FindInMap [Concurrency, !Ref CrawlSize, Index]
           OTSING_EMBED_FUNCTION: !Ref EmbedFunction
           OTSING_EMBED_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Embed]
           OTSING_RENDER_FUNCTION: !If [Renders, !Ref RenderFunction, ""]

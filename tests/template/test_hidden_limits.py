@@ -97,7 +97,7 @@ class TestSqs:
             )
         for function, _, trigger in triggers(template):
             assert "ReservedConcurrentExecutions" not in function  # a throttled batch is a receive
-            assert int(trigger["ScalingConfig"]["MaximumConcurrency"]) >= 2
+            assert trigger["ScalingConfig"]["MaximumConcurrency"] >= 2
 
 
 class TestS3:
