@@ -16,8 +16,6 @@ from otsing.analysis import dictionaries
 from otsing.analysis.languages import BUILT_ON_DEMAND, SHIPPED
 
 MAX_BYTES = 250 * 2**20  # Lambda's limit, unzipped
-# Of the 400 that botocore knows.
-AWS_SERVICES = ("athena", "dynamodb", "glue", "lambda", "s3", "sqs", "sts")
 
 _HERE = Path(__file__).parent
 _GLIBC = "manylinux_2_34"  # Amazon Linux 2023
@@ -26,7 +24,7 @@ _GLIBC = "manylinux_2_34"  # Amazon Linux 2023
 def build(function: str, folder: Path, python: str, architecture: str = "arm64") -> None:
     needs = needs_of(function)
     _install(needs.distributions(), folder, python, architecture.replace("arm64", "aarch64"))
-    _prune(folder)
+    _prune(folder, needs.aws_services())
     for code in SHIPPED:
         dictionaries.shipped(code)  # made now if it is missing, since Lambda could not save it
     for module in needs.modules:
@@ -59,9 +57,9 @@ def _install(distributions: Collection[str], folder: Path, python: str, processo
     subprocess.run([find_uv_bin(), "pip", "install", "--quiet", *flags, *distributions], check=True)
 
 
-def _prune(folder: Path) -> None:
-    models = (folder / "botocore" / "data").glob("*/")
-    services = (each for each in models if each.name not in AWS_SERVICES)
+def _prune(folder: Path, aws_services: Collection[str]) -> None:
+    models = (folder / "botocore" / "data").glob("*/")  # of 400 services
+    services = (each for each in models if each.name not in aws_services)
     for unused in (folder / "bin", *services, *folder.glob("numpy/**/tests")):
         shutil.rmtree(unused, ignore_errors=True)
     (folder / "olefile" / "olefile2.py").unlink(missing_ok=True)  # Python 2, so it cannot compile

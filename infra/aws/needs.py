@@ -1,15 +1,19 @@
 """What a function needs, read from its handler's imports, so that no list can go stale."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import packages_distributions
+from importlib.util import find_spec
+from pathlib import Path
 
 import grimp
 
 from otsing.model.media import FILE_FORMATS
 
 OURS = ("otsing", "otsing_functions")
+_CLIENT = re.compile(r'client\(\s*"([\w-]+)"')
 
 # What a module loads or runs by name, which its imports do not show.
 _BY_NAME = {
@@ -39,6 +43,11 @@ class Needs:
         providers = packages_distributions()
         others = self.libraries - sys.stdlib_module_names
         return {distribution for name in others for distribution in providers[name]}
+
+    def aws_services(self) -> set[str]:
+        """Those that its code makes a client of, and the one that botocore asks for credentials."""
+        files = (Path(spec.origin or "") for name in self.modules if (spec := find_spec(name)))
+        return {"sts"}.union(*(_CLIENT.findall(each.read_text("utf-8")) for each in files))
 
 
 def needs_of(function: str) -> Needs:

@@ -12,7 +12,7 @@ from tests.template.rendering import Template
 _KINDS = ("new", "unchanged")
 _TARGETS = {1: (15, 6), 60: (20, 9)}  # by delay: dollars for a million pages of each kind
 _MAX_MESSAGES = 1.5
-_METRICS = 6  # that the functions publish
+_METRICS = 8  # that the functions publish with the default parameters
 _CHANGED = 0.25  # of the visits of a month: assumed
 _VOLUME_ROOM = 3  # times the index: for a rebuild beside it, and for merges
 

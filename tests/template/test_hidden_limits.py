@@ -66,6 +66,20 @@ class TestLambda:
     def test_nothing_needs_shared_memory(self, function):
         assert "multiprocessing" not in needs_of(function).libraries
 
+    @pytest.mark.parametrize(
+        ("function", "service"),
+        [
+            ("fetch", "secretsmanager"),
+            ("render", "secretsmanager"),
+            ("rank", "athena"),
+            ("dispatch", "lambda"),
+            ("dispatch", "logs"),
+        ],
+    )
+    def test_a_bundle_describes_the_services_that_it_calls(self, function, service):
+        assert service in needs_of(function).aws_services()
+        assert "ec2" not in needs_of(function).aws_services()
+
     def test_failure_lists_are_heeded(self, template):
         assert len(triggers(template)) == 3
         for _, _, trigger in triggers(template):
