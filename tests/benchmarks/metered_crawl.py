@@ -99,7 +99,10 @@ def _index_bytes(connections):
     client.indices.flush(index=pages)
     client.indices.refresh(index=pages)
     segments = client.cat.segments(index=pages, format="json", bytes="b")
-    return sum(int(each["size"]) for each in segments if each["searchable"] == "true")
+    [merged] = (each for each in segments if each["searchable"] == "true")
+    # A merge keeps the entries that were replaced in the last half minute.
+    live, replaced = int(merged["docs.count"]), int(merged["docs.deleted"])
+    return int(merged["size"]) * live / (live + replaced)
 
 
 def _idle(stack):

@@ -25,17 +25,25 @@ class Stack:
     operator: dict  # the variables of a user who has only the OperatorPolicy
     folder: Path
 
-    def attempt(self, *arguments, **variables):
-        """Run `otsing --stack NAME ...` as the operator. A variable given as None is unset."""
+    def start(self, *arguments, **variables):
+        """Start `otsing --stack NAME ...` as the operator. A variable given as None is unset."""
         given = os.environ | self.operator | {"OTSING_STACK": self.name} | variables
-        return subprocess.run(
+        return subprocess.Popen(
             [sys.executable, "-m", "otsing_cli", *map(str, arguments)],
             env={name: value for name, value in given.items() if value is not None},
             cwd=self.folder,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             text=True,
-            timeout=300,
         )
+
+    def attempt(self, *arguments, **variables):
+        with self.start(*arguments, **variables) as process:
+            try:
+                printed = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(arguments, process.returncode, *printed)
 
     def otsing(self, *arguments, **variables):
         done = self.attempt(*arguments, **variables)

@@ -173,6 +173,10 @@ class TestApiGateway:
     def test_search_gives_up_before_the_gateway_does(self, template):
         assert connection.SEARCH_SECONDS < template["SearchFunction"]["Timeout"] < 29
 
+    def test_a_logo_is_decoded_whatever_the_browser_accepts_first(self, template):
+        definition = template["Api"]["DefinitionBody"]
+        assert definition["x-amazon-apigateway-binary-media-types"] == ["*/*"]
+
     def test_the_stage_is_part_of_the_address(self, template):
         assert template.outputs["SiteUrl"].endswith(f"/{template['Api']['StageName']}/")
 
