@@ -64,7 +64,11 @@ def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(corpus):
 
 
 @pytest.mark.parametrize("parameters", [{"per_site": 0}, {"per_site": 150}, {"per_site": 3}])
-def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(corpus, parameters):
+@pytest.mark.parametrize("tail", [DEPTH, listing.TAIL_IF_LIMITED])  # in several searches, or one
+def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(
+    corpus, monkeypatch, parameters, tail
+):
+    monkeypatch.setattr(listing, "TAIL_IF_LIMITED", tail)
     answers = every_page(corpus, "katus", size=90, **parameters)
     found = [result for answer in answers for result in answer.results]
     most = parameters["per_site"]
@@ -120,6 +124,7 @@ def test_the_limit_is_exact_if_it_was_asked_for_or_no_site_excels(corpus, query,
 def test_the_aggregation_by_site_gives_the_same_list(corpus, monkeypatch):
     expected = corpus.urls("katus", size=100)
     monkeypatch.setattr(listing, "_ROUNDS", 0)
+    monkeypatch.setattr(listing, "TAIL_IF_LIMITED", DEPTH)
     assert corpus.urls("katus", size=100) == expected
 
 

@@ -18,7 +18,7 @@ from otsing.index import connection
 from otsing.model.host_record import BATCH_SECONDS
 from otsing.model.settings import CrawlSettings
 from otsing.model.urls import page_id
-from otsing.search import limits
+from otsing.search import limits, listing
 from otsing.storage import MAX_DELAY, MAX_ITEM_BYTES, Delivery
 from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
@@ -163,7 +163,7 @@ class TestOpenSearchService:
         assert sent <= {action for action, _ in template.grants("SearchFunction")}
 
     def test_results_end_within_its_window(self):
-        assert limits.DEPTH + limits.MAX_SIZE <= 10_000
+        assert max(limits.DEPTH + limits.MAX_SIZE, listing.TAIL_IF_LIMITED) <= 10_000
 
     def test_it_is_a_domain_since_serverless_cannot_refresh(self, template):
         assert template.resources["Domain"]["Type"] == "AWS::OpenSearchService::Domain"

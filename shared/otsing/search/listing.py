@@ -16,6 +16,9 @@ from otsing.search.limits import DEPTH, MAX_COUNTED
 from otsing.search.matches import Best, Matches
 from otsing.search.ranking.query import RankedQuery
 
+# The limit per site leaves most hits out, and a second search costs more than further hits do.
+TAIL_IF_LIMITED = 4 * DEPTH
+
 _HEAD_RESULTS = 20  # with fewer, the search for the head is repeated without the full sites
 _ROUNDS = 3  # such repetitions, for the head and again for the tail
 _SPARE = 2  # matches asked for beyond a site's share, in case some are duplicates
@@ -128,12 +131,13 @@ class _Candidates:
 
     def tail(self) -> list[Hit]:
         """Only the head's last search is rescored again, so that no hit here beats one there."""
+        size = TAIL_IF_LIMITED if self._per_site else DEPTH
         if not self.exhaustive:
-            self._read(DEPTH, rescore=True)
+            self._read(size, rescore=True)
         for _ in range(_ROUNDS):
             if self.exhaustive or not self._exclude_full_sites(DEPTH):
                 break
-            self._read(DEPTH, rescore=False)
+            self._read(size, rescore=False)
         if (
             not self.exhaustive
             and self._per_site
