@@ -21,7 +21,7 @@ from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Node, Term, Where, Word
 
 RESCORED = 300  # pages of each shard that get the second phase
-RESCORED_IF_LONG = 100  # many words tell pages apart well, and each costs time for each page
+RESCORED_IF_LONG = 200  # many words tell pages apart well, and each costs time for each page
 
 _FEW_TERMS, _MANY_TERMS = 4, 16
 _ANY_PAGE = worth(0, {"match_all": {}})
