@@ -169,6 +169,21 @@ def test_it_says_when_the_origin_is_not_allowed_or_the_service_is_down(visit, se
     expect(titles(page).first).to_have_text("What things cost")
 
 
+def test_results_that_the_limit_per_site_leaves_out_can_be_shown(visit, service):
+    page = visit(service.host_page('size="100"') + "?q=katus")
+    of_one_site = page.locator("[part=address]", has_text=re.compile("^katus.test"))
+    show_all = page.get_by_role("button", name="Show them all")
+    expect(show_all).to_be_visible()
+    assert of_one_site.count() <= 10
+    show_all.click()
+    expect(of_one_site.nth(20)).to_be_attached()
+    expect(show_all).to_be_hidden()
+    assert page.url.endswith("?q=katus&q_per_site=0")
+
+    box(page).fill("plekk")
+    expect(page).to_have_url(re.compile(r"\?q=plekk$"))
+
+
 def test_a_token_finds_private_pages_and_its_searches_are_not_counted(visit, service):
     url, index, rows = "http://inner.test/", service.connections.index, service.connections.rows
     document = Document(url, Content("Salaries", main_text="dugong"), size=9, audience="staff")

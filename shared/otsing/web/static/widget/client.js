@@ -14,8 +14,8 @@ class SearchFault extends Error {
 }
 
 /**
- * `options` are { home, token, section, size, language }. A search is { q, page, sort, match } and
- * the filters { section, site, language, filetype }, all strings.
+ * `options` are { home, token, section, size, language }. A search is { q, page, sort, match,
+ * per_site } and the filters { section, site, language, filetype }, all strings.
  */
 class Client {
   #answers = new Map();
@@ -78,6 +78,7 @@ class Client {
       section: section || search.section,
       sort: search.sort,
       page: search.page,
+      per_site: search.per_site,
       size,
       prefer_language: language,
     };

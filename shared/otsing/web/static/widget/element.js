@@ -1,7 +1,8 @@
 // <otsing-search>: keeps the search in the page's address, and decides when to ask and to count.
 const TYPING_MS = 250; // the pause after which a search is made
 const READING_MS = 3000; // and after which it is taken to be what the visitor meant
-const FIELDS = ["q", "page", "sort", "match", ...FILTERS];
+const FIELDS = ["q", "page", "sort", "match", "per_site", ...FILTERS];
+const ANEW = { page: "", match: "", per_site: "" }; // what another query does not inherit
 
 const sheet = new CSSStyleSheet(); // unlike a <style>, it is allowed under a strict style-src
 sheet.replaceSync(STYLE);
@@ -181,7 +182,7 @@ class OtsingSearch extends HTMLElement {
 
   #type(q) {
     this.#stop();
-    const go = () => this.#go({ ...this.#search, q, page: "", match: "" }, { isTyping: true });
+    const go = () => this.#go({ ...this.#search, q, ...ANEW }, { isTyping: true });
     // One letter finds too much, but one character of Chinese is a word.
     if (/\S.*\S|\p{Ideographic}/u.test(q)) this.#typingTimer = setTimeout(go, TYPING_MS);
     else this.#go({ q: "" }, { isTyping: true });
@@ -190,7 +191,7 @@ class OtsingSearch extends HTMLElement {
   async #change(change) {
     if ("q" in change) this.#view.input.value = change.q;
     else if (this.#shown) this.#count();
-    const search = { ...this.#search, page: "", ...("q" in change && { match: "" }), ...change };
+    const search = { ...this.#search, page: "", ...("q" in change && ANEW), ...change };
     const isShown = await this.#go(search, { counts: "q" in change });
     if (isShown && "page" in change) this.#view.focusResults();
   }

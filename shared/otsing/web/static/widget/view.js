@@ -164,9 +164,11 @@ class View {
       const total = wording.say(answer.total_is_exact ? "total" : "over", { n: answer.total });
       const status = [total, notices.map(([text]) => text && make("span.spoken", {}, `. ${text}`))];
       const list = this.#results(answer, query, (answer.page - 1) * size);
+      const lift = [wording.say("limited"), wording.say("unlimit"), { per_site: "0", page: "" }];
       this.#show("found", status, [
         notices.map((each) => this.#notice(each)),
         list,
+        answer.limited && answer.page === answer.pages && this.#notice(lift),
         this.#pager(answer),
       ]);
       this.#fillFilters(search, answer.facets);
