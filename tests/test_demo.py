@@ -120,3 +120,8 @@ def test_a_real_installation_is_left_alone(site, home, opensearch_url, module_in
 def test_it_can_be_run_again(site, running):
     with running() as again:
         assert search(again, "site:test")["total"] == search(site, "site:test")["total"] > 60
+
+
+def test_it_ends_well_if_stopped_as_soon_as_it_has_given_its_address(running):
+    with running() as url:
+        assert url.startswith("http://127.0.0.1:")

@@ -73,9 +73,8 @@ def console(host: str, port: int, names: Sequence[str]) -> None:
     with _serving(running, host, port) as url:
         if not installation.is_demo:  # the demo has settings of its own
             installation.apply_settings()
-        with installation.tending():
+        with installation.tending(), serve.until_interrupt():
             _announce(running, url, " (Ctrl-C stops it)")
-            serve.wait_for_interrupt()
 
 
 @contextmanager

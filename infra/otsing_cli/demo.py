@@ -51,13 +51,13 @@ def demo(
         crawled.set()
         stack.enter_context(installation.tending())
         click.echo(_tour(web.TOUR, folder))
-        serve.announce(url)
-        stack.enter_context(
-            console.beside(
-                installation, url, console_host, console_port, console_names, crawls=True
+        with serve.until_interrupt():
+            serve.announce(url)
+            stack.enter_context(
+                console.beside(
+                    installation, url, console_host, console_port, console_names, crawls=True
+                )
             )
-        )
-        serve.wait_for_interrupt()
 
 
 def _folder(mark: str) -> Path:

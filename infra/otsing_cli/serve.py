@@ -63,8 +63,11 @@ def announce(url: str) -> None:
     click.echo(f"Search at {url}/ (Ctrl-C stops it)")
 
 
-def wait_for_interrupt() -> None:
+@contextmanager
+def until_interrupt() -> Iterator[None]:
+    """Run the block, which says where to go, and wait. Ctrl-C is a good end during either."""
     with suppress(KeyboardInterrupt):
+        yield
         threading.Event().wait()
 
 
@@ -76,9 +79,8 @@ def serve(host: str, port: int) -> None:
     installation = options.installation()
     with site(installation, host, port) as url:
         installation.connections(create=True)
-        with installation.tending():
+        with installation.tending(), until_interrupt():
             announce(url)
-            wait_for_interrupt()
 
 
 @click.command()
