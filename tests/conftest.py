@@ -7,6 +7,7 @@ import tempfile
 import urllib.request
 import uuid
 from pathlib import Path
+from urllib.error import HTTPError
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -59,7 +60,12 @@ def _prefix(opensearch_url):
     prefix = f"test{uuid.uuid4().hex[:10]}"
     yield prefix
     request = urllib.request.Request(f"{opensearch_url}/{prefix}*", method="DELETE")
-    urllib.request.urlopen(request).close()
+    while True:
+        try:
+            return urllib.request.urlopen(request).close()
+        except HTTPError as error:
+            if error.code != 404:  # the last request of a stopped command removed one of them first
+                raise
 
 
 @pytest.fixture
