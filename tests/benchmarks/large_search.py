@@ -1,6 +1,6 @@
 """Each kind of query on 200,000 pages, beside the stock query; and searches a second under load.
 
-The first run loads the index, which takes a quarter of an hour. Later runs find it in `--sites`.
+The first run loads the index, which takes about eight minutes. Later runs find it in `--sites`.
 """
 
 import random

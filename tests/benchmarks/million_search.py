@@ -1,4 +1,4 @@
-"""The searches of `large_search` on a million short pages. Loading them takes half an hour."""
+"""The searches of `large_search` on a million short pages. They load in a quarter of an hour."""
 
 from tests.benchmarks import large_index, large_search
 
