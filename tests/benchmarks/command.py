@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import signal
 import socket
 import subprocess
 import sys
@@ -27,7 +26,7 @@ class Measured:
 
 
 def measure(command, *, env=None, cwd=None, interrupt_when=None, sample_seconds=1.0) -> Measured:
-    """Run a command to its end, or until `interrupt_when()` says to send it Ctrl-C.
+    """Run a command to its end, or until `interrupt_when()` says to stop it.
 
     Each look at its memory takes some 15 ms of the processor from it.
     """
@@ -38,7 +37,7 @@ def measure(command, *, env=None, cwd=None, interrupt_when=None, sample_seconds=
             while process.poll() is None:
                 peak = max(peak, _memory(process.pid))
                 if interrupt_when and not interrupted and interrupt_when():
-                    process.send_signal(signal.SIGINT)
+                    process.terminate()  # in a background job, Ctrl-C would be ignored
                     interrupted = True
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(sample_seconds)
