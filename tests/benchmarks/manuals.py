@@ -105,9 +105,9 @@ def serving(bench: Bench, roots: Sequence[Path], hidden: Sequence[str] = ()):
             process.terminate()
 
 
-def crawl(bench: Bench, served: Served, *flags) -> Crawl:
-    """`otsing crawl` with no delay, into a new installation."""
-    otsing, earlier = bench.otsing(), len(served.hits())
+def crawl(bench: Bench, served: Served, *flags, into: Otsing | None = None) -> Crawl:
+    """`otsing crawl` with no delay, into a new installation unless one is given."""
+    otsing, earlier = into or bench.otsing(), len(served.hits())
     measured = otsing.run("crawl", "--delay", 0, *flags, *served.urls)
     sent = sum(hit.bytes for hit in served.hits()[earlier:] if hit.status == 200)
     return Crawl(otsing, served, measured, otsing.status()["indexed"], sent)
