@@ -60,12 +60,12 @@ def _prefix(opensearch_url):
     prefix = f"test{uuid.uuid4().hex[:10]}"
     yield prefix
     request = urllib.request.Request(f"{opensearch_url}/{prefix}*", method="DELETE")
-    while True:
-        try:
-            return urllib.request.urlopen(request).close()
-        except HTTPError as error:
-            if error.code != 404:  # the last request of a stopped command removed one of them first
-                raise
+    try:
+        urllib.request.urlopen(request).close()
+    except HTTPError as error:
+        if error.code != 404:  # the last request of a stopped command may remove one of them first
+            raise
+        urllib.request.urlopen(request).close()
 
 
 @pytest.fixture
