@@ -14,7 +14,7 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 
 from otsing.model import urls
-from otsing.model.document import Link
+from otsing.model.document import PUBLIC, Content, Link
 from otsing.model.errors import NewerFormat
 from otsing.storage import Bucket
 
@@ -42,6 +42,8 @@ class PageLinks:
     links: tuple[Link, ...] = ()
     redirect: str | None = None
     gone: bool = False
+    content: Content | None = None  # of a page that is kept
+    audience: str = PUBLIC
 
 
 def record(bucket: Bucket, pages: Sequence[PageLinks], now: float) -> None:
