@@ -19,11 +19,13 @@ FILE_ONLY = (
     "connect_to",
     "scope.allow_private",
     "content.chromium",
+    "content.allow_no_sandbox",
     "search.semantic_model",
     "site.logo",
     "site.stylesheet",
     "site.audience_header",
     "site.trusted_proxies",
+    "site.trust_local_users",
 )
 _SOURCE = "The settings"
 

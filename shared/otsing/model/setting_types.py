@@ -144,5 +144,8 @@ Networks = Annotated[
     Listed,
 ]
 Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Listed]
-Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], Listed]
+Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Patterns = Annotated[tuple[Pattern, ...], Listed]
+Selectors = Annotated[tuple[Annotated[Line, Field(min_length=1, max_length=500)], ...], Listed]
 Domains = Annotated[tuple[Annotated[str, AfterValidator(_domain)], ...], Listed]

@@ -86,16 +86,19 @@ class ScopeSettings(_Section):
     domains: kinds.Domains = ()
     networks: kinds.Networks = ()
     exclude: kinds.Patterns = ()
+    follow_only: kinds.Patterns = ()  # their links are followed, and they are not results
     allow_private: kinds.Networks = ()
 
 
 class ContentSettings(_Section):
+    ignore: kinds.Selectors = ()  # of text that is not searched
     ocr: bool = False
     ocr_languages: Annotated[kinds.Languages, Field(min_length=1, max_length=10)] = ("et", "en")
     ocr_max_pages: int = Field(default=50, ge=1, le=2000)  # of one file
     render: Annotated[Literal["never", "auto"], kinds.Folded] = "never"
     render_always: kinds.Patterns = ()
     chromium: str = ""  # the program's path; empty: look on PATH
+    allow_no_sandbox: bool = False  # Chromium may run where its sandbox cannot start
 
 
 class Login(_Section):
@@ -132,6 +135,16 @@ class Pin(_Section):
 
     queries: Annotated[kinds.Phrases, Field(min_length=1)]
     url: kinds.Url
+    title: kinds.Line = Field(default="", max_length=200)  # with one, the URL need not be crawled
+    text: kinds.Line = Field(default="", max_length=1000)
+    contains: bool = False  # it also holds for every query that contains the words of one of these
+
+
+class Weight(_Section):
+    """A factor for the scores of the pages whose URLs match a pattern."""
+
+    match: kinds.Pattern
+    factor: float = Field(gt=0, le=1000)
 
 
 class SearchSettings(_Section):
@@ -142,6 +155,7 @@ class SearchSettings(_Section):
     )
     synonyms: tuple[kinds.SynonymGroup, ...] = ()
     pins: tuple[Pin, ...] = ()
+    weights: tuple[Weight, ...] = ()
 
 
 class SiteSettings(_Section):
@@ -156,6 +170,7 @@ class SiteSettings(_Section):
     hide: Annotated[tuple[Annotated[Hideable, kinds.Folded], ...], kinds.Listed] = ()
     audience_header: kinds.HeaderName | None = None  # in which a trusted proxy names audiences
     trusted_proxies: kinds.Networks = ()
+    trust_local_users: bool = False  # the machine's other accounts may read private pages
 
 
 class AnalyticsSettings(_Section):
