@@ -48,9 +48,7 @@ class Blocked:
 
 
 def listed(installation: Installation) -> list[Blocked]:
-    found = []
-    for row in installation.connections(index=False).rows.walk(Block, blocks.PARTITION):
-        found += [f"{prefix}*" for prefix in row.prefixes] + [row.target] * (not row.only_prefixes)
+    found = blocks.targets(installation.connections(index=False).rows)
     return [Blocked(target) for target in sorted(found)]
 
 
@@ -85,11 +83,11 @@ def block(connections: Connections, target: str) -> None:
     """Refuse a target's pages from now on, and have them deleted."""
     rows, now, wanted = connections.rows, connections.clock.now(), Blocked(target)
     if wanted.kind != "page":
-        rows.change(Block, wanted.site, lambda old: _with(old, wanted, now))
+        blocks.change(rows, {wanted.site: lambda old: _with(old, wanted, now)})
         _backfill(connections, wanted.site)
         return
     id = urls.page_id(target)
-    rows.put_missing(Block, {id: Block(target, now)})
+    blocks.change(rows, {id: lambda old: old or Block(target, now)})
     if record := rows.get(UrlRecord, id):
         writer = RecordWriter(rows, connections.pages)
         writer.apply(record, lambda old: freshness.suspended(old, Cause.BLOCKED))
@@ -113,7 +111,7 @@ def unblock(connections: Connections, target: str) -> bool:
     changes: dict[str, Change[Block]] = {lifted.site: lambda old: old and _without(old, lifted)}
     if lifted.kind != "host":  # an older release stored a prefix as a page
         changes[urls.page_id(target)] = lambda _: None
-    if all(old == new for old, new in connections.rows.update_many(Block, changes).values()):
+    if not blocks.change(connections.rows, changes):
         return False
     _backfill(connections, lifted.site)
     return True
