@@ -87,20 +87,28 @@ def root(bench: Bench, name: str) -> Path:
 @contextmanager
 def serving(bench: Bench, roots: Sequence[Path], hidden: Sequence[str] = ()):
     """Serve the folders. The `hidden` paths, such as /bookindex.html, answer 404."""
-    folder, port = bench.folder(), free_port()
+    port = free_port()
     hosts = [f"127.0.0.{number}" for number in range(1, len(roots) + 1)]
     missing = "".join(f"location = {path} {{ return 404; }}" for path in hidden)
     servers = (
         f'server {{ listen {host}:{port}; root "{path}"; {missing} }}'
         for host, path in zip(hosts, roots, strict=True)
     )
-    (folder / "nginx.conf").write_text(_CONFIG.format(servers="\n".join(servers)))
+    with nginx(bench, "\n".join(servers), hosts[-1], port) as log:
+        yield Served([f"http://{host}:{port}/" for host in hosts], log)
+
+
+@contextmanager
+def nginx(bench: Bench, servers: str, host: str, port: int):
+    """Run nginx with these `server` blocks. Yields its log, once it listens at that address."""
+    folder = bench.folder()
+    (folder / "nginx.conf").write_text(_CONFIG.format(servers=servers))
     path = f"{os.environ['PATH']}:/usr/sbin"
-    nginx = shutil.which("nginx", path=path) or _unpacked(bench, "nginx", "usr/sbin/nginx")
-    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+    program = shutil.which("nginx", path=path) or _unpacked(bench, "nginx", "usr/sbin/nginx")
+    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
-            wait_for_port(process, hosts[-1], port)
-            yield Served([f"http://{host}:{port}/" for host in hosts], folder / "access.log")
+            wait_for_port(process, host, port)
+            yield folder / "access.log"
         finally:
             process.terminate()
 
