@@ -32,7 +32,7 @@ def test_printed_lines_are_reported_and_rolled_up_and_recording_calls_nothing(ca
     sent = [{"timestamp": int(now * 1000), "message": line} for line in lines]
     moto.clients.logs.put_log_events(**group, logStreamName="one", logEvents=sent)
 
-    expected = [reports.QueryFigures("õun\nOTSING_LOG {}", 1, 1, 2, {2: 1})]
+    expected = [reports.QueryFigures("õun\nOTSING_LOG {}", 1, 1, 2, {2: 1}, {})]
     assert reports.searches(History(bucket, log, 90, now)) == expected
     later = History(bucket, log, 90, now + 2 * HOUR)
     roll_up(later, Deadline(Clock()))

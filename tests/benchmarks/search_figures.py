@@ -10,6 +10,7 @@ from otsing.analytics import reports
 from otsing.analytics.history import PREFIX, History
 from otsing.analytics.recorder import FORMAT, Recorder, Search
 from otsing.analytics.rollup import roll_up
+from otsing.model import urls
 from otsing.model.clock import DAY, Clock, Deadline
 from otsing.storage.embedded.bucket import FileBucket
 from otsing.storage.embedded.log import FileLog
@@ -57,7 +58,9 @@ def _lines(searches, count, now):
     for number, search in enumerate(itertools.islice(searches, count)):
         yield json.dumps({"format": FORMAT, "time": now, **search._asdict()})
         if number % 2:
-            yield json.dumps({"format": FORMAT, "time": now, "id": search.id, "place": number % 9})
+            page = urls.page_id(f"{search.results}/{number % 9}")
+            opening = {"id": search.id, "place": number % 9, "page": page}
+            yield json.dumps({"format": FORMAT, "time": now, **opening})
 
 
 def _recording(log, searches):

@@ -34,7 +34,7 @@ def test_a_search_and_the_result_that_was_opened_are_reported_at_once(site):
     site.get("/customsearch/v1", q="katus")
     site.get("/customsearch/v1", q="katus", start=4)
     assert reports.searches(history(site.connections), host="katus.test") == [
-        reports.QueryFigures("katus", 3, 1, 3, {3: 1})
+        reports.QueryFigures("katus", 3, 1, 3, {3: 1}, {})
     ]
 
 

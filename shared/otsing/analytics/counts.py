@@ -1,9 +1,10 @@
 """Summaries and lines of the log as one table, `counts`, in a DuckDB that lasts for one task.
 
 A row of `counts` is a number of searches that were alike: in one hour, with one query and one
-outcome, and with the result at one place opened first (0 if none was).
+outcome, and with the result at one place opened first (0 if none was), whose id is `page`.
 """
 
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,12 +15,14 @@ from typing import Any
 import duckdb
 
 from otsing.analytics import recorder
-from otsing.analytics.history import History, Summary
+from otsing.analytics.history import OPENING_SECONDS, History, Summary, newest_of_each_day
 from otsing.model.clock import HOUR, Deadline
 
-OPENING_SECONDS = 20 * 60  # after a search, in which opening a result counts
 _MEMORY = "1GB"  # beyond it, DuckDB spills to disk
 _DOWNLOADS = 8
+_READ_ALL = "max(hash(*COLUMNS(*)))"
+
+_log = logging.getLogger(__name__)
 
 # A line that is torn, or of another format, is passed over. A search's id may come twice, as when
 # a browser sends a request again, and the search then counts once.
@@ -28,21 +31,21 @@ CREATE TABLE logged AS
 WITH lines AS (
     FROM read_json($path, format = 'newline_delimited', ignore_errors = true, columns = {{
         format: 'INT', time: 'DOUBLE', id: 'TEXT', query: 'TEXT', results: 'INT', hosts: 'TEXT[]',
-        failed: 'BOOL', auto: 'TEXT', searched_for: 'TEXT', place: 'INT'
+        failed: 'BOOL', auto: 'TEXT', searched_for: 'TEXT', place: 'INT', page: 'TEXT'
     }})
     WHERE format = {recorder.FORMAT}
 ), searches AS (
     FROM lines WHERE query IS NOT NULL AND time >= $since
     QUALIFY row_number() OVER (PARTITION BY id, query ORDER BY time) = 1
 ), opened AS (
-    SELECT id, arg_min(opening.place, opening.time) AS place
+    SELECT id, arg_min({{place: opening.place, page: opening.page}}, opening.time) AS first
     FROM searches JOIN lines AS opening USING (id)
     WHERE opening.place BETWEEN 1 AND searches.results
         AND abs(opening.time - searches.time) <= {OPENING_SECONDS}
     GROUP BY id
 )
 SELECT floor(time / {HOUR})::BIGINT * {HOUR} AS hour, query, hosts, results, failed, auto,
-    searched_for, coalesce(opened.place, 0) AS place, count(*) AS searches
+    searched_for, coalesce(first.place, 0) AS place, first.page AS page, count(*) AS searches
 FROM searches LEFT JOIN opened USING (id)
 GROUP BY ALL
 """
@@ -54,10 +57,15 @@ class Counts:
         self._folder = folder
         self._database = database
 
+    def fetch(self, summaries: Sequence[Summary]) -> list[Summary]:
+        """Copies them from the bucket, and returns those that are still there and can be read."""
+        with ThreadPoolExecutor(_DOWNLOADS) as pool:
+            return list(filter(None, pool.map(self._fetch, summaries)))
+
     def load(
         self, summaries: Sequence[Summary], since: float, deadline: Deadline | None = None
     ) -> float:
-        """Makes `counts` of the summaries and of the log from `since` on.
+        """Makes `counts` of fetched summaries and of the log from `since` on.
 
         Returns the time up to which the log was read, which is now unless the deadline came.
         """
@@ -69,31 +77,44 @@ class Counts:
                     until = min(until, chunk.until)
                     break
         self._database.execute(_COUNT_LOG, {"path": str(path), "since": since})
-        counts = self._database.table("logged")
-        with ThreadPoolExecutor(_DOWNLOADS) as pool:
-            if copies := [copy for copy in pool.map(self._copy, summaries) if copy]:
-                counts = counts.union(self._database.read_parquet(copies))
-        counts.create_view("counts")
+        copies = [str(self._copy(summary)) for summary in newest_of_each_day(summaries)]
+        stored = self._database.table("logged").limit(0)
+        if copies:
+            stored = self._database.read_parquet(copies, union_by_name=True)
+        stored.create_view("stored")
+        self._database.execute("CREATE VIEW counts AS FROM logged UNION ALL BY NAME FROM stored")
         return until
 
     def select(self, query: str, **parameters: object) -> list[Any]:
         return self._database.execute(query, parameters).fetchall()
 
     def summarise(self, summary: Summary) -> bytes:
+        """All that is stored of its day, and the log's hours of that day up to its `until`."""
         path = self._folder / "summary.parquet"
-        rows = self._database.table("counts").filter(
-            f"hour >= {summary.day} AND hour < {summary.until}"
+        rows = self._database.sql(
+            f"FROM logged WHERE hour >= {summary.day} AND hour < {summary.until} UNION ALL BY NAME"
+            f" FROM stored WHERE hour >= {summary.day} AND hour < {summary.end}"
         )
         rows.order("query").write_parquet(str(path), compression="zstd")
         return path.read_bytes()
 
-    def _copy(self, summary: Summary) -> str | None:
-        """None if a roll-up has just replaced it, which the caller sees by listing them again."""
+    def _fetch(self, summary: Summary) -> Summary | None:
         if (data := self._history.bucket.get(summary.key)) is None:
+            return None  # a roll-up has just replaced it, which a second listing shows
+        self._copy(summary).write_bytes(data)
+        try:
+            with self._database.cursor() as cursor:  # reads every value, as a report might
+                cursor.read_parquet(str(self._copy(summary))).aggregate(_READ_ALL).fetchall()
+        except duckdb.OutOfMemoryException:
+            raise  # no fault of the summary
+        except duckdb.Error:
+            where = self._history.bucket.uri(summary.key)
+            _log.warning("%s is damaged, so the search figures may lack that day.", where)
             return None
-        path = self._folder / f"{summary.until}.parquet"
-        path.write_bytes(data)
-        return str(path)
+        return summary
+
+    def _copy(self, summary: Summary) -> Path:
+        return self._folder / f"{summary.day}-{summary.until}.parquet"
 
 
 @contextmanager

@@ -4,6 +4,8 @@ A summary's key says up to which hour it counts, as in `searches/1/2026-03-01/14
 key therefore says where the log takes over, and no line is counted twice or missed.
 """
 
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -15,16 +17,23 @@ from otsing.storage.log import Log
 
 FORMAT = 1
 PREFIX = "searches/"
+OPENING_SECONDS = 20 * 60  # after a search, in which opening a result counts
+# An hour is finished when its results can no longer be opened, and its last lines have arrived.
+SETTLING_SECONDS = OPENING_SECONDS + 10 * 60
+_SKEW_SECONDS = 15 * 60  # between two clocks that are both right enough for AWS
+_KEY = re.compile(rf"{PREFIX}(\d+)/(\d{{4}}-\d\d-\d\d)/(\d\d)\.parquet")
 _MOST_KEYS = 10_000  # more than the days that can be kept
 
 
 class Summary(NamedTuple):
     day: int  # its first second, in UTC
-    until: int  # it counts the day's searches from before this time, which is a whole hour
+    until: int  # it has the log's searches of that day from before this time, a whole hour
 
     @classmethod
-    def at(cls, key: str) -> "Summary":
-        version, date, hours = key.removeprefix(PREFIX).removesuffix(".parquet").split("/")
+    def at(cls, key: str) -> "Summary | None":
+        if not (parts := _KEY.fullmatch(key)):
+            return None
+        version, date, hours = parts.groups()
         if version != str(FORMAT):
             raise NewerFormat("A summary of searches", version)
         day = int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp())
@@ -35,6 +44,10 @@ class Summary(NamedTuple):
         date, hours = datetime.fromtimestamp(self.day, UTC).date(), (self.until - self.day) // HOUR
         return f"{PREFIX}{FORMAT}/{date}/{hours:02}.parquet"
 
+    @property
+    def end(self) -> int:
+        return self.day + DAY
+
 
 @dataclass(frozen=True)
 class History:
@@ -44,6 +57,8 @@ class History:
     log: Log
     keep_days: int
     now: float
+    # By page id, the URLs of those of some pages that anyone may see. Only reports ask.
+    public_urls: Callable[[Collection[str]], Mapping[str, str]] = lambda ids: {}
 
     def start(self, days: int | None = None) -> int:
         """The first hour that reaches into the last `days`, and has not wholly expired."""
@@ -52,11 +67,19 @@ class History:
 
     def summaries(self) -> list[Summary]:
         """The oldest first. A day has two if a roll-up is between writing and deleting."""
-        keys = self.bucket.keys(PREFIX, limit=_MOST_KEYS)
-        return [Summary.at(key) for key in keys if key.endswith(".parquet")]
+        return list(filter(None, map(Summary.at, self.bucket.keys(PREFIX, limit=_MOST_KEYS))))
+
+    def is_ahead(self, summary: Summary) -> bool:
+        """Whether its key claims hours that have not finished, so that the clock has gone back."""
+        return summary.until > max(summary.day, self.now - SETTLING_SECONDS + _SKEW_SECONDS)
+
+    def counted_until(self, summaries: Iterable[Summary]) -> int:
+        """The time from which the log takes over."""
+        claims = (each for each in summaries if each.until > each.day and not self.is_ahead(each))
+        return max((summary.until for summary in claims), default=0)
 
 
-def newest_of_each_day(summaries: list[Summary]) -> list[Summary]:
+def newest_of_each_day(summaries: Iterable[Summary]) -> list[Summary]:
     return list({each.day: each for each in summaries}.values())
 
 

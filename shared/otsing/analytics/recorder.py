@@ -37,14 +37,17 @@ class Recorder:
     def searched(self, search: Search) -> None:
         self._write(search._asdict())
 
-    def opened(self, search_id: str, place: int) -> None:
-        """Anyone can claim this, so it counts only if the log has that search, and only once."""
+    def opened(self, search_id: str, place: int, page_id: str | None = None) -> None:
+        """Anyone can claim this, so it counts only if the log has that search, and only once.
+
+        The page is kept as its id, which can hold no text of the sender's.
+        """
         second = int(self._clock.now())
         if second != self._second:
             self._second, self._openings = second, 0
         self._openings += 1
         if self._openings <= _OPENINGS_A_SECOND:
-            self._write({"id": search_id, "place": place})
+            self._write({"id": search_id, "place": place, "page": page_id})
 
     def _write(self, fields: dict[str, object]) -> None:
         now = self._clock.now()

@@ -5,15 +5,18 @@ site or its subdomains. Queries that differ only in case are one, shown as it is
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
 from otsing.analytics.counts import counting
-from otsing.analytics.history import History, newest_of_each_day
+from otsing.analytics.history import History
 from otsing.model import urls
 from otsing.model.clock import DAY
 from otsing.model.errors import OtsingError
+
+MOST_PAGES = 5  # named for one query
 
 _CHOSEN = """
 WITH chosen AS NOT MATERIALIZED (
@@ -31,15 +34,16 @@ top AS (
     GROUP BY key ORDER BY total DESC, key LIMIT $limit
 ),
 details AS (
-    SELECT key, total, query, place, sum(searches) AS searches, max(hour) AS hour,
+    SELECT key, total, query, place, page, sum(searches) AS searches, max(hour) AS hour,
         arg_max((auto, searched_for, results), hour) AS outcome
     FROM wanted JOIN top USING (key) GROUP BY ALL
 )
-SELECT list((query, place, searches) ORDER BY query, place), arg_max(outcome, hour)
+SELECT list((query, place, page, searches) ORDER BY query, place, page), arg_max(outcome, hour)
 FROM details GROUP BY key, total ORDER BY total DESC, key
 """
 _BY_DAY = f"""{_CHOSEN}
-SELECT hour // {DAY}, sum(searches), sum(searches * failed::INT), sum(searches * (place > 0)::INT)
+SELECT hour // {DAY}, sum(searches), sum(searches * (results = 0)::INT),
+    sum(searches * (place > 0)::INT)
 FROM chosen GROUP BY ALL
 """
 
@@ -51,6 +55,7 @@ class QueryFigures:
     opened: int  # of those searches, the ones after which a result was opened
     place: float | None  # the mean place of the result that was opened first, from 1
     places: dict[int, int]  # how often each place was
+    pages: dict[str, int]  # and each URL, the commonest first; only those that are public now
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class FailedQuery(QueryFigures):
 class DayFigures:
     day: date  # in UTC
     searches: int
-    no_results: int
+    no_results: int  # those that showed nothing, even after a correction
     opened: int
 
 
@@ -75,7 +80,7 @@ def searches(
 ) -> list[QueryFigures]:
     """The queries, the commonest first."""
     rows = _select(history, _BY_QUERY, history.start(days), host, failed=False, limit=limit)
-    return [QueryFigures(*_figures(details)) for details, _ in rows]
+    return [QueryFigures(*figures) for figures, _ in _by_query(history, rows)]
 
 
 def no_results(
@@ -83,7 +88,7 @@ def no_results(
 ) -> list[FailedQuery]:
     """The queries that found nothing as typed, the commonest first."""
     rows = _select(history, _BY_QUERY, history.start(days), host, failed=True, limit=limit)
-    return [FailedQuery(*_figures(details), *outcome) for details, outcome in rows]
+    return [FailedQuery(*figures, *outcome) for figures, outcome in _by_query(history, rows)]
 
 
 def by_day(history: History, *, days: int = 30, host: str | None = None) -> list[DayFigures]:
@@ -103,9 +108,9 @@ def _select(
     site = _site(host) if host else None
     while history.keep_days:
         summaries = history.summaries()
-        wanted = [each for each in newest_of_each_day(summaries) if each.until > since]
         with counting(history) as counts:
-            counts.load(wanted, max([since, *(each.until for each in summaries)]))
+            sound = counts.fetch([each for each in summaries if each.end > since])
+            counts.load(sound, max(since, history.counted_until(sound)))
             if history.summaries() == summaries:  # else a roll-up came between: read them again
                 return counts.select(query, since=since, site=site, **parameters)
     return []
@@ -118,16 +123,22 @@ def _site(host: str) -> str:
     return urls.site(urls.host(url))
 
 
-def _figures(
-    details: list[tuple[str, int, int]],
-) -> tuple[str, int, int, float | None, dict[int, int]]:
-    spellings: Counter[str] = Counter()
-    places: Counter[int] = Counter()
-    for query, place, count in details:
-        spellings[query] += count
-        if place:
-            places[place] += count
-    opened = places.total()
-    mean = round(sum(p * count for p, count in places.items()) / opened, 1) if opened else None
-    query = max(spellings, key=lambda each: (spellings[each], each.islower()))
-    return query, spellings.total(), opened, mean, dict(sorted(places.items()))
+def _by_query(history: History, rows: list[Any]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """For each row of `_BY_QUERY`, the fields of `QueryFigures`, and its outcome."""
+    page_ids = {page for details, _ in rows for _, _, page, _ in details if page}
+    public = history.public_urls(page_ids) if page_ids else {}
+    for details, outcome in rows:
+        spellings: Counter[str] = Counter()
+        places: Counter[int] = Counter()
+        pages: Counter[str] = Counter()
+        for query, place, page, count in details:
+            spellings[query] += count
+            if place:
+                places[place] += count
+            if page in public:
+                pages[public[page]] += count
+        opened = places.total()
+        mean = round(sum(p * count for p, count in places.items()) / opened, 1) if opened else None
+        query = max(spellings, key=lambda each: (spellings[each], each.islower()))
+        by_place, by_page = dict(sorted(places.items())), dict(pages.most_common(MOST_PAGES))
+        yield (query, spellings.total(), opened, mean, by_place, by_page), outcome

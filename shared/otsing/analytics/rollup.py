@@ -3,51 +3,82 @@
 It may be killed at any point, or run twice at once: a summary depends only on its key.
 """
 
-from itertools import islice
+import math
+from itertools import islice, pairwise
 
-from otsing.analytics.counts import OPENING_SECONDS, counting
-from otsing.analytics.history import History, Summary, newest_of_each_day, whole_hour
+from otsing.analytics.counts import counting
+from otsing.analytics.history import (
+    SETTLING_SECONDS,
+    History,
+    Summary,
+    newest_of_each_day,
+    whole_hour,
+)
 from otsing.model.clock import DAY, Deadline
 
-# An hour is finished when its results can no longer be opened, and its last lines have arrived.
-_SETTLING_SECONDS = OPENING_SECONDS + 10 * 60
+_LEAP = 2 * DAY  # a longer gap between two roll-ups may be a fast clock
+_DAYS_OF_DOUBT = 7  # on which roll-ups must run after such a gap, before it makes anything expire
 
 
 def roll_up(history: History, deadline: Deadline) -> None:
-    summaries = history.summaries()
-    if history.keep_days and _summarise(history, summaries, deadline):
-        summaries = history.summaries()
-    kept = [each for each in newest_of_each_day(summaries) if each.until > history.start()]
     if not history.keep_days:
-        kept = []
-    for summary in set(summaries) - set(kept):
-        history.bucket.delete(summary.key)
-    history.log.discard(_counted_until(history, kept) if history.keep_days else float("inf"))
+        _delete(history, history.summaries())
+        history.log.discard(math.inf)
+        return
+    _rewind(history)
+    _summarise(history, deadline)
+    summaries = history.summaries()
+    expiry = _trusted_time(history, summaries) - history.keep_days * DAY
+    kept = [each for each in newest_of_each_day(summaries) if each.end > expiry]
+    _delete(history, [each for each in summaries if each not in kept])
+    history.log.discard(history.counted_until(kept))
 
 
-def _summarise(history: History, summaries: list[Summary], deadline: Deadline) -> bool:
-    """Returns whether there was anything to count."""
-    since = _counted_until(history, summaries)
-    if whole_hour(history.now - _SETTLING_SECONDS) <= since:
-        return False
+def _rewind(history: History) -> None:
+    """Moves what a fast clock has summarised to hour 0 of its day, which claims nothing of the log.
+
+    Otherwise the searches made until that hour really comes would pass for counted. None counts
+    twice, since a log on files has dropped what was summarised, and AWS has no fast clock.
+    """
+    for summary in filter(history.is_ahead, history.summaries()):
+        if (data := history.bucket.get(summary.key)) is not None:
+            history.bucket.put(Summary(summary.day, summary.day).key, data)
+            history.bucket.delete(summary.key)
+
+
+def _summarise(history: History, deadline: Deadline) -> None:
+    summaries = history.summaries()
+    since = history.counted_until(summaries)
+    if whole_hour(history.now - SETTLING_SECONDS) <= since:
+        return
     if not summaries and not list(islice(history.log.read(since), 1)):
-        return False  # nobody has searched yet
+        return  # nobody has searched yet
     with counting(history) as counts:
-        until = whole_hour(counts.load(summaries[-1:], since, deadline) - _SETTLING_SECONDS)
+        latest = [each for each in summaries if each.end >= since]
+        if damaged := sorted(set(latest) - set(counts.fetch(latest))):
+            _delete(history, damaged)  # what the log still has of them is then counted again
+            _summarise(history, deadline)
+            return
+        until = whole_hour(counts.load(latest, since, deadline) - SETTLING_SECONDS)
         if until <= since or history.summaries() != summaries:  # or another roll-up was quicker
-            return False
-        hours = counts.select(
-            "SELECT DISTINCT hour FROM counts WHERE hour >= $since AND hour < $until",
-            since=since,
-            until=until,
-        )
+            return
+        hours = counts.select("SELECT DISTINCT hour FROM logged WHERE hour < $until", until=until)
         # The last day is written even if it is empty, since its key says how far the log is read.
         days = {time // DAY * DAY for time in (*(hour for (hour,) in hours), until - 1)}
         for day in sorted(days):
             summary = Summary(day, min(day + DAY, until))
             history.bucket.put(summary.key, counts.summarise(summary))
-    return True
 
 
-def _counted_until(history: History, summaries: list[Summary]) -> int:
-    return max([history.start(), *(each.until for each in summaries)])
+def _trusted_time(history: History, summaries: list[Summary]) -> float:
+    """Now, or the last day before the clock leapt. Each day that had a roll-up has a summary."""
+    days = sorted({each.day for each in summaries if each.day <= history.now})
+    for before, after in pairwise([*days[-_DAYS_OF_DOUBT:], history.now]):
+        if after // DAY * DAY - before > _LEAP:
+            return before
+    return history.now
+
+
+def _delete(history: History, summaries: list[Summary]) -> None:
+    for summary in summaries:
+        history.bucket.delete(summary.key)
