@@ -1,10 +1,8 @@
-"""Which part of a page each line of its main text is in, and the fragment that leads there."""
+"""Which part of a page each passage is in, and the fragment that leads there."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from otsing.parse.limits import MAX_OUTLINE
+from otsing.parse.limits import MAX_HEADINGS
 from tests.support.parsing import PROSE, parsed
 
 TEXT = f"<p>{PROSE}</p>"
@@ -13,9 +11,8 @@ MATCH = f"<p>MATCH {PROSE}</p>"
 
 def part_with_the_match(body):
     content = parsed(f"<title>Roofs | Site</title><main><h1 id=top>Roofs</h1>{TEXT}{body}").content
-    line = next(n for n, text in enumerate(content.main_text.split("\n")) if "MATCH" in text)
-    before = [entry for entry in content.outline if entry.line <= line]
-    return (before[-1].text, before[-1].fragment) if before and before[-1].fragment else None
+    [passage] = [x for x in content.passages if "MATCH" in content.main_text[x.start : x.end]]
+    return (passage.heading, passage.fragment) if passage.fragment else None
 
 
 @pytest.mark.parametrize(
@@ -63,16 +60,5 @@ def test_a_match_is_never_credited_to_another_part(body):
 
 
 def test_text_beyond_the_longest_outline_is_in_no_part():
-    parts = "".join(f"<h2 id=p{n}>Part {n}</h2>{TEXT}" for n in range(MAX_OUTLINE + 5))
+    parts = "".join(f"<h2 id=p{n}>Part {n}</h2>{TEXT}" for n in range(MAX_HEADINGS + 5))
     assert part_with_the_match(parts + MATCH) is None
-
-
-TAGS = ["h1 id=a", "h2 id=b", "h2", "h3 id=c", "dl", "dt id=d", "dt", "dd", "section id=e", "nav"]
-
-
-@given(st.lists(st.tuples(st.sampled_from(["<", "</"]), st.sampled_from(TAGS), st.integers(0, 30))))
-def test_entries_point_at_lines_of_the_main_text_in_order(soup):
-    content = parsed("".join(f"{start}{tag}>{'word ' * n}" for start, tag, n in soup)).content
-    lines = [entry.line for entry in content.outline]
-    assert lines == sorted(set(lines))
-    assert all(0 <= line <= content.main_text.count("\n") for line in lines)

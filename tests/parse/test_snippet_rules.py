@@ -61,28 +61,30 @@ def test_the_cached_copy_knows_its_last_day():
     ("html", "left"),
     [
         ("<p>open <span data-nosnippet>secret <b>secret</b></span> too", "open too"),
-        ("<p>open</p><div data-nosnippet=false><p>secret<p>secret</div><p>too", "open\n\n\ntoo"),
-        ("<section data-nosnippet><div data-nosnippet>secret</div>secret</section>too", "\n\ntoo"),
-        ("open <span data-nosnippet>secret<br>secret</span> too", "open\ntoo"),
-        ("<p>open</p><div data-nosnippet>secret<p>secret, as it is never closed", "open\n\n"),
+        ("<p>open</p><div data-nosnippet=false><p>secret<p>secret</div><p>too", "open too"),
+        ("<section data-nosnippet><div data-nosnippet>secret</div>secret</section>too", "too"),
+        ("open <span data-nosnippet>secret<br>secret</span> too", "open too"),
+        ("<p>open</p><div data-nosnippet>secret<p>secret, as it is never closed", "open"),
         ("<body data-nosnippet>secret", ""),
     ],
 )
 def test_text_under_data_nosnippet_is_found_but_not_quoted(html, left):
     content = parsed(html).content
     assert "secret" in content.main_text
-    assert content.quotable == (left, "")
+    assert " ".join(quoted(content).split()) == left
 
 
 def test_data_nosnippet_holds_for_headings_and_for_other_text():
     html = f"<h1>Roofs</h1><h2 id=a><span data-nosnippet>secret</span></h2><p>{PROSE}</p>"
-    content = parsed(html + "<footer>Call <span data-nosnippet>secret</span></footer>").content
-    assert "secret" not in repr((content.quotable, content.outline))
-    assert content.quotable.other_text == "Call"
+    content = parsed(
+        html + "<footer>Call <span data-nosnippet>secret</span><p>Visit</footer>"
+    ).content
+    assert "secret" not in repr((quoted(content), content.passages))
+    assert (content.quotable_other_text, content.other_text) == ("Visit", "Visit\nCall secret")
 
 
-def test_a_page_without_it_is_stored_once():
-    assert parsed(PROSE).content.quotable is None
+def quoted(content):
+    return " ".join(content.main_text[x.start : x.end] for x in content.passages if x.quotable)
 
 
 def test_meta_tags_are_kept_within_limits_and_without_secrets():

@@ -9,7 +9,7 @@ from otsing.model import media
 
 # Raise it when a parser would give another result. Stored pages are then parsed again in the
 # background, and content that was rejected gets another try.
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 EVERY_ROBOT = "*"
 PUBLIC = "public"  # the audience that everyone is in
 
@@ -62,6 +62,18 @@ class Link(NamedTuple):
     follow: bool = True  # False under rel=nofollow, or a nofollow for the whole page
     sitemap: bool = False  # the target is a sitemap or a feed
     modified: float | None = None  # when a sitemap or feed says that the target last changed
+    in_menu: bool = False  # the markup puts it in a menu; a pager or a breadcrumb trail is none
+
+
+class Passage(NamedTuple):
+    """A stretch of `Content.main_text` under one heading. `model.passages` cuts them."""
+
+    start: int  # an offset in characters, as is `end`
+    end: int
+    heading: str = ""  # the nearest heading above that has a fragment, else the nearest
+    fragment: str = ""  # leads to that heading; empty if only the page's own URL does
+    quotable: bool = True  # False under `data-nosnippet`
+    opens_with_heading: bool = False  # its first line is a heading
 
 
 class Heading(NamedTuple):
@@ -86,11 +98,16 @@ class Content:
     title: str = ""
     description: str = ""
     headings: tuple[str, ...] = ()
-    main_text: str = ""  # blocks are parted by "\n"
+    keywords: tuple[str, ...] = ()  # as the page or file declares them
+    main_text: str = ""  # blocks are parted by "\n", and the cells of a file's table by "\t"
+    passages: tuple[Passage, ...] = ()  # in order; only white space lies outside them
     other_text: str = ""  # the rest of the visible text: menus, asides, footers
+    quotable_other: int | None = None  # its first so many characters may be quoted; None: all
     declared_language: str | None = None  # the primary subtag that the markup or header gives
     modified: datetime | None = None  # Last-Modified, else the page's own date
     published: datetime | None = None  # the page's own date
+    types: tuple[str, ...] = ()  # its schema.org and Open Graph types, in lower case
+    event_ends: datetime | None = None  # if it is about one event
     outline: tuple[Heading, ...] = ()
     alternates: tuple[tuple[str, str], ...] = ()  # each translation's hreflang code and URL
     filetype: str = "html"  # one of FILETYPES
@@ -104,6 +121,10 @@ class Content:
     nosnippet: bool = False
     max_snippet: int | None = None  # characters, at least 1
     unavailable_after: datetime | None = None  # from then on, the page is in no results
+
+    @property
+    def quotable_other_text(self) -> str:
+        return self.other_text[: self.quotable_other]
 
 
 @dataclass(frozen=True)
@@ -137,6 +158,7 @@ class ParsedDocument:
     address: str = ""  # the IP address that served it
     audience: str = PUBLIC
     extracted: bool = False  # a browser or OCR had been through it
+    drawn_from: tuple[str, ...] = ()  # the URLs whose responses a rendered page's text came from
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from otsing.model import urls
+from otsing.model import passages, urls
 from otsing.model.document import Content, Link, Need, ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
 from otsing.parse import dates, hyphenation, isolation, pdf_reader, scans, titles
@@ -15,7 +15,7 @@ from otsing.parse.limits import (
     MAX_TEXT,
     links_within_limit,
 )
-from otsing.parse.text import label, paragraphs
+from otsing.parse.text import keywords, label, paragraphs
 
 FILETYPE = "pdf"
 _SIGNATURE = b"%PDF-"
@@ -27,6 +27,7 @@ _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?([+-]\d\d)?'?(\d\d)?")
 class _Pdf:
     title: str
     subject: str
+    keywords: str
     created: str  # ISO 8601 or empty, as is `modified`
     modified: str
     pages: list[str]
@@ -54,7 +55,9 @@ def parse(body: Body) -> ParsedDocument:
         title=title,
         title_is_guess=is_guess,
         description=label(pdf.subject, MAX_DESCRIPTION),
+        keywords=keywords([pdf.keywords]),
         main_text=main,
+        passages=passages.cut(main),
         other_text=paragraphs(other_readings)[: MAX_TEXT - len(main)],
         modified=dates.first_plausible([pdf.modified], page.fetched_at),
         published=dates.first_plausible([pdf.created], page.fetched_at),
@@ -100,6 +103,7 @@ def _read(page: Page) -> _Pdf | Rejection:
     return _Pdf(
         title=facts["Title"],
         subject=facts["Subject"],
+        keywords=facts["Keywords"],
         created=_iso(facts["CreationDate"]),
         modified=_iso(facts["ModDate"]),
         pages=[

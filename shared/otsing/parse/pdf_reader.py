@@ -10,7 +10,7 @@ from otsing.model.document import Rejection
 from otsing.parse.isolation import Confined, emit
 from otsing.parse.limits import MAX_PDF_MEMORY, MAX_PDF_PAGES, MAX_PDF_SECONDS, MAX_TEXT
 
-_METADATA = ("Title", "Subject", "CreationDate", "ModDate")
+_METADATA = ("Title", "Subject", "Keywords", "CreationDate", "ModDate")
 _MAX_URI_BYTES = 8192
 _MAX_STAMP = 100  # characters that a scanner or a registry may have added to a scanned page
 _SCANNED_SHARE = 0.7  # of such a page, that its pictures cover

@@ -1,6 +1,6 @@
 """The plain text format."""
 
-from otsing.model import media
+from otsing.model import media, passages
 from otsing.model.document import Content, ParsedDocument, Truncation
 from otsing.parse import soft_errors
 from otsing.parse.body import Body, Readable
@@ -19,7 +19,7 @@ def parse(body: Body) -> ParsedDocument:
     if rejection := soft_errors.rejection(body.page.url, [title], [text]):
         return ParsedDocument(rejection=rejection)
     return ParsedDocument(
-        Content(title=title, main_text=text, filetype=FILETYPE),
+        Content(title=title, main_text=text, passages=passages.cut(text), filetype=FILETYPE),
         truncations=(Truncation.TEXT,) if len(body.text) > MAX_TEXT else (),
     )
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
-from otsing.parse.limits import MAX_TEXT, MAX_TITLE, MAX_WORD
+from otsing.parse.limits import MAX_KEYWORD, MAX_KEYWORDS, MAX_TEXT, MAX_TITLE, MAX_WORD
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff]")  # and the soft hyphen
 # From U+0E00 on come the scripts that put no spaces between words. Punctuation ends a word too.
@@ -11,6 +12,7 @@ WORD_CHARACTER = r"[^\W\u0e00-\U0010ffff]"
 _LONG_WORD = re.compile(rf"(?<!{WORD_CHARACTER})({WORD_CHARACTER}{{{MAX_WORD}}}){WORD_CHARACTER}++")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 _FIRST_LINE = re.compile(r"\w[^\r\n]*")
+_KEYWORD = re.compile("[^,;\n，、；،]+")
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 
@@ -41,6 +43,13 @@ def language_code(tag: str) -> str | None:
     """`et` of `et-EE`, `ET` and `et_EE`."""
     found = _LANGUAGE.match(tag.lower())
     return found[1] if found else None
+
+
+def keywords(lists: Iterable[str]) -> tuple[str, ...]:
+    """The distinct keywords in some lists of them."""
+    written = (found[0] for each in lists for found in _KEYWORD.finditer(each))
+    labels = (label(each, MAX_KEYWORD) for each in islice(written, 10 * MAX_KEYWORDS))
+    return tuple(dict.fromkeys(filter(None, labels)))[:MAX_KEYWORDS]
 
 
 def paragraphs(texts: Iterable[str]) -> str:

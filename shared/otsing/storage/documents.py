@@ -16,7 +16,7 @@ from otsing.model.document import ParsedDocument
 from otsing.model.errors import NewerFormat
 from otsing.storage import Bucket
 
-FORMAT = 1
+FORMAT = 2
 _PREFIX = "documents/"
 _SEGMENT_BYTES = 256_000  # a segment is read whole, and up to here its size adds little time
 
@@ -65,7 +65,10 @@ class DocumentStore:
         self._bucket.put(_PREFIX + segment, data)
 
     def read(self, segment: str) -> Frames | None:
-        """None if there is no such segment. One whose first line is damaged has no frames."""
+        """None if there is no such segment.
+
+        One that is damaged, or of an older format, has no frames, so its pages are parsed again.
+        """
         if (data := self._bucket.get(_PREFIX + segment)) is None:
             return None
         start = data.find(b"\n") + 1
@@ -73,8 +76,10 @@ class DocumentStore:
             head = json.loads(data[:start])
         except ValueError:
             return {}
-        if head["format"] != FORMAT:
+        if head["format"] > FORMAT:
             raise NewerFormat("A stored document", head["format"])
+        if head["format"] < FORMAT:
+            return {}
         frames = {}
         for id, size in head["sizes"].items():
             frames[id], start = data[start : start + size], start + size

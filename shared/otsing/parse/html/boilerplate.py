@@ -80,8 +80,13 @@ def _names(layout: Layout) -> dict[range, str]:
     return found
 
 
+def name_words(names: str) -> str:
+    """Class names and ids in lower case, without those that do not say what their element is."""
+    return _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+
+
 @lru_cache(maxsize=4096)
 def _boilerplate_name(names: str) -> str:
     """The names in lower case, or the empty string if none is that of boilerplate."""
-    words = _DESCRIPTIVE.sub("", _CAMEL_HUMP.sub("-", names).lower())
+    words = name_words(names)
     return f"{words} " if _BY_NAME.search(words) else ""

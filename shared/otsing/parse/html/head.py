@@ -13,6 +13,16 @@ from otsing.parse.text import label
 _NOT_ABOUT_THE_PAGE = re.compile(
     r"csrf|xsrf|token|nonce|verif|cookie|bots?$|^(?:refresh|content-(?:type|security-policy))$"
 )
+_KEYWORD_METAS = frozenset(
+    {
+        "keywords",
+        "news_keywords",
+        "citation_keywords",
+        "article:tag",
+        "dc.subject",
+        "dcterms.subject",
+    }
+)
 _MAX_NAME = 100
 
 
@@ -31,6 +41,9 @@ class Head:
         """The content under the first of these names that has any."""
         found = (text for name in names for each, text in self.metas if each == name)
         return next(filter(str.strip, found), "")
+
+    def keywords(self) -> list[str]:
+        return [text for name, text in self.metas if name in _KEYWORD_METAS]
 
     def metatags(self) -> tuple[tuple[str, str], ...]:
         """The first content under each name, for as many names as the limits allow."""

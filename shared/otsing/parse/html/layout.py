@@ -1,12 +1,13 @@
 """A page's visible text, as the blocks that a browser would put on separate lines."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import cast
 
 from turbohtml import DocumentFragment, Element, Text
 
+from otsing.model.passages import Span
 from otsing.parse.text import tidy
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -43,7 +44,8 @@ class Layout:
     blocks: list[str] = field(default_factory=list)
     linked: list[int] = field(default_factory=list)  # each block's characters inside links
     spans: dict[Element, range] = field(default_factory=dict)  # the blocks in each element
-    quotable: dict[int, str] = field(default_factory=dict)  # of blocks with `data-nosnippet` parts
+    # By block, the offsets of its parts under `data-nosnippet`.
+    unquotable: dict[int, list[Span]] = field(default_factory=dict)
 
     def text(self, span: range) -> str:
         return " ".join(self.blocks[span.start : span.stop])
@@ -133,7 +135,7 @@ class _BlockWriter:
 
 
 class _QuotableWriter(_BlockWriter):
-    """Also notes what is left of each block without the parts under `data-nosnippet`."""
+    """Also notes which parts of each block are under `data-nosnippet`."""
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
@@ -154,10 +156,24 @@ class _QuotableWriter(_BlockWriter):
         if self._open_from is not None:
             self._withheld.append(slice(self._open_from, None))
             self._open_from = 0
-        left, number = self._pieces.copy(), len(self.layout.blocks)
-        for part in self._withheld:
-            left[part] = [" "] * len(left[part])
+        pieces, number = self._pieces.copy(), len(self.layout.blocks)
         super().end_line()
         if self._withheld and len(self.layout.blocks) > number:
-            self.layout.quotable[number] = tidy("".join(left))
+            for span in _places(self.layout.blocks[number], pieces, self._withheld):
+                self.layout.unquotable.setdefault(number, []).append(span)
         self._withheld.clear()
+
+
+def _places(line: str, pieces: list[str], parts: list[slice]) -> Iterator[Span]:
+    """Where some runs of a line's pieces are, once the line has been tidied."""
+    at = done = 0
+    for part in parts:
+        before, inside = tidy("".join(pieces[done : part.start])), tidy("".join(pieces[part]))
+        start = line.find(before, at) + len(before)
+        start += line.startswith(" ", start)
+        if not line.startswith(inside, start):  # an endless word was cut, so withhold the rest
+            yield at, len(line)
+            return
+        at, done = start + len(inside), part.stop
+        if inside:
+            yield start, at

@@ -1,8 +1,8 @@
 """The links of an HTML page, with their anchor text."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import cache, lru_cache
 from itertools import islice
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 
 from otsing.model import urls
 from otsing.model.document import Link
+from otsing.parse.html.boilerplate import name_words
 from otsing.parse.limits import MAX_ANCHOR
 from otsing.parse.text import label
 
@@ -20,12 +21,50 @@ SELECTOR = (
 )
 _NO_ENDORSEMENT = re.compile(r"\b(nofollow|ugc|sponsored)\b", re.IGNORECASE)
 _FEED = re.compile(r"\b(sitemap|rss|atom)\b", re.IGNORECASE)
+_MAY_BE_A_MENU = (
+    "nav, [role], :is(div, ul, ol):is([class*=nav i], [class*=menu i], [id*=nav i], [id*=menu i],"
+    "[class*=pagin i], [class*=pager i], [class*=crumb i])"
+)
+_MENU_ROLES = ("navigation", "menu", "menubar")
+_MENU = re.compile(r"menu|nav(?:bar|igation|i?(?![a-z]))")
+_NO_MENU = re.compile(
+    r"pagin|pager|paging|crumb|(?<![a-z])(?:prev|next|toc(?![a-z]))|table.?of.?contents"
+    r"|(?:posts?|comments?|article)[-_]nav|nav(?:header|footer)|docnav"
+)
+_MAX_MENUS = 500
+_MAX_NAME = 300
 _MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
 # A path that needs no escaping and has no dot segment, so that it is in its kept form already.
 _PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
 
 
-def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[Link | None]:
+def in_menus(body: Element) -> set[Element]:
+    """The links that the markup calls navigation, but for those that differ from page to page."""
+    found: set[Element] = set()
+    excluded: set[Element] = set()
+    for element in body.select(_MAY_BE_A_MENU)[:_MAX_MENUS]:
+        names = f"{element.attr('class')} {element.attr('id')} {element.attr('aria-label')}"
+        kind = _menu_kind(element.tag, element.attr("role"), names[:_MAX_NAME])
+        known = excluded if kind is False else found
+        if kind is None or (first := element.select_one("a")) is None or first in known:
+            continue
+        if not element.select_one("main, article, [role=main], h1:not(header *)"):  # a wrapper
+            known.update(element.select("a"))
+    return found - excluded
+
+
+@lru_cache(maxsize=4096)
+def _menu_kind(tag: str, role: str | None, names: str) -> bool | None:
+    """True for a menu, False for navigation of another kind, and None for the rest."""
+    words = name_words(names)
+    if _NO_MENU.search(words):
+        return False
+    return tag == "nav" or role in _MENU_ROLES or bool(_MENU.search(words)) or None
+
+
+def found_in(
+    elements: Iterable[Element], in_menus: Container[Element], base: str, encoding: str
+) -> Iterator[Link | None]:
     resolve = cache(_resolver(base, encoding))
     for element in elements:
         tag = element.tag
@@ -37,7 +76,9 @@ def found_in(elements: Iterable[Element], base: str, encoding: str) -> Iterator[
         elif tag == "link":
             yield Link(url, sitemap=bool(_FEED.search(f"{rel} {element.attr('type')}")))
         else:
-            yield Link(url, _anchor(element), not (rel and _NO_ENDORSEMENT.search(rel)))
+            follow = not (rel and _NO_ENDORSEMENT.search(rel))
+            in_menu = element in in_menus and rel not in ("next", "prev")
+            yield Link(url, _anchor(element), follow, in_menu=in_menu)
 
 
 def _resolver(base: str, encoding: str) -> Callable[[str], str | None]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from otsing.model.document import Heading
+from otsing.model.passages import Section
 from otsing.parse.html.layout import HEADINGS, Layout
-from otsing.parse.limits import MAX_FRAGMENT, MAX_HEADINGS, MAX_OUTLINE, MAX_OUTLINE_TEXT
+from otsing.parse.limits import MAX_FRAGMENT, MAX_HEADINGS, MAX_OUTLINE_TEXT
 from otsing.parse.text import label
 
 _RANKS = {tag: rank for rank, tag in enumerate((*HEADINGS, "summary", "dt"))}
@@ -82,10 +82,10 @@ class _PagePart(NamedTuple):
     fragment: str
 
 
-def outline(
+def sections(
     layout: Layout, is_main: Sequence[bool], fragments: Mapping[Element, str], title: str
-) -> tuple[Heading, ...]:
-    """An entry for each line of the main text that is a heading, or at which a part is resumed."""
+) -> list[Section]:
+    """One for each line of the main text that is a heading, or at which a part is resumed."""
     main_blocks = list(compress(range(len(is_main)), is_main))
     parts = list(_parts(layout, fragments, title))
     headings = {
@@ -95,13 +95,13 @@ def outline(
     entries, last = [], None
     for line, part in at_line.items():
         if (part is not last or line in headings) and line < len(main_blocks):
-            entries.append(Heading(line, part.text, part.fragment) if part else Heading(line))
+            text, fragment = (part.text, part.fragment) if part else ("", "")
+            entries.append(Section(line, text, fragment, line in headings))
             last = part
-    if len(entries) >= MAX_OUTLINE or (entries and len(fragments) == MAX_HEADINGS):
+    if entries and len(fragments) == MAX_HEADINGS:
         # The rest of the text must not pass for a part of the last heading that is kept.
-        *entries, cut_off = entries[:MAX_OUTLINE]
-        entries.append(Heading(cut_off.line))
-    return tuple(entries)
+        entries[-1] = Section(entries[-1].line)
+    return entries
 
 
 def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iterator[_PagePart]:
@@ -113,8 +113,8 @@ def _parts(layout: Layout, fragments: Mapping[Element, str], title: str) -> Iter
             text = label(text, MAX_OUTLINE_TEXT)
         is_headline = (has_one_h1 and heading.tag == "h1") or (number == 0 and text in title)
         fragment = "" if is_headline else fragments[heading]  # the plain URL leads to the headline
-        if span.start in layout.quotable:
-            fragment = ""  # a result would show the heading's text
+        if span.start in layout.unquotable:
+            text = fragment = ""  # a result would show the heading's text
         yield _PagePart(
             _RANKS[heading.tag], span, _container(layout, heading, span.stop), text, fragment
         )
@@ -132,11 +132,12 @@ def _container(layout: Layout, heading: Element, end: int) -> range:
 
 
 def _changes(parts: Sequence[_PagePart]) -> Iterator[tuple[int, _PagePart | None]]:
-    """Each block at which a part opens or closes, with the innermost linkable part from there."""
+    """Each block where a part opens or ends, with the innermost open one: linkable, if any is."""
     open_parts: list[_PagePart] = []
 
     def innermost() -> _PagePart | None:
-        return next((part for part in reversed(open_parts) if part.fragment), None)
+        linkable = (part for part in reversed(open_parts) if part.fragment)
+        return next(linkable, open_parts[-1] if open_parts else None)
 
     for part in parts:
         while open_parts and open_parts[-1].container.stop <= part.heading.start:

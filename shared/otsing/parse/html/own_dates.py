@@ -1,16 +1,16 @@
 """The dates that an HTML page gives for itself, as opposed to its comments' or other pages'."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
 from otsing.model import urls
 from otsing.parse.html.layout import HEADINGS
+from otsing.parse.html.structured_data import Node
 
 # Names of meta tags, the most reliable first.
 _CHANGED_METAS = """article:modified_time og:updated_time dcterms.modified dc.date.modified
@@ -21,7 +21,6 @@ _PUBLISHED_METAS = """article:published_time og:article:published_time og:publis
     sailthru.date"""
 _VAGUE_METAS = "dcterms.date dc.date date"  # some generators put the day of the build here
 
-_JSON_LD = 'script[type="application/ld+json"]'
 _NOT_THE_PAGE = re.compile("Comment|Answer|ImageObject|WebSite|Organization|Person")  # by @type
 _DATED = "time, abbr.published, [itemprop~=datePublished], [itemprop~=dateModified]"
 _LABELLED = "[itemprop~=datePublished], [pubdate], [class*=publish], [class*=byline], .entry-date"
@@ -44,7 +43,6 @@ _OPENS_OTHERS = re.compile(
 )
 _ANY_HEADING = ", ".join(HEADINGS)
 _MAX_ELEMENTS = 30  # of each kind that are looked at
-_MAX_JSON = 200_000  # characters of one script
 _MAX_BYLINE = 150  # characters; a date in a longer paragraph is that of its subject
 _MAX_SIBLINGS = 200  # that are looked at before an element
 _MAX_UNLABELLED = 2  # different dates; a page with more is a calendar or a list
@@ -57,11 +55,17 @@ class OwnDates(NamedTuple):
     changed: list[str]
 
 
-def read(document: Document, metas: Mapping[str, str], title: str, own_urls: set[str]) -> OwnDates:
+def read(
+    document: Document,
+    json_ld: list[Node],
+    metas: Mapping[str, str],
+    title: str,
+    own_urls: set[str],
+) -> OwnDates:
     def in_metas(names: str) -> list[str]:
         return [metas[name] for name in names.split() if name in metas]
 
-    nodes = _own_nodes(document, own_urls)
+    nodes = _own_nodes(json_ld, own_urls)
     in_body = _BodyDates(document, title)
     return OwnDates(
         published=[
@@ -76,16 +80,8 @@ def read(document: Document, metas: Mapping[str, str], title: str, own_urls: set
     )
 
 
-def _own_nodes(document: Document, own_urls: set[str]) -> list[dict[str, Any]]:
-    """The JSON-LD objects that describe the page. Those of comments and lists are nested deeper."""
-    nodes: list[dict[str, Any]] = []
-    for script in document.select(_JSON_LD)[:_MAX_ELEMENTS]:
-        text = script.text
-        if '"date' in text and len(text) <= _MAX_JSON:
-            try:
-                nodes += _top_nodes(json.loads(text, strict=False))
-            except (ValueError, RecursionError):
-                continue
+def _own_nodes(nodes: list[Node], own_urls: set[str]) -> list[Node]:
+    """The JSON-LD objects that date the page."""
     dated = [
         node
         for node in nodes
@@ -100,20 +96,13 @@ def _own_nodes(document: Document, own_urls: set[str]) -> list[dict[str, Any]]:
     return [node for node, url in zip(dated, addresses, strict=True) if not url or url in own_urls]
 
 
-def _top_nodes(value: object) -> Iterator[dict[str, Any]]:
-    for each in value if isinstance(value, list) else [value]:
-        if isinstance(each, dict):
-            yield each
-            yield from _top_nodes(each.get("@graph") or each.get("mainEntity"))
-
-
-def _address(node: Mapping[str, Any]) -> str | None:
+def _address(node: Node) -> str | None:
     named = node.get("url") or node.get("mainEntityOfPage") or node.get("@id")
     named = named.get("@id") if isinstance(named, dict) else named
     return urls.normalise(named) if isinstance(named, str) else None
 
 
-def _values(nodes: list[dict[str, Any]], name: str) -> list[str]:
+def _values(nodes: list[Node], name: str) -> list[str]:
     return [node[name] for node in nodes if isinstance(node.get(name), str)]
 
 

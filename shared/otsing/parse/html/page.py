@@ -2,14 +2,15 @@
 
 import re
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, count
 from operator import not_
 
 from turbohtml import Element
 
-from otsing.model import media
+from otsing.model import media, passages
 from otsing.model.document import (
     Content,
+    Heading,
     Link,
     Need,
     ParsedDocument,
@@ -30,6 +31,7 @@ from otsing.parse.html import (
     word_breaks,
 )
 from otsing.parse.html.layout import HEADINGS, Layout, lay_out, remove_invisible, unwrap_inline
+from otsing.parse.html.structured_data import StructuredData
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_HEADINGS,
@@ -37,7 +39,7 @@ from otsing.parse.limits import (
     MAX_TITLE,
     links_within_limit,
 )
-from otsing.parse.text import label, language_code
+from otsing.parse.text import keywords, label, language_code
 
 FILETYPE = "html"
 # In XHTML `<script/>` is a whole element; read as HTML it would swallow the rest of the page.
@@ -75,11 +77,33 @@ def _source(body: Body) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", body.text) if is_xhtml else body.text
 
 
-def _texts(blocks: list[str], is_main: list[bool], more: list[str]) -> tuple[str, str]:
-    """The main text, and the other text with `more` at its end."""
-    main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
-    other = "\n".join(chain(compress(blocks, map(not_, is_main)), dict.fromkeys(more)))
-    return main, other[: MAX_TEXT - len(main)]
+def _other_text(layout: Layout, is_main: list[bool], more: list[str]) -> tuple[str, int | None]:
+    """The text, and how much of it may be quoted. `more` are other readings of words."""
+    is_other = list(map(not_, is_main))
+    if not (layout.unquotable or more):
+        return "\n".join(compress(layout.blocks, is_other)), None
+    others = list(compress(enumerate(layout.blocks), is_other))
+    quotable = "\n".join(block for at, block in others if at not in layout.unquotable)
+    rest = [block for at, block in others if at in layout.unquotable]
+    return "\n".join(filter(None, (quotable, *rest, *dict.fromkeys(more)))), len(quotable)
+
+
+def _unquotable(layout: Layout, is_main: list[bool]) -> list[passages.Span]:
+    """The offsets in the main text of the parts under `data-nosnippet`."""
+    if not layout.unquotable:
+        return []
+    starts = passages.starts_of_lines(compress(layout.blocks, is_main))
+    return [
+        (starts[line] + start, starts[line] + end)
+        for line, at in enumerate(compress(count(), is_main))
+        for start, end in layout.unquotable.get(at, ())
+    ]
+
+
+def _left(main: str, spans: list[passages.Span]) -> str:
+    for start, end in spans:
+        main = main[:start] + " " * (end - start) + main[end:]
+    return "\n".join(" ".join(line.split()) for line in main.split("\n"))
 
 
 class _HtmlPage:
@@ -92,9 +116,13 @@ class _HtmlPage:
         # These come first, since scripts, hidden menus and inline tags are then removed.
         self._head = found = head.read(document, page.url)
         own_urls = {page.url, found.canonical or page.url}
-        self._dates = own_dates.read(document, dict(found.metas), found.title, own_urls)
+        self._data = StructuredData(document)
+        self._dates = own_dates.read(
+            document, self._data.nodes, dict(found.metas), found.title, own_urls
+        )
         self._fragments = outline.fragments(root)
         self._link_elements = document.select(links.SELECTOR)
+        self._menu_links = links.in_menus(root)
         self._shell_signs = shells.signs(document)
         remove_invisible(root)
         self._other_readings = word_breaks.insert_spaces(root, source)
@@ -110,7 +138,9 @@ class _HtmlPage:
         later = [self._refresh, directives.refresh(self._head.noscript_refresh, self._head.base)]
         found, truncations = links_within_limit(
             chain(
-                links.found_in(self._link_elements, self._head.base, self._encoding),
+                links.found_in(
+                    self._link_elements, self._menu_links, self._head.base, self._encoding
+                ),
                 (Link(each.url) for each in later if each),
             )
         )
@@ -137,32 +167,43 @@ class _HtmlPage:
         return soft_errors.rejection(self._page.url, headlines, self._main_text.own_text())
 
     def _content(self) -> Content:
-        blocks, quotable = self._layout.blocks, self._layout.quotable
+        blocks = self._layout.blocks
         description = label(self._head.meta("description", "og:description"), MAX_DESCRIPTION)
         # The little that a shell says would make a worse snippet than its description.
         is_main = (
             [False] * len(blocks) if self._is_shell and description else self._main_text.main()
         )
-        main, other = _texts(blocks, is_main, self._other_readings)
-        left = [quotable.get(at, block) for at, block in enumerate(blocks)] if quotable else None
+        main = "\n".join(compress(blocks, is_main))[:MAX_TEXT]
+        other, quotable_other = _other_text(self._layout, is_main, self._other_readings)
+        sections = outline.sections(self._layout, is_main, self._fragments, self._title)
+        unquotable = _unquotable(self._layout, is_main)
         fetched_at = self._page.fetched_at
         published = dates.first_plausible(self._dates.published, fetched_at)
         return Content(
             title=self._title,
             description=description,
             headings=self._headings(is_main),
+            keywords=keywords(self._head.keywords() + self._data.keywords()),
             main_text=main,
-            other_text=other,
+            passages=passages.cut(main, sections, unquotable),
+            other_text=other[: MAX_TEXT - len(main)],
+            quotable_other=quotable_other,
             declared_language=language_code(
                 self._head.language or self._head.meta("content-language", "dc.language")
             ),
             modified=dates.first_plausible(self._dates.changed, fetched_at) or published,
             published=published,
-            outline=outline.outline(self._layout, is_main, self._fragments, self._title),
+            types=self._data.types(self._head.meta("og:type")),
+            event_ends=self._data.event_ends(),
+            outline=tuple(
+                Heading(x.line, x.heading * bool(x.fragment), x.fragment) for x in sections
+            ),
             alternates=link_relations.alternates(self._head.alternates, self._head.base),
             canonical=self._head.canonical,
             metatags=self._head.metatags(),
-            quotable=Quotable(*_texts(left, is_main, [])) if left else None,
+            quotable=Quotable(_left(main, unquotable), other[:quotable_other])
+            if self._layout.unquotable
+            else None,
         )
 
     @cached_property

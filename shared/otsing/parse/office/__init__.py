@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from otsing.model import media, urls
+from otsing.model import media, passages, urls
 from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
 from otsing.parse import dates, isolation, titles
@@ -13,11 +13,12 @@ from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_HEADINGS,
     MAX_OFFICE_SECONDS,
+    MAX_OUTLINE_TEXT,
     MAX_TEXT,
     MAX_TITLE,
     links_within_limit,
 )
-from otsing.parse.text import label, language_code, tidy
+from otsing.parse.text import keywords, label, language_code, tidy
 
 _READER = isolation.command(f"{__name__}.reader")
 _SPREADSHEETS = ("xls", "xlsx", "ods")
@@ -58,7 +59,9 @@ def parse(body: Body) -> ParsedDocument:
         title_is_guess=is_guess,
         description=label(own.get("description") or own.get("subject", ""), MAX_DESCRIPTION),
         headings=tuple(dict.fromkeys(label(x, MAX_TITLE) for x in file.headings[:MAX_HEADINGS])),
+        keywords=keywords([own.get("keywords", "")]),
         main_text=main,
+        passages=passages.cut(main, _sections(main, file.headings)),
         other_text=_text(file.margins)[: MAX_TEXT - len(main)],
         # An editor writes the language of its own menus, but a publisher that of the book.
         declared_language=language_code(own.get("language", ""))
@@ -79,7 +82,17 @@ def readable(body: Body) -> Readable:
 
 
 def _text(lines: list[str]) -> str:
-    return "\n".join(filter(None, map(tidy, lines)))[:MAX_TEXT]
+    rows = ("\t".join(map(tidy, line.split("\t"))).strip() for line in lines)
+    return "\n".join(filter(None, rows))[:MAX_TEXT]
+
+
+def _sections(main: str, headings: list[str]) -> list[passages.Section]:
+    wanted = set(_text(headings[:MAX_HEADINGS]).split("\n"))
+    return [
+        passages.Section(number, label(line, MAX_OUTLINE_TEXT), opens_with_heading=True)
+        for number, line in enumerate(main.split("\n"))
+        if line in wanted
+    ]
 
 
 def _read(page: Page) -> _OfficeFile | Rejection:

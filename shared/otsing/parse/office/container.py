@@ -18,7 +18,7 @@ class Container(Protocol):
     def document(self) -> anydoc.Document: ...
 
     def properties(self) -> dict[str, str]:
-        """Any of title, subject, description, language, and created and modified in ISO 8601."""
+        """Any of title, subject, description, keywords, language; created, modified (ISO 8601)."""
 
     def paragraphs(self) -> Iterable[str]:
         """The text that `document` may lack. What it has already does no harm."""

@@ -22,7 +22,14 @@ _MAIN_STREAMS: dict[str, _Filetype] = {
     "PowerPoint Document": "ppt",
 }
 _CODE_PAGE = 1  # this and the next are identifiers in the SummaryInformation stream
-_PROPERTIES = {2: "title", 3: "subject", 6: "description", 12: "created", 13: "modified"}
+_PROPERTIES = {
+    2: "title",
+    3: "subject",
+    5: "keywords",
+    6: "description",
+    12: "created",
+    13: "modified",
+}
 _CODECS = {1200: "utf-16-le", 10000: "mac-roman"}
 
 _FIELD_CODE = re.compile("\x13[^\x13\x14\x15]*[\x14\x15]")

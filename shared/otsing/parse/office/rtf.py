@@ -26,7 +26,7 @@ class RtfFile:
     def properties(self) -> dict[str, str]:
         found = {
             name: " ".join(self._as_body(re.compile(rb"\{\\%b(?![a-z])" % name.encode())).lines[:1])
-            for name in ("title", "subject")
+            for name in ("title", "subject", "keywords")
         }
         for name, word in (("created", b"creatim"), ("modified", b"revtim")):
             if day := re.search(_TIME % word, self._file):

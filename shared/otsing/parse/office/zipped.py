@@ -34,7 +34,7 @@ _MAIN_BOXES = ("title", "subtitle", "outline", "notes")
 _SHEET_NAME = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}name"
 _SHEET_MARGIN = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)\b[^>]*>([^<]+)")
 _PROPERTY_PARTS = re.compile(r"docProps/core\.xml|meta\.xml|.*\.(?:opf|psmdcp)")
-_PROPERTIES = {"creation-date": "created"} | {
+_PROPERTIES = {"creation-date": "created", "keyword": "keywords", "keywords": "keywords"} | {
     name: name for name in ("title", "subject", "description", "language", "created", "modified")
 }
 
@@ -66,7 +66,9 @@ class ZippedFile:
         for root in self._parsed(_PROPERTY_PARTS):
             for element in root.iter():
                 name = element.get("property", "").removeprefix("dcterms:") or _name(element)
-                if name in names and element.text:
+                if names.get(name) == "keywords":  # OpenDocument has an element for each
+                    found["keywords"] = f"{found.get('keywords', '')},{element.text or ''}"
+                elif name in names and element.text:
                     found.setdefault(names[name], element.text)
         return found
 
