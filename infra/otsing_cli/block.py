@@ -16,15 +16,15 @@ def block(addresses: Sequence[str]) -> None:
     """Take pages out of results, the cache and the crawl. With no address, list the blocks.
 
     A URL is one page, and with a final * every page that begins so. A bare name, such as
-    example.ee, is that host with and without www.
+    example.ee, is a whole host. Each holds with and without www., for http and https.
     """
     installation = options.installation()
     if not addresses:
         for entry in blocks.listed(installation):
             click.echo(plain(entry.target))
         return
-    for entry in blocks.block_addresses(installation, addresses):
-        click.echo(f"Blocked the {entry.kind} {plain(entry.target)}")
+    for outcome in blocks.block_addresses(installation, addresses):
+        click.echo(plain(outcome.message))
 
 
 @click.command()
@@ -32,6 +32,5 @@ def block(addresses: Sequence[str]) -> None:
 @options.installation_options
 def unblock(addresses: Sequence[str]) -> None:
     """Lift a block. The pages come back with the next crawl."""
-    blocks.unblock_addresses(options.installation(), addresses)
-    for address in addresses:
-        click.echo(f"Unblocked {plain(address)}; it comes back with the next crawl.")
+    for message in blocks.unblock_addresses(options.installation(), addresses):
+        click.echo(plain(message))

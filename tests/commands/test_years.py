@@ -21,7 +21,7 @@ def site(web):
 
 def test_a_prefix_is_blocked_until_it_is_unblocked(otsing):
     otsing("crawl", A)
-    assert otsing("block", f"{A}news/*") == f"Blocked the prefix {A}news/*\n"
+    assert otsing("block", f"{A}news/*") == f"Blocked 3 pages: {A}news/*\n"
     otsing("crawl", "--again")
     assert otsing.found("shared") == {A, f"{A}newsletter"}
     assert otsing("block") == f"{A}news/*\n"
