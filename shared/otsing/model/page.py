@@ -32,6 +32,7 @@ class Page:
     login: str = ""  # the `login_id` of the login that it was fetched with
     # What a browser or OCR made of the body: the DOM of an HTML page, or the text of a PDF.
     extracted: str | None = None
+    drawn_from: tuple[str, ...] = ()  # the other URLs whose responses the browser was given
 
     @property
     def id(self) -> str:

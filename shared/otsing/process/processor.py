@@ -94,7 +94,13 @@ class Processor:
     def _page_found(self, page: Page, document: ParsedDocument, record: UrlRecord) -> UrlRecord:
         if not _is_wanted(record, page):
             return record
-        record = replace(record, audience=page.audience, login=page.login, needs=document.needs)
+        record = replace(
+            record,
+            audience=page.audience,
+            login=page.login,
+            drawn_from=page.drawn_from,
+            needs=document.needs,
+        )
         if record.visited_at > page.fetched_at:
             return record if record.digest == document.digest else freshness.refetch(record)
         record = freshness.fetched(record, page, document.digest, self._settings.crawl)

@@ -7,12 +7,9 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from otsing.model.errors import NewerFormat
 from otsing.model.page import Page
-from otsing.model.settings import PUBLIC
 from otsing.storage import PAGES_PREFIX, Bucket
 
-FORMAT = 2
-_PLAIN_FORMAT = 1  # a page with none of `_ADDED`, which a release that knows no audience may read
-_ADDED = {"audience": PUBLIC, "login": "", "extracted": None}  # by format 2, with their defaults
+FORMAT = 3  # each format has only added keys, so an older page is read with their defaults
 _DAMAGE: Any = (gzip_ng.BadGzipFile, EOFError, zlib_ng.error, ValueError)
 
 
@@ -27,8 +24,6 @@ class PageStore:
     def put(self, page: Page) -> None:
         head = {"format": FORMAT, **vars(page)}
         del head["body"]
-        if _ADDED.items() <= head.items():
-            head = {key: head[key] for key in head if key not in _ADDED} | {"format": _PLAIN_FORMAT}
         data = json.dumps(head).encode() + b"\n" + page.body
         self._bucket.put(_key(page.id), gzip_ng.compress(data, compresslevel=5, mtime=0))
 
@@ -41,9 +36,9 @@ class PageStore:
             head = json.loads(line)
         except _DAMAGE as error:
             raise DamagedPage(id) from error
-        if (found := head.pop("format")) not in (_PLAIN_FORMAT, FORMAT):
+        if (found := head.pop("format")) not in range(1, FORMAT + 1):
             raise NewerFormat("A stored page", found)
-        return Page(body=body, **head)
+        return Page(body=body, drawn_from=tuple(head.pop("drawn_from", ())), **head)
 
     def delete(self, id: str) -> None:
         self._bucket.delete(_key(id))
