@@ -94,6 +94,11 @@ class LocalInstallation(Installation):
         finally:
             ending.set()
 
+    def fill_index(self) -> None:
+        if (job := rebuild.under_way(self.connections().rows)) and job.from_nothing:
+            self._say("Rebuilding the index from the stored pages.")
+            self._say(f"The index is rebuilt, with {reindex(self):,} pages.")
+
     def stop_own_server(self) -> None:
         """Stop the embedded OpenSearch, if this command has started it."""
         self._server.retire()
@@ -216,9 +221,7 @@ class LocalInstallation(Installation):
             try:
                 self._keep_server()
                 ensure_index(connections)
-                if (job := rebuild.under_way(connections.rows)) and job.from_nothing:
-                    self._say("Rebuilding the index from the stored pages.")
-                    self._say(f"The index is rebuilt, with {reindex(self):,} pages.")
+                self.fill_index()
                 last_fault = ""
             except (OtsingError, *STORE_FAILURES) as error:
                 if str(error) != last_fault and not ending.is_set():

@@ -3,7 +3,7 @@
 Only the handlers and `admin` hold this. They give each step the parts that it uses.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,9 @@ DEFAULT_INDEX_PREFIX = "otsing"
 # In a data folder.
 DATABASE_FILE = "otsing.db"
 STORE_FOLDER = "store"
+
+Address = str | Callable[[], str]
+"""OpenSearch's URL, or what gives the current one of a server that may be started anew."""
 
 
 @dataclass(frozen=True)

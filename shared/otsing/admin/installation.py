@@ -59,6 +59,9 @@ class Installation(ABC):
         """Until the block ends, do for a served site what a stack's schedules do anyway."""
         return nullcontext()
 
+    def fill_index(self) -> None:  # noqa: B027
+        """Finish the rebuild of an index that was lost or outdated. A stack does that itself."""
+
     def expect_crawl(self) -> None:  # noqa: B027
         """Start, in the background, whatever a crawl would have to wait for."""
 
@@ -82,7 +85,7 @@ class Installation(ABC):
         self.drain(tick)
 
     def update_catalogue(self) -> None:
-        while not self.invoke("catalogue", {}).get("done", True):  # an older stack does not say
+        while not self.invoke("catalogue", {})["done"]:
             pass
 
     def analyse_links(self, on_step: Callable[[str], None]) -> Event:
