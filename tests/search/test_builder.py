@@ -21,6 +21,9 @@ from tests.search.strategies import typed_queries
         ({"all": "a", "where": "url", "rest": "b OR c"}, "b OR c allinurl: a"),
         ({"phrase": '"punane maja"'}, '"punane maja"'),
         ({"phrase": "TO BE OR NOT"}, '"to be or not"'),
+        ({"phrase": "The server's  data directory"}, '"the server\'s data directory"'),
+        ({"phrase": 'say "hello" -x (site:a.ee)'}, '"say hello -x (site:a.ee)"'),
+        ({"phrase": '„hea to"o"“', "none": "x"}, '"hea töö" -x'),
         ({"any": "plekk OR kivi, puit"}, "plekk OR kivi OR puit"),
         ({"all": "katus", "any": 'kivi "hea to"o""'}, 'katus (kivi OR "hea töö")'),
         ({"all": "katus", "none": "-plekk e-post"}, 'katus -plekk -"e post"'),
@@ -29,7 +32,7 @@ from tests.search.strategies import typed_queries
         ({"all": "a -b site:a.ee"}, "a -b site:a.ee"),
         (
             {"all": "a", "lang": "et", "filetype": "pdf", "after": "2025", "before": "2026-03-01"},
-            "a lang:et filetype:pdf after:2025-01-01 before:2026-03-01",
+            "a lang:et filetype:pdf published_after:2025-01-01 published_before:2026-03-01",
         ),
     ],
 )
@@ -53,14 +56,14 @@ def test_a_box_that_cannot_be_read_is_named():
         ("Wi-Fi -e-post", {"all": "wi-fi", "rest": "-e-post"}),
         ("allintitle: a -b", {"where": "title", "all": "a", "none": "b"}),
         (
-            "(site:a.ee OR site:b.ee/c) lang:xx filetype:pdf after:2025 before:2026-03",
+            "(site:a.ee OR site:b.ee/c) lang:xx filetype:pdf"
+            " published_after:2025 published_before:2026-03",
             {"site": "a.ee, b.ee/c", "lang": "xx", "filetype": "pdf"}
             | {"after": "2025-01-01", "before": "2026-03-01"},
         ),
         (
-            "a intitle:b c OR d e OR f -site:a.ee published_after:2025",
-            {"all": "a", "any": "c d"}
-            | {"rest": "intitle:b e OR f -site:a.ee published_after:2025-01-01"},
+            "a intitle:b c OR d e OR f -site:a.ee after:2025",
+            {"all": "a", "any": "c d"} | {"rest": "intitle:b e OR f -site:a.ee after:2025-01-01"},
         ),
         ("site:a.ee/b,c", {"rest": "site:a.ee/b,c"}),
         ("katus after:spring", {"rest": "katus after:spring"}),

@@ -2,6 +2,7 @@
 
 The boxes are `all`, `phrase`, `any` and `none`; `where` (title, text, anchor or url); `site` (one
 or more), `lang`, `filetype`, `after` and `before`; and `rest`, for query syntax that fits no other.
+The two dates go by the date that a result shows.
 """
 
 import re
@@ -14,27 +15,32 @@ from otsing.search.limits import BadQuery, Fault
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
+from otsing.search.syntax.tokens import QUOTES, with_letters
 from otsing.search.syntax.tree import Node, Where
 
 _FILTERS: dict[type, str] = {
     tree.Site: "site",
     tree.InLanguage: "lang",
     tree.FileType: "filetype",
-    tree.After: "after",
-    tree.Before: "before",
+    tree.PublishedAfter: "after",
+    tree.PublishedBefore: "before",
 }
 BOXES = ("all", "phrase", "any", "none", "where", *_FILTERS.values(), "rest")
 
+_READERS = filters.READERS | {
+    box: filters.READERS[f"published_{box}"] for box in ("after", "before")
+}
 _PLACES = {where.value for where in Where} - {Where.ANYWHERE}
 _OPERATOR = re.compile(r"""(?<![^\s(])(?:AND|OR|NOT)(?![^\s()"])""")
+_IN_QUOTES = re.compile(r'(?<!\w)"(.*?)"(?![\w"])')
 _BETWEEN_VALUES = re.compile(r"[\s,;]+")
 
 
 def build(form: Mapping[str, str]) -> str:
     """The query for a form, or "" for an empty one."""
     parts = _read(_as_words(form.get("all", ""), joined_by="AND"))
-    if phrase := _terms(form.get("phrase", "").lower()):
-        parts.append(tree.Phrase(" ".join(term.text for term in phrase)))
+    quoted = _quoted(form.get("phrase", ""))
+    parts += (phrase := _read(quoted))
     if either := _terms(_as_words(form.get("any", ""), joined_by="OR")):
         parts.append(tree.any_of(*either))
     excluded = _terms(_as_words(form.get("none", ""), joined_by="OR"))
@@ -45,13 +51,16 @@ def build(form: Mapping[str, str]) -> str:
             parts.append(tree.any_of(*chosen))
     # `rest` comes first, since an operator such as allintitle: holds for all that follows it.
     pieces = [as_typed(each) for each in _read(form.get("rest", ""))]
-    pieces += [place + as_typed(tree.all_of(*parts))] if parts else []
+    if parts:
+        typed = as_typed(tree.all_of(*parts))
+        # The phrase keeps its punctuation, of which the tree has none.
+        pieces.append(place + (typed.replace(as_typed(phrase[0]), quoted, 1) if phrase else typed))
     return " ".join(pieces)
 
 
 def filters_in(form: Mapping[str, str], box: str) -> list[tree.Filter]:
     values = _BETWEEN_VALUES.split(form.get(box, ""))
-    return [filters.READERS[box](value) for value in values if value]
+    return [_READERS[box](value) for value in values if value]
 
 
 def boxes(query: str) -> dict[str, str]:
@@ -113,6 +122,12 @@ def _conjuncts(node: Node) -> tuple[Node, ...]:
 def _as_words(box: str, joined_by: str) -> str:
     """A box says how its words are joined, so any other operator in it is one of the words."""
     return _OPERATOR.sub(lambda found: found[0] if found[0] == joined_by else found[0].lower(), box)
+
+
+def _quoted(box: str) -> str:
+    """The whole box as one phrase, in which nothing is syntax."""
+    text = with_letters(_IN_QUOTES.sub(r"\1", QUOTES.sub('"', box.lower())))
+    return '"{}"'.format(" ".join(text.replace('"', " ").split()))
 
 
 def _read(box: str) -> list[Node]:

@@ -44,7 +44,7 @@ _KEYWORDS = {
     "OR": Keyword.OR,
     "NOT": Keyword.NOT,
 }
-_QUOTES = re.compile("[“”„‟«»″＂]")
+QUOTES = re.compile("[“”„‟«»″＂]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LETTERS = {"o~": "õ", 'a"': "ä", 'o"': "ö", 'u"': "ü"}
@@ -74,7 +74,7 @@ def tokens(query: str, *, unquote: bool = False) -> Iterator[Token]:
     """With `unquote`, a phrase with a capital operator in it is read as a group in brackets."""
     if len(query) > MAX_CHARACTERS:
         raise BadQuery(Fault.TOO_LONG)
-    query = _UNPRINTABLE.sub(" ", _QUOTES.sub('"', _INVISIBLE.sub("", query)))
+    query = _UNPRINTABLE.sub(" ", QUOTES.sub('"', _INVISIBLE.sub("", query)))
     query, position = unicodedata.normalize("NFC", query), 0
     while found := _NEXT.search(query, position):
         position = found.end()
