@@ -10,6 +10,8 @@ from otsing_cli import options, progress
 from otsing_cli.options import installation_options
 from otsing_cli.terminal import say
 
+_NAMED_HOSTS = 100
+
 
 @click.group()
 @installation_options
@@ -19,10 +21,9 @@ def catalogue() -> None:
 
 @catalogue.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "--encoding", metavar="NAME", help="Of a CSV file, such as cp1257. Else it is guessed."
-)
+@options.encoding_option
 @click.option("--allow-empty", is_flag=True, help="Let a file with no entries empty the catalogue.")
+@options.yes_option
 @installation_options
 def import_(file: Path, encoding: str | None, allow_empty: bool) -> None:
     """Replace the catalogue with FILE, and make seeds of its URLs.
@@ -33,25 +34,17 @@ def import_(file: Path, encoding: str | None, allow_empty: bool) -> None:
     installation = options.installation()
     try:
         with progress.showing(partial(progress.importing, installation)) as tick:
-            loaded = admin.import_file(
+            imported = admin.import_file(
                 installation, file, tick, encoding=encoding, allow_empty=allow_empty
             )
     except admin.BadFile as error:
         for fault in error.faults:
             say(f"{file}, {fault}")
         raise
-    if loaded.assumed_encoding:
-        say(
-            f"{file} does not say its encoding, so {loaded.assumed_encoding} was assumed."
-            f" Check these words: {', '.join(loaded.doubtful_words)}"
-        )
-        say(
-            "If they are wrong, import it again with --encoding cp1257 (Baltic), cp1252 (Western)"
-            " or cp1251 (Cyrillic), or save it as .xlsx."
-        )
-    entries = len(loaded.entries)
-    count = f"{entries:,} {'entry' if entries == 1 else 'entries'}"
+    count = f"{imported.entries:,} {'entry' if imported.entries == 1 else 'entries'}"
     click.echo(f"The catalogue has {count}. The next crawl fetches those that are new.")
+    if imported.new_hosts:
+        click.echo(admin.told_hosts(imported.new_hosts, _NAMED_HOSTS))
 
 
 @catalogue.command()

@@ -49,6 +49,7 @@ def beside_options(command: F) -> F:
 
 @click.command()
 @_address_options("", _DEFAULT_PORT, str(_DEFAULT_PORT))
+@options.yes_option
 @options.installation_options
 def console(host: str, port: int, names: Sequence[str]) -> None:
     """Serve the console: the operator's jobs, in a browser.
@@ -127,6 +128,8 @@ def _announce(running: "Console", url: str, remark: str = "") -> None:
     from otsing.admin import users
     from otsing.console import app
 
+    for fault in users.faults(running.installation):
+        say(fault)
     lines = [f"Console at {url}/{remark}"]
     if not users.listed(running.installation):
         lines.append(f"It has no users yet. Sign in once by {url}{app.link_path(running)}")

@@ -1,6 +1,7 @@
 """The options that say which installation to work on. They may stand before or after a command."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,7 +17,7 @@ _DEFAULT_DATA = "otsing-data"
 _DEFAULT_CONFIG = Path("otsing.toml")
 _OPTIONS = {
     "data": ("DIR", f"Where the embedded default keeps everything [./{_DEFAULT_DATA}]."),
-    "config": ("FILE", f"Settings [./{_DEFAULT_CONFIG} if present]."),
+    "config": ("FILE", f"Settings [./{_DEFAULT_CONFIG} if present, but not for a stack]."),
     "stack": ("NAME", "Work on a deployed stack instead."),
 }
 
@@ -24,19 +25,34 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def installation_options(command: F) -> F:
-    def remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
-        if value is not None:
-            context.meta[f"otsing.{option.name}"] = value
-
     for name, (metavar, text) in reversed(_OPTIONS.items()):
         click.option(
             f"--{name}",
             metavar=metavar,
             help=f"{text} Also OTSING_{name.upper()}.",
             expose_value=False,
-            callback=remember,
+            callback=_remember,
         )(command)
     return command
+
+
+def yes_option(command: F) -> F:
+    """--yes, for every command that puts the settings file in force."""
+    return click.option(
+        "--yes",
+        is_flag=True,
+        help="Agree to settings that remove a large part of the pages.",
+        expose_value=False,
+        callback=_remember,
+    )(command)
+
+
+def encoding_option(command: F) -> F:
+    return click.option(
+        "--encoding",
+        metavar="NAME",
+        help="Of a text file that is not UTF-8 and has no byte order mark, such as cp1257.",
+    )(command)
 
 
 def chosen(name: str) -> str | None:
@@ -54,17 +70,38 @@ def installation() -> "Installation":
     from otsing.model import settings
     from otsing_cli.terminal import say
 
-    config = chosen("config") or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.exists() else None)
+    stack = chosen("stack")
+    # The file in the current folder may be that of a data folder there, or of another stack.
+    at_hand = _DEFAULT_CONFIG if not stack and _DEFAULT_CONFIG.exists() else None
+    config = chosen("config") or at_hand
     from_file = settings.load(Path(config).expanduser()) if config else None
-    if stack := chosen("stack"):
+    if stack:
         from otsing.admin.aws_errors import explained
         from otsing.admin.stack import StackInstallation
 
+        applies_file = "otsing.yes" in click.get_current_context().meta
+        if applies_file and not config and _DEFAULT_CONFIG.exists():
+            say(f"./{_DEFAULT_CONFIG} is not used: a stack takes a file only from --config.")
         # Any later call to a store may raise one of AWS's errors.
         click.get_current_context().with_resource(explained(stack))
-        return StackInstallation(stack, from_file, say)
+        deployed = StackInstallation(stack, from_file, say)
+        deployed.confirm = _confirm
+        return deployed
     from otsing_local.installation import LocalInstallation
 
     local = LocalInstallation(data_folder(), from_file, say)
+    local.confirm = _confirm
     termination.also(local.stop_own_server)
     return local
+
+
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value is not None:
+        context.meta[f"otsing.{option.name}"] = value
+
+
+def _confirm(question: str) -> bool:
+    """With neither --yes nor a terminal, the answer is no."""
+    if click.get_current_context().meta.get("otsing.yes"):
+        return True
+    return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)

@@ -26,8 +26,9 @@ def show() -> None:
 
 @settings.command()
 @click.option("--replace", is_flag=True, help="Drop the edits made in the console.")
+@options.yes_option
 @options.installation_options
 def apply(replace: bool) -> None:
     """Put the settings file in force, also for a crawl that is running."""
-    admin.apply_file(options.installation(), whole=replace)
-    click.echo("The settings are in force.")
+    is_whole = admin.apply_file(options.installation(), whole=replace)
+    click.echo(f"The settings are in force{'' if is_whole else ', but for the scope'}.")

@@ -34,9 +34,12 @@ def add(name: str, password_stdin: bool, replace: bool) -> None:
 @options.installation_options
 def list_users() -> None:
     """List the users."""
-    known = admin.listed(options.installation())
+    installation = options.installation()
+    known = admin.listed(installation)
     for user in known:
         click.echo(f"{user.name}\tsince {datetime.fromtimestamp(user.added_at, UTC):%Y-%m-%d}")
+    for fault in admin.faults(installation):
+        say(fault)
     if not known:
         say("The console has no users; `otsing users add NAME` adds one.")
 

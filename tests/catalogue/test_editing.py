@@ -7,6 +7,7 @@ from otsing.admin import blocks, catalogue
 from otsing.admin.catalogue import EntryProblem
 from otsing.admin.installation import Installation
 from otsing.catalogue import browse, job
+from otsing.catalogue.editing import CatalogueChanges
 from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Settings
@@ -58,7 +59,7 @@ def test_each_edit_shows_at_once_and_rebuilds_nothing(installation, connections)
     with patch.object(connections.index, "replace_catalogue", side_effect=AssertionError):
         book = catalogue.save_entry(installation, Entry(" Raamat.test ", "Raamat", "", "aed"))
         assert book == Entry("http://raamat.test/", "Raamat", "", "Aed")
-        moved = catalogue.save_entry(installation, replace(ROOF, url="plekk.test"), ROOF.url)
+        moved = catalogue.save_entry(installation, replace(ROOF, url="plekk.test"), ROOF)
         assert shown(connections) == {moved, APPLE, SHOP, book}
 
         catalogue.rename_category(installation, "ehitus", "Aed/Hooned")
@@ -77,7 +78,10 @@ def test_a_mistake_is_named_and_changes_nothing(installation):
     for edit, cause in [
         (lambda: catalogue.save_entry(installation, Entry("a.test", " ")), "the title is empty"),
         (lambda: catalogue.save_entry(installation, ROOF), "has an entry already"),
-        (lambda: catalogue.save_entry(installation, ROOF, "http://a.test/"), "no entry any more"),
+        (
+            lambda: catalogue.save_entry(installation, ROOF, Entry("http://a.test/")),
+            "no entry any more",
+        ),
         (lambda: catalogue.remove_category(installation, "/"), "no category"),
         (lambda: catalogue.rename_category(installation, "Aed", "a/" * 11), "levels deep"),
         (lambda: catalogue.replace_all(installation, []), "--allow-empty"),
@@ -87,8 +91,8 @@ def test_a_mistake_is_named_and_changes_nothing(installation):
     assert catalogue.entries(installation) == [ROOF, APPLE, SHOP]
 
     renamed, book = replace(ROOF, title="Plekk"), Entry("http://raamat.test/", "Raamat")
-    changes = catalogue.preview(installation, [renamed, APPLE, book])
-    assert changes == catalogue.CatalogueChanges((book,), (SHOP,), ((ROOF, renamed),), 1)
+    changes = catalogue.compare(catalogue.entries(installation), [renamed, APPLE, book])
+    assert changes == CatalogueChanges((book,), (SHOP,), ((ROOF, renamed),), 1)
 
     catalogue.replace_all(installation, [], allow_empty=True)
     assert catalogue.entries(installation) == []

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.catalogue import spreadsheet, workbook
+from otsing.catalogue import spreadsheet
 from otsing.catalogue.cells import entry_from
 from otsing.model.catalogue import Entry
 from otsing.model.errors import OtsingError
+from otsing.storage import workbook
 
 HEADER = "url,title,description,category\n"
 ROOF = "http://katus.test/,Katusemeister,Plekk ja räästad,Ehitus/Katused\n"
@@ -179,19 +180,12 @@ def test_a_catalogue_past_a_limit_is_refused(read, monkeypatch, limit, cause):
 SPA = f"{HEADER}a.test,Massaaž,Lõõgastus,Tervis\nb.test,Saun,,Tervis\n"
 
 
-@pytest.mark.parametrize("encoding", ["cp1257", "cp1252"])
-def test_a_guessed_code_page_is_named_with_the_words_that_depend_on_it(encoding):
-    guessed = spreadsheet.parse(SPA.encode(encoding), "sites.csv")
-    assert guessed.assumed_encoding
-    assert guessed.doubtful_words == (guessed.entries[0].title, "Lõõgastus")
-
-    told = spreadsheet.parse(SPA.encode(encoding), "sites.csv", encoding)
-    assert (told.entries[0].title, told.assumed_encoding) == ("Massaaž", None)
-
-
-@pytest.mark.parametrize("content", [SPA.encode(), SPA.encode("utf-16"), b"url,title\na.test,A"])
-def test_unicode_and_ascii_leave_no_doubt(content):
-    assert spreadsheet.parse(content, "sites.csv").assumed_encoding is None
+@pytest.mark.parametrize(("encoding", "title"), [("cp1257", "Massaaž"), ("cp1250", "Łódź")])
+def test_a_code_page_is_read_only_when_it_is_named(encoding, title):
+    content = f"{HEADER}a.test,{title},,\n".encode(encoding)
+    with pytest.raises(OtsingError, match=r"line 2: this is not UTF-8.*--encoding"):
+        spreadsheet.parse(content, "sites.csv")
+    assert spreadsheet.parse(content, "sites.csv", encoding)[0].title == title
 
 
 @pytest.mark.parametrize(

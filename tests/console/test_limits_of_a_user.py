@@ -42,7 +42,7 @@ def test_nor_can_undo_bring_it_back(user, installation, name):
     for values in ({name: OF_THE_MACHINE[name]}, {}):
         file = model.validate(values, "The file")
         LocalInstallation(installation.folder, file, print).apply_settings()
-    latest = settings.history(installation)[0].number
+    latest = next(settings.history(installation)).number
     answer = user.post(f"/settings/undo/{latest}", follow_redirects=True)
     assert "only in the settings file" in answer.text
     assert settings.saved(installation) == file

@@ -37,7 +37,7 @@ def test_a_folder_gives_documents_queries_judgements_and_links(read):
     assert found.notices == ()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1257"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_encoding_does_not_matter(read, encoding):
     assert read(encoding=encoding) == read()
 

@@ -95,7 +95,7 @@ def test_the_console_cannot_reach_the_machine_by_an_edit_or_an_undo(with_file):
     with pytest.raises(OtsingError, match="connect_to can be changed only in the settings file"):
         admin.edit(installation, {"connect_to": {"*": "127.0.0.1"}}, "kai")
     with pytest.raises(OtsingError, match="allow_private can be changed only in the settings"):
-        admin.undo(installation, admin.history(installation)[0].number, "kai")
+        admin.undo(installation, next(admin.history(installation)).number, "kai")
     assert admin.in_force(installation) == settings(FILE)
 
 

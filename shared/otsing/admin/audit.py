@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
+from otsing.admin import stored_records
 from otsing.admin.installation import Installation
-from otsing.model.errors import NewerFormat
+from otsing.admin.stored_records import Damaged
 from otsing.model.row import sortable_time
 
 FORMAT = 1
@@ -36,17 +37,13 @@ def record(installation: Installation, author: str, action: str) -> None:
 
 def latest(
     installation: Installation, limit: int, after: str = ""
-) -> tuple[list[AuditEntry], str | None]:
+) -> tuple[list[AuditEntry | Damaged], str | None]:
     """Some entries, the latest first, and the place to go on after, or None at the end."""
     bucket = installation.connections(index=False).bucket
     keys = bucket.keys(_PREFIX, after=_PREFIX + after, limit=limit + 1)
     with ThreadPoolExecutor(_READERS) as pool:
-        entries = [_decoded(data) for data in pool.map(bucket.get, keys[:limit]) if data]
+        read = pool.map(
+            lambda key: stored_records.read(bucket, key, AuditEntry, FORMAT), keys[:limit]
+        )
+        entries = list(filter(None, read))
     return entries, keys[limit - 1].removeprefix(_PREFIX) if keys[limit:] else None
-
-
-def _decoded(data: bytes) -> AuditEntry:
-    entry = TypeAdapter(AuditEntry).validate_json(data)
-    if entry.format > FORMAT:
-        raise NewerFormat("The console's log", entry.format)
-    return entry

@@ -6,22 +6,36 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from otsing.admin import seeds
+from otsing.admin.consent import Agreed, require
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.why import outcome
 from otsing.catalogue import editing, job, source, spreadsheet
-from otsing.catalogue.editing import CatalogueChanges
-from otsing.catalogue.spreadsheet import BadFile, CatalogueFile, load, parse, read
+from otsing.catalogue.editing import compare, tidied
+from otsing.catalogue.spreadsheet import BadFile, parse, read
 from otsing.connections import Connections
-from otsing.frontier import redirects
+from otsing.frontier import redirects, scope
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.catalogue import Entry
 from otsing.model.errors import OtsingError
+from otsing.model.host_record import HostRecord
 from otsing.model.url_record import UrlRecord
+from otsing.storage import control
+from otsing.storage.text_files import NotUtf8
 
-__all__ = ["BadFile", "CatalogueChanges", "CatalogueFile", "Entry", "load", "parse", "read"]
+__all__ = ["BadFile", "Entry", "NotUtf8", "compare", "parse", "read", "tidied"]
 
 _EDITING = threading.Lock()  # an edit reads the whole list and writes it back
+
+
+class ChangedMeanwhile(OtsingError):
+    """The catalogue is no longer the one that an import was previewed against."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    entries: int
+    new_hosts: list[str]
 
 
 @dataclass(frozen=True)
@@ -38,13 +52,38 @@ def entries(installation: Installation) -> list[Entry]:
     return source.load(installation.connections(index=False).bucket)
 
 
+def replaceable(installation: Installation) -> list[Entry]:
+    """The entries that an import would replace. It also replaces a damaged file."""
+    try:
+        return entries(installation)
+    except source.DamagedCatalogue:
+        return []
+
+
 def export(installation: Installation) -> bytes:
     return spreadsheet.write(source.load(installation.connections(index=False).bucket))
 
 
-def preview(installation: Installation, new: Sequence[Entry]) -> CatalogueChanges:
-    """What `replace_all` would do."""
-    return editing.compare(entries(installation), new)
+def new_hosts(installation: Installation, listed: Sequence[Entry]) -> list[str]:
+    """The hosts that these entries would bring into the crawl, with all of their pages."""
+    fronts = {urls.host(url): url for url in _pages(listed)}
+    rows = installation.connections(index=False, create=True).rows
+    settings, known = control.read(rows).settings, rows.get_many(HostRecord, fronts)
+    new = fronts.keys() - {name for name, host in known.items() if host.seeded or host.pages}
+    if settings.scope.domains or settings.scope.networks:
+        new -= set(map(urls.host, scope.outside(rows, settings, [fronts[name] for name in new])))
+    return sorted(new)
+
+
+def told_hosts(hosts: Sequence[str], most: int) -> str:
+    """What `new_hosts` means for the operator, with the first `most` of them named."""
+    if not hosts:
+        return ""
+    more = f" and {len(hosts) - most:,} more" if hosts[most:] else ""
+    return (
+        f"{len(hosts):,} new {'hosts' if hosts[1:] else 'host'} will be crawled whole, as will any"
+        f" that an entry redirects to: {', '.join(hosts[:most])}{more}."
+    )
 
 
 def replace_all(
@@ -54,11 +93,20 @@ def replace_all(
     *,
     allow_empty: bool = False,
     vouched: bool = True,
+    replacing: Sequence[Entry] | None = None,
 ) -> None:
-    """Only a `vouched` entry's seed may be at a private address."""
+    """Only a `vouched` entry's seed may be at a private address.
+
+    With `replacing`, the catalogue must still be that list, or `ChangedMeanwhile` is raised.
+    """
     _refuse_empty(new, allow_empty)
     connections = installation.connections(create=True)
     with _EDITING:
+        if replacing is not None and replaceable(installation) != list(replacing):
+            raise ChangedMeanwhile(
+                "Someone has changed the catalogue since that preview, so nothing was imported."
+                " This is what the file would change now."
+            )
         store(connections, new, tick, vouched=vouched)
     installation.update_catalogue()
     installation.drain(tick)
@@ -71,13 +119,14 @@ def import_file(
     *,
     encoding: str | None = None,
     allow_empty: bool = False,
-) -> CatalogueFile:
+) -> Imported:
     """Put the settings in force, and replace the catalogue. A `BadFile` changes nothing."""
-    file = spreadsheet.load(path, encoding)
-    _refuse_empty(file.entries, allow_empty)
+    new = read(path, encoding)
+    _refuse_empty(new, allow_empty)
     installation.apply_settings({})
-    replace_all(installation, file.entries, tick, allow_empty=allow_empty)
-    return file
+    hosts = new_hosts(installation, new)
+    replace_all(installation, new, tick, allow_empty=allow_empty)
+    return Imported(len(new), hosts)
 
 
 def store(
@@ -88,14 +137,26 @@ def store(
     source.save(connections.bucket, new)
 
 
-def save_entry(installation: Installation, typed: Entry, replacing: str | None = None) -> Entry:
-    """Add an entry, or change the one whose URL is `replacing`. Returns it as it is kept.
+def save_entry(
+    installation: Installation, typed: Entry, shown: Entry | None = None, agreed: Agreed = ()
+) -> Entry:
+    """Add an entry, or change the one that its editor was `shown`. Returns it as it is kept.
 
-    Its seed vouches for no private address.
+    What another editor has changed in it since is kept. Its seed vouches for no private address.
     """
-    entry = editing.tidied(typed)
-    saved = _edit(installation, lambda old: editing.with_entry(old, entry, replacing))
-    return next(each for each in saved if each.url == entry.url)
+    entry = tidied(typed)
+
+    def change(old: list[Entry]) -> list[Entry]:
+        now = next((each for each in old if shown and each.url == shown.url), None)
+        if not (shown and now):
+            return editing.with_entry(old, entry, shown.url if shown else None)
+        merged, lost = editing.merged(shown, entry, now)
+        if lost:
+            told = " and ".join(f"its {name} to “{getattr(now, name)}”" for name in lost)
+            require(f"Someone else has changed {told}. Yours would take its place.", agreed)
+        return editing.with_entry(old, merged, now.url)
+
+    return next(each for each in _edit(installation, change) if each.url == entry.url)
 
 
 def remove_entries(installation: Installation, addresses: Collection[str]) -> None:
@@ -150,7 +211,7 @@ def _edit(installation: Installation, change: Callable[[list[Entry]], list[Entry
         old = source.load(bucket)
         new = change(old)
         spreadsheet.check_limits(new, "The catalogue")
-        changes = editing.compare(old, new)
+        changes = compare(old, new)
         seeds.add(connections, [Seed(url, named=False) for url in _pages(changes.added)])
         source.save(bucket, new)
         job.update(rows, bucket, tasks, connections.index, changes.urls.__contains__, old)

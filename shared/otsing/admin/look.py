@@ -49,4 +49,7 @@ def _logo(content: bytes, path: str) -> tuple[bytes, str]:
 
 
 def _stylesheet(content: bytes, path: str) -> tuple[bytes, str]:
-    return text_files.decode(content, path).text.encode() if content else b"", "text/css"
+    try:
+        return text_files.decode(content, path).encode(), "text/css"
+    except text_files.NotUtf8 as error:
+        raise OtsingError(f"{error.problem}; save the stylesheet as UTF-8.") from None

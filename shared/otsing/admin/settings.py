@@ -1,10 +1,13 @@
 """The settings in force: reading them, applying the file, and editing them from the console."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Iterator, Mapping
 
-from otsing.admin import settings_store
+from otsing.admin import page_loss, settings_store
+from otsing.admin.consent import PAGE_LOSS, Agreed, NeedsConsent, require
 from otsing.admin.installation import Installation
 from otsing.admin.settings_store import Revision
+from otsing.admin.stored_records import Damaged
 from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.setting_changes import SettingChange
@@ -25,7 +28,6 @@ FILE_ONLY = (
     "site.stylesheet",
     "site.audience_header",
     "site.trusted_proxies",
-    "site.trust_local_users",
 )
 _SOURCE = "The settings"
 
@@ -42,17 +44,21 @@ def saved(installation: Installation) -> Settings:
     return control.read(installation.connections(index=False).rows).saved
 
 
-def apply_file(installation: Installation, *, whole: bool = False) -> None:
+def apply_file(installation: Installation, *, whole: bool = False) -> bool:
     """Put the settings file in force, and start the work that its changes call for.
 
-    With `whole`, the console's edits are dropped.
+    With `whole`, the console's edits are dropped. Returns False if the old scope was kept.
     """
     if not installation.from_file:
         raise OtsingError(
-            "There is no settings file; write otsing.toml, or name one with --config."
+            "There is no settings file; name one with --config. A data folder also takes"
+            " ./otsing.toml."
         )
-    installation.apply_settings(whole=whole)
+    file, rows = installation.from_file, installation.connections(index=False, create=True).rows
+    wanted = file if whole else settings_store.with_file(rows, control.read(rows).saved, file)
+    applied = installation.apply_settings(whole=whole)
     _start_tasks(installation)
+    return applied == wanted
 
 
 def console_edits(installation: Installation) -> list[SettingChange]:
@@ -66,60 +72,75 @@ def edit(
     author: str,
     *,
     shown: Settings | None = None,
+    agreed: Agreed = (),
 ) -> Revision | None:
     """Set these values, by names such as crawl.delay. Returns None if nothing has changed.
 
     `shown` are the settings that the author began from. Only what differs from them is changed,
     so that a form left open undoes nothing.
     """
-    if not shown:
-        return _edit(
-            installation, lambda now: setting_changes.with_values(now, values, _SOURCE), author
-        )
+    shown = shown or control.read(installation.connections(index=False, create=True).rows).saved
     wanted = setting_changes.with_values(shown, values, _SOURCE)
-    return _apply(installation, setting_changes.between(shown, wanted), author)
+    return _apply(installation, setting_changes.between(shown, wanted), author, agreed)
 
 
 def add(installation: Installation, name: str, item: object, author: str) -> Revision | None:
     """Add an item to a list, such as search.synonyms, unless it is there."""
     with_item = setting_changes.with_values(Settings(), {name: [item]}, _SOURCE)
-    return _apply(installation, setting_changes.between(Settings(), with_item), author)
+    return _apply(installation, setting_changes.between(Settings(), with_item), author, ())
 
 
-def history(installation: Installation, limit: int = 50) -> list[Revision]:
+def history(installation: Installation) -> Iterator[Revision | Damaged]:
     """The latest first."""
-    return settings_store.history(installation.connections(index=False), limit)
+    return settings_store.history(installation.connections(index=False))
 
 
-def undo(installation: Installation, number: int, author: str) -> Revision | None:
+def undo(
+    installation: Installation, number: int, author: str, agreed: Agreed = ()
+) -> Revision | None:
     """Take back one revision's changes, and keep those of the later ones."""
-    if not (revision := settings_store.revision(installation.connections(index=False), number)):
-        raise OtsingError(f"The history has no revision {number} of the settings.")
-    return _apply(installation, [each.reversed() for each in revision.changes], author)
+    revision = settings_store.revision(installation.connections(index=False), number)
+    if not isinstance(revision, Revision):
+        raise OtsingError(f"The history has no readable revision {number} of the settings.")
+    return _apply(installation, [each.reversed() for each in revision.changes], author, agreed)
 
 
 def _apply(
-    installation: Installation, changes: list[SettingChange], author: str
+    installation: Installation, changes: list[SettingChange], author: str, agreed: Agreed
 ) -> Revision | None:
-    return _edit(installation, lambda now: setting_changes.applied(now, changes, _SOURCE), author)
+    connections = installation.connections(index=False, create=True)
 
-
-def _edit(
-    installation: Installation, change: Callable[[Settings], Settings], author: str
-) -> Revision | None:
-    def allowed(now: Settings) -> Settings:
-        new = change(now)
+    def changed(now: Settings) -> Settings:
+        new = setting_changes.applied(now, changes, _SOURCE)
         for each in setting_changes.between(now, new):
             if each.name in FILE_ONLY:
                 raise OtsingError(f"{each.name} can be changed only in the settings file.")
+        _need_consent_to_overwrite(setting_changes.overwritten(now, changes), agreed)
+        if PAGE_LOSS not in agreed:
+            loss = page_loss.count(connections.rows, now, new)
+            if loss.is_large:
+                raise NeedsConsent(PAGE_LOSS, f"This change would remove {loss}.")
         return new
 
-    connections = installation.connections(index=False, create=True)
-    revision = settings_store.edit(connections, allowed, author)
+    revision = settings_store.edit(connections, changed, author)
     if revision:
         installation.prepare_for(saved(installation))
         _start_tasks(installation)
     return revision
+
+
+def _need_consent_to_overwrite(lost: list[SettingChange], agreed: Agreed) -> None:
+    if lost:
+        told = (
+            f"{each.name} has been changed since, to {_text(each.old)}, and would become"
+            f" {_text(each.new)}."
+            for each in lost
+        )
+        require(" ".join(told), agreed)
+
+
+def _text(value: object) -> str:
+    return "nothing" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _start_tasks(installation: Installation) -> None:

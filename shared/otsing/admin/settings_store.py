@@ -4,15 +4,16 @@ The file and the console both edit the settings. Only what has changed in the fi
 last applied is taken from it, so neither undoes the other's work.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from pydantic import TypeAdapter
 
+from otsing.admin import setting_checks, stored_records
+from otsing.admin.stored_records import Damaged
 from otsing.connections import Connections
 from otsing.model import setting_changes
-from otsing.model.errors import NewerFormat, OtsingError
+from otsing.model.errors import OtsingError
 from otsing.model.row import Row
 from otsing.model.setting_changes import SettingChange
 from otsing.model.settings import MAX_FILE_BYTES, Settings
@@ -60,6 +61,32 @@ def with_file(rows: Rows, saved: Settings, file: Settings) -> Settings:
     return setting_changes.applied(saved, changes, "The settings file, with the console's edits")
 
 
+def agreed_file(
+    rows: Rows,
+    file: Settings,
+    confirm: Callable[[str], bool],
+    say: Callable[[str], None],
+    *,
+    whole: bool = False,
+) -> Settings:
+    """The file, or the file with the old scope if it would remove many pages without a yes."""
+    from otsing.admin import page_loss  # a search does without the robot's modules
+
+    saved = control.read(rows).saved
+    loss = page_loss.count(rows, saved, file if whole else with_file(rows, saved, file))
+    if not loss.is_large:
+        return file
+    if confirm(f"The scope in the settings file would remove {loss}. Put it in force?"):
+        say(f"The new scope removes {loss}.")
+        return file
+    say(
+        f"The old scope is kept, since the settings file's would remove {loss}."
+        " `otsing settings apply --yes` puts it in force."
+    )
+    # As last applied, so that the next command sees the same change in the file, and asks again.
+    return page_loss.with_old_scope(file, saved if whole else _applied_file(rows) or saved)
+
+
 def apply_file(connections: Connections, file: Settings, *, whole: bool = False) -> None:
     """With `whole`, the console's edits are dropped."""
     rows = connections.rows
@@ -76,20 +103,14 @@ def edit(
     return _revise(connections, change, author)
 
 
-def history(connections: Connections, limit: int) -> list[Revision]:
+def history(connections: Connections) -> Iterator[Revision | Damaged]:
     """The latest first."""
-    numbers = range(control.read(connections.rows).revision, 0, -1)
-    found = (revision(connections, each) for each in islice(numbers, min(limit, KEPT_REVISIONS)))
-    return list(filter(None, found))
+    numbers = range(control.read(connections.rows).revision, 0, -1)[:KEPT_REVISIONS]
+    return filter(None, (revision(connections, number) for number in numbers))
 
 
-def revision(connections: Connections, number: int) -> Revision | None:
-    if not (data := connections.bucket.get(_key(number))):
-        return None
-    found = TypeAdapter(Revision).validate_json(data)
-    if found.format > FORMAT:
-        raise NewerFormat("The history of the settings", found.format)
-    return found
+def revision(connections: Connections, number: int) -> Revision | Damaged | None:
+    return stored_records.read(connections.bucket, _key(number), Revision, FORMAT)
 
 
 def _revise(
@@ -97,6 +118,7 @@ def _revise(
 ) -> Revision | None:
     def revised(old: Control) -> Control:
         new = change(old.saved)
+        setting_checks.check(old.saved, new)
         if len(new.model_dump_json(exclude_defaults=True).encode()) > MAX_FILE_BYTES:
             raise OtsingError(f"The settings are over {MAX_FILE_BYTES:,} bytes; shorten a list.")
         if not setting_changes.between(old.saved, new):

@@ -73,20 +73,22 @@ def seeds(text: str, *, vouched: bool = True) -> list[Seed]:
     return found
 
 
-def all_seeds(addresses: Sequence[str], seed_file: Path | None) -> list[Seed]:
+def all_seeds(
+    addresses: Sequence[str], seed_file: Path | None, encoding: str | None = None
+) -> list[Seed]:
     """Of a file and of typed addresses. A typed one takes the place of the same one in the file."""
     typed = [seed for address in addresses for seed in seeds(address)]
-    listed = read_seeds(seed_file.expanduser()) if seed_file else []
+    listed = read_seeds(seed_file.expanduser(), encoding) if seed_file else []
     return list({seed.url: seed for seed in [*listed, *typed]}.values())
 
 
-def read_seeds(path: Path) -> list[Seed]:
+def read_seeds(path: Path, encoding: str | None = None) -> list[Seed]:
     """One address a line. Comments, a title, a header and other columns are skipped."""
     from otsing.storage.text_files import read_text
 
     found: list[Seed] = []
     heading: list[str] = []
-    for number, line in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
+    for number, line in enumerate(read_text(path, MAX_FILE_BYTES, encoding).split("\n"), 1):
         line = re.sub(r"(^|\s)#.*", "", line).strip()
         cells = _cells(line, heading[-1] if heading else "")
         if any(map(_CREDENTIALS.match, cells)):

@@ -16,9 +16,10 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from pydantic import TypeAdapter
 
-from otsing.admin import audit
+from otsing.admin import audit, stored_records
 from otsing.admin.installation import Installation
-from otsing.model.errors import NewerFormat, OtsingError
+from otsing.admin.stored_records import Damaged
+from otsing.model.errors import OtsingError
 
 FORMAT = 1
 MAX_USERS = 200
@@ -41,20 +42,24 @@ class User:
 
 
 def listed(installation: Installation) -> list[User]:
-    if not installation.exists:
-        return []
-    keys = installation.connections(index=False).bucket.keys(_PREFIX, limit=2 * MAX_USERS)
-    found = (get(installation, key.removeprefix(_PREFIX)) for key in keys)
-    return sorted(filter(None, found), key=lambda user: folded(user.name))
+    found = (each for each in _stored(installation) if isinstance(each, User))
+    return sorted(found, key=lambda user: folded(user.name))
+
+
+def faults(installation: Installation) -> list[str]:
+    """A sentence for each user's file that cannot be read."""
+    return [
+        f"The file {each.key} is damaged, so one user cannot sign in. Add that user again;"
+        f" `otsing users remove {each.key.removeprefix(_PREFIX)}` deletes the file."
+        for each in _stored(installation)
+        if isinstance(each, Damaged)
+    ]
 
 
 def get(installation: Installation, id: str) -> User | None:
-    if not (data := installation.connections(index=False).bucket.get(_PREFIX + id)):
-        return None
-    user = TypeAdapter(User).validate_json(data)
-    if user.format > FORMAT:
-        raise NewerFormat("A user of the console", user.format)
-    return user
+    bucket = installation.connections(index=False).bucket
+    user = stored_records.read(bucket, _PREFIX + id, User, FORMAT)
+    return user if isinstance(user, User) else None
 
 
 def add(
@@ -85,6 +90,11 @@ def add(
 
 
 def remove(installation: Installation, name: str, author: str) -> None:
+    """`name` may also be that of a damaged file."""
+    if Damaged(key := _PREFIX + name) in _stored(installation):
+        installation.connections(index=False).bucket.delete(key)
+        audit.record(installation, author, f"Removed the damaged file {key}")
+        return
     if not (found := _named(listed(installation), name)):
         raise OtsingError(f"{name[:MAX_NAME]!r} is not a user; `otsing users list` names them.")
     for user in found:
@@ -104,6 +114,14 @@ def authenticate(installation: Installation, name: str, password: str) -> User |
 def folded(name: str) -> str:
     """The form in which names are compared."""
     return unicodedata.normalize("NFKC", name.strip()).casefold()
+
+
+def _stored(installation: Installation) -> list[User | Damaged | None]:
+    if not installation.exists:
+        return []
+    bucket = installation.connections(index=False).bucket
+    keys = bucket.keys(_PREFIX, limit=2 * MAX_USERS)
+    return [stored_records.read(bucket, key, User, FORMAT) for key in keys]
 
 
 def _named(known: list[User], name: str) -> list[User]:

@@ -40,6 +40,13 @@ def tidied(typed: Entry) -> Entry:
         raise OtsingError(f"The entry cannot be saved: {fault}.") from None
 
 
+def merged(shown: Entry, typed: Entry, now: Entry) -> tuple[Entry, list[str]]:
+    """`now` with what was altered from `shown` to `typed`, and the fields that both had altered."""
+    altered = {name: value for name, value in vars(typed).items() if value != getattr(shown, name)}
+    lost = [x for x, value in altered.items() if getattr(now, x) not in (getattr(shown, x), value)]
+    return replace(now, **altered), lost
+
+
 def with_entry(entries: Sequence[Entry], entry: Entry, replacing: str | None) -> list[Entry]:
     """Adds an entry, or puts it in the place of the one whose URL is `replacing`."""
     known = [each.url for each in entries]

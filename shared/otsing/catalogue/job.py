@@ -1,5 +1,6 @@
 """The catalogue job, run daily and on import: from the imported entries to both indexes."""
 
+import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -41,7 +42,7 @@ def run(
 ) -> CatalogueReport:
     if left := rows.get(PendingPages, _ID):
         _send(rows, tasks, left.pages)
-    imported, changed = source.load(bucket), 0
+    imported, changed = _imported(rows, bucket), 0
     while True:
         moved = redirects.destinations(rows, {entry.page_url for entry in imported})
         named = [*(entry.page_url for entry in imported), *moved.values()]
@@ -54,7 +55,7 @@ def run(
             if deadline.has_passed():
                 return CatalogueReport(len(entries), changed, done=False)
         # An import or a block may have come meanwhile, and this job must not undo it.
-        latest = source.load(bucket)
+        latest = _imported(rows, bucket)
         if latest == imported and blocks.blocked(rows, named) == blocked:
             return CatalogueReport(len(entries), changed)
         imported = latest
@@ -72,7 +73,7 @@ def update(
 
     `former` is the list before an edit, so that what has left it leaves the index too.
     """
-    imported = source.load(bucket)
+    imported = _imported(rows, bucket)
     known = {entry.url: entry for entry in (*former, *imported)}.values()
     moved = redirects.destinations(rows, {entry.page_url for entry in known})
     # Entries that lead to one page decide together which of them is that page's.
@@ -105,6 +106,15 @@ def by_page(
             url = entry.url if urls.page_id(url) in found else url
             found[urls.page_id(url)] = replace(entry, url=url)
     return found
+
+
+def _imported(rows: Rows, bucket: Bucket) -> list[Entry]:
+    """If their file is damaged, those that are listed now, so that crawls and blocks go on."""
+    try:
+        return source.load(bucket)
+    except source.DamagedCatalogue as error:
+        logging.getLogger(__name__).warning(error)
+        return [each.entry for each in rows.walk(PageEntry, PageEntry.PARTITION)]
 
 
 def _destination(entry: Entry, moved: Mapping[str, str]) -> str:

@@ -2,14 +2,19 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Iterable
 
 from otsing.model.catalogue import Entry
-from otsing.model.errors import NewerFormat
+from otsing.model.errors import NewerFormat, OtsingError
 from otsing.storage import Bucket
 
 FORMAT = 1
 _KEY = "catalogue/entries.json.gz"
+
+
+class DamagedCatalogue(OtsingError):
+    """Visitors still see the entries, which the index has, but none can be edited."""
 
 
 def save(bucket: Bucket, entries: Iterable[Entry]) -> None:
@@ -21,7 +26,10 @@ def load(bucket: Bucket) -> list[Entry]:
     stored = bucket.get(_KEY)
     if stored is None:
         return []
-    content = json.loads(gzip.decompress(stored))
+    try:
+        content = json.loads(gzip.decompress(stored))
+    except (EOFError, ValueError, gzip.BadGzipFile, zlib.error):
+        raise DamagedCatalogue(f"The file {_KEY} is damaged; import the catalogue again.") from None
     if content["format"] != FORMAT:
         raise NewerFormat("The catalogue", content["format"])
     return [Entry(**fields) for fields in content["entries"]]

@@ -10,17 +10,14 @@ from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
-from otsing.catalogue import workbook
 from otsing.catalogue.cells import COLUMNS, BadRow, entry_from, spelt_alike
 from otsing.model.catalogue import MAX_CATEGORIES, MAX_ENTRIES, MAX_IN_CATEGORY, Entry
 from otsing.model.errors import OtsingError
-from otsing.storage import text_files
+from otsing.storage import text_files, workbook
 
 MAX_BYTES = 100_000_000
 _MAX_FAULTS = 1000
 _HEADER_WITHIN = 50  # rows
-_WORDS_SHOWN = 12
-_BETWEEN_WORDS = re.compile(r'[\s,;|/"]', re.ASCII)
 _SEPARATORS = ",;\t|"
 # Where a formula could begin: at the start of a cell, or after a ";", at which a spreadsheet
 # set to another country would cut the cell. An apostrophe there makes it text. What looks guarded
@@ -37,13 +34,6 @@ class BadFile(OtsingError):
             "Mend the file and import it again."
         )
         self.faults = faults
-
-
-@dataclass(frozen=True)
-class CatalogueFile:
-    entries: list[Entry]
-    assumed_encoding: str | None = None  # a code page that had to be guessed
-    doubtful_words: tuple[str, ...] = ()  # some that another code page would spell otherwise
 
 
 _NumberedRows = Iterator[tuple[int, list[str] | None]]
@@ -70,22 +60,17 @@ class _Header:
         return max(at for at, name in enumerate(self.names, start=1) if name)
 
 
-def read(path: Path) -> list[Entry]:
-    return load(path).entries
-
-
-def load(path: Path, encoding: str | None = None) -> CatalogueFile:
+def read(path: Path, encoding: str | None = None) -> list[Entry]:
     return parse(text_files.read_bytes(path, MAX_BYTES), str(path), encoding)
 
 
-def parse(data: bytes, name: str, encoding: str | None = None) -> CatalogueFile:
+def parse(data: bytes, name: str, encoding: str | None = None) -> list[Entry]:
     """Every entry of a CSV or Excel file, or an error that names every bad row."""
     if workbook.matches(data):
         sheets = workbook.sheets(data, name)
-        return CatalogueFile(_entries([_Grid(partial(enumerate, x, 1)) for x in sheets], name))
-    text, assumed = text_files.decode(data, name, encoding)
-    entries = _entries([_Grid(partial(_rows, text, x), x) for x in _SEPARATORS], name)
-    return CatalogueFile(entries, assumed, _doubtful_words(text) if assumed else ())
+        return _entries([_Grid(partial(enumerate, x, 1)) for x in sheets], name)
+    text = text_files.decode(data, name, encoding)
+    return _entries([_Grid(partial(_rows, text, x), x) for x in _SEPARATORS], name)
 
 
 def check_limits(entries: Sequence[Entry], name: str) -> None:
@@ -133,17 +118,6 @@ def _rows(text: str, separator: str) -> _NumberedRows:
 
 def _names(cells: Iterable[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
-
-
-def _doubtful_words(text: str) -> tuple[str, ...]:
-    """A word for each character beyond ASCII, the rarest first, as guesses err in those."""
-    counts = Counter(re.findall(r"[^\x00-\x7f]", text))
-    words: dict[str, None] = {}
-    for character in sorted(counts, key=counts.__getitem__):
-        at = text.index(character)
-        before = _BETWEEN_WORDS.split(text[max(0, at - 30) : at])[-1]
-        words[before + _BETWEEN_WORDS.split(text[at : at + 30])[0]] = None
-    return tuple(words)[:_WORDS_SHOWN]
 
 
 def _entries(grids: Sequence[_Grid], name: str) -> list[Entry]:

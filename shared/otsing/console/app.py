@@ -7,7 +7,9 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from otsing.console import display, guards, paging
+from otsing.admin.consent import NeedsConsent
+from otsing.admin.stored_records import Damaged
+from otsing.console import display, guards, paging, resending
 from otsing.console.context import ROOT, Console, console, go
 from otsing.console.screens import (
     catalogue,
@@ -43,11 +45,14 @@ def create(running: Console) -> Flask:
     app.url_map.redirect_defaults = False
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(display.FILTERS)
+    app.jinja_env.tests["damaged"] = lambda record: isinstance(record, Damaged)
     app.add_template_global(paging.link_with)
     guards.install(app)
     for screen in _SCREENS:
         app.register_blueprint(screen.blueprint, url_prefix=ROOT)
     app.add_url_rule("/", "root", lambda: go("overview.show"))
+    app.register_error_handler(NeedsConsent, resending.ask_consent)
+    app.register_error_handler(CSRFError, resending.offer_stale_form)
     app.register_error_handler(Exception, _show_error)
     return app
 
@@ -69,8 +74,6 @@ def _described(error: Exception) -> tuple[int, str]:
     try:
         with console().explained():
             raise error
-    except CSRFError:
-        return 400, "This form is out of date, so nothing was changed. Reload it and try again."
     except RequestEntityTooLarge:
         return 413, "That is too large for the console; use the command line."
     except HTTPException as refusal:

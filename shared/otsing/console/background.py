@@ -7,10 +7,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from typing import TypeVar
 
 from otsing.admin.installation import Installation, no_tick
 from otsing.console.display import moment
 from otsing.model.errors import IndexDown, OtsingError
+
+T = TypeVar("T")
 
 PATIENCE_SECONDS = 15
 
@@ -36,14 +39,14 @@ class Background:
         if starts:
             self._report(_started(self._keep_crawling), "The crawl stopped; restart the console")
 
-    def run(self, work: Callable[[], object]) -> bool:
-        """Returns whether the work ended in time, and raises its error if so. Else it goes on."""
+    def run(self, work: Callable[[], T]) -> Future[T] | None:
+        """If the work ends in time, its error is raised. Else it goes on, and None is returned."""
         future = _started(work)
         if wait([future], PATIENCE_SECONDS).done:
             future.result()
-            return True
+            return future
         self._report(future, "A change was not finished")
-        return False
+        return None
 
     def settle(self) -> None:
         """Do the tasks that a change has queued, if no crawl is there to do them."""
@@ -61,8 +64,8 @@ class Background:
             return bool(self._installation.connections())
         return False
 
-    def _report(self, future: Future[object], heading: str) -> None:
-        def note(done: Future[object]) -> None:
+    def _report(self, future: Future[T], heading: str) -> None:
+        def note(done: Future[T]) -> None:
             if error := done.exception():
                 self.failures.append(f"{moment(time.time())}: {heading}. {error}")
                 if not isinstance(error, OtsingError):
@@ -71,9 +74,9 @@ class Background:
         future.add_done_callback(note)
 
 
-def _started(work: Callable[[], object]) -> Future[object]:
+def _started(work: Callable[[], T]) -> Future[T]:
     """In a daemon thread: a pool's threads would keep the process from ending."""
-    future: Future[object] = Future()
+    future: Future[T] = Future()
 
     def run() -> None:
         try:

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from flask import current_app, flash, g, redirect, url_for
+from flask import current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
 from otsing.admin import audit, settings
+from otsing.admin.consent import NeedsConsent
 from otsing.admin.installation import Installation
-from otsing.console.background import Background
+from otsing.console.background import Background, T
 from otsing.console.sessions import Sessions
 from otsing.console.throttle import Throttle
 from otsing.model import setting_changes
@@ -23,8 +25,21 @@ if TYPE_CHECKING:
 # does not go along with each request to the public site.
 ROOT = "/console"
 PAGE_SIZE = 50  # rows of a table
+SHOWN = "shown:"  # begins the name of a hidden field that has a value as the form first showed it
+AGREED = "agreed"  # the field that has the topics which the user has said yes to
 
 _MAX_MESSAGE = 500  # characters; a message travels in the cookie
+
+
+@dataclass
+class Upload:
+    """A catalogue's file, which waits in memory until its import is confirmed."""
+
+    id: str
+    name: str
+    data: bytes
+    entries: list["Entry"] = field(default_factory=list)  # as last previewed,
+    replaced: list["Entry"] = field(default_factory=list)  # and the catalogue at that moment
 
 
 class Console:
@@ -46,7 +61,7 @@ class Console:
         self.names = {name.lower().strip("[]") for name in names}
         self.sessions, self.throttle = Sessions(now), Throttle(now)
         self.background = Background(installation, may_crawl=may_crawl)
-        self.uploads: dict[str, tuple[str, list[Entry]]] = {}  # by author: an id, and a catalogue
+        self.uploads: dict[str, Upload] = {}  # by author
 
 
 def console() -> Console:
@@ -63,28 +78,44 @@ def author() -> str:
     return name
 
 
+def agreed() -> list[str]:
+    return request.form.getlist(AGREED)
+
+
 def changed(action: str, then: str = "") -> None:
     """Log a change that has been made, and tell the user of it on the next page."""
     audit.record(installation(), author(), action)
     tell(f"{action}. {then}")
 
 
-def change_slowly(action: str, work: Callable[[Installation], object]) -> None:
-    """Make a change that waits for the index, and so may outlast the request."""
+def change_slowly(
+    action: str,
+    work: Callable[[Installation], T],
+    then: str = "",
+    told: Callable[[T], str] | None = None,
+) -> None:
+    """Make a change that waits for the index, and so may outlast the request.
+
+    `told` makes the message out of the work's result, in place of `action`.
+    """
     target = installation()
     try:
-        is_done = console().background.run(lambda: work(target))
+        done = console().background.run(lambda: work(target))
     except IndexDown:  # a part of the change may have been stored
         audit.record(target, author(), f"{action} (cut short: the index did not answer)")
         raise
-    changed(action, "" if is_done else "The results will follow shortly.")
+    if done and told:
+        audit.record(target, author(), action)
+        tell(told(done.result()))
+    else:
+        changed(action, then if done else f"The results will follow shortly. {then}")
 
 
 def edit_list(name: str, change: Callable[[list[Any]], list[Any]]) -> bool:
     """Change a setting that is a list, and return whether that made a difference."""
     shown = settings.saved(installation())
     values = {name: change(setting_changes.by_name(shown)[name])}
-    return settings.edit(installation(), values, author(), shown=shown) is not None
+    return settings.edit(installation(), values, author(), shown=shown, agreed=agreed()) is not None
 
 
 def tell(message: str, kind: str = "done") -> None:
@@ -100,6 +131,8 @@ def refusal_told() -> Iterator[None]:
     """A refusal ends the block, and is shown on the next page that is rendered."""
     try:
         yield
+    except NeedsConsent:
+        raise  # the application asks the user
     except OtsingError as error:
         g.is_refused = True
         tell(str(error), "error")

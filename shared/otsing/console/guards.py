@@ -10,7 +10,8 @@ from flask_wtf import CSRFProtect
 from werkzeug import Response
 
 from otsing.admin import users
-from otsing.console.context import console, go, installation
+from otsing.console import resending
+from otsing.console.context import console, go, installation, tell
 from otsing.console.sessions import Session
 
 _OPEN = ("sign_in.form", "sign_in.submit", "sign_in.by_link", "static")
@@ -84,12 +85,20 @@ def _require_session() -> Response | None:
     is_screen = request.method == "GET" and request.endpoint not in (None, "root", *_POLLED)
     if is_screen and len(request.full_path) < _MAX_REMEMBERED_PATH:
         session["wanted"] = request.full_path
+    if form := resending.sent_form():
+        session["unsaved"] = console().sessions.keep_form(form)
+        tell("Your session has ended. Sign in, and you can save what you typed.", "note")
+    elif request.files:
+        tell("Your session has ended. Sign in, and choose the file again.", "note")
     return go("sign_in.form")
 
 
 def _current_session() -> Session | None:
     found = console().sessions.find(session.get("key", ""), renew=request.endpoint not in _POLLED)
-    if found and found.user_id and not users.get(installation(), found.user_id):
+    if found and found.user_id:
+        return found if users.get(installation(), found.user_id) else None
+    if found and users.listed(installation()):  # the one-time link is only for the first user
+        console().sessions.end(session["key"])
         return None
     return found
 

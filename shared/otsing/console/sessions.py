@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ IDLE_SECONDS = 2 * HOUR
 MAX_SECONDS = 12 * HOUR
 LINK_SECONDS = DAY
 LINK_HOLDER = "the sign-in link"  # as an author; a user's name has no spaces
+
+_UNSAVED_FORMS = 20  # anyone can send one, so they must not fill the memory
 
 
 @dataclass
@@ -24,12 +27,20 @@ class Session:
         return now >= min(self.started_at + MAX_SECONDS, self.used_at + IDLE_SECONDS)
 
 
+@dataclass(frozen=True)
+class SentForm:
+    screen: str  # its blueprint's name
+    path: str
+    fields: list[tuple[str, str]]
+
+
 class Sessions:
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
         self._lock = threading.Lock()
         self._by_key: dict[str, Session] = {}
         self._link: tuple[str, float] | None = None  # its token, and when it expires
+        self._unsaved: deque[tuple[str, SentForm]] = deque(maxlen=_UNSAVED_FORMS)
 
     def start(self, name: str, user_id: str | None) -> str:
         """Returns the key for the cookie."""
@@ -50,6 +61,17 @@ class Sessions:
     def end(self, key: str) -> None:
         with self._lock:
             self._by_key.pop(key, None)
+
+    def keep_form(self, form: SentForm) -> str:
+        """Keep a form that came after its session had ended. Returns a key for the cookie."""
+        key = secrets.token_urlsafe()
+        with self._lock:
+            self._unsaved.append((key, form))
+        return key
+
+    def kept_form(self, key: str) -> SentForm | None:
+        with self._lock:
+            return dict(self._unsaved).get(key)
 
     def new_link_token(self) -> str:
         self._link = (secrets.token_urlsafe(), self._now() + LINK_SECONDS)

@@ -54,6 +54,26 @@ def applied(settings: Settings, changes: Iterable[SettingChange], source: str) -
     return with_values(settings, values, source)
 
 
+def overwritten(settings: Settings, changes: Iterable[SettingChange]) -> list[SettingChange]:
+    """Where `applied` would drop another editor's value: from that value to the one it gets."""
+    now = by_name(settings)
+    return [
+        SettingChange(each.name, now[each.name], _merged(each.old, each.new, now[each.name]))
+        for each in changes
+        if _conflicts(each.old, each.new, now[each.name])
+    ]
+
+
+def _conflicts(old: Any, new: Any, now: Any) -> bool:
+    if now in (old, new) or new == old or (isinstance(new, list) and isinstance(now, list)):
+        return False
+    if isinstance(new, dict) and isinstance(now, dict):
+        return any(
+            _conflicts(*(table.get(key, _ABSENT) for table in (old, new, now))) for key in now
+        )
+    return True
+
+
 def _merged(old: Any, new: Any, now: Any) -> Any:
     """Where both editors have changed a list or a table, each one's items are kept."""
     if now == old:

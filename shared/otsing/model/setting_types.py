@@ -99,6 +99,12 @@ def _link(text: str) -> str:
     return URL(text.strip()).href
 
 
+def _origin(text: str) -> str:
+    """As a browser's Origin header has it, if the text is a web address."""
+    url = urls.normalise(text.strip())
+    return urls.origin(url) if url else text.strip().rstrip("/").lower()
+
+
 def _audience(text: str) -> str:
     if not re.fullmatch(r"[\w-]{1,64}", name := text.strip().lower(), re.ASCII):
         raise ValueError('it is not a name of letters, digits and "-", such as staff or public')
@@ -144,6 +150,9 @@ Networks = Annotated[
     Listed,
 ]
 Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Listed]
+Origins = Annotated[
+    tuple[Annotated[str, Field(min_length=1), AfterValidator(_origin)], ...], Listed
+]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Patterns = Annotated[tuple[Pattern, ...], Listed]

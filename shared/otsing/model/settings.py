@@ -160,7 +160,7 @@ class SearchSettings(_Section):
 
 class SiteSettings(_Section):
     name: str = Field(default="Otsing", min_length=1, max_length=60)
-    cors_origins: kinds.Texts = ()  # other sites that may call the API; "*" is all
+    cors_origins: kinds.Origins = ()  # other sites that may call the API; "*" is all
     logo: str = ""  # a file
     colour: kinds.Colour | None = None
     stylesheet: str = ""  # a file
@@ -170,7 +170,6 @@ class SiteSettings(_Section):
     hide: Annotated[tuple[Annotated[Hideable, kinds.Folded], ...], kinds.Listed] = ()
     audience_header: kinds.HeaderName | None = None  # in which a trusted proxy names audiences
     trusted_proxies: kinds.Networks = ()
-    trust_local_users: bool = False  # the machine's other accounts may read private pages
 
 
 class AnalyticsSettings(_Section):

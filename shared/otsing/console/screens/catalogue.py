@@ -1,5 +1,6 @@
 """Catalogue: its entries and categories, and its way in and out as a file."""
 
+import hashlib
 import io
 import secrets
 from collections import Counter
@@ -10,7 +11,20 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from otsing.admin import catalogue
-from otsing.console.context import author, change_slowly, console, go, installation, refusal_told
+from otsing.admin.consent import require
+from otsing.console import encodings
+from otsing.console.context import (
+    SHOWN,
+    Upload,
+    agreed,
+    author,
+    change_slowly,
+    console,
+    go,
+    installation,
+    refusal_told,
+    tell,
+)
 from otsing.console.display import counted
 from otsing.console.downloads import attachment
 from otsing.console.paging import page_of
@@ -21,14 +35,16 @@ blueprint = Blueprint("catalogue", __name__)
 
 _FIELDS = ("url", "title", "description", "category")
 _MAX_SUGGESTED = 500  # categories
+_NAMED_HOSTS = 5
 
 
 @blueprint.get("/catalogue")
 def show() -> str:
     path, words = request.args.get("category", ""), request.args.get("find", "").casefold().split()
     levels = path.split("/") if path else []
-    every = catalogue.entries(installation())
-    within = [each for each in every if _levels(each)[: len(levels)] == levels]
+    within = []
+    with refusal_told():  # a damaged catalogue still has its button for an import
+        within = _within(catalogue.entries(installation()), path)
     below = Counter(name for x in within for name in _levels(x)[len(levels) : len(levels) + 1])
     found = (each for each in within if all(word in _text(each) for word in words))
     return render_template(
@@ -38,6 +54,7 @@ def show() -> str:
         categories=sorted(below.items(), key=lambda pair: pair[0].casefold()),
         entries=page_of(sorted(found, key=lambda each: each.title.casefold())),
         total=len(within),
+        digest=path and _digest(within),
     )
 
 
@@ -48,18 +65,26 @@ def entry() -> str:
     shown = next((each for each in every if each.url == url), None) if url else new
     if not shown:
         abort(404, "The catalogue no longer has that entry.")
-    return render_template("entry.html", entry=shown, categories=_categories(every))
+    return render_template(
+        "entry.html", entry=shown, digest=_digest([shown]), categories=_categories(every)
+    )
 
 
 @blueprint.post("/catalogue/entry")
 def save() -> ResponseReturnValue:
-    typed, old = Entry(*(request.form[name] for name in _FIELDS)), request.form["replacing"]
+    typed, answers = Entry(*(request.form[name] for name in _FIELDS)), agreed()
+    old, shown = request.form["replacing"], None
+    if old:
+        shown = Entry(old, *(request.form.get(SHOWN + name, "") for name in _FIELDS[1:]))
     with refusal_told():
+        is_new = typed.url != old
+        hosts = catalogue.new_hosts(installation(), [catalogue.tidied(typed)]) if is_new else []
         change_slowly(
             f"{'Changed' if old else 'Added'} the catalogue's entry for {typed.url}",
-            lambda target: catalogue.save_entry(target, typed, old or None),
+            lambda target: catalogue.save_entry(target, typed, shown, answers),
+            catalogue.told_hosts(hosts, _NAMED_HOSTS),
         )
-        if typed.url != old:
+        if is_new:
             console().background.crawl()
         return go(".show")
     return entry()
@@ -68,6 +93,8 @@ def save() -> ResponseReturnValue:
 @blueprint.post("/catalogue/entry/remove")
 def remove() -> ResponseReturnValue:
     url = request.form["url"]
+    going = [each for each in catalogue.entries(installation()) if each.url == url]
+    _need_consent_if_changed(going, "Someone has changed this entry since you opened it.")
     action = f"Removed the catalogue's entry for {url}"
     change_slowly(action, lambda target: catalogue.remove_entries(target, [url]))
     return go(".show")
@@ -86,6 +113,12 @@ def rename_category() -> ResponseReturnValue:
 @blueprint.post("/catalogue/category/remove")
 def remove_category() -> ResponseReturnValue:
     path = request.form["category"]
+    going = _within(catalogue.entries(installation()), path)
+    _need_consent_if_changed(
+        going,
+        f"Someone has changed {path} since you opened it."
+        f" {counted(len(going), 'entry', 'entries')} would go with it.",
+    )
     with refusal_told():
         action = f"Removed the category {path}, with its entries"
         change_slowly(action, lambda target: catalogue.remove_category(target, path))
@@ -109,39 +142,90 @@ def choose_file() -> str:
 
 
 @blueprint.post("/catalogue/import")
-def preview() -> str:
-    """The entries wait in memory, one file for each user, until `confirm`."""
-    upload, faults = request.files["file"], []
+def upload() -> str:
+    """Each user has one file at a time."""
+    file = request.files["file"]
+    received = Upload(secrets.token_hex(8), file.filename or "The file", file.read())
+    console().uploads[author()] = received
+    return _read(received, request.form.get("encoding"))
+
+
+@blueprint.post("/catalogue/import/encoding")
+def choose_encoding() -> ResponseReturnValue:
     with refusal_told():
-        try:
-            encoding = request.form.get("encoding") or None
-            file = catalogue.parse(upload.read(), upload.filename or "The file", encoding)
-        except catalogue.BadFile as error:
-            faults = list(error.faults)
-            raise
-        if not file.entries:
-            raise OtsingError("The file has no entries, so nothing was changed.")
-        id = secrets.token_hex(8)
-        console().uploads[author()] = (id, list(file.entries))
-        changes = catalogue.preview(installation(), file.entries)
-        return render_template("import_preview.html", file=file, changes=changes, id=id)
-    return render_template("import.html", faults=faults)
+        return _read(_upload(), request.form["encoding"])
+    return go(".choose_file")
 
 
 @blueprint.post("/catalogue/import/confirm")
 def confirm() -> ResponseReturnValue:
     with refusal_told():
-        id, entries = console().uploads.get(author(), ("", []))
-        if not entries or id != request.form["id"]:
-            raise OtsingError("That preview is out of date; choose the file again.")
-        change_slowly(
-            f"Imported a catalogue of {counted(len(entries), 'entry', 'entries')}",
-            lambda target: catalogue.replace_all(target, entries, vouched=False),
-        )
+        received = _upload()
+        entries, replaced = received.entries, received.replaced
+        try:
+            change_slowly(
+                f"Imported a catalogue of {counted(len(entries), 'entry', 'entries')}",
+                lambda target: catalogue.replace_all(
+                    target, entries, vouched=False, replacing=replaced
+                ),
+                catalogue.told_hosts(catalogue.new_hosts(installation(), entries), _NAMED_HOSTS),
+            )
+        except catalogue.ChangedMeanwhile as error:
+            tell(str(error), "error")
+            return _preview(received), 409
         console().uploads.pop(author(), None)
         console().background.crawl()
         return go(".show")
     return go(".choose_file")
+
+
+def _upload() -> Upload:
+    received = console().uploads.get(author())
+    if not received or received.id != request.form["id"]:
+        raise OtsingError("That preview is out of date; choose the file again.")
+    return received
+
+
+def _read(received: Upload, encoding: str | None) -> str:
+    faults: Sequence[str] = ()
+    with refusal_told():
+        try:
+            received.entries = catalogue.parse(received.data, received.name, encoding)
+        except catalogue.NotUtf8:
+            readings = encodings.readings(received.data)
+            return render_template("import_encoding.html", upload=received, readings=readings)
+        except catalogue.BadFile as error:
+            faults = error.faults
+            raise
+        if not received.entries:
+            raise OtsingError("The file has no entries, so nothing was changed.")
+        return _preview(received)
+    return render_template("import.html", faults=faults)
+
+
+def _preview(received: Upload) -> str:
+    """Under a new id, so that an earlier preview of the same file cannot be confirmed."""
+    received.id, received.replaced = secrets.token_hex(8), catalogue.replaceable(installation())
+    return render_template(
+        "import_preview.html",
+        id=received.id,
+        changes=catalogue.compare(received.replaced, received.entries),
+        hosts=catalogue.new_hosts(installation(), received.entries),
+    )
+
+
+def _need_consent_if_changed(going: Sequence[Entry], consequence: str) -> None:
+    if going and request.form.get(SHOWN + "digest") not in (None, _digest(going)):
+        require(consequence, agreed())
+
+
+def _digest(entries: Sequence[Entry]) -> str:
+    return hashlib.sha256(repr(entries).encode()).hexdigest()[:16]
+
+
+def _within(entries: Sequence[Entry], path: str) -> list[Entry]:
+    levels = path.split("/") if path else []
+    return [each for each in entries if _levels(each)[: len(levels)] == levels]
 
 
 def _levels(entry: Entry) -> list[str]:

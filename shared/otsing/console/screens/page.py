@@ -43,7 +43,11 @@ def refresh() -> ResponseReturnValue:
 def block() -> ResponseReturnValue:
     address = request.form["target"].strip()
     with refusal_told():
-        change_slowly(f"Blocked {address}", lambda each: blocks.block_addresses(each, [address]))
+        change_slowly(
+            f"Blocked {address}",
+            lambda target: blocks.block_addresses(target, [address]),
+            told=lambda outcomes: outcomes[0].message,
+        )
     return go(".show", url=request.form.get("url"))
 
 
@@ -52,7 +56,9 @@ def unblock() -> ResponseReturnValue:
     address = request.form["target"]
     with refusal_told():
         change_slowly(
-            f"Unblocked {address}", lambda each: blocks.unblock_addresses(each, [address])
+            f"Unblocked {address}",
+            lambda target: blocks.unblock_addresses(target, [address]),
+            told=" ".join,
         )
         console().background.crawl()
     return go(".show", url=request.form.get("url"))

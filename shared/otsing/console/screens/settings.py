@@ -6,8 +6,19 @@ from flask.typing import ResponseReturnValue
 from otsing.admin import settings
 from otsing.admin.settings_store import Revision
 from otsing.console import setting_fields
-from otsing.console.context import author, changed, console, go, installation, refusal_told, tell
+from otsing.console.context import (
+    SHOWN,
+    agreed,
+    author,
+    changed,
+    console,
+    go,
+    installation,
+    refusal_told,
+    tell,
+)
 from otsing.console.display import difference
+from otsing.console.paging import page_of
 from otsing.console.setting_fields import SettingField
 from otsing.model import setting_changes
 
@@ -22,7 +33,6 @@ _SECTIONS = {
     "site": "Public site",
     "analytics": "Search figures",
 }
-_SHOWN = "shown:"  # begins the name of the hidden field that has a value as it was shown
 
 
 @blueprint.get("/settings", defaults={"section": "crawl"})
@@ -31,7 +41,7 @@ def show(section: str) -> str:
     values = setting_changes.by_name(settings.saved(installation()))
     fields = _fields(section)
     texts = {field.name: field.text(values[field.name]) for field in fields}
-    shown = {name: request.form.get(_SHOWN + name, text) for name, text in texts.items()}
+    shown = {name: request.form.get(SHOWN + name, text) for name, text in texts.items()}
     return render_template(
         "settings.html",
         sections=_SECTIONS,
@@ -51,12 +61,12 @@ def save(section: str) -> ResponseReturnValue:
     with refusal_told():
         new = {name: fields[name].value(text) for name, text in _typed([*fields.values()]).items()}
         old = {
-            name: fields[name].value(request.form[_SHOWN + name])
+            name: fields[name].value(request.form[SHOWN + name])
             for name in new
-            if _SHOWN + name in request.form
+            if SHOWN + name in request.form
         }
         shown = setting_changes.with_values(settings.saved(installation()), old, "The form")
-        _report(settings.edit(installation(), new, author(), shown=shown))
+        _report(settings.edit(installation(), new, author(), shown=shown, agreed=agreed()))
         return go(".show", section=section)
     return show(section)
 
@@ -66,7 +76,7 @@ def history() -> str:
     return render_template(
         "history.html",
         sections=_SECTIONS,
-        revisions=settings.history(installation()),
+        revisions=page_of(settings.history(installation())),
         file_only=settings.FILE_ONLY,
     )
 
@@ -74,7 +84,7 @@ def history() -> str:
 @blueprint.post("/settings/undo/<int(max=999999999):number>")
 def undo(number: int) -> ResponseReturnValue:
     with refusal_told():
-        _report(settings.undo(installation(), number, author()))
+        _report(settings.undo(installation(), number, author(), agreed()))
     return go(".history")
 
 
@@ -89,7 +99,7 @@ def _typed(fields: list[SettingField]) -> dict[str, str]:
     return {
         field.name: request.form.get(field.name, "")
         for field in fields
-        if not field.is_read_only and {field.name, _SHOWN + field.name} & request.form.keys()
+        if not field.is_read_only and {field.name, SHOWN + field.name} & request.form.keys()
     }
 
 

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from otsing.admin import audit, users
+from otsing.console import resending
 from otsing.console.context import author, console, go, installation, refusal_told, tell
 from otsing.console.display import counted
 from otsing.console.sessions import LINK_HOLDER
@@ -46,6 +47,12 @@ def by_link() -> ResponseReturnValue:
     return go("sign_in.form")
 
 
+@blueprint.get("/unsaved")
+def unsaved() -> ResponseReturnValue:
+    form = console().sessions.kept_form(session.pop("unsaved", ""))
+    return resending.offer(form) if form else go("overview.show")
+
+
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     console().sessions.end(session["key"])
@@ -57,7 +64,7 @@ def sign_out() -> ResponseReturnValue:
 @blueprint.route("/account", methods=["GET", "POST"])
 def account() -> ResponseReturnValue:
     """Whoever came by the link may make the first user. The command line makes all others."""
-    if g.session.user_id or users.listed(installation()):
+    if g.session.user_id:
         abort(403, "The console has its first user; `otsing users add` adds others.")
     if request.method == "POST":
         with refusal_told():
@@ -74,8 +81,11 @@ def account() -> ResponseReturnValue:
 def _signed_in(name: str, user_id: str | None) -> Response:
     """With a new key and CSRF token, so that none from before the sign-in is of any use."""
     wanted = session.get("wanted") or url_for("overview.show")
+    unsaved = session.get("unsaved")
     console().sessions.end(session.get("key", ""))
     session.clear()
+    if unsaved:
+        session["unsaved"], wanted = unsaved, url_for("sign_in.unsaved")
     session["key"] = console().sessions.start(name, user_id)
     audit.record(installation(), name, "Signed in")
     return redirect(wanted, 303)

@@ -4,6 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from otsing.admin import seeds, settings, sites
+from otsing.admin.consent import PAGE_LOSS
 from otsing.console.context import (
     PAGE_SIZE,
     change_slowly,
@@ -83,6 +84,7 @@ def preview_exclusion() -> str:
             host=host,
             part=part,
             going=going,
+            topic=PAGE_LOSS,  # this page is the question
             pages=page_of(going.pages),
             most=sites.MAX_COUNTED,
         )
