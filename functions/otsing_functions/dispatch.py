@@ -1,6 +1,6 @@
 """Every minute: does the maintenance, then sends the URLs that can be fetched soon.
 
-`interval` is the time until the next round. `"upkeep": false` leaves out the maintenance.
+`interval` is the time until the next round. `"maintain": false` leaves out the maintenance.
 """
 
 import os
@@ -30,12 +30,12 @@ def bind(connections: Connections) -> Function:
 
     @cache
     def alias() -> Alias:
-        """All that upkeep needs of the index. `connections.index` would bring the dictionaries."""
+        """All that maintenance needs. `connections.index` would bring the dictionaries."""
         return Alias.of_pages(Connection(connections.opensearch_url), connections.index_prefix)
 
     def run(event: Event, seconds: float) -> Event:
         deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
-        if event.get("upkeep", True):
+        if event.get("maintain", event.get("upkeep", True)):
             try:
                 maintenance.keep_index(rows, connections.pages, queues.tasks, alias())
             except IndexDown as error:

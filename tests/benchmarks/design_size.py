@@ -102,7 +102,7 @@ def simulate(scenario, minutes, *, measured=False, crawl=None, **parameters) -> 
         stand_ins = _StandIns(stack, scenario, settings.crawl)
         stand_ins.fill()
         stack.stand_ins = {"fetch": stand_ins.fetch, "index": stand_ins.index}
-        stack.stand_ins["dispatch"] = _without_upkeep
+        stack.stand_ins["dispatch"] = _without_maintenance
         stack.measured = {"dispatch"} if measured else set()
         done = [0]
         for _ in range(minutes):
@@ -123,10 +123,10 @@ def simulate(scenario, minutes, *, measured=False, crawl=None, **parameters) -> 
     )
 
 
-def _without_upkeep(connections):
-    """The upkeep needs OpenSearch, and takes as long at any size."""
+def _without_maintenance(connections):
+    """The maintenance needs OpenSearch, and takes as long at any size."""
     handler = dispatch.bind(connections)
-    return lambda event, seconds: handler(event | {"upkeep": False}, seconds)
+    return lambda event, seconds: handler(event | {"maintain": False}, seconds)
 
 
 class _StandIns:

@@ -66,7 +66,7 @@ def _measured(bench: Bench, hosts: int, times: int) -> tuple[int, dict[str, floa
     rounds, looks, frontier = [], [], connections.queues.frontier
     for _ in range(_ROUNDS):
         started = time.perf_counter()
-        runs = invoke("dispatch", {"upkeep": False}, connections)["runs"]
+        runs = invoke("dispatch", {"maintain": False}, connections)["runs"]
         rounds.append(time.perf_counter() - started)
         assert runs == 5 * hosts, runs
         lease.cancel_all(connections.rows, settings.crawl, time.time())

@@ -153,8 +153,8 @@ def test_the_user_agent_names_the_robot_and_its_contact(robot, web):
 def test_a_round_sends_only_what_fits_its_window_each_batch_at_its_slot(robot, clock):
     robot.configure(crawl={"delay": 60})
     seeds.add(robot.connections, [f"http://a.test/{n}" for n in range(50)])
-    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 5
-    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 0
+    assert invoke("dispatch", {"maintain": False}, robot.connections)["runs"] == 5
+    assert invoke("dispatch", {"maintain": False}, robot.connections)["runs"] == 0
     frontier = robot.connections.queues.frontier
     for n in range(5):
         [delivery] = frontier.receive(10, 9999)
@@ -164,17 +164,17 @@ def test_a_round_sends_only_what_fits_its_window_each_batch_at_its_slot(robot, c
 
 def test_a_lost_message_loses_nothing(robot, web, clock):
     seeds.add(robot.connections, [site(web, "a.test", 1)])
-    invoke("dispatch", {"upkeep": False}, robot.connections)
+    invoke("dispatch", {"maintain": False}, robot.connections)
     frontier = robot.connections.queues.frontier
     frontier.delete([delivery.receipt for delivery in frontier.receive(10, 60)])
     clock.pass_days(0.01)
-    assert invoke("dispatch", {"upkeep": False}, robot.connections)["runs"] == 1
+    assert invoke("dispatch", {"maintain": False}, robot.connections)["runs"] == 1
 
 
 def test_the_delay_outlives_a_fetcher_that_dies_with_the_lease(robot, clock):
     robot.configure(crawl={"delay": 60})
     seeds.add(robot.connections, ["http://a.test/"])
-    invoke("dispatch", {"upkeep": False}, robot.connections)
+    invoke("dispatch", {"maintain": False}, robot.connections)
     [delivery] = robot.connections.queues.frontier.receive(10, 60)
     batch = FetchBatch.model_validate_json(delivery.body)
     assert lease.take(robot.connections.rows, batch, robot.settings.crawl, clock.clock)

@@ -24,7 +24,7 @@ def seeded(count, urls_a_host, size="large", **crawl):
 
 def a_round(stack, seconds=55):
     stack.function("dispatch")["Timeout"] = seconds
-    assert stack.invoke("dispatch", {"upkeep": False})
+    assert stack.invoke("dispatch", {"maintain": False})
 
 
 def sent(stack):

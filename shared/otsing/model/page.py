@@ -16,7 +16,10 @@ KEPT_HEADERS = (
     "link",
     "refresh",
     "x-robots-tag",
+    "content-disposition",
 )
+# Joins the names in `Page.audience`, where any one of several audiences may find the page.
+AUDIENCE_SEPARATOR = "|"
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Page:
     login: str = ""  # the `login_id` of the login that it was fetched with
     # What a browser or OCR made of the body: the DOM of an HTML page, or the text of a PDF.
     extracted: str | None = None
-    drawn_from: tuple[str, ...] = ()  # the other URLs whose responses the browser was given
+    drawn_from: tuple[str, ...] = ()  # the URLs whose responses the browser made that DOM from
 
     @property
     def id(self) -> str:

@@ -117,7 +117,7 @@ class UrlRecord(Row):
     last_modified: str = ""
     audience: str = PUBLIC  # as in the `Page`, and so is `login`
     login: str = ""
-    drawn_from: tuple[str, ...] = ()  # as in the `Page`
+    drawn_from: tuple[str, ...] = ()  # as in its parsed document
     copy_withheld: bool = False  # the server has answered 401 or 403 since, so no copy is shown
 
     # Its parsed document.
