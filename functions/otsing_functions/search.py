@@ -4,14 +4,12 @@ import time
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
-
 from otsing.analytics.recorder import Recorder
 from otsing.connections import Connections
 from otsing.model.settings import Settings
 from otsing.semantic.loader import RerankerLoader
 from otsing.storage import control
-from otsing.web import router
+from otsing.web import events, router
 from otsing.web.request import HttpRequest
 from otsing_functions.binding import Event, Function, lambda_handler
 
@@ -41,7 +39,7 @@ def bind(connections: Connections, *, current: Callable[[], Settings] | None = N
             partial(loader.reranker, in_force),
             recorder,
         )
-        return router.answer(request, event, LambdaContext())
+        return events.of_response(router.respond(request))
 
     return run
 

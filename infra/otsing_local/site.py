@@ -1,11 +1,11 @@
 """The search function of a data folder, which follows the settings as they change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from otsing.connections import embedded
+from otsing.connections import Address, embedded
 from otsing.model.settings import Settings
 from otsing.storage import control
 from otsing.storage.rows import Rows
@@ -26,7 +26,7 @@ class SiteRecipe:
     """All that another process needs to make the same function."""
 
     folder: Path
-    opensearch_url: str
+    opensearch_url: Address
     index_prefix: str
     preview: Preview | None
 
@@ -41,8 +41,8 @@ def following(rows: Rows, preview: Preview | None) -> Callable[[], Settings]:
     @lru_cache(maxsize=1)
     def read(version: int) -> Settings:
         state = control.read(rows)
-        return (
-            preview.settings if preview and preview.revision == state.revision else state.settings
-        )
+        if preview and preview.revision == state.revision:
+            state = replace(state, saved=preview.settings)
+        return state.settings
 
     return lambda: read(control.version(rows))

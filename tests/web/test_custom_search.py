@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from otsing.model.settings import Settings
 from otsing.search.limits import BadQuery
 from otsing.search.syntax.printer import as_typed
+from otsing.web import events
 from otsing.web.customsearch import partial
 from otsing.web.customsearch.parameters import read_call
 from tests.web.odd_web import MARKUP
@@ -178,3 +179,12 @@ def test_any_selection_is_refused_or_takes_only_what_is_there(expression):
     except BadQuery:
         return
     assert partial.select({"a": [{"b": 0}]}, wanted) in (None, {"a": [{"b": 0}]})
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"), [("POST", {"X-HTTP-Method-Override": "GET"}), ("GET", {})]
+)
+def test_a_long_query_comes_in_the_body_whoever_applies_the_override(site, method, headers):
+    event = events.with_body(events.get("/customsearch/v1", {}, headers), method, b"q=wombat")
+    response = site.send(event)
+    assert (len(response.json["items"]), response.headers["Cache-Control"]) == (1, "no-store")

@@ -7,12 +7,14 @@ import socket
 import subprocess
 import sys
 from urllib.error import HTTPError, URLError
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
+import flask
 import pytest
 
 from otsing.model.errors import OtsingError
-from otsing_local import gateway
+from otsing_local import gateway, server
+from tests.support.command import wait_until
 
 
 def echo(event):
@@ -72,3 +74,19 @@ def test_stop_with_nothing_running_says_so_and_makes_nothing(tmp_path):
     stop = otsing(tmp_path / "data", "stop")
     assert stop.communicate()[0].startswith("No OpenSearch is running")
     assert (stop.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
+def test_a_header_with_an_underscore_does_not_pass_for_its_twin():
+    with gateway.fronting(echo, "127.0.0.1", 0) as url:
+        event = json.load(urlopen(Request(url, headers={"X_Audience": "staff", "X-Other": "a"})))
+    assert [name for name in event["headers"] if name.startswith("x")] == ["x-other"]
+
+
+def test_a_download_is_streamed_from_its_file_which_is_then_closed(tmp_path):
+    (tmp_path / "report.csv").write_bytes(content := b"a,b\n" * 500_000)
+    app = flask.Flask(__name__)
+    with (tmp_path / "report.csv").open("rb") as file:
+        app.get("/")(lambda: flask.send_file(file, "text/csv", download_name="report.csv"))
+        with server.hosting(app, server.listen("127.0.0.1", 0)) as url, urlopen(url) as response:
+            assert (response.read(), response.headers.get_content_type()) == (content, "text/csv")
+            wait_until(lambda: file.closed)

@@ -17,6 +17,7 @@ from otsing.model.errors import OtsingError
 from otsing.model.page import Page
 from otsing.web import events
 from otsing_local import gateway
+from otsing_local.invoke import bound
 from tests.web.conftest import Site
 
 SECRET_URL = "http://inner.test/salaries"
@@ -160,7 +161,7 @@ def test_the_sign_in_cookie_is_out_of_the_reach_of_scripts_and_other_sites(estat
 
 
 def test_staff_sign_in_and_out_in_a_browser(estate, browser):
-    serving = gateway.serving(estate.connections, "127.0.0.1", 0, stage="Prod")
+    serving = gateway.fronting(bound("search", estate.connections), "127.0.0.1", 0, stage="Prod")
     with serving as url, browser.new_context(locale="en") as context:
         page = context.new_page()
         page.goto(f"{url}/signin?token={token(estate, 'staff')}")

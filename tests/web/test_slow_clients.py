@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from otsing_local import gateway
+from otsing_local import gateway, server
 from tests.support.command import wait_until
 
 BODY = "x" * 5_000_000
@@ -16,7 +16,10 @@ REQUEST = b"GET / HTTP/1.1\r\nHost: a\r\n\r\n"
 
 
 @pytest.fixture
-def url():
+def url(request, monkeypatch):
+    for name, value in getattr(request, "param", {}).items():
+        monkeypatch.setattr(server, name, value)
+
     def large(event):
         return {"statusCode": 200, "multiValueHeaders": {}, "body": BODY}
 
@@ -55,18 +58,32 @@ def test_clients_that_never_read_or_never_finish_a_request_hold_up_no_other(url,
     assert urlopen(url, timeout=60).read().decode() == BODY
 
 
-def test_a_request_that_trickles_in_times_out(connect, monkeypatch):
-    monkeypatch.setattr(gateway, "_REQUEST_SECONDS", 0.3)
-    client = connect(REQUEST[:20])
-    wait_until(lambda: is_closed(client), 60)
+@pytest.mark.parametrize("url", [{"_REQUEST_SECONDS": 0.3}], indirect=True)
+def test_a_request_that_trickles_in_times_out(connect):
+    head = connect(REQUEST[:20])
+    body = connect(b"POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 900000\r\n\r\nx")
+    wait_until(lambda: is_closed(head), 60)
+    assert b" 408 " in body.recv(100)
+
+
+@pytest.mark.parametrize("url", [{"_MAX_CONNECTIONS": 1}], indirect=True)
+def test_a_connection_past_the_limit_is_closed(connect):
+    assert connect(REQUEST).recv(12) == b"HTTP/1.1 200"
+    assert connect(b"").recv(1) == b""
+
+
+@pytest.mark.parametrize("body", [b"x" * 1_000_001, [b"x" * 600_000] * 2], ids=["sized", "chunked"])
+def test_a_body_past_the_limit_is_refused(url, body):
+    with pytest.raises(HTTPError, match="413"):
+        urlopen(url, body)
 
 
 def test_an_answer_that_is_not_read_times_out(connect, monkeypatch):
-    monkeypatch.setattr(gateway, "_SEND_SECONDS", 0.3)
+    monkeypatch.setattr(server, "_SEND_SECONDS", 0.3)
     client = connect(REQUEST)
     wait_until(lambda: is_closed(client), 60)
 
 
 def test_headers_past_the_limit_are_refused(url):
-    with pytest.raises(HTTPError, match="431"):
+    with pytest.raises(HTTPError, match="400"):
         urlopen(Request(url, headers={"Cookie": "x" * 66_000}))

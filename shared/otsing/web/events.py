@@ -1,8 +1,10 @@
-"""API Gateway's REST events, for calling the search function without API Gateway."""
+"""API Gateway's REST events, and the function's responses to them."""
 
 import base64
 from collections.abc import Mapping
 from typing import Any
+
+from otsing.web.responses import HttpResponse
 
 Event = dict[str, Any]
 
@@ -35,6 +37,17 @@ def with_body(event: Event, method: str, body: bytes) -> Event:
     """The same event, for a request by another method."""
     encoded = base64.b64encode(body).decode() if body else None
     return event | {"httpMethod": method, "body": encoded, "isBase64Encoded": bool(body)}
+
+
+def of_response(response: HttpResponse) -> Event:
+    """What the function returns to API Gateway."""
+    body = response.body
+    return {
+        "statusCode": int(response.status),
+        "multiValueHeaders": {name: [value] for name, value in response.headers.items()},
+        "body": base64.b64encode(body).decode() if isinstance(body, bytes) else body,
+        "isBase64Encoded": isinstance(body, bytes),
+    }
 
 
 def body_of(answer: Event) -> bytes:

@@ -13,7 +13,7 @@ _PREFLIGHT_SECONDS = 3600
 def completed(
     response: HttpResponse, request: HttpRequest, group: RouteGroup, route: Route | None
 ) -> HttpResponse:
-    headers, status = response.headers, response.status_code
+    headers, status = response.headers, response.status
     headers["X-Content-Type-Options"] = "nosniff"
     if not (route and route.is_static):
         _keep_private(response, request)
@@ -26,7 +26,7 @@ def completed(
     if status == HTTPStatus.SERVICE_UNAVAILABLE:
         headers["Retry-After"] = str(_RETRY_SECONDS)
     if request.method == "HEAD":
-        body = response.body or ""
+        body = response.body
         headers["Content-Length"] = str(len(body.encode() if isinstance(body, str) else body))
         response.body = ""
     return response
@@ -42,10 +42,7 @@ def _keep_private(response: HttpResponse, request: HttpRequest) -> None:
 def _allow_origin(
     response: HttpResponse, request: HttpRequest, group: RouteGroup, route: Route | None
 ) -> None:
-    """Not Powertools' CORSConfig, which is fixed at start-up while the settings are live.
-
-    Credentials are not allowed, so another site can never search with a visitor's cookie.
-    """
+    """Credentials are not allowed, so another site can never search with a visitor's cookie."""
     if request.settings.site.cors_origins:
         _vary(response, "Origin")
     if origin := request.allowed_origin:
@@ -58,5 +55,5 @@ def _allow_origin(
 
 
 def _vary(response: HttpResponse, *names: str | None) -> None:
-    listed = str(response.headers.get("Vary", "")).split(", ")
+    listed = response.headers.get("Vary", "").split(", ")
     response.headers["Vary"] = ", ".join(filter(None, dict.fromkeys([*listed, *names])))

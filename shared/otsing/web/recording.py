@@ -50,7 +50,8 @@ def opened(request: HttpRequest) -> HttpResponse:
     place = request.text("place")
     is_place = re.fullmatch("[0-9]{1,4}", place) and 1 <= int(place) <= DEPTH
     if is_place and request.search_id == request.text("search_id") and is_wanted(request):
-        request.recorder.opened(request.search_id, int(place))
+        url = urls.normalise(request.text("url"))  # only its id is kept: anyone can send this
+        request.recorder.opened(request.search_id, int(place), urls.page_id(url) if url else None)
     response = responses.empty()
     response.headers["Cache-Control"] = "no-store"
     return response

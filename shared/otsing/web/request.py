@@ -122,7 +122,7 @@ class HttpRequest:
     @property
     def allowed_origin(self) -> str | None:
         """The request's Origin if `site.cors_origins` names it, or "*" if that allows all."""
-        allowed = {each.strip().rstrip("/").lower() for each in self.settings.site.cors_origins}
+        allowed = self.settings.site.cors_origins
         origin = "*" if "*" in allowed else self.headers.get("origin", "")
         return origin if origin in allowed else None
 

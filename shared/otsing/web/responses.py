@@ -1,12 +1,16 @@
 """HTTP responses."""
 
+from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any
 
-from aws_lambda_powertools.event_handler import Response
 from pydantic_core import to_json
 
-HttpResponse = Response[Any]  # its body is text, or bytes that go out as base64
+
+@dataclass
+class HttpResponse:
+    status: int
+    body: str | bytes = ""  # bytes reach API Gateway as base64
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 def text(
@@ -15,7 +19,8 @@ def text(
     """A response that a browser may reuse for `max_age` seconds."""
     caching = f"max-age={max_age}" if max_age else "no-cache"
     charset = "; charset=utf-8" if media_type.startswith("text/") else ""
-    return Response(int(status), media_type + charset, body, {"Cache-Control": caching})
+    headers = {"Content-Type": media_type + charset, "Cache-Control": caching}
+    return HttpResponse(status, body, headers)
 
 
 def json(value: object, *, status: int = HTTPStatus.OK, max_age: int = 0) -> HttpResponse:
@@ -23,8 +28,9 @@ def json(value: object, *, status: int = HTTPStatus.OK, max_age: int = 0) -> Htt
 
 
 def empty(status: int = HTTPStatus.NO_CONTENT) -> HttpResponse:
-    return Response(int(status), body="")
+    return HttpResponse(status)
 
 
 def redirect(location: str) -> HttpResponse:
-    return Response(HTTPStatus.SEE_OTHER.value, "text/plain", "", {"Location": location})
+    headers = {"Content-Type": "text/plain", "Location": location}
+    return HttpResponse(HTTPStatus.SEE_OTHER, "", headers)

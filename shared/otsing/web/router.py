@@ -1,19 +1,13 @@
 """Routes a request to its view, and turns an exception there into an error response."""
 
 import logging
-import threading
-from functools import cache
+import traceback
 from http import HTTPStatus
-
-from aws_lambda_powertools.event_handler import APIGatewayRestResolver
-from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
-from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from otsing.model.errors import IndexDown
 from otsing.search.limits import BadQuery
 from otsing.web import endpoints, errors, headers, responses
 from otsing.web.errors import HttpError
-from otsing.web.events import Event
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
@@ -21,8 +15,16 @@ from otsing.web.routes import Route, RouteGroup
 _log = logging.getLogger(__name__)
 
 
-def answer(request: HttpRequest, event: Event, context: LambdaContext) -> Event:
-    return _resolver(_group_of(request.route)).answer(request, event, context)
+def respond(request: HttpRequest) -> HttpResponse:
+    group = _group_of(request.route)
+    route = group.routes.get(request.route)
+    if route and not request.shows(route.part):
+        route = None
+    try:
+        response = _view(route, request)
+    except Exception as error:
+        response = group.show_error(request, _as_http_error(request, error))
+    return headers.completed(response, request, group, route)
 
 
 def _group_of(route: str) -> RouteGroup:
@@ -46,39 +48,6 @@ def _group_of(route: str) -> RouteGroup:
     return pages.GROUP
 
 
-@cache
-def _resolver(group: RouteGroup) -> "_Resolver":
-    return _Resolver(group)
-
-
-class _Resolver(APIGatewayRestResolver, threading.local):
-    """Powertools keeps the current event on its class. Here each thread has its own."""
-
-    def __init__(self, group: RouteGroup) -> None:
-        super().__init__()
-        self._group = group
-        for path, route in group.routes.items():
-            self.route(path, list(route.allowed))(lambda: self._serve())
-        self.not_found(lambda error: self._serve())
-
-    def answer(self, request: HttpRequest, event: Event, context: LambdaContext) -> Event:
-        event = event | {"path": request.route}
-        self.current_event = APIGatewayProxyEvent(event)
-        self.context["request"] = request
-        return self.resolve(event, context)
-
-    def _serve(self) -> HttpResponse:
-        request: HttpRequest = self.context["request"]
-        route = self._group.routes.get(request.route)
-        if route and not request.shows(route.part):
-            route = None
-        try:
-            response = _view(route, request)
-        except Exception as error:
-            response = self._group.show_error(request, _as_http_error(error))
-        return headers.completed(response, request, self._group, route)
-
-
 def _view(route: Route | None, request: HttpRequest) -> HttpResponse:
     if route is None:
         raise errors.not_found()
@@ -89,7 +58,7 @@ def _view(route: Route | None, request: HttpRequest) -> HttpResponse:
     return route.view(request)
 
 
-def _as_http_error(error: Exception) -> HttpError:
+def _as_http_error(request: HttpRequest, error: Exception) -> HttpError:
     match error:
         case HttpError():
             return error
@@ -98,5 +67,9 @@ def _as_http_error(error: Exception) -> HttpError:
         case IndexDown():
             _log.warning("%s", error)
             return errors.index_down()
-    _log.error("A request failed.", exc_info=error)
+    if request.settings.analytics.keep_days:
+        _log.error("A request failed.", exc_info=error)
+    else:  # the message may quote the query, which the operator wants in no log
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("A request failed with %s.\n%s", type(error).__name__, frames)
     return errors.internal()

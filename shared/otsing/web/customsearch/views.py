@@ -25,12 +25,15 @@ _STATUS_AND_REASON = {
 
 
 def search(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
+    if request.method == "POST" or request.body:
         request = _as_get(request)
     call = read_call(request.parameters, request.settings, datetime.now(UTC).date())
     wanted = partial.paths(request.text("fields") or "*", resources.KEYS)
     found = resources.search(request, call, _answer(request, call))
-    return responses.json(partial.select(found, wanted) or {})
+    response = responses.json(partial.select(found, wanted) or {})
+    if request.body:  # which a cache would not look at
+        response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
@@ -45,8 +48,12 @@ def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 
 def _as_get(request: HttpRequest) -> HttpRequest:
-    """Google's Python client sends a GET whose address would be too long as a POST."""
-    if request.headers.get("x-http-method-override", "").upper() != "GET":
+    """Google's Python client sends a GET whose address would be too long as a POST.
+
+    API Gateway applies the override itself, and passes on a GET with a body.
+    """
+    override = request.headers.get("x-http-method-override", "").upper()
+    if request.method == "POST" and override != "GET":
         raise errors.wrong_method("GET")
     sent = dict(parse_qsl(request.body.decode(errors="replace")))
     return replace(request, method="GET", parameters={**request.parameters, **sent})
