@@ -62,3 +62,8 @@ def test_blocks_cover_what_their_spelt_out_twins_say():
                 or each.startswith(tuple(gate.blocked_prefixes))
                 or each.split("/")[2] in gate.blocked_sites
             )
+
+
+def test_a_page_that_pages_of_two_audiences_lead_to_is_for_either():
+    seen = [GATE.admits(x, "https://a.test/f", "board|staff") for x in ({"staff"}, {"it"}, set())]
+    assert seen == [True, False, False]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from otsing.model import urls
+from otsing.model.page import AUDIENCE_SEPARATOR
 from otsing.model.settings import PUBLIC, Login
 
 _TWINS = ("https://", "https://www.", "http://", "http://www.")
@@ -84,7 +85,9 @@ class Gate:
     ) -> bool:
         """Whether a visitor who is in these private audiences may see a page."""
         claims = self._claims(url, stored, drawn_from)
-        return claims is not None and claims <= audiences
+        return claims is not None and all(
+            not audiences.isdisjoint(claim.split(AUDIENCE_SEPARATOR)) for claim in claims
+        )
 
     @property
     def blocked_sites(self) -> list[str]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
@@ -147,8 +147,9 @@ class HttpRequest:
 
     def link(self, to: str = "", /, **parameters: object) -> str:
         """A relative link to a page of the site, so that it holds behind any stage or proxy."""
-        given = {name: value for name, value in parameters.items() if value not in (None, "")}
-        return self._path_to_root + to + (f"?{urlencode(given)}" if given else "")
+        given = ((name, value) for name, value in parameters.items() if value not in (None, ""))
+        query = "&".join(_encoded(name, str(value)) for name, value in given)
+        return f"{self._path_to_root}{to}?{query}" if query else self._path_to_root + to
 
     def link_here(self, **changes: object) -> str:
         """A link to this page with some parameters changed. None removes one."""
@@ -171,3 +172,8 @@ class HttpRequest:
             return f"./{self.path.rpartition('/')[2]}/"
         slashes_after = len(self.path) - len(self.path.rstrip("/"))
         return "../" * (self.route.rstrip("/").count("/") + slashes_after - 1) or "./"
+
+
+@lru_cache(maxsize=256)  # a page's links repeat a few parameters many times
+def _encoded(name: str, value: str) -> str:
+    return urlencode({name: value})
