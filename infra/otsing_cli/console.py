@@ -116,7 +116,7 @@ def _port_after(site_url: str, named: int | None) -> int:
 @contextmanager
 def _serving(running: "Console", host: str, port: int) -> Iterator[str]:
     from otsing.console import app
-    from otsing_local.gateway import hosting, listen
+    from otsing_local.server import hosting, listen
 
     # The server takes more than the console, whose own refusal is the clearer one.
     most = 2 * app.MAX_BODY_BYTES

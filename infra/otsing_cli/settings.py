@@ -5,6 +5,7 @@ import tomli_w
 
 from otsing.admin import settings as admin
 from otsing_cli import options
+from otsing_cli.terminal import say
 
 
 @click.group(invoke_without_command=True)
@@ -30,5 +31,10 @@ def show() -> None:
 @options.installation_options
 def apply(replace: bool) -> None:
     """Put the settings file in force, also for a crawl that is running."""
-    is_whole = admin.apply_file(options.installation(), whole=replace)
+    from otsing.admin import right_pages
+
+    installation = options.installation()
+    is_whole = admin.apply_file(installation, whole=replace)
     click.echo(f"The settings are in force{'' if is_whole else ', but for the scope'}.")
+    for notice in right_pages.notices(installation):
+        say(notice)

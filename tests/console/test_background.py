@@ -19,7 +19,7 @@ def test_a_failure_is_raised_in_time_or_else_shown_on_the_overview(user, monkeyp
     user.post("/sites", {"addresses": "http://a.test/"})
     with monkeypatch.context() as patch:
         patch.setattr(background, "PATIENCE_SECONDS", 0)
-        assert user.console.background.run(work) is False
+        assert user.console.background.run(work) is None
     released.set()
     wait_until(lambda: user.console.background.failures)
     assert "A change was not finished. The disk is full." in user.get("/").text

@@ -24,13 +24,14 @@ def evaluate(
     models: Sequence[Model],
     *,
     language: str | None,
+    encoding: str | None,
     depth: int,
     plot: bool,
     say: Callable[[str], None],
     stage: Stage,
 ) -> Evaluation:
     """With `plot`, what draws one is installed too, so that a failure wastes no search."""
-    judged = collection.read(folder)
+    judged = collection.read(folder, encoding)
     if language and not judged.docs:
         raise OtsingError("--language is for a docs.jsonl; leave it out to judge the live index.")
     extras.ensure(extras.EVALUATION, say)

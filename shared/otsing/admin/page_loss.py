@@ -36,7 +36,6 @@ class PageLoss:
 
 def count(rows: Rows, old: Settings, new: Settings) -> PageLoss:
     patterns = {*new.scope.exclude} - {*old.scope.exclude}
-    patterns |= {*new.scope.follow_only} - {*old.scope.follow_only}
     is_rescoped = _host_rules(old) != _host_rules(new)
     if not (patterns or is_rescoped):
         return PageLoss(0, 0)

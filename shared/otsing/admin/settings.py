@@ -55,9 +55,12 @@ def apply_file(installation: Installation, *, whole: bool = False) -> bool:
             " ./otsing.toml."
         )
     file, rows = installation.from_file, installation.connections(index=False, create=True).rows
-    wanted = file if whole else settings_store.with_file(rows, control.read(rows).saved, file)
+    old = control.read(rows).saved
+    wanted = file if whole else settings_store.with_file(rows, old, file)
     applied = installation.apply_settings(whole=whole)
     _start_tasks(installation)
+    if (old.logins, old.scope.follow_only) != (applied.logins, applied.scope.follow_only):
+        installation.drain()  # with no crawl running, nothing else would relabel the stored pages
     return applied == wanted
 
 

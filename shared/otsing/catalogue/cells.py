@@ -34,7 +34,7 @@ class BadRow(ValueError):
 
 def entry_from(url: str, title: str, description: str, category: str) -> Entry:
     levels = [level for part in category.split("/") if (level := _tidy(part))]
-    entry = Entry(_address(url), _tidy(title), _tidy(description), "/".join(levels))
+    entry = Entry(address(url), _tidy(title), _tidy(description), "/".join(levels))
     for name, limit in _MAX_LENGTHS.items():
         if len(getattr(entry, name)) > limit:
             raise BadRow(f"the {name} is over {limit:,} characters")
@@ -43,6 +43,21 @@ def entry_from(url: str, title: str, description: str, category: str) -> Entry:
     if not entry.title:
         raise BadRow("the title is empty")
     return entry
+
+
+def address(text: str) -> str:
+    """A cell's URL, in its kept form but for a route in its fragment."""
+    if not text:
+        raise BadRow("the url is empty")
+    whole = "http://" + text.removeprefix("//") if _BARE.match(text) else text
+    url = urls.normalise(whole)
+    if not url or _SECOND.search(text) or not _HOST.fullmatch(urls.host_name(urls.host(url))):
+        raise BadRow(f"{text[:_SHOWN]!r} is not a web address, such as https://example.ee/")
+    route = _ROUTE.fullmatch(text.partition("#")[2])
+    link: str = join_url(url, f"#{route[0]}") if route else url
+    if len(link) > urls.MAX_LENGTH:
+        raise BadRow(f"the url is over {urls.MAX_LENGTH:,} characters")
+    return link
 
 
 def spelt_alike(entries: Iterable[Entry]) -> list[Entry]:
@@ -61,17 +76,3 @@ def spelt_alike(entries: Iterable[Entry]) -> list[Entry]:
 
 def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub(" ", text).split()))
-
-
-def _address(text: str) -> str:
-    if not text:
-        raise BadRow("the url is empty")
-    whole = "http://" + text.removeprefix("//") if _BARE.match(text) else text
-    url = urls.normalise(whole)
-    if not url or _SECOND.search(text) or not _HOST.fullmatch(urls.host_name(urls.host(url))):
-        raise BadRow(f"{text[:_SHOWN]!r} is not a web address, such as https://example.ee/")
-    route = _ROUTE.fullmatch(text.partition("#")[2])
-    link: str = join_url(url, f"#{route[0]}") if route else url
-    if len(link) > urls.MAX_LENGTH:
-        raise BadRow(f"the url is over {urls.MAX_LENGTH:,} characters")
-    return link

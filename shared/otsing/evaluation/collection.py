@@ -47,16 +47,17 @@ class Collection:
     notices: tuple[str, ...] = ()  # what was left out, and why
 
 
-def read(folder: Path) -> Collection:
+def read(folder: Path, encoding: str | None = None) -> Collection:
     if not folder.is_dir():
         raise OtsingError(f"{folder} is not a folder; name one with queries.tsv and qrels.txt.")
     files = {path.name.lower(): path for path in folder.iterdir()}
     for needed in ("queries.tsv", "qrels.txt"):
         if needed not in files:
             raise OtsingError(f"{folder} has no {needed}; add it, or name another folder.")
-    queries = _queries(read_table(files["queries.tsv"], _QUERY_COLUMNS))
-    docs = read_docs(files["docs.jsonl"]) if "docs.jsonl" in files else None
-    qrels = _qrels(read_table(files["qrels.txt"], _QRELS_COLUMNS), str if docs else urls.normalise)
+    queries = _queries(read_table(files["queries.tsv"], _QUERY_COLUMNS, encoding))
+    docs = read_docs(files["docs.jsonl"], encoding) if "docs.jsonl" in files else None
+    judgements = read_table(files["qrels.txt"], _QRELS_COLUMNS, encoding)
+    qrels = _qrels(judgements, str if docs else urls.normalise)
     judged = {id: text for id, text in queries.items() if id in qrels}
     if not judged:
         raise OtsingError(
@@ -69,7 +70,7 @@ def read(folder: Path) -> Collection:
     }
     links: list[DocLink] = []
     if docs and "links.tsv" in files:
-        table = read_table(files["links.tsv"], _LINK_COLUMNS)
+        table = read_table(files["links.tsv"], _LINK_COLUMNS, encoding)
         links, strays = _links(table, {doc.id for doc in docs})
         left_out["lines of links.tsv that name an unknown document"] = strays
     notices = tuple(f"Left out {what}: {some(ids)}." for what, ids in left_out.items() if ids)

@@ -24,10 +24,10 @@ class Doc(NamedTuple):
     text: str
 
 
-def read_docs(path: Path) -> list[Doc]:
+def read_docs(path: Path, encoding: str | None) -> list[Doc]:
     docs: dict[str, Doc] = {}
     taken: set[str] = set()
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(path, encoding):
         try:
             doc = _doc(json.loads(line), len(docs))
         except json.JSONDecodeError as error:

@@ -16,6 +16,7 @@ _HEADER_WITHIN = 10  # lines; whatever stands above a header is a title
 _SAMPLE = 200  # lines that decide the separator
 # What follows a line's first cell. A URL may hold commas, so a tab or a space goes before them.
 _SEPARATOR = re.compile(r'[^\t]*(\t)|https?://\S+[^\s,;|]( )\S|(?:"[^"]*"|[^\s,;|]*) *([,;|])')
+_UNREAD = re.compile(r"\s*|#.*|sep=.?", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -41,11 +42,11 @@ def fault(path: Path, line: int, problem: str) -> OtsingError:
     return OtsingError(f"{path}, line {line}: {problem}.")
 
 
-def numbered_lines(path: Path) -> list[tuple[int, str]]:
-    """A file's lines, less blank ones and comments."""
-    lines = enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1)
+def numbered_lines(path: Path, encoding: str | None) -> list[tuple[int, str]]:
+    """A file's lines, less blank ones, comments and a spreadsheet's note of its separator."""
+    lines = enumerate(read_text(path, MAX_FILE_BYTES, encoding).split("\n"), 1)
     stripped = ((number, text.strip(" \u00a0\ufeff\x1a")) for number, text in lines)
-    return [(number, text) for number, text in stripped if text.strip() and text[0] != "#"]
+    return [(number, text) for number, text in stripped if not _UNREAD.fullmatch(text)]
 
 
 def plain_name(text: str) -> str:
@@ -53,13 +54,15 @@ def plain_name(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def read_table(path: Path, columns: Mapping[str, Collection[str]]) -> TextTable:
+def read_table(
+    path: Path, columns: Mapping[str, Collection[str]], encoding: str | None
+) -> TextTable:
     """`columns` gives the names that each may have in a header, which must name the first two."""
-    texts = numbered_lines(path)
-    if texts and texts[0][1].lower().startswith("sep="):  # a spreadsheet's own note
-        del texts[0]
+    texts = numbered_lines(path, encoding)
     separator = _separator([text for _, text in texts[:_SAMPLE]])
-    lines = [Line(number, cells) for number, text in texts if (cells := _cells(text, separator))]
+    lines = [
+        Line(number, cells) for number, text in texts if (cells := split_cells(text, separator))
+    ]
     for at, line in enumerate(lines[:_HEADER_WITHIN]):
         names = [plain_name(cell) for cell in line.cells]
         header = {
@@ -83,7 +86,7 @@ def _separator(texts: list[str]) -> str:
     return max(found, key=lambda mark: (found[mark], mark != " "), default="\t")
 
 
-def _cells(text: str, separator: str) -> list[str]:
+def split_cells(text: str, separator: str) -> list[str]:
     if separator == " ":
         return text.split()
     try:
