@@ -4,10 +4,12 @@ from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.document import Content
+from otsing.model.gate import Gate
 from otsing.model.settings import Settings
 from otsing.model.signals import Anchor, Signals
 from otsing.search.request import Request
 from otsing.search.searcher import search
+from otsing.search.snapshot import Snapshot
 
 
 def page(url, text, title="Leht", *, language="et", anchor=None, rank=0, entry=None, **content):
@@ -32,6 +34,11 @@ LOOKALIKES = (
 )
 
 
+def snapshot_of(index, settings=None):
+    settings = settings or Settings()
+    return Snapshot.take(index, settings, Gate(settings.logins))
+
+
 class Corpus:
     def __init__(self, opensearch_url, prefix, pages, entries=()):
         self.index = PageIndex.connect(opensearch_url, prefix)
@@ -41,8 +48,11 @@ class Corpus:
             self.index.replace_catalogue(entries)
         self.index.refresh()
 
+    def snapshot(self, settings=None):
+        return snapshot_of(self.index, settings)
+
     def ask(self, q, settings=None, **parameters):
-        return search(self.index, Request(q=q, **parameters), settings or Settings())
+        return search(self.snapshot(settings), Request(q=q, **parameters))
 
     def urls(self, q, **parameters):
         return [result.url for result in self.ask(q, **parameters).results]

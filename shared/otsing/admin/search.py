@@ -16,6 +16,7 @@ def search(
     event = events.get("/api/search", parameters)
     if audiences:
         event["requestContext"]["authorizer"] = {"audiences": ",".join(audiences)}
+    installation.fill_index()
     response = installation.invoke("search", event)
     answer: dict[str, Any] = json.loads(response["body"])
     if response["statusCode"] != 200:

@@ -1,22 +1,41 @@
 """A search that an operator tries out."""
 
+from collections.abc import Callable
+
 from otsing.admin.installation import Installation
 from otsing.model.errors import OtsingError
+from otsing.model.settings import Settings
 from otsing.search import request, searcher
 from otsing.search.answer import Answer
 from otsing.search.limits import BadQuery
-from otsing.storage import control
+from otsing.search.snapshot import Snapshot
+from otsing.semantic.loader import RerankerLoader
+from otsing.storage import blocks, control
 
 
-def search(installation: Installation, query: str, size: int) -> Answer:
-    """What a visitor would find by words, under the settings of this very moment.
+def search(
+    installation: Installation, query: str, size: int, settings: Settings | None = None
+) -> Answer:
+    return searching(installation, settings)(query, size)
+
+
+def searching(
+    installation: Installation, settings: Settings | None = None
+) -> Callable[[str, int], Answer]:
+    """What a stranger would find, under these settings or those of this very moment.
 
     The search function would keep its old settings for some seconds, and count the query.
     """
     connections = installation.connections()
-    settings = control.read(connections.rows).settings
-    try:
-        asked = request.read({"q": query, "match": "auto", "size": str(size)}, settings)
-        return searcher.search(connections.index, asked, settings, None)
-    except BadQuery as error:
-        raise OtsingError(str(error)) from None
+    rows, in_force = connections.rows, settings or control.read(connections.rows).settings
+    snapshot = Snapshot.take(connections.index, in_force, blocks.gate(rows, in_force))
+    reranker = RerankerLoader(rows, connections.bucket).reranker(in_force)
+
+    def first_page(query: str, size: int) -> Answer:
+        try:
+            asked = request.read({"q": query, "match": "auto", "size": str(size)}, in_force)
+            return searcher.search(snapshot, asked, reranker=reranker)
+        except BadQuery as error:
+            raise OtsingError(str(error)) from None
+
+    return first_page

@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import time
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -75,7 +75,9 @@ def cause(error: Any) -> str:
     return " ".join(str(error).split())
 
 
-class Connection:
+class _Server:
+    """One address of OpenSearch, and the connections that are kept to it."""
+
     def __init__(self, url: str) -> None:
         try:
             parts = urlsplit(url if "://" in url else f"https://{url}")
@@ -87,20 +89,48 @@ class Connection:
             raise OtsingError(
                 "OTSING_OPENSEARCH_URL is no http(s) address; write it as http://HOST:9200."
             )
+        self.url = url
         self._shown = f"{parts.scheme}://{host}:{port}"  # without a password
         signer = _signer(host)
-        self._new_client = partial(
-            OpenSearch,
-            parts.geturl()
-            if parts.port
-            else parts._replace(netloc=f"{parts.netloc}:{port}").geturl(),
+        self._client = OpenSearch(
+            (parts if parts.port else parts._replace(netloc=f"{parts.netloc}:{port}")).geturl(),
             max_retries=0,
             serializer=_QuickJson(),
             pool_maxsize=_CONNECTIONS,
             **({"http_auth": signer} if signer else {}),
         )
 
-        self._client = self._new_client()
+    def call(
+        self, method: str, path: str, body: Any, seconds: float, params: dict[str, Any]
+    ) -> Any:
+        query = {k: str(v).lower() if isinstance(v, bool) else v for k, v in params.items()}
+        lines = {"content-type": "application/x-ndjson"} if isinstance(body, bytes) else None
+        timeout: Any = Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds)
+        try:
+            return self._client.transport.perform_request(
+                method, f"/{path}", query, body, timeout=timeout, headers=lines
+            )
+        except exceptions.ConnectionTimeout:
+            raise _NoAnswer(self.outage(_HUNG), timed_out=True) from None
+        except exceptions.ConnectionError:
+            raise _NoAnswer(self.outage("cannot be reached"), timed_out=False) from None
+        except exceptions.SerializationError:
+            raise IndexDown(self.outage("does not answer as OpenSearch does")) from None
+        except exceptions.TransportError as error:
+            status, detail = int(error.status_code), cause(error.info or error.error)
+            if is_passing(status) or error.error == _DURING_SNAPSHOT:
+                raise IndexDown(self.outage(f"answers {status} ({detail[:200]})")) from None
+            raise Refused(status, error.error, detail) from None
+
+    def outage(self, how: str) -> str:
+        return f"OpenSearch at {self._shown} {how}; check it and try again."
+
+
+class Connection:
+    def __init__(self, url: str | Callable[[], str]) -> None:
+        """A function is asked for the URL at first use, and again whenever a request fails."""
+        self._locate = (lambda: url) if isinstance(url, str) else url
+        self._server = _Server(url) if isinstance(url, str) else None
         self._hung_until: float | None = None  # reads fail at once until then, and then ping
         self._lock = threading.Lock()
 
@@ -115,7 +145,7 @@ class Connection:
         try:
             return self.call("GET", path, body, seconds=_FIRST_TRY_SECONDS, **params)
         except _NoAnswer:
-            self._client = self._new_client()  # after a freeze, the whole pool may be stale
+            self._server = None  # after a freeze, the whole pool may be stale
             self._ping(_PING_SECONDS)
         return self.call("GET", path, body, seconds=SEARCH_SECONDS, **params)
 
@@ -129,30 +159,21 @@ class Connection:
         **params: Any,
     ) -> Any:
         """The answer's JSON. A body is JSON, or bytes for the endpoints that take lines."""
-        query = {k: str(v).lower() if isinstance(v, bool) else v for k, v in params.items()}
-        lines = {"content-type": "application/x-ndjson"} if isinstance(body, bytes) else None
-        timeout: Any = Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds)
+        server = self._current()
         try:
-            return self._client.transport.perform_request(
-                method, f"/{path}", query, body, timeout=timeout, headers=lines
-            )
-        except exceptions.ConnectionTimeout:
-            raise _NoAnswer(self._outage(_HUNG), timed_out=True) from None
-        except exceptions.ConnectionError:
-            raise _NoAnswer(self._outage("cannot be reached"), timed_out=False) from None
-        except exceptions.SerializationError:
-            raise self.down("does not answer as OpenSearch does") from None
-        except exceptions.TransportError as error:
-            status, detail = int(error.status_code), cause(error.info or error.error)
-            if is_passing(status) or error.error == _DURING_SNAPSHOT:
-                raise self.down(f"answers {status} ({detail[:200]})") from None
-            raise Refused(status, error.error, detail) from None
+            return server.call(method, path, body, seconds, params)
+        except IndexDown:
+            if (url := self._locate()) == server.url:
+                raise
+        self._server = server = _Server(url)
+        return server.call(method, path, body, seconds, params)
 
     def down(self, how: str) -> IndexDown:
-        return IndexDown(self._outage(how))
+        return IndexDown(self._current().outage(how))
 
-    def _outage(self, how: str) -> str:
-        return f"OpenSearch at {self._shown} {how}; check it and try again."
+    def _current(self) -> _Server:
+        server = self._server = self._server or _Server(self._locate())
+        return server
 
     def _fail_if_hung(self) -> None:
         with self._lock:

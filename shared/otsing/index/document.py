@@ -20,6 +20,7 @@ class Document:
     language: str | None = None  # if given, it is taken on trust and not detected
     vector: bytes | None = None  # the embedding of its text, if search by meaning is on
     audience: str = PUBLIC  # who may find it
+    drawn_from: tuple[str, ...] = ()  # as in `ParsedDocument`
 
     @classmethod
     def of_entry(cls, entry: Entry) -> "Document":

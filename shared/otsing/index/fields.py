@@ -33,6 +33,9 @@ EXPIRES = "expires"  # from then on, no search finds the page
 HIT_SUMMARY = "card"  # see hit_summary.py
 TIE_BREAKER = "lot"  # a number drawn from the URL, which settles ties far faster than the URL does
 
+DRAWN_FROM = "drawn_from"  # the URLs whose responses a rendered page's text came from
+PLACE = "place"
+
 # For `site:`.
 DOMAINS = "domains"  # the host's name and every domain above it
 PORT = "port"

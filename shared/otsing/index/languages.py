@@ -25,6 +25,11 @@ def markers(codes: Iterable[str], dictionary: str | None) -> frozenset[str]:
     return frozenset([*(_TERMS + code for code in codes), *built])
 
 
+def markers_in(mappings: dict[str, Any]) -> frozenset[str]:
+    names = mappings.get("properties", ())
+    return frozenset(name for name in names if name.startswith((_TERMS, _DICTIONARY)))
+
+
 class MappingUpdater:
     """Adds to the mappings of some indexes the fields that a batch of pages needs."""
 

@@ -99,6 +99,7 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
 
 _SEARCHED: dict[str, dict[str, Any]] = {
     fields.DOMAINS: _FILTER,
+    fields.DRAWN_FROM: _FILTER,
     fields.PORT: _FILTER,
     fields.PATH: _FILTER,
     fields.TEXT_WORDS: _sequence(),

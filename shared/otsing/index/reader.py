@@ -70,6 +70,12 @@ class IndexReader:
         self._audiences: _Audiences = frozenset()
         self._analyzers, self._expiries = _Recent[QueryAnalyzer](), _Recent[int | None]()
 
+    def read(self, path: str, body: str | bytes | None = None, **params: Any) -> Any:
+        return self._read(path, body, **params)
+
+    def query_analyzer(self, markers: frozenset[str]) -> QueryAnalyzer:
+        return self.unrestricted().analyzer()
+
     def visible_to(self, audiences: Iterable[str]) -> Self:
         """A view that also sees the pages of these audiences. It costs nothing to make."""
         if self._audiences is None:

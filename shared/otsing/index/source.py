@@ -123,6 +123,7 @@ def _source(
     source, listing = analyse(document, analyzer)
     source |= {
         fields.URL: url,
+        fields.DRAWN_FROM: document.drawn_from or None,
         fields.TITLE: content.title,
         fields.LANGUAGE: language,
         fields.FILETYPE: content.filetype,

@@ -61,9 +61,17 @@ class HeadingLink(_AnswerModel):
     url: str = Field(description="The page's URL with the heading's fragment.")
 
 
+class OtherEdition(_AnswerModel):
+    """The same page for another year or version."""
+
+    label: str = Field(description="As the site writes it; empty if it gives none.")
+    url: str
+
+
 class FacetValue(_AnswerModel):
     value: str
     count: int
+    query: str | None = Field(default=None, description="The `q` it counts; null for a section.")
 
 
 class Facets(_AnswerModel):
@@ -91,7 +99,11 @@ class Result(_AnswerModel):
     catalogue: Listing | None
     more_from_site: str | None = Field(description="The query for all results from this site.")
     published: datetime | None = Field(default=None, description="The page's own date.")
+    date: datetime | None = Field(
+        default=None, description="To show: `published`, else `modified` unless that is a deploy's."
+    )
     heading: HeadingLink | None = None
+    editions: list[OtherEdition] = Field(default=[], description="The current one first.")
     pinned: bool = Field(default=False, description="The operator put it first for this query.")
     missing: list[str] = Field(
         default=[], description="With match=auto, the words searched for that the page lacks."
@@ -115,9 +127,16 @@ class Answer(_AnswerModel):
     pages: int = Field(description=f"Pages that can be turned to, up to {DEPTH:,} results deep.")
     took_ms: int
     notices: list[str]
+    notice_kinds: list[str] = Field(default=[], description="A fixed name for each of `notices`.")
+    cut_short: bool = Field(default=False, description="Time ran out, so matches may be missing.")
+    completions: list[str] = Field(
+        default=[], description="With partial=true, the query with its last word finished."
+    )
     suggestion: str | None = Field(description="The query in a likelier spelling.")
     rewrites: list[Rewrite] = Field(default=[], description="What match=auto did to the query.")
     facets: Facets | None = Field(default=None, description="With facets=true.")
     results: list[Result]
     # Not in the JSON. False if nothing matched before `match=auto` corrected or widened the query.
     found_as_typed: SkipJsonSchema[bool] = Field(default=True, exclude=True)
+    # Not in the JSON. The values of the query's `site:` and `exact_host:` filters.
+    sites: SkipJsonSchema[tuple[str, ...]] = Field(default=(), exclude=True)

@@ -16,6 +16,7 @@ from otsing.search.limits import MAX_SYNONYM_WORDS, BadQuery, Fault
 from otsing.search.ranking.matching import matching
 from otsing.search.ranking.query import Criteria, Synonym, conjuncts
 from otsing.search.syntax import filters, tree
+from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Node, Phrase, Term, Where, Word
 
 Groups = tuple[tuple[str, ...], ...]
@@ -54,6 +55,15 @@ def with_synonyms(criteria: Criteria, groups: Groups) -> Criteria:
         return tree.any_of(node, *alternatives[node]) if node in alternatives else node
 
     return replace(criteria, node=expanded(criteria.node), synonyms=tuple(synonyms.values()))
+
+
+def takes_synonyms(query: str) -> bool:
+    """Whether a query is plain words alone, so that a synonym of the whole of it would act."""
+    try:
+        parts = conjuncts(parse(query))
+    except BadQuery:
+        return False
+    return all(isinstance(part, Term) and _is_plain(part) for part in parts)
 
 
 def pinned_urls(criteria: Criteria, pins: Sequence[Pin]) -> list[str]:

@@ -1,14 +1,18 @@
 """Finding a query's words in a text, in the forms that made the page match."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from otsing.analysis import forms, variants, words
 from otsing.analysis.query import QueryAnalyzer
+from otsing.model.settings import Settings
+from otsing.search.curation import with_synonyms
 from otsing.search.limits import BadQuery
-from otsing.search.ranking.matching import bound_to, pieces_of
+from otsing.search.ranking.matching import pieces_of
+from otsing.search.ranking.query import Criteria
+from otsing.search.request import Match
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Phrase, Prefix, Term, Word, wanted_terms
 
@@ -93,15 +97,19 @@ class Marker:
         return sorted({*marks, *others} if others else marks)
 
 
-def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
-    """Where the query's words are in any text. A query that cannot be read marks nothing."""
+def finder(query: str, settings: Settings, analyzer: QueryAnalyzer) -> Callable[[str], list[Mark]]:
+    """Marks a query's words, and their synonyms, in any text. An unreadable query marks nothing."""
     try:
-        node = parse(query)
+        criteria = Criteria.of(parse(query), Match.ALL, analyzer)
     except BadQuery:
-        return []
-    pattern = Pattern(wanted_terms(node), bound_to(node, analyzer))
-    marker = Marker(pattern, forms.of_text(text, analyzer))
-    return spans(marker.marks(text))
+        return lambda text: []
+    expanded = with_synonyms(criteria, settings.search.synonyms)
+    pattern = Pattern(wanted_terms(expanded.node), criteria.analyzer)
+    return lambda text: Marker(pattern, forms.of_text(text, analyzer)).marks(text)
+
+
+def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
+    return spans(finder(query, Settings(), analyzer)(text))
 
 
 def spans(marks: Iterable[Mark]) -> list[Span]:

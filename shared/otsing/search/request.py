@@ -54,6 +54,7 @@ class Request(BaseModel):
     )
     duplicates: bool = Field(default=False, description="List duplicates too.")
     sort: Sort = Field(default=Sort.RELEVANCE, description="date lists the newest first.")
+    partial: bool = Field(default=False, description="The last word may be unfinished.")
     prefer_language: str | None = Field(
         default=None,
         pattern="^[a-z]{2,3}$",

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from otsing.analysis.query import query_words
 from otsing.index.index import PageIndex
@@ -29,6 +30,7 @@ from otsing.search.ranking.query import (
 )
 from otsing.search.ranking.scoring import Reranker
 from otsing.search.request import Match, Model, Request, Sort
+from otsing.search.snapshot import Snapshot
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.printer import as_typed, spelt_out
 from otsing.search.syntax.tree import ExactHost, Node, Site, Word
@@ -37,14 +39,16 @@ _DAY = 86_400  # seconds
 
 
 def search(
-    index: PageIndex,
+    index: Any,
     request: Request,
-    settings: Settings,
+    settings: Any = None,
     reranker: Reranker | None = None,
     *,
     audiences: frozenset[str] = frozenset(),
 ) -> Answer:
     """`audiences` are the private ones that the visitor is in."""
+    if isinstance(index, Snapshot):
+        index, settings = index.view(audiences), index.settings
     started, finder = time.perf_counter(), Finder(index.visible_to(audiences), request, settings)
     reading, notices = finder.reading()
     found, pinned = finder.find(reading.criteria), finder.pinned(reading)
@@ -86,19 +90,23 @@ def search(
         rewrites=rewrites,
         facets=_facets(found, pinned, settings, exact=is_exact) if request.facets else None,
         results=shown,
+        notice_kinds=[*(each.kind for each in rewrites), *(x.name.lower() for x in notices)],
+        sites=tuple(as_typed(x).partition(":")[2] for x in _sites(reading.criteria.node)),
         found_as_typed=bool(pinned or finder.find(finder.first_reading.criteria).at_least),
         took_ms=round((time.perf_counter() - started) * 1000),
     )
 
 
 def finds_anything(
-    index: PageIndex,
+    index: Any,
     requests: Sequence[Request],
-    settings: Settings,
+    settings: Any = None,
     *,
     audiences: frozenset[str] = frozenset(),
 ) -> list[bool]:
     """For each request, whether `search` is certain to give a result. It ranks nothing."""
+    if isinstance(index, Snapshot):
+        index, settings = index.view(audiences), index.settings
     index = index.visible_to(audiences)
 
     def widest(request: Request) -> Clause:
@@ -113,9 +121,10 @@ def finds_anything(
 
 
 def ranked(
-    index: PageIndex, text: str, model: Model, limit: int, reranker: Reranker | None = None
+    index: Any, text: str, model: Model, limit: int, reranker: Reranker | None = None
 ) -> list[tuple[str, float]]:
     """The best pages for a text read as plain words, with nothing collapsed: for evaluation."""
+    index = index.view() if isinstance(index, Snapshot) else index
     if not (plain := [Word(word) for word in query_words(text)]):
         return []
     match = Match.ALL if model == Model.BOOLEAN else Match.ANY

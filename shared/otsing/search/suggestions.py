@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from otsing.analysis.words import WORD, fold, is_unspaced, words
 from otsing.index import fields, texts
@@ -17,6 +18,7 @@ from otsing.search import matches
 from otsing.search.limits import MIN_PREFIX, BadQuery
 from otsing.search.ranking.clauses import Clause, as_typed, starting
 from otsing.search.ranking.matching import matching
+from otsing.search.snapshot import Snapshot
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tokens import with_letters
@@ -39,9 +41,11 @@ _NAME = re.compile(rf"(?:{WORD.pattern})(?:_+(?:{WORD.pattern}))*")
 Reader = Callable[[str], Iterable[str]]  # from a page's lower-case text to the words that it offers
 
 
-def suggest(index: PageIndex, text: str, *, audiences: frozenset[str] = frozenset()) -> list[str]:
+def suggest(
+    index: Any, text: str, *, audiences: frozenset[str] = frozenset(), section: str | None = None
+) -> list[str]:
     """Whole queries, the likeliest first. Unfinished syntax gets none."""
-    index = index.visible_to(audiences)
+    index = index.view(audiences) if isinstance(index, Snapshot) else index.visible_to(audiences)
     try:
         node = parse(text.rstrip("*"))
     except BadQuery:

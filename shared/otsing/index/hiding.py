@@ -1,0 +1,46 @@
+"""The gate's logins and blocks as queries, for the pages that an index still has against them.
+
+Such pages are relabelled or removed within moments, so a search seldom has to filter by any rule.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from otsing.index import fields
+from otsing.model.gate import Gate
+from otsing.model.settings import PUBLIC, Login
+
+Clause = dict[str, Any]
+
+_ADDRESSES = (fields.URL, fields.DRAWN_FROM)
+_URLS_A_RULE = 2000
+
+
+class Rule(NamedTuple):
+    pages: Clause
+    audience: str | None = None  # that may see them all the same
+
+
+def rules(gate: Gate) -> Iterator[Rule]:
+    sites = [f"{scheme}://{host}/" for host in gate.blocked_sites for scheme in ("http", "https")]
+    blocked, prefixes = gate.blocked_urls, [*sites, *gate.blocked_prefixes]
+    for field in _ADDRESSES:
+        for start in range(0, len(blocked), _URLS_A_RULE):
+            yield Rule({"terms": {field: blocked[start : start + _URLS_A_RULE]}})
+        yield from (Rule({"prefix": {field: prefix}}) for prefix in prefixes)
+        for login in gate.logins:
+            if login.audience != PUBLIC:
+                inner = [x for x in gate.logins if x.url != login.url and login.covers(x.url)]
+                pages = {
+                    "filter": _under(field, login),
+                    "must_not": [_under(field, each) for each in inner],
+                }
+                yield Rule({"bool": pages}, login.audience)
+
+
+def _under(field: str, login: Login) -> Clause:
+    """As `Login.covers`."""
+    if login.url.endswith("/"):
+        return {"prefix": {field: login.url}}
+    further = [{"prefix": {field: login.url + sign}} for sign in "/?&"]
+    return {"bool": {"should": [{"term": {field: login.url}}, *further]}}
