@@ -41,6 +41,6 @@ def _public_urls(rows: Rows, settings: Settings, ids: Collection[str]) -> dict[s
 
     def is_public(id: str, url: str) -> bool:
         record = records.get(id) or UrlRecord(url)
-        return gate.audience(url, record.audience) == PUBLIC
+        return gate.audience(url, record.audience, record.drawn_from) == PUBLIC
 
     return {id: url for id, url in known.items() if is_public(id, url)}

@@ -5,7 +5,6 @@ outcome, and with the result at one place opened first (0 if none was), whose id
 """
 
 import logging
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ import duckdb
 from otsing.analytics import recorder
 from otsing.analytics.history import OPENING_SECONDS, History, Summary, newest_of_each_day
 from otsing.model.clock import HOUR, Deadline
+from otsing.storage import scratch
 
 _MEMORY = "1GB"  # beyond it, DuckDB spills to disk
 _DOWNLOADS = 8
@@ -119,13 +119,13 @@ class Counts:
 
 @contextmanager
 def counting(history: History) -> Iterator[Counts]:
-    with tempfile.TemporaryDirectory(prefix="otsing-searches-") as folder:
+    with scratch.folder() as folder:
         config: dict[str, Any] = {
-            "temp_directory": folder,
+            "temp_directory": str(folder),
             "memory_limit": _MEMORY,
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
         }
         with duckdb.connect(config=config) as database:
             database.execute("SET enable_progress_bar = false")
-            yield Counts(history, Path(folder), database)
+            yield Counts(history, folder, database)
