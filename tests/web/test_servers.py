@@ -73,6 +73,10 @@ def test_the_list_is_filtered_by_name_or_address(index, typed, found):
     assert hosts(listed(index, ServerListParameters(q=typed))) == found
 
 
+def test_a_server_that_is_found_by_one_of_its_addresses_is_counted_whole(index):
+    assert listed(index, ServerListParameters(q="192.0.2.1")).servers[0].pages == 3
+
+
 def test_a_hosts_link_finds_as_many_pages_as_are_listed(site):
     rows = turbohtml.parse(site.get("/servers", q="hot.test").text).select("tbody tr")
     assert len(rows) > 1  # hot.test, and a name under it

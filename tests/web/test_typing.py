@@ -38,6 +38,7 @@ def test_advanced_shows_the_form_of_the_search_and_repeats_it(open_page):
         "q": '-site:plekk.test katus "plekk katus" -muru lang:et filetype:odt',
         "model": "bm25",
         "size": "5",
+        "match": "all",
     }
 
 
@@ -73,9 +74,26 @@ def test_other_forms_get_results(site, form, query):
     assert site.get("/api/search", **parameters).json["total"]
 
 
+@pytest.mark.parametrize(
+    "form", [{"all": "wombbat"}, {"all": "kivikatus zzzzqq"}, {"phrase": "wombbat digs"}]
+)
+@pytest.mark.parametrize("carried", [{}, {"match": "any"}, {"model": "bm25"}])
+def test_no_word_of_the_form_is_corrected_or_dropped(site, form, carried):
+    assert "Nothing was found" in site.get("/", **searched(site, **form, **carried)).text
+
+
+def test_the_dates_go_by_the_date_that_a_result_shows(site):
+    def dates(**form):
+        page = site.get("/", **searched(site, phrase="opening hours", **form))
+        return [each.text for each in turbohtml.parse(page.text).select(".result time")]
+
+    assert dates(after="2019-03-12", before="2019-03-13") == ["Mar 12, 2019"]
+    assert dates(after="2019-03-13") == ["Nov 3, 2025"]
+
+
 def test_the_form_works_while_the_index_is_down(site_with_index_down):
     assert site_with_index_down.get("/advanced", q="IS NOT NULL").status == 200
-    assert searched(site_with_index_down, site="a.test") == {"q": "site:a.test"}
+    assert searched(site_with_index_down, site="a.test")["q"] == "site:a.test"
 
 
 def test_a_finished_word_gets_suggestions_for_the_next(open_page):

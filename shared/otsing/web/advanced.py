@@ -22,7 +22,7 @@ from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 
 # The parameters of a search that the form has no box for, and passes on as they came.
-_PASSED_ON = tuple(name for name in Request.model_fields if name not in ("q", "page"))
+_PASSED_ON = tuple(name for name in Request.model_fields if name not in ("q", "page", "match"))
 _MAX_SITES_CHECKED = 20
 
 
@@ -40,6 +40,7 @@ def show(request: HttpRequest) -> HttpResponse:
     if is_from_search := bool(request.text("q")) and not any(form.values()):
         form |= builder.boxes(_as_searched(request))
     options = {name: request.text(name) for name in _PASSED_ON if request.text(name)}
+    options["match"] = Match.ALL  # "all" and "exact" leave no word to be corrected or dropped
     query, fault, hint = "", None, None
     try:
         hint = _check_sites(request.index, form)
@@ -76,7 +77,7 @@ def _hint(node: tree.Node, form: Mapping[str, str], options: Mapping[str, str]) 
     if not any(wanted for _, wanted in tree.leaves(node)) and options.get("model") != Model.BOOLEAN:
         return Hint("all", "only_excludes")
     match builder.filters_in(form, "after"), builder.filters_in(form, "before"):
-        case [tree.After(first)], [tree.Before(last)] if last <= first:
+        case [tree.PublishedAfter(first)], [tree.PublishedBefore(last)] if last <= first:
             return Hint("before", "dates_reversed")
     return None
 

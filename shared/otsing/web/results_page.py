@@ -108,7 +108,8 @@ def _narrowing(search: Request, answer: Answer) -> Iterator[SearchLink]:
 
 def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:
     """Each choice that is in force, with the changes that undo it."""
-    if request.text("match") and search.matching is not Match.AUTO:
+    has_words = any(map(tree.wanted_terms, parts))
+    if request.text("match") and search.matching is not Match.AUTO and has_words:
         yield SearchLink("match", {"match": ""}, search.matching)
     for name in request.settings.sections:
         if name.casefold() == (search.section or "").casefold():

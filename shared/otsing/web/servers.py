@@ -13,7 +13,7 @@ from otsing.index.index import Json, PageIndex
 MAX_ADDRESSES = 5  # named for one host
 _EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
 _COUNTED = {"hosts": fields.HOST, "addresses": fields.ADDRESS}
-_MAX_INTERNATIONAL = 50_000  # names; OpenSearch takes 65,536 terms in a query
+_MAX_NAMES = 50_000  # OpenSearch takes 65,536 terms in a query
 _HOST_LENGTH = 260  # with a port
 
 
@@ -72,22 +72,24 @@ def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
 def _matching(index: PageIndex, text: str) -> Json:
     text = unicodedata.normalize("NFC", text.strip().lower())
     with suppress(ValueError):
-        return {"term": {fields.ADDRESS: str(ip_address(text))}}
+        at_address = {"term": {fields.ADDRESS: str(ip_address(text))}}
+        # A server is counted whole, as its link finds it, wherever its other pages came from.
+        return {"terms": {fields.HOST: _hosts(index, at_address)}}
     name = text.split("://")[-1].partition("/")[0]  # as when a whole URL is pasted
     if not name:
         return {"match_all": {}}
     literal = re.sub(r"[*?\\]", r"\\\g<0>", name)
     from otsing.web import display  # a search's cold start does without it
 
-    as_shown = [host for host in _international(index) if name in display.host(host)]
+    # In Punycode, a part of a name is no part of its encoding.
+    international = _hosts(index, {"wildcard": {fields.HOST: "*xn--*"}})
+    as_shown = [host for host in international if name in display.host(host)]
     either = [{"wildcard": {fields.HOST: f"*{literal}*"}}, {"terms": {fields.HOST: as_shown}}]
     return {"bool": {"should": either}}
 
 
-def _international(index: PageIndex) -> list[str]:
-    """The names that are kept in Punycode, where a part of a name is no part of its encoding."""
-    hosts = {"terms": {"field": fields.HOST, "size": _MAX_INTERNATIONAL}}
-    query = {"wildcard": {fields.HOST: "*xn--*"}}
+def _hosts(index: PageIndex, query: Json) -> list[str]:
+    hosts = {"terms": {"field": fields.HOST, "size": _MAX_NAMES}}
     answer = index.search({"size": 0, "query": query, "aggs": {"hosts": hosts}})
     return [bucket["key"] for bucket in _aggregated(answer, "hosts").get("buckets", [])]
 
