@@ -1,6 +1,7 @@
 """Values as a page shows them."""
 
 from collections.abc import Iterable
+from html import escape
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -18,9 +19,9 @@ def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
     for start, end in spans:
         start = max(start, done)
         if end > start:
-            pieces += [text[done:start], Markup("<mark>%s</mark>") % text[start:end]]
+            pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
             done = end
-    return Markup().join([*pieces, text[done:]])
+    return Markup("".join([*pieces, escape(text[done:])]))
 
 
 def host(name: str) -> str:

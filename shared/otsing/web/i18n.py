@@ -3,42 +3,46 @@
 import tomllib
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from babel import Locale, dates, lists, numbers, units
 
 from otsing.model.settings import WEEK, Day
 
+Texts = dict[str, str | dict[str, str]]  # a table has a text for each plural form
+
+
+@cache
+def texts(code: str) -> Texts:
+    """One language's, by keys such as "results.total"."""
+    source = files("otsing.web").joinpath("texts", f"{code}.toml").read_text("utf-8")
+    sections = tomllib.loads(source).items()
+    return {f"{section}.{name}": text for section, own in sections for name, text in own.items()}
+
 
 class Translator:
     """`t` in the templates: `t("results.total", n=3)` is "3 results"."""
 
     def __init__(self, code: str) -> None:
-        self.code = code
+        self.code, self.texts = code, texts(code)
         self._locale = Locale(code)
-        source = files("otsing.web").joinpath("texts", f"{code}.toml").read_text("utf-8")
-        self.texts: dict[str, str | dict[str, str]] = {
-            f"{section}.{name}": text
-            for section, texts in tomllib.loads(source).items()
-            for name, text in texts.items()
-        }
 
     def __call__(self, key: str, n: float = 0, **values: object) -> str:
         text = self.texts[key]
         if isinstance(text, dict):
             text = text[self._locale.plural_form(n)]
-        return text.format(n=self.number(n), **values)
+        return text.format(n=self.number(n), **values) if "{" in text else text
 
     def translated(self, key: str, english: str) -> str:
         """The text if this language has one, else `english`: the API's own message, say."""
         return self(key) if key in self.texts else english
 
     def number(self, value: float, pattern: str | None = None) -> str:
-        return numbers.format_decimal(value, pattern, self._locale)
+        return _number(value, pattern, self.code)
 
     def date(self, day: date) -> str:
-        return dates.format_date(day, "medium", self._locale)
+        return _date(day.year, day.month, day.day, self.code)
 
     def size(self, count: int) -> str:
         if count < 999_500:
@@ -58,3 +62,14 @@ class Translator:
 
 
 translator = cache(Translator)
+
+
+# Babel takes 10 µs for each, and a page of results has a hundred.
+@lru_cache(maxsize=4096)
+def _number(value: float, pattern: str | None, code: str) -> str:
+    return numbers.format_decimal(value, pattern, code)
+
+
+@lru_cache(maxsize=4096)
+def _date(year: int, month: int, day: int, code: str) -> str:
+    return dates.format_date(date(year, month, day), "medium", code)

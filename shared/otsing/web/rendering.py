@@ -4,6 +4,7 @@ from functools import cache
 from http import HTTPStatus
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from otsing.web import assets, display, i18n, languages, look, responses
 from otsing.web.request import HttpRequest
@@ -52,6 +53,11 @@ def fill(request: HttpRequest, template: str, **values: object) -> str:
 
 
 @cache
+def _keyboard(t: i18n.Translator, is_advanced: bool) -> Markup:
+    return Markup(_templates().get_template("keyboard.html").render(t=t, is_advanced=is_advanced))
+
+
+@cache
 def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("otsing.web"),
@@ -62,5 +68,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(marked=display.marked, address=display.address, host=display.host)
-    environment.globals.update(page_numbers=display.page_numbers, version=assets.version)
+    environment.globals.update(
+        page_numbers=display.page_numbers, version=assets.version, keyboard=_keyboard
+    )
     return environment
