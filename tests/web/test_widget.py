@@ -1,4 +1,4 @@
-"""The search box's routes. tests/heavy/widget tries the box itself, in two browsers."""
+"""The search box's routes. tests/heavy/embed tries the box itself, in two browsers."""
 
 import gzip
 import subprocess
@@ -6,11 +6,20 @@ import sys
 
 import pytest
 
+from otsing.web.languages import LANGUAGES
+
 
 def test_the_script_is_small_and_any_page_may_load_it(site):
     script = site.get("/widget.js", {"Origin": "http://other.test"})
     assert len(gzip.compress(script.text.encode())) < 15_000
     assert script.headers["Access-Control-Allow-Origin"] == "*"
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_any_page_may_load_the_texts_of_each_language(site, code):
+    texts = site.get(f"/widget/texts/{code}.json", {"Origin": "http://other.test"})
+    assert texts.json.keys() >= site.get("/widget/texts/en.json").json.keys()
+    assert texts.headers["Access-Control-Allow-Origin"] == "*"
 
 
 @pytest.mark.parametrize(

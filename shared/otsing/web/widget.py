@@ -1,15 +1,18 @@
 """The search box for other sites: its script, the routes that it needs, and a page to try it on."""
 
-import json
+import re
 from functools import cache
 from importlib.resources import files
 
+from pydantic_core import to_json
+
 from otsing.web import endpoints, recording, responses
+from otsing.web.languages import LANGUAGES
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 
-_SCRIPTS = ("texts.js", "client.js", "view.js", "element.js")
+_SCRIPTS = ("wording.js", "client.js", "view.js", "element.js")
 _MAX_AGE = 3600  # its address is in other people's pages, and so cannot carry a version
 # What a host page needs to allow, and no more.
 _POLICY = (
@@ -20,13 +23,47 @@ _CODE = """\
 <script src="{home}widget.js" defer></script>
 <otsing-search>
   <form action="{home}">
-    <input type="search" name="q" aria-label="Search">
+    <input type="search" name="q" aria-label="Search"> <button>Search</button>
   </form>
 </otsing-search>"""
+# The box's names for its texts, which its `texts` property also takes. Those of the [widget] table
+# that are not listed here keep their own names.
+_TEXTS: dict[str, str | tuple[str, ...]] = {
+    "search": "box.search",
+    "suggestions": "box.suggestions",
+    "total": "results.total",
+    "over": "results.over",
+    "limited": "results.limited",
+    "unlimit": "results.show_all",
+    "missing": "results.missing",
+    "editions": "results.editions",
+    "previous": "pager.previous",
+    "next": "pager.next",
+    "retry": "frame.again",
+    "section": ("facets.section", "widget.any_section"),
+    "site": ("facets.site", "widget.any_site"),
+    "language": ("facets.language", "widget.any_language"),
+    "filetype": ("facets.filetype", "widget.any_filetype"),
+    "sort": ("widget.order", "widget.best_first", "widget.newest_first"),
+    "keys": ("widget.to_move", "widget.to_open", "widget.to_close"),
+}
+# Indentation and comments. No string in the box's files spans lines, or has " // " or "/*" in it.
+_FOR_READERS = re.compile(r"(?s:/\*.*?\*/)|(?:^ *| )// .*|^ +", re.MULTILINE)
+
+
+def embed_code(home: str) -> str:
+    """For an operator's pages. Its form is what visitors get if the script cannot be loaded."""
+    return _CODE.format(home=home)
 
 
 def script(request: HttpRequest) -> HttpResponse:
     return _for_any_origin(responses.text(_bundle(), "text/javascript", max_age=_MAX_AGE))
+
+
+def texts(request: HttpRequest) -> HttpResponse:
+    """The script has the English ones, and fetches another language's when a page is in it."""
+    code = request.route.rpartition("/")[2].removesuffix(".json")
+    return _for_any_origin(responses.json(_texts(code), max_age=_MAX_AGE))
 
 
 def origin(request: HttpRequest) -> HttpResponse:
@@ -38,7 +75,7 @@ def origin(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest) -> HttpResponse:
     from otsing.web.rendering import fill  # the other routes need no templates
 
-    html = fill(request, "widget.html", code=_CODE.format(home=request.home))
+    html = fill(request, "widget.html", code=embed_code(request.home))
     response = responses.text(html, "text/html")
     response.headers.update({"Content-Security-Policy": _POLICY, "X-Robots-Tag": "noindex"})
     return response
@@ -57,8 +94,30 @@ def _for_any_origin(response: HttpResponse) -> HttpResponse:
 @cache
 def _bundle() -> str:
     """One function around all of the files, so that the host page gets no global name."""
-    style = f"const STYLE = {json.dumps(_source('style.css'), ensure_ascii=False)};"
-    return "\n".join(['(() => {\n"use strict";', style, *map(_source, _SCRIPTS), "})();\n"])
+    data = {
+        "STYLE": _compact("style.css").replace("\n", ""),
+        "LANGUAGES": [*LANGUAGES],
+        "TEXTS": {"en": _texts("en")},
+    }
+    constants = (f"const {name} = {to_json(value).decode()};" for name, value in data.items())
+    return "\n".join(['(() => {\n"use strict";', *constants, *map(_compact, _SCRIPTS), "})();\n"])
+
+
+@cache
+def _texts(code: str) -> dict[str, object]:
+    from otsing.web import i18n  # the other routes need no locales
+
+    rest = dict(i18n.texts(code))
+    named: dict[str, object] = {
+        name: rest.pop(keys) if isinstance(keys, str) else [*map(rest.pop, keys)]
+        for name, keys in _TEXTS.items()
+    }
+    own = (key for key in rest if key.startswith(("widget.", "notices.", "errors.")))
+    return named | {key.removeprefix("widget."): rest[key] for key in own}
+
+
+def _compact(name: str) -> str:
+    return "\n".join(filter(None, _FOR_READERS.sub("", _source(name)).splitlines()))
 
 
 def _source(name: str) -> str:
@@ -70,6 +129,7 @@ GROUP = RouteGroup(
         "/widget": Route(page),
         "/widget.css": Route(page_style, is_static=True),
         "/widget.js": Route(script, is_static=True),
+        **{f"/widget/texts/{code}.json": Route(texts, is_static=True) for code in LANGUAGES},
         "/api/origin": Route(origin),
         "/api/opened": Route(recording.opened),
     },

@@ -5,18 +5,19 @@ from dataclasses import replace
 import pytest
 
 from otsing.admin.searches import history
+from otsing.analytics import reports
 from otsing.storage import control
 from otsing.storage.embedded.log import FileLog
+from otsing.web.widget import embed_code
 from otsing_functions import search
 from otsing_local import gateway
+from tests.heavy.embed.firefox import until
 from tests.support.web import Reply, Web
 from tests.web.conftest import browser, site, site_folder, third_party  # noqa: F401
 
-BOX = """<otsing-search {attributes}>
-  <form action="{service}/"><input name="q" aria-label="Search"></form></otsing-search>"""
 PAGE = """<!doctype html><html lang="{lang}"><title>Host</title>
 <meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/host.css">
-<script src="{service}/widget.js" defer></script><main><h1>Host</h1>{box}</main>"""
+<main><h1>Host</h1>{box}</main>"""
 
 
 class Service:
@@ -40,6 +41,11 @@ class Service:
     def report(self, report):
         return report(history(self.connections))
 
+    def has_counted(self, query, place, url):
+        """Waits until the figures are of this one search, and the result that it opened."""
+        expected = [reports.QueryFigures(query, 1, 1, place, {place: 1}, {url: 1})]
+        until(lambda: self.report(reports.searches) == expected)
+
     def host_page(self, attributes="", lang="en", style=""):
         """Under a policy that allows the service's script and calls, and no inline anything."""
         origin, address = self.url.removesuffix("/Prod"), f"http://{self.host.address}/"
@@ -47,8 +53,8 @@ class Service:
             f"default-src 'none'; script-src {origin}; connect-src {origin}; style-src 'self';"
             " img-src 'self'; require-trusted-types-for 'script'"
         )
-        box = BOX.format(attributes=attributes, service=self.url)
-        page = PAGE.format(lang=lang, service=self.url, box=box)
+        box = embed_code(f"{self.url}/").replace("<otsing-search", f"<otsing-search {attributes}")
+        page = PAGE.format(lang=lang, box=box)
         self.host[f"{address}host.css"] = Reply(style, headers={"Content-Type": "text/css"})
         self.host.otherwise = Reply(page, headers={"Content-Security-Policy": policy})
         return address

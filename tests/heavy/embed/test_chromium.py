@@ -76,9 +76,7 @@ def test_typing_asks_once_at_a_pause_and_counts_only_what_was_meant(visit, servi
     box(page).press("Enter")
     stay(page)
     titles(page).first.click()
-    expected = [reports.QueryFigures("katus torm", 1, 1, 1, {1: 1})]
-    until(lambda: service.report(reports.searches) == expected)
-    assert titles(page).first.get_attribute("href").endswith(".test/torm")
+    service.has_counted("katus torm", 1, titles(page).first.get_attribute("href"))
 
 
 def test_filters_and_pages_are_in_the_address_and_back_undoes_each(visit, service):
@@ -92,8 +90,7 @@ def test_filters_and_pages_are_in_the_address_and_back_undoes_each(visit, servic
     assert page.url.endswith("?own=1&q=katus&q_site=katus.test&q_page=2#top")
     stay(page)
     page.keyboard.press("Enter")
-    expected = [reports.QueryFigures("katus", 1, 1, 6, {6: 1})]
-    until(lambda: service.report(reports.searches) == expected)
+    service.has_counted("katus", 6, titles(page).first.get_attribute("href"))
     expect(titles(visit(page.url))).to_have_text(titles(page).all_inner_texts())
 
     page.go_back()
@@ -104,6 +101,68 @@ def test_filters_and_pages_are_in_the_address_and_back_undoes_each(visit, servic
     expect(box(page)).to_have_value("")
     expect(titles(page)).to_have_count(0)
     assert page.url.endswith("/?own=1#top")
+
+
+@pytest.mark.parametrize("mode", ["inline", "dialog"])
+def test_back_from_a_result_returns_to_the_same_place(visit, service, mode):
+    page = visit(service.host_page(f'mode="{mode}" size="30"') + "?q=katus&q_site=katus.test")
+    page.route("http://katus.test/**", lambda route: route.fulfill(body="A result"))
+    result = titles(page).nth(22)
+    result.evaluate("(link) => link.scrollIntoView({ block: 'center' })")
+    page.wait_for_timeout(300)  # the dialog rises into place
+    height = result.bounding_box()["y"]
+    result.click()
+    expect(page.get_by_text("A result")).to_be_visible()
+    page.go_back()
+    expect(result).to_be_focused()
+    until(lambda: abs(result.bounding_box()["y"] - height) < 10)
+
+
+@pytest.mark.parametrize(
+    ("stale", "left"),
+    [
+        ("q_site=katus.test&q_page=99", "&q_site=katus.test&q_page=2"),
+        ("q_page=99999", ""),
+        ("q_section=Gone", ""),
+        ("q_sort=colour", ""),
+    ],
+)
+def test_an_address_that_is_out_of_date_still_gives_results(visit, service, stale, left):
+    page = visit(service.host_page('size="20"') + f"?q=katus&{stale}")
+    expect(titles(page).first).to_be_visible()
+    assert page.url.endswith(f"/?q=katus{left}")
+
+
+def test_another_language_is_loaded_once_and_english_stands_in_for_it(visit, service):
+    def texts_asked_for():
+        return [event["path"] for event in service.requests if "texts" in event["path"]]
+
+    page = visit(service.host_page() + "?q=fees")
+    expect(page.get_by_role("status")).to_have_text("2 results")
+    assert texts_asked_for() == []
+    page.locator("otsing-search").evaluate("(box) => { box.lang = 'et'; box.open() }")
+    expect(page.get_by_role("status")).to_have_text("2 tulemust")
+    assert texts_asked_for() == ["/widget/texts/et.json"]
+
+    down = {"statusCode": 502, "multiValueHeaders": {}, "body": ""}
+    service.intercept = lambda event: "texts" in event["path"] and down
+    page = visit(service.host_page(lang="id") + "?q=fees")
+    expect(page.get_by_role("status")).to_have_text("2 results")
+
+
+def test_the_host_can_give_texts_of_its_own(browser, service):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.add_init_script("HTMLElement.prototype.texts = { total: ['Yksi', '{n} tulosta'] }")
+        page.goto(service.host_page(lang="fi") + "?q=fees")
+        expect(page.get_by_role("status")).to_have_text("2 tulosta")
+
+
+def test_a_visit_during_an_outage_gets_the_plain_form(visit, service):
+    service.intercept = lambda event: {"statusCode": 502, "multiValueHeaders": {}, "body": ""}
+    page = visit(service.host_page())
+    expect(box(page)).to_be_visible()
+    expect(page.get_by_role("button", name="Search")).to_be_visible()
 
 
 def test_a_correction_can_be_undone_and_a_suggestion_taken(visit, service):
@@ -225,8 +284,8 @@ def test_the_results_page_counts_a_result_on_its_second_page(visit, service):
     page.goto(f"{page.url}&page=2")
     stay(page)
     page.locator("[data-result]").first.click()
-    expected = [reports.QueryFigures("katus site:katus.test", 1, 1, 21, {21: 1})]
-    until(lambda: service.report(reports.searches) == expected)
+    opened = page.locator("[data-result]").first.get_attribute("href")
+    service.has_counted("katus site:katus.test", 21, opened)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import json
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from otsing.analytics import reports
 from tests.heavy.embed.firefox import launched, until
 
 BOX = "document.querySelector('otsing-search').shadowRoot"
@@ -26,6 +25,7 @@ def shows(firefox, selector, text):
 def test_a_search_by_keyboard_in_the_dialog_at_a_phone_s_width(firefox, service):
     firefox.resize(width=360, height=740)
     firefox.goto(service.host_page('mode="dialog"', lang="et"))
+    until(lambda: firefox.evaluate(f"Boolean({BOX})"))
     firefox.press("/", *"katus")
     shows(firefox, ".status", "tulemust")
     assert firefox.evaluate("location.search") == "?q=katus"
@@ -40,8 +40,7 @@ def test_a_search_by_keyboard_in_the_dialog_at_a_phone_s_width(firefox, service)
 
     firefox.evaluate("addEventListener('click', (event) => event.preventDefault())")
     firefox.press("ArrowDown", "ArrowDown", "Enter")
-    expected = [reports.QueryFigures("katus", 1, 1, 2, {2: 1})]
-    until(lambda: service.report(reports.searches) == expected)
+    service.has_counted("katus", 2, firefox.evaluate(f"{BOX}.activeElement.href"))
     firefox.press("Escape")
     until(lambda: firefox.evaluate(f"!{BOX}.querySelector('dialog').open && !location.search"))
 

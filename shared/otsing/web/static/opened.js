@@ -18,9 +18,10 @@
   }
 
   function tell(event) {
-    const result = event.target.closest("[data-result]")?.closest("[data-place]");
-    if (!result || event.button > 1) return;
-    const parameters = new URLSearchParams({ search_id: id, place: result.dataset.place });
+    const link = event.target.closest("[data-result]");
+    if (!link || event.button > 1) return;
+    const { place } = link.closest("[data-place]").dataset;
+    const parameters = new URLSearchParams({ search_id: id, place, url: link.getAttribute("href") });
     fetch(`${opened}?${parameters}`, { keepalive: true }).catch(() => {});
   }
   list.addEventListener("click", tell);

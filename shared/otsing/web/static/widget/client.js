@@ -5,11 +5,11 @@ const TIMEOUT_MS = 15_000;
 const KEPT_ANSWERS = 50;
 const NOTHING_TO_LOOK_FOR = ["empty_query", "only_excludes", "short_prefix"];
 
-/** `kind` is the key of the text to show, and `message` the API's own words, if it had any. */
+/** `kind` is the key of the text to show, and `error` the API's { code, message }, if it gave one. */
 class SearchFault extends Error {
-  constructor(kind, message = "") {
-    super(message);
-    this.kind = kind;
+  constructor(kind, error) {
+    super(kind);
+    Object.assign(this, { kind, error });
   }
 }
 
@@ -59,8 +59,8 @@ class Client {
     return id;
   }
 
-  opened(id, place) {
-    this.#tell("api/opened", { search_id: id, place });
+  opened(id, place, url) {
+    this.#tell("api/opened", { search_id: id, place, url });
   }
 
   /** The filters as operators. They go before the query, whose open quote would swallow them. */
@@ -116,7 +116,7 @@ class Client {
     const body = await reply.json().catch(() => null);
     if (NOTHING_TO_LOOK_FOR.includes(body?.error?.code))
       return { total: 0, results: [], rewrites: [] };
-    if (reply.status === 400) throw new SearchFault("refused", body?.error?.message);
+    if (reply.status === 400) throw new SearchFault("refused", body?.error);
     if (!reply.ok || !body) throw new SearchFault(reply.status === 401 ? "token" : "down");
     if (this.#answers.size >= KEPT_ANSWERS) this.#answers.clear();
     this.#answers.set(address, body);

@@ -35,7 +35,11 @@ class OtsingSearch extends HTMLElement {
   #listening;
 
   connectedCallback() {
-    this.#listening = new AbortController();
+    const { signal } = (this.#listening = new AbortController());
+    this.#withTexts(() => signal.aborted || this.#start());
+  }
+
+  #start() {
     const { signal } = this.#listening;
     addEventListener("popstate", () => this.#restore(), { signal });
     addEventListener("keydown", (event) => this.#onShortcut(event), { signal });
@@ -61,14 +65,18 @@ class OtsingSearch extends HTMLElement {
 
   attributeChangedCallback(name, old, value) {
     if (!this.#view || old === value) return;
-    if (["token", "section", "size", "src"].includes(name)) this.#connect();
-    else this.#build();
-    this.#view.input.value = this.#search.q;
-    this.#run();
+    this.#withTexts(() => {
+      if (!this.#view) return;
+      if (["token", "section", "size", "src"].includes(name)) this.#connect();
+      else this.#build();
+      this.#view.input.value = this.#search.q;
+      this.#run();
+    });
   }
 
   /** Opens the dialog, or puts the focus in an inline box. */
   open() {
+    if (!this.#view) return this.#withTexts(() => this.#view && this.open());
     if (this.#dialog && !this.#dialog.open) {
       this.#matchHost();
       this.#dialog.showModal();
@@ -95,9 +103,20 @@ class OtsingSearch extends HTMLElement {
     return new Wording(holder?.closest("[lang]").lang || navigator.language, this.texts);
   }
 
+  #home() {
+    return new URL(this.#option("src", HOME.href).replace(/\/?$/, "/"), location.href);
+  }
+
+  /** Acts at once, unless the page's language has yet to be loaded. */
+  #withTexts(act) {
+    const loading = this.#wording().load(this.#home());
+    if (loading) loading.then(() => this.#withTexts(act));
+    else act();
+  }
+
   #connect() {
     this.#client = new Client({
-      home: new URL(this.#option("src", HOME.href).replace(/\/?$/, "/"), location.href),
+      home: this.#home(),
       token: this.#option("token").trim(),
       section: this.#option("section"),
       size: Math.min(Math.max(parseInt(this.#option("size")) || 10, 1), 100),
@@ -115,7 +134,7 @@ class OtsingSearch extends HTMLElement {
       submit: () => this.#go({ ...this.#search, q: this.#view.input.value }, { counts: true }),
       change: (change) => this.#change(change),
       retry: () => this.#run(),
-      open: (place) => this.#client.opened(this.#count(), place),
+      open: (place, url, bookmark) => this.#onOpen(place, url, bookmark),
       close: () => this.close(),
     };
     this.#connect();
@@ -180,6 +199,16 @@ class OtsingSearch extends HTMLElement {
     this.open();
   }
 
+  /** A page that comes back without its results, as most do, cannot scroll to where it was. */
+  #onOpen(place, url, bookmark) {
+    this.#client.opened(this.#count(), place, url);
+    const { state } = history; // the host's own, which is left alone unless it has room for more
+    if (this.#names().length && (state ?? {}).constructor === Object) {
+      const otsing = { ...bookmark, address: location.href, param: this.#option("param") };
+      history.replaceState({ ...state, otsing }, "");
+    }
+  }
+
   #type(q) {
     this.#stop();
     const go = () => this.#go({ ...this.#search, q, ...ANEW }, { isTyping: true });
@@ -211,7 +240,7 @@ class OtsingSearch extends HTMLElement {
     return this.#run({ counts, countsLater: isTyping });
   }
 
-  #restore({ counts = false } = {}) {
+  async #restore({ counts = false } = {}) {
     const given = new URLSearchParams(location.search);
     const search = {
       q: "",
@@ -226,7 +255,9 @@ class OtsingSearch extends HTMLElement {
     this.#view.input.value = search.q;
     if (!search.q) this.#dialog?.close();
     else if (this.#dialog) this.open();
-    this.#run({ counts });
+    const bookmark = history.state?.otsing;
+    const isOwn = bookmark?.address === location.href && bookmark.param === this.#option("param");
+    if ((await this.#run({ counts, isFromAddress: true })) && isOwn) this.#view.returnTo(bookmark);
   }
 
   /** Each field with its name in the address: q, q_page, q_site and so on. */
@@ -236,7 +267,7 @@ class OtsingSearch extends HTMLElement {
   }
 
   /** Resolves to whether the search was shown, which it is not if a later one has begun. */
-  async #run({ counts = false, countsLater = false } = {}) {
+  async #run({ counts = false, countsLater = false, isFromAddress = false } = {}) {
     this.#stop();
     const [search, view] = [this.#search, this.#view];
     const { signal } = (this.#request = new AbortController());
@@ -248,6 +279,13 @@ class OtsingSearch extends HTMLElement {
     view.busy = true;
     const found = await this.#client.find(search, signal).catch((fault) => fault);
     if (signal.aborted) return false;
+    // An address outlives the sections and the number of pages that it was made with.
+    const hasChoices = FIELDS.some((field) => field !== "q" && search[field]);
+    if (found.kind === "refused" && isFromAddress && hasChoices)
+      return this.#go({ q: search.q }, { replaces: true, counts });
+    const { page, pages } = found.answer ?? {};
+    if (page > Math.max(pages, 1))
+      return this.#go({ ...search, page: pages > 1 ? `${pages}` : "" }, { replaces: true, counts });
     if (found instanceof Error) {
       this.#shown = undefined;
       view.showFault(found instanceof SearchFault ? found : new SearchFault("down"));

@@ -60,7 +60,10 @@ function breadcrumbs(url) {
   }
 }
 
-/** `on` has the handlers type(text), submit(), change(fields), retry(), open(place) and close(). */
+/**
+ * `on` has the handlers type(text), submit(), change(fields), retry(), close() and
+ * open(place, url, bookmark), whose bookmark is for `returnTo`.
+ */
 class View {
   #selects = new Map();
 
@@ -147,12 +150,21 @@ class View {
     (this.content.querySelector(".title") ?? this.input).focus();
   }
 
+  /** Focuses the link that was opened, at the height on the screen that it had then. */
+  returnTo({ href, top }) {
+    const link = [...this.content.querySelectorAll("a")].find((each) => each.href === href);
+    if (!link) return;
+    link.focus();
+    const moved = link.getBoundingClientRect().top - top;
+    (this.isDialog ? this.body : window).scrollBy({ top: moved, behavior: "instant" });
+  }
+
   showIdle() {
     this.#show("idle", "", [this.isDialog && make("p.hint", {}, this.wording.say("hint"))]);
   }
 
-  showFault({ kind, message }) {
-    const detail = message && make("p.hint", { lang: "en" }, message);
+  showFault({ kind, error }) {
+    const detail = error && this.#sentence("hint", `errors.${error.code}`, error.message);
     const retry = kind === "down" && button("action", this.on.retry, this.wording.say("retry"));
     this.#show("fault", this.wording.say(kind, { origin: location.origin }), [detail, retry]);
   }
@@ -219,6 +231,11 @@ class View {
     ].filter(Boolean);
   }
 
+  #sentence(part, key, english) {
+    const { text, lang } = this.wording.translated(key, english);
+    return make(`p.${part}`, { lang }, text);
+  }
+
   #notice([text, action, change]) {
     return make(
       "p.notice",
@@ -260,9 +277,13 @@ class View {
         .match(/[\p{L}\p{M}\p{N}]{2,}/gu),
     );
     const items = answer.results.map((result, at) => {
-      const open = (event) => event.button < 2 && this.on.open(before + at + 1);
-      const link = (part, href, ...text) =>
-        make(`a.${part}`, { href, click: open, auxclick: open }, ...text);
+      const link = (part, { url }, ...text) => {
+        const open = ({ button, currentTarget: self }) => {
+          const bookmark = { href: self.href, top: self.getBoundingClientRect().top };
+          if (button < 2) this.on.open(before + at + 1, url, bookmark);
+        };
+        return make(`a.${part}`, { href: url, click: open, auxclick: open }, ...text);
+      };
       const own = { lang: result.language, dir: "auto" };
       const kind = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub)$/i
         .exec(new URL(result.url).pathname)?.[1]
@@ -277,9 +298,8 @@ class View {
         make(
           "div",
           {},
-          make("p", own, link("title", result.url, markedTitle(result.title, words))),
-          result.heading &&
-            make("p", own, link("heading", result.heading.url, result.heading.text)),
+          make("p", own, link("title", result, markedTitle(result.title, words))),
+          result.heading && make("p", own, link("heading", result.heading, result.heading.text)),
           result.snippet && make("p.snippet", own, snippets[at]),
           make(
             "p.details",
@@ -312,11 +332,8 @@ class View {
       return Object.assign(turner, { disabled: to < 1 || to > pages });
     };
     const where = make("span", {}, this.wording.say("page", { n: page, pages }));
-    const turners = [turn("previous", Math.min(page - 1, pages)), where, turn("next", page + 1)];
-    return (
-      (pages > 1 || page > 1) &&
-      make("nav.pager", { "aria-label": this.wording.say("pages") }, turners)
-    );
+    const turners = [turn("previous", page - 1), where, turn("next", page + 1)];
+    return pages > 1 && make("nav.pager", { "aria-label": this.wording.say("pages") }, turners);
   }
 
   /** The arrows move the focus itself, so a screen reader reads each result as a link. */
