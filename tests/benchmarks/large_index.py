@@ -1,51 +1,67 @@
 """A large index for timing searches: pages of real paragraphs, on 2,000 hosts of very unequal size.
 
-Pages go straight through the index writer, and the same titles and texts into a stock index. Both
-are kept, in an OpenSearch of their own, and a load that was interrupted goes on where it stopped.
+Pages go straight through the index writer, and the same titles and texts into a stock index and
+into Meilisearch. All three are kept in `--sites`, and a load that was interrupted goes on where it
+stopped. This builds them, and `large_search` measures:
+
+    python -m tests.benchmarks.large_index --data DIR --pages 200000
 """
 
 import json
+import multiprocessing
+import os
 import random
+import shutil
 import time
 from bisect import bisect
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 
+import click
 from lxml import html
 
+from otsing.admin.index import ensure_index
 from otsing.evaluation import collection
 from otsing.index import bulk
 from otsing.index.connection import Connection
 from otsing.index.document import Document
-from otsing.index.index import PageIndex
-from otsing.model import urls
-from otsing.model.document import Content, Heading
+from otsing.model import passages, urls
+from otsing.model.document import Content
 from otsing.model.signals import Anchor, Signals
 from otsing_local.opensearch import EmbeddedOpenSearch
-from tests.benchmarks import manuals
-from tests.benchmarks.frame import say
+from tests.benchmarks import manuals, meilisearch
+from tests.benchmarks.command import Otsing
+from tests.benchmarks.frame import Bench, say
 
 HOSTS = 2000
+ENGINES = ("otsing", "stock", "meilisearch")
 _HOST_SHARES = list(accumulate(1 / rank**1.1 for rank in range(1, HOSTS + 1)))  # the first has 17%
 _LANGUAGES = ["en"] * 8 + ["et", "ru"]  # of the hosts, in turn
 _BATCH = 500
+_STEP = 20_000  # pages between two notes of how far a load has come
 _NEWEST = datetime(2026, 1, 1, tzinfo=UTC)
+_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
 @dataclass(frozen=True)
 class Size:
-    name: str
     pages: int
-    paragraphs: float  # on the median page; the distribution is log-normal
-    spread: float
+    paragraphs: float = 6  # on the median page; the distribution is log-normal
+    spread: float = 0.7
+
+    @property
+    def name(self) -> str:
+        return f"large-{self.pages}x{self.paragraphs:g}"
 
 
-LARGE = Size("large", 200_000, paragraphs=6, spread=0.7)
-MILLION = Size("million", 1_000_000, paragraphs=1, spread=0)
-QUICK = Size("quick", 3000, paragraphs=6, spread=0.7)
+LARGE = Size(200_000)
+MILLION = Size(1_000_000, paragraphs=1, spread=0)
+QUICK = Size(3000)
 
 
 @dataclass(frozen=True)
@@ -55,9 +71,11 @@ class Prose:
 
 
 class LargeIndex:
-    def __init__(self, bench, opensearch_url: str, size: Size) -> None:
-        self.url, self.size = opensearch_url, size
-        self.prefix, self.stock = size.name, f"stock-{size.name}"
+    def __init__(self, bench: Bench, opensearch_url: str, size: Size) -> None:
+        self.url, self.size, self.stock = opensearch_url, size, f"stock-{size.name}"
+        self.folder = bench.sites / size.name
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.otsing = Otsing(self.folder, opensearch_url, size.name, "")
         self._bench = bench
         self._connection = Connection(opensearch_url)
 
@@ -70,6 +88,9 @@ class LargeIndex:
             kept.write_text(json.dumps(found | {"en": _manuals(self._bench)}))
         return {code: Prose(*each) for code, each in json.loads(kept.read_text()).items()}
 
+    def meilisearch(self):
+        return meilisearch.running(self._bench.sites / "meilisearch", self.folder / "meilisearch")
+
     def page(self, number: int) -> Document:
         """Its paragraphs are from two places in the prose, so that no two pages are the same."""
         chance = random.Random(number)
@@ -80,15 +101,16 @@ class LargeIndex:
         count = max(1, round(self.size.paragraphs * chance.lognormvariate(0, self.size.spread)))
         near = (chance.choice(places) - chance.randrange(200) for _ in range(count))
         blocks = [prose.paragraphs[at] for at in near]
-        title, outline = chance.choice(prose.titles), []
+        title, sections = chance.choice(prose.titles), []
         for line in range(3, len(blocks), 5):
             blocks.insert(line, heading := chance.choice(prose.titles))
-            outline.append(Heading(line, heading, f"part-{line}"))
+            sections.append(passages.Section(line, heading, f"part-{line}", True))
+        text = "\n".join(blocks)
         content = Content(
             title=title,
-            headings=tuple(each.text for each in outline),
-            main_text="\n".join(blocks),
-            outline=tuple(outline),
+            headings=tuple(each.heading for each in sections),
+            main_text=text,
+            passages=passages.cut(text, sections),
             modified=_NEWEST - timedelta(days=chance.expovariate(1 / 700)),
         )
         rank = int(chance.expovariate(0.5))
@@ -96,52 +118,159 @@ class LargeIndex:
         return Document(
             f"https://www.host{host}.example/{number}.html",
             content,
-            size=len(content.main_text),
-            signals=Signals(rank=rank, sites=rank // 8, anchors=anchors),
+            size=len(text),
+            signals=Signals(rank, rank // 8, anchors, clicks=max(1, 5 - rank), in_menu=rank > 6),
             language=language,
         )
 
-    def fill(self) -> None:
-        index, call = PageIndex.connect(self.url, self.prefix), self._connection.call
-        if index.ensure():
-            call("DELETE", self.stock, ignore_unavailable=True)
-            index.drop()
-            index.ensure()
-            call("PUT", self.stock, {"settings": {"number_of_replicas": 0}})
-        both = f"{index.pages},{self.stock}"
-        call("POST", f"{both}/_refresh")
-        loaded = min(index.count(), call("GET", f"{self.stock}/_count")["count"])
-        if loaded >= self.size.pages:
-            return
-        call("PUT", f"{both}/_settings", {"refresh_interval": -1})
-        started = time.monotonic()
-        for first in range(loaded // _BATCH * _BATCH, self.size.pages, _BATCH):
-            pages = {urls.page_id(x.url): x for x in map(self.page, range(first, first + _BATCH))}
-            index.write(pages, version=1)
-            bulk.send(self._connection, map(self._stock_action, pages, pages.values()))
-            if (first + _BATCH) % 10_000 == 0:
-                say(f"Loaded {first + _BATCH:,} pages in {time.monotonic() - started:.0f} s.")
-        call("PUT", f"{both}/_settings", {"refresh_interval": "5s"})
-        call("POST", f"{both}/_refresh")
-        call("POST", f"{both}/_flush")
+    def fill(self, engines=ENGINES) -> None:
+        say(f"The prose has {sum(len(x.paragraphs) for x in self.prose.values()):,} paragraphs.")
+        for engine in engines:
+            started = time.monotonic()
+            if getattr(self, f"_fill_{engine}")():
+                say(f"Loading {engine} took {time.monotonic() - started:.0f} s.")
 
-    def _stock_action(self, id: str, page: Document) -> bytes:
-        source = {"url": page.url, "title": page.content.title, "text": page.content.main_text}
-        return bulk.action(self.stock, json.dumps(source).encode(), _id=id)
+    def drop(self, engine: str) -> None:
+        self._progress(engine).unlink(missing_ok=True)
+        if engine == "otsing":
+            self.otsing.connections().index.drop()
+        elif engine == "stock":
+            self._connection.call("DELETE", self.stock, ignore_unavailable=True)
+        else:
+            shutil.rmtree(self.folder / "meilisearch", ignore_errors=True)
+
+    def _fill_otsing(self) -> bool:
+        connections = self.otsing.connections()
+        ensure_index(connections)  # which empties one of an older format
+        if not (steps := self._steps_left("otsing", connections.index.pages)):
+            return False
+        # Forked, so that each has the prose; analysing the words is most of the work.
+        options = {"mp_context": multiprocessing.get_context("fork"), "initializer": _keep}
+        with (
+            self._loading(connections.index.pages),
+            ProcessPoolExecutor(initargs=[self], **options) as pool,
+        ):
+            for step in steps:
+                list(pool.map(_write, _batches(step)))
+                self._loaded("otsing", step)
+        return True
+
+    def _fill_stock(self) -> bool:
+        if not self._connection.call("GET", self.stock, ignore_unavailable=True):
+            self._connection.call("PUT", self.stock, {"settings": {"number_of_replicas": 0}})
+        if not (steps := self._steps_left("stock", self.stock)):
+            return False
+        with self._loading(self.stock):
+            for step in steps:
+                sources = ((str(n), json.dumps(self._plain(n)).encode()) for n in step)
+                actions = (bulk.action(self.stock, each, _id=id) for id, each in sources)
+                bulk.send(self._connection, actions)
+                self._loaded("stock", step)
+        return True
+
+    def _fill_meilisearch(self) -> bool:
+        if not self._steps_left("meilisearch"):
+            return False
+        with self.meilisearch() as url:
+            # All at once: it takes far longer over the same pages in several tasks.
+            meilisearch.load(url, ({"id": n} | self._plain(n) for n in range(self.size.pages)))
+        self._loaded("meilisearch", range(self.size.pages))
+        return True
+
+    def _plain(self, number: int) -> dict[str, str]:
+        page = self.page(number)
+        return {"url": page.url, "title": page.content.title, "text": page.content.main_text}
+
+    def _progress(self, engine: str) -> Path:
+        return self.folder / f"{engine}.loaded"
+
+    def _loaded(self, engine: str, step: range) -> None:
+        self._progress(engine).write_text(str(step.stop))
+        say(f"{engine} has {step.stop:,} pages.")
+
+    def _steps_left(self, engine: str, index: str | None = None) -> list[range]:
+        noted, pages = self._progress(engine), self.size.pages
+        loaded = int(noted.read_text()) if noted.exists() else 0
+        if index:
+            self._connection.call("POST", f"{index}/_refresh")
+            if self._connection.call("GET", f"{index}/_count")["count"] < loaded:
+                loaded = 0
+        return [range(first, min(first + _STEP, pages)) for first in range(loaded, pages, _STEP)]
+
+    @contextmanager
+    def _loading(self, index: str):
+        """With no refresh or sync meanwhile. Afterwards no merge is left to disturb a timing."""
+        call, quick = (
+            self._connection.call,
+            {"refresh_interval": -1, "translog.durability": "async"},
+        )
+        [found] = call("GET", f"{index}/_settings", flat_settings=True).values()
+        usual = {name: found["settings"].get(f"index.{name}") for name in quick}
+        call("PUT", f"{index}/_settings", quick)
+        try:
+            yield
+        finally:
+            call("PUT", f"{index}/_settings", usual)
+        call("POST", f"{index}/_refresh")
+        call("POST", f"{index}/_flush")
+        while call("GET", f"{index}/_stats/merge")["_all"]["total"]["merges"]["current"]:
+            time.sleep(1)
+
+
+def _keep(index: LargeIndex) -> None:
+    global _pages, _writer
+    _pages, _writer = index, index.otsing.connections().index
+
+
+def _write(numbers: range) -> None:
+    pages = {urls.page_id(page.url): page for page in map(_pages.page, numbers)}
+    if refused := _writer.write(pages, version=1):
+        raise RuntimeError(f"OpenSearch refused pages: {refused}")
+
+
+def _batches(numbers: range) -> list[range]:
+    return [numbers[at : at + _BATCH] for at in range(0, len(numbers), _BATCH)]
 
 
 @contextmanager
-def kept(bench, size: Size):
-    """The index of that size, loaded if need be. Its server is left as it was found."""
-    server = EmbeddedOpenSearch(bench.sites / f"{size.name}-index", say)
-    was_running = server.url()
-    try:
-        index = LargeIndex(bench, server.start(), size)
-        index.fill()
-        yield index
-    finally:
-        if not was_running:
-            server.stop()
+def kept(bench: Bench, size: Size, opensearch_url: str | None = None):
+    """In that OpenSearch, or else in one of its own, which is left as it was found."""
+    with ExitStack() as stack:
+        if not opensearch_url:
+            server = EmbeddedOpenSearch(bench.sites / "large-index", say)
+            if not server.url():
+                stack.callback(server.stop)
+            opensearch_url = server.start()
+        yield LargeIndex(bench, opensearch_url, size)
+
+
+def index_options(command):
+    """For a command that is given a `LargeIndex`."""
+
+    @click.command(help=command.__doc__)
+    @click.option("--data", type=_FOLDER, help="The public test data.")
+    @click.option("--sites", type=_FOLDER, default=".build/sites", help="Where all is kept.")
+    @click.option("--pages", type=click.IntRange(1), default=LARGE.pages, show_default=True)
+    @click.option("--opensearch", metavar="URL", help="Use this one, and start none.")
+    def run_with_index(data, sites, pages, opensearch, **options):
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        sites.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            bench = Bench(data, sites, sites, False, "", sites, stack)
+            command(stack.enter_context(kept(bench, Size(pages), opensearch)), **options)
+
+    return run_with_index
+
+
+@click.argument("engines", nargs=-1, type=click.Choice(ENGINES))
+@click.option("--again", is_flag=True, help="Empty them first.")
+@index_options
+def main(index: LargeIndex, engines, again: bool) -> None:
+    """Load the named engines, or all three."""
+    if again:
+        for engine in engines or ENGINES:
+            index.drop(engine)
+    index.fill(engines or ENGINES)
 
 
 def _manuals(bench) -> tuple[list[str], list[str]]:
@@ -173,3 +302,7 @@ def _usable(titles, paragraphs) -> tuple[list[str], list[str]]:
         dict.fromkeys(" ".join(text.split()) for text in each) for each in (titles, paragraphs)
     )
     return [x for x in titles if 3 < len(x) < 80], [x for x in paragraphs if len(x) >= 100]
+
+
+if __name__ == "__main__":
+    main()

@@ -4,4 +4,4 @@ from tests.benchmarks import large_index, large_search
 
 
 def run(bench):
-    return [] if bench.quick else large_search.measure(bench, large_index.MILLION)
+    return [] if bench.quick else large_search.run_on(bench, large_index.MILLION)
