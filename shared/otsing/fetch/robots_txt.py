@@ -9,13 +9,11 @@ from otsing.fetch.http import FetchError, FetchRequest, FetchResponse
 from otsing.fetch.session import HostSession, OutOfTime
 from otsing.frontier import hosts
 from otsing.frontier.admission import Admission
-from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import ATTEMPTS, MissingRobotsFile, RobotsFiles, RobotsRecord
 from otsing.model import urls
 from otsing.model.clock import Clock
-from otsing.model.document import Link
 from otsing.model.host_record import HostRecord
-from otsing.model.url_record import Cause, UrlRecord, http_cause
+from otsing.model.url_record import Cause, http_cause
 from otsing.parse import robots
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
@@ -57,7 +55,7 @@ class RobotsTxt:
         if record.is_fresh(self._now()):
             return record
         if not record.next_url:
-            record = replace(record, next_url=f"{record.origin}/robots.txt", hops=0)
+            record = replace(record, next_url=record.url, hops=0)
         record = self._follow(record)
         if record.next_url:
             other = self._rows.get(HostRecord, urls.host(record.next_url))
@@ -114,10 +112,8 @@ class RobotsTxt:
         return done
 
     def _admit_sitemaps(self, record: RobotsRecord) -> None:
-        url, rules = f"{record.origin}/robots.txt", self._files.rules(record, self._robot_name)
-        found = filter(None, (urls.normalise(written, url) for written in rules.sitemaps))
-        links = tuple(Link(sitemap, sitemap=True) for sitemap in found)
-        self._admission.admit([LinkingPage(UrlRecord(url), links, self._now())])
+        sitemaps = self._files.sitemaps(record, self._robot_name)
+        self._admission.admit_sitemaps(record.url, sitemaps)
 
     def _note_redirect(self, name: str, origin: str, *, pending: bool) -> None:
         now = self._now()

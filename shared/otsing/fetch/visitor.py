@@ -115,7 +115,7 @@ class UrlVisitor:
         elif _wants(record, kind) or media.has_signature(response.body[: media.SIGNATURE_BYTES]):
             kept = {x: response.headers[x] for x in KEPT_HEADERS if x in response.headers}
             page = Page(record.url, response.body, kept, now, response.address, response.cut)
-            self._outcomes.fetched(record, audiences.labelled(self._settings, page))
+            self._outcomes.fetched(record, audiences.labelled(self._settings, record, page))
             self._guard.answered(record)
         else:
             self._outcomes.unwanted(record, media.media_type(kind)[:100], now)

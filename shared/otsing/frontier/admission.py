@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from otsing.frontier import budgets, freshness, hosts, order, scope, traps
+from otsing.frontier import audiences, budgets, freshness, hosts, order, referrals, scope, traps
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
 from otsing.model import media, urls
 from otsing.model.clock import HOUR, Clock
-from otsing.model.settings import Order, Settings
+from otsing.model.document import Link
+from otsing.model.settings import PUBLIC, Order, Settings
 from otsing.model.url_record import Cause, UrlRecord, UrlState
 from otsing.storage import blocks
 from otsing.storage.rows import Change, Rows
@@ -70,6 +71,12 @@ class Admission:
             records = self._admit({url: found[url] for url in wanted[start : start + _BATCH]})
             self._seen.add(records, self._settings.crawl.order)
 
+    def admit_sitemaps(self, robots_url: str, sitemaps: Sequence[str]) -> None:
+        now, links = self._clock.now(), tuple(Link(url, sitemap=True) for url in sitemaps)
+        self.admit([LinkingPage(UrlRecord(robots_url), links, now)])
+        if sitemaps and audiences.of_url(self._settings, robots_url) == PUBLIC:
+            referrals.name_publicly(self._rows, sitemaps, now)
+
     def why_refused(self, url: str) -> Cause | None:
         """What would keep a link to this unknown URL from being followed."""
         rows, settings = self._rows, self._settings
@@ -125,9 +132,12 @@ class Admission:
         new: dict[str, UrlRecord] = {}
         for page, links in by_page.values():
             inherited = traps.inherited_budgets(page.record, page.text, links, page.links)
+            referral = referrals.offer(self._settings, page.record)
             for url, (budget, text_hash) in inherited.items():
                 if budget > (new[url].trap_budget if url in new else 0):
-                    new[url] = UrlRecord(url, trap_budget=budget, parent_text_hash=text_hash)
+                    new[url] = UrlRecord(
+                        url, trap_budget=budget, parent_text_hash=text_hash, referral=referral
+                    )
         over_budget = budgets.refusals(self._rows, self._settings.crawl, new)
         return {url: record for url, record in new.items() if url not in over_budget}
 

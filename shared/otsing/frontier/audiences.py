@@ -1,8 +1,9 @@
-"""Who may find a page, and how a stored page follows a change of the logins."""
+"""The audience that a page is stored with. Who may then see it is for `model.gate` to say."""
 
 from dataclasses import replace
 
 from otsing.model.document import Link
+from otsing.model.gate import Gate
 from otsing.model.page import Page
 from otsing.model.settings import PUBLIC, Login, Settings
 from otsing.model.url_record import UrlRecord
@@ -15,39 +16,51 @@ def login_id(login: Login | None) -> str:
 
 
 def of_url(settings: Settings, url: str) -> str:
-    """The audience of a page that is fetched from this URL now."""
-    login = settings.login_for(url)
-    return login.audience if login else PUBLIC
+    """The audience that the logins alone give a URL."""
+    return Gate(settings.logins).audience(url) or PUBLIC
 
 
 def of_page(settings: Settings, page: Page | UrlRecord) -> str:
-    """A public page that a login has come to cover is private before it has been relabelled."""
     return of_url(settings, page.url) if page.audience == PUBLIC else page.audience
 
 
-def labelled(settings: Settings, page: Page) -> Page:
+def own(settings: Settings, record: UrlRecord) -> str:
+    """The audience of a URL's links and redirect, whoever leads to the URL itself."""
+    if not record.stored:
+        return of_url(settings, record.url)
+    stored = _uninherited(record)
+    # Where two audiences claim the page, the stored one stands in until it has been relabelled.
+    claimed = Gate(settings.logins).audience(record.url, stored, record.drawn_from)
+    return claimed or (of_url(settings, record.url) if stored == PUBLIC else stored)
+
+
+def labelled(settings: Settings, record: UrlRecord, page: Page) -> Page:
     """A page that has just been fetched."""
-    login = settings.login_for(page.url)
-    return replace(page, audience=login.audience, login=login_id(login)) if login else page
+    return relabelled(settings, record, replace(page, login=login_id(settings.login_for(page.url))))
+
+
+def relabelled(settings: Settings, record: UrlRecord, page: Page) -> Page:
+    """A stored page under the logins and the referral that it has now.
+
+    One that a login has made private never gets the public, nor a wider login's audience once its
+    own has been removed: those follow only when the server sends the page again.
+    """
+    audience, wanted = _uninherited(page), of_url(settings, page.url)
+    is_orphan = audience != PUBLIC and page.login not in map(login_id, settings.logins)
+    if wanted != PUBLIC and not is_orphan:
+        audience = wanted
+    inherited = audience == PUBLIC and record.referral.audience != PUBLIC
+    if inherited:
+        audience = record.referral.audience
+    if audience != page.audience:  # a browser may have drawn on what the old audience can see
+        page = replace(page, extracted=None, drawn_from=())
+    return replace(page, audience=audience, inherited=inherited)
 
 
 def is_current(settings: Settings, record: UrlRecord) -> bool:
     """Whether the page was fetched as it would be now. If not, a 304 would prove nothing."""
-    login = settings.login_for(record.url)
-    return (record.audience, record.login) == (login.audience if login else PUBLIC, login_id(login))
-
-
-def new_audience(settings: Settings, record: UrlRecord) -> str | None:
-    """The audience that a stored page must get at once, before any visit.
-
-    That is never the public, nor a wider login's once the page's own has been removed: those
-    follow only when the server sends the page again.
-    """
-    wanted = of_url(settings, record.url)
-    if not record.stored or wanted in (PUBLIC, record.audience):
-        return None
-    is_orphan = record.audience != PUBLIC and record.login not in map(login_id, settings.logins)
-    return None if is_orphan else wanted
+    wanted = of_url(settings, record.url), login_id(settings.login_for(record.url))
+    return (_uninherited(record), record.login) == wanted
 
 
 def may_pass(settings: Settings, audience: str, target: str) -> bool:
@@ -63,3 +76,7 @@ def passing_links(settings: Settings, audience: str, links: tuple[Link, ...]) ->
         link if may_pass(settings, audience, link.url) else link._replace(follow=False)
         for link in links
     )
+
+
+def _uninherited(page: Page | UrlRecord) -> str:
+    return PUBLIC if page.inherited else page.audience

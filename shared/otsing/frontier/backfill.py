@@ -1,16 +1,13 @@
 """Applies changed settings, blocks or a new parser to the URLs that are known already."""
 
-from contextlib import suppress
-from dataclasses import replace
-
-from otsing.frontier import audiences, freshness, hosts, order, robots, scope
+from otsing.frontier import audiences, freshness, hosts, order, referrals, robots, scope
 from otsing.frontier.records import RecordWriter
 from otsing.model.host_record import HostName
 from otsing.model.messages import Backfill, IndexPages, ProcessPages
-from otsing.model.settings import Settings
+from otsing.model.settings import PUBLIC, Settings
 from otsing.model.url_record import UrlRecord, UrlState, host_queue
 from otsing.storage import Queues
-from otsing.storage.pages import DamagedPage, PageStore
+from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
 _HOSTS_A_MESSAGE = 500
@@ -53,7 +50,7 @@ def _update(
     records: list[UrlRecord],
     now: float,
 ) -> list[str]:
-    """Returns the ids of the stored pages that must be processed again."""
+    """Returns the ids of the URLs that must be processed again."""
     refused = scope.refusals(rows, settings, [record.url for record in records])
 
     def rule(record: UrlRecord) -> UrlRecord:
@@ -68,18 +65,28 @@ def _update(
         if task.rediscover and (record.rejected_digest or record.moved_to):
             # Its links or its redirect are stored nowhere, so the server is asked again.
             record = freshness.rejection_forgotten(freshness.due_now(record))
+        if task.refer and _is_private(settings, record):
+            record = referrals.to_pass_on(record)
         if record.state is UrlState.SCHEDULED:
             return record
         return order.prioritised(record, settings.crawl)
 
-    for record in records if settings.logins else ():
-        _relabel(pages, settings, record)
     writer = RecordWriter(rows, pages)
-    writer.apply_each((record, rule) for record in records if rule(record) != record)
+    updates = writer.apply_each((record, rule) for record in records if rule(record) != record)
     writer.close(now, waking={record.host for record in records})
-    kept = (record for record in records if record.stored and record.url not in refused)
+    current = {x.id: x for x in records} | {new.id: new for _, new in updates if new}
+    return [id for id, x in current.items() if x.url not in refused and _needs_processing(task, x)]
+
+
+def _needs_processing(task: Backfill, record: UrlRecord) -> bool:
+    if (task.relog and record.visited_at) or (task.refer and record.referral_pending):
+        return True
     # A page that a rebuild has parsed already has not had its links followed, so none is left out.
-    return [record.id for record in kept] if task.rediscover or task.reparse else []
+    return record.stored and (task.rediscover or task.reparse)
+
+
+def _is_private(settings: Settings, record: UrlRecord) -> bool:
+    return audiences.own(settings, record) != PUBLIC
 
 
 def _awaits_login(settings: Settings, record: UrlRecord) -> bool:
@@ -87,12 +94,3 @@ def _awaits_login(settings: Settings, record: UrlRecord) -> bool:
     if not settings.login_for(record.url):
         return bool(record.failed_login)
     return not record.failed_login and not audiences.is_current(settings, record)
-
-
-def _relabel(pages: PageStore, settings: Settings, record: UrlRecord) -> None:
-    """The page's S3 event then brings its row, its links and its index entry into line."""
-    with suppress(DamagedPage):
-        if (audience := audiences.new_audience(settings, record)) and (
-            page := pages.get(record.id)
-        ):
-            pages.put(replace(page, audience=audience, extracted=None))

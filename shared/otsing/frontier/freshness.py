@@ -26,7 +26,7 @@ _DEAD_PERIODS = 2  # times `refresh_days`, after which a URL with no page may be
 def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) -> UrlRecord:
     """The server sent a page, which is in the store unless the same content was rejected before."""
     is_known = digest in (record.digest, record.rejected_digest)
-    record = replace(record, audience=page.audience, login=page.login)
+    record = labelled(record, page)
     if is_known and record.visited_at >= page.fetched_at:
         return record  # the fetch function and the index function both report one visit
     etag, last_modified = (page.headers.get(name, "") for name in ("etag", "last-modified"))
@@ -35,6 +35,10 @@ def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) ->
         return unchanged(record, page.fetched_at, crawl)
     changed = replace(record, digest=digest, rejected_digest="", size=len(page.body), moved_to="")
     return _confirmed(changed, record.interval / 2, page.fetched_at, crawl)
+
+
+def labelled(record: UrlRecord, page: Page) -> UrlRecord:
+    return replace(record, audience=page.audience, inherited=page.inherited, login=page.login)
 
 
 def unchanged(record: UrlRecord, now: float, crawl: CrawlSettings) -> UrlRecord:

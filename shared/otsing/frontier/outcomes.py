@@ -5,13 +5,13 @@ The URL's row is always written last. Until then the URL is still due, and the v
 
 from dataclasses import replace
 
-from otsing.frontier import audiences, freshness, redirects
+from otsing.frontier import audiences, freshness, redirects, referrals
 from otsing.frontier.holds import Refusal
 from otsing.frontier.records import RecordWriter, Rule
 from otsing.model.messages import ProcessPages
 from otsing.model.page import Page
-from otsing.model.settings import Settings
-from otsing.model.url_record import Cause, UrlRecord
+from otsing.model.settings import PUBLIC, Settings
+from otsing.model.url_record import Cause, Referral, UrlRecord
 from otsing.storage import Queue
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
@@ -30,12 +30,22 @@ class Outcomes:
         def rule(old: UrlRecord) -> UrlRecord:
             return self._signed(freshness.fetched(old, page, digest, self._crawl))
 
-        is_relabelled = (record.audience, record.login) != (page.audience, page.login)
+        is_relabelled = freshness.labelled(record, page) != record
         if digest == record.rejected_digest or (digest == record.digest and not is_relabelled):
             self._without_new_page(record, rule)
         else:
             self._pages.put(page)  # its S3 event has it processed
             self.writer.apply(record, rule)
+
+    def imported(self, record: UrlRecord, page: Page) -> None:
+        """The file says whose the page is, since it cannot tell which pages led to it."""
+        current = referrals.epochs(self._rows)
+        if page.audience != PUBLIC:
+            current = current or referrals.reach_epoch(self._rows)
+        if current and not record.visited_at:
+            referral = Referral(page.audience, current.public)
+            record = self.writer.apply(record, lambda old: replace(old, referral=referral))
+        self.fetched(record, page)
 
     def unchanged(self, record: UrlRecord, now: float) -> None:
         self._without_new_page(
@@ -64,6 +74,8 @@ class Outcomes:
         else:
             changed = set_cookie or target != record.moved_to
             redirects.follow(self._rows, self._settings, record, target, now, changed=changed)
+            pending = referrals.pass_on(self._rows, self._settings, [(record, [target])], now)
+            referrals.process(self._events, pending)
 
     def removed(self, record: UrlRecord, refusal: Refusal) -> None:
         def rule(old: UrlRecord) -> UrlRecord:
@@ -110,7 +122,7 @@ class Outcomes:
                 record, lambda old: replace(old, moved_to=after.moved_to, log_pending=True)
             )
         is_long_dead = freshness.is_long_dead(after, after.visited_at, self._crawl)
-        if redirected or is_long_dead or after.needs_parsing:
+        if redirected or is_long_dead or after.needs_parsing or after.referral_pending:
             self._events.send(ProcessPages.messages([record.id]))
         self.writer.apply(record, lambda old: replace(rule(old), log_pending=False))
         is_renamed = record.visited_as not in ("", after.visited_as)

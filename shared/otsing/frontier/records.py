@@ -15,10 +15,15 @@ Rule = Callable[[UrlRecord], UrlRecord]
 
 def change(
     rows: Rows, changes: Mapping[str, Change[UrlRecord]], now: float, waking: Collection[str] = ()
-) -> None:
-    """For changes that remove no stored page. Also wakes the hosts named in `waking`."""
-    updates = rows.update_many(UrlRecord, changes).values()
-    hosts.update(rows, now, waking=waking, counts=hosts.count_changes(updates))
+) -> list[Update[UrlRecord]]:
+    """For changes that remove no stored page.
+
+    Wakes the hosts of the URLs that become due, and those named in `waking`.
+    """
+    updates = list(rows.update_many(UrlRecord, changes).values())
+    due = (new.host for old, new in updates if new and new != old and new.is_due(now))
+    hosts.update(rows, now, waking={*waking, *due}, counts=hosts.count_changes(updates))
+    return updates
 
 
 def expire(rows: Rows, unlinked: Iterable[str], now: float, crawl: CrawlSettings) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from otsing.frontier import budgets, freshness, order, records, scope, seeds, traps
+from otsing.frontier import budgets, freshness, order, records, referrals, scope, seeds, traps
 from otsing.model import urls
 from otsing.model.settings import Settings
 from otsing.model.url_record import Cause, UrlRecord
@@ -42,6 +42,7 @@ def follow(
         hops=source.hops + 1,
         trap_budget=source.trap_budget,
         parent_text_hash=source.parent_text_hash,
+        referral=referrals.offer(settings, source),
     )
     is_over_budget = not source.seed and budgets.refusals(rows, settings.crawl, [target])
     if is_over_budget and not rows.get(UrlRecord, first.id):

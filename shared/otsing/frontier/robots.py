@@ -29,6 +29,10 @@ class RobotsRecord(Row):
     next_url: str = ""  # where a redirect has led, until that is fetched
     hops: int = 0
 
+    @property
+    def url(self) -> str:
+        return f"{self.origin}/robots.txt"
+
     def is_fresh(self, now: float) -> bool:
         """RFC 9309 section 2.4 allows a day. A failure is believed for less."""
         if self.next_url or 0 < self.failures < ATTEMPTS:
@@ -80,6 +84,14 @@ class RobotsFiles:
             url for url in asked if (its := by_origin.get(urls.origin(url))) and not its.allows(url)
         }
 
+    def sitemaps(self, record: RobotsRecord, robot_name: str) -> list[str]:
+        named = self.rules(record, robot_name).sitemaps
+        return list(filter(None, (urls.normalise(written, record.url) for written in named)))
+
+
+def of_host(rows: Rows, host: str) -> Collection[RobotsRecord]:
+    return rows.get_many(RobotsRecord, _origins([host])).values()
+
 
 def expire(rows: Rows, hosts: Iterable[str], *, only_failed: bool = False) -> None:
     """Have the next batch of each of these hosts fetch its robots.txt again."""
@@ -89,8 +101,11 @@ def expire(rows: Rows, hosts: Iterable[str], *, only_failed: bool = False) -> No
             return old
         return replace(old, checked_at=0)
 
-    origins = (f"{scheme}://{host}" for host in hosts for scheme in ("http", "https"))
-    rows.change_many(RobotsRecord, dict.fromkeys(origins, expired))
+    rows.change_many(RobotsRecord, dict.fromkeys(_origins(hosts), expired))
+
+
+def _origins(hosts: Iterable[str]) -> list[str]:
+    return [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
 
 
 def _key(origin: str) -> str:

@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.frontier import freshness, hosts, order, records, robots
+from otsing.frontier import freshness, hosts, order, records, referrals, robots
 from otsing.frontier.robots import RobotsRecord
 from otsing.model import urls
 from otsing.model.host_record import HostRecord
 from otsing.model.messages import Backfill
 from otsing.model.row import IndexKey, Row
-from otsing.model.settings import CrawlSettings
+from otsing.model.settings import PUBLIC, CrawlSettings
 from otsing.model.url_record import UrlRecord
 from otsing.storage import Queue
 from otsing.storage.rows import Change, Rows
 
 PARTITION = "seeds"
+IMPORT = "an import"  # the `via` of the front page of each host in a WARC file
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,21 @@ class Seed(Row):
 
 def listed(rows: Rows) -> list[Seed]:
     return list(rows.walk(Seed, PARTITION))
+
+
+def on_host(rows: Rows, name: str) -> list[Seed]:
+    return list(rows.walk(Seed, PARTITION, after=f"{name} ", before=f"{name}!"))
+
+
+def public_urls(rows: Rows, host: str) -> list[str]:
+    """Those of a host's seeds that anyone may be taken to know of.
+
+    A redirect's target is only as public as the redirect, and an imported host as its file said.
+    """
+    found = [seed for seed in on_host(rows, host) if "://" not in seed.via]
+    imported = rows.get_many(UrlRecord, [seed.id for seed in found if seed.via == IMPORT])
+    private = {id for id, record in imported.items() if record.referral.audience != PUBLIC}
+    return [seed.url for seed in found if seed.id not in private]
 
 
 def inject(
@@ -60,6 +76,7 @@ def inject(
     robots.expire(rows, names, only_failed=True)
     changes = {seed.id: injected(number, seed) for number, seed in enumerate(seeds)}
     records.change(rows, changes, now, waking=names)
+    referrals.process(tasks, referrals.name_publicly(rows, [seed.url for seed in seeds], now))
 
 
 def add_to_scope(rows: Rows, seeds: Sequence[Seed]) -> None:
@@ -89,8 +106,7 @@ def drop(rows: Rows, tasks: Queue, seeds: Sequence[Seed]) -> None:
     """Forget seeds. A host with none left leaves the default scope, and its pages the index."""
     dropped, names = {seed.id for seed in seeds}, {urls.host(seed.url) for seed in seeds}
     for name in names:
-        on_host = rows.walk(Seed, PARTITION, after=f"{name} ", before=f"{name}!")
-        _keep_only(rows, name, [seed for seed in on_host if seed.id not in dropped])
+        _keep_only(rows, name, [seed for seed in on_host(rows, name) if seed.id not in dropped])
     rows.change_many(Seed, dict.fromkeys(dropped, lambda _: None))
     rows.change_many(
         UrlRecord, dict.fromkeys(dropped, lambda old: old and replace(old, seed=False))

@@ -89,6 +89,8 @@ class Backfill(_Scan):
     only_failed: bool = False  # ... but only those whose last visit failed
     reparse: bool = False  # parse the stored pages whose documents are missing or outdated
     reindex: bool = False  # write the stored pages to the index again, if they would differ
+    relog: bool = False  # write every visited URL to the link log again
+    refer: bool = False  # have the private pages pass their audiences on again
     # Follow the stored pages' links again, since more of them may be admitted now.
     rediscover: bool = Field(
         default=False, validation_alias="harvest", serialization_alias="harvest"
@@ -103,6 +105,15 @@ class Rebuild(_Scan):
     starting: str
 
 
+class TraceLinks(_Scan):
+    """Take a new epoch of `frontier.referrals` to every URL that public pages lead to."""
+
+    do: Literal["trace"] = "trace"
+    epoch: int
+    host: str = ""  # the one that `after` is a place in, or else the last that is done
+    has_found: bool = False  # this pass over the hosts has had work, so another must follow
+
+
 class CollectDocuments(_Scan):
     """Drop the outdated documents from the document store."""
 
@@ -110,7 +121,8 @@ class CollectDocuments(_Scan):
 
 
 Task = Annotated[
-    ProcessPages | IndexPages | Backfill | Rebuild | CollectDocuments, Field(discriminator="do")
+    ProcessPages | IndexPages | Backfill | Rebuild | TraceLinks | CollectDocuments,
+    Field(discriminator="do"),
 ]
 _TASK: TypeAdapter[Task] = TypeAdapter(Task, config=ConfigDict(defer_build=True))
 

@@ -32,10 +32,11 @@ class Page:
     address: str = ""  # the IP address that served it
     cut: bool = False  # the body went on beyond MAX_BYTES
     audience: str = PUBLIC  # who may find it; it outlasts the login that named it
+    inherited: bool = False  # `audience` is only that of the pages that lead to it
     login: str = ""  # the `login_id` of the login that it was fetched with
     # What a browser or OCR made of the body: the DOM of an HTML page, or the text of a PDF.
     extracted: str | None = None
-    drawn_from: tuple[str, ...] = ()  # the URLs whose responses the browser made that DOM from
+    drawn_from: tuple[str, ...] = ()  # the URLs that answered the browser, its own first
 
     @property
     def id(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR
@@ -71,6 +71,16 @@ class UrlState(StrEnum):
         return self + "~"
 
 
+class Referral(NamedTuple):
+    """Whose pages lead to a URL. See `frontier.referrals`."""
+
+    audience: str = PUBLIC
+    epoch: int = 0
+
+
+_PUBLICLY = Referral()
+
+
 @dataclass(frozen=True)
 class UrlRecord(Row):
     kind = "url"
@@ -92,6 +102,8 @@ class UrlRecord(Row):
     sitemap: bool = False  # it was named as one, by robots.txt, a sitemap index or a page's head
     trap_budget: Annotated[float, stored_as("allowance")] = FULL_TRAP_BUDGET  # see traps.py
     parent_text_hash: Annotated[str, stored_as("parent_gist")] = ""
+    referral: Referral = _PUBLICLY
+    referral_pending: bool = False  # the URLs that it leads to have yet to be offered `referral`
 
     # The last visit.
     visited_at: float = 0
@@ -115,7 +127,8 @@ class UrlRecord(Row):
     confirmed_at: float = 0  # when the server last sent it, or said that it is unchanged
     etag: str = ""
     last_modified: str = ""
-    audience: str = PUBLIC  # as in the `Page`, and so is `login`
+    audience: str = PUBLIC  # as in the `Page`, and so are `inherited` and `login`
+    inherited: bool = False
     login: str = ""
     drawn_from: tuple[str, ...] = ()  # as in its parsed document
     copy_withheld: bool = False  # the server has answered 401 or 403 since, so no copy is shown

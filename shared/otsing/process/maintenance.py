@@ -3,13 +3,15 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
+from otsing.frontier import referrals
 from otsing.index.aliases import Alias
 from otsing.model import urls
 from otsing.model.clock import DAY
 from otsing.model.document import PARSER_VERSION
 from otsing.model.messages import Backfill, CollectDocuments
-from otsing.model.row import Row
+from otsing.model.row import Row, stored_as
 from otsing.model.settings import Settings
 from otsing.process import rebuild
 from otsing.semantic import models
@@ -28,12 +30,13 @@ class Maintained(Row):
     kind = "swept"
 
     # Digests of the settings, in groups by the backfill that a change calls for.
-    scope: str
     schedule: str
     budget: str
+    scope: Annotated[str, stored_as("bounds")] = ""  # empty where it is not known, as is the next
     admission: str = ""
     logins: Mapping[str, str] = field(default_factory=dict)  # by host
 
+    follow_only: tuple[str, ...] = ()
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
     collected_at: float = 0
@@ -54,7 +57,10 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     new = replace(_current(settings, now), semantic_model=model.id if model else "")
     if model and not (old and old.semantic_model == model.id):
         tasks.send([Backfill(reindex=True).message()])  # the index writer asks for the vectors
+    referrals.follow_logins(rows, tasks, settings, has_crawled=old is not None)
     if old:
+        if old.follow_only != new.follow_only:
+            tasks.send([Backfill(reparse=True).message()])  # for the link log as well as the index
         if backfill := _after_settings(old, new, now):
             tasks.send([backfill.message()])
         tasks.send([backfill.message() for backfill in _after_logins(old, new, now)])
@@ -71,9 +77,9 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
 
 
 def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | None:
-    rescoped = old.scope != new.scope
+    rescoped = old.scope not in ("", new.scope)
     admits_more = rescoped or old.admission not in ("", new.admission)
-    changes_urls = admits_more or old.schedule != new.schedule
+    changes_urls = admits_more or (old.scope, old.schedule) != (new.scope, new.schedule)
     if not changes_urls and old.budget == new.budget:
         return None
     return Backfill(
@@ -86,7 +92,7 @@ def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | 
 
 
 def _after_logins(old: Maintained, new: Maintained, now: float) -> list[Backfill]:
-    """The pages are processed again too, since what their links pass on depends on audiences."""
+    """Processing the pages again relabels them, and changes what their links pass on."""
     changed = {host for host, _ in old.logins.items() ^ new.logins.items()}
     return [
         Backfill(host=host, reparse=True, again_before=now, only_failed=True)
@@ -98,9 +104,9 @@ def _current(settings: Settings, now: float) -> Maintained:
     def digest(*values: object) -> str:
         return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
-    crawl = settings.crawl
+    crawl, scope = settings.crawl, settings.scope
     return Maintained(
-        scope=digest(settings.scope, settings.connect_to),
+        scope=digest(scope.model_dump(exclude={"follow_only"}), settings.connect_to),
         schedule=digest(crawl.order, crawl.preferred_endings, crawl.refresh_days),
         budget=digest(crawl.max_pages, crawl.max_pages_per_host, crawl.delay, crawl.fetch_budget),
         admission=digest(crawl.max_urls_per_host, crawl.max_hosts_per_domain),
@@ -108,6 +114,7 @@ def _current(settings: Settings, now: float) -> Maintained:
             host: digest(*(x for x in settings.logins if urls.host(x.url) == host))
             for host in {urls.host(login.url) for login in settings.logins}
         },
+        follow_only=scope.follow_only,
         parser_version=PARSER_VERSION,
         collected_at=now,
     )

@@ -1,9 +1,10 @@
 """The first look at changed pages: which of them stay, and what they link to."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from otsing.frontier import audiences, freshness, order, redirects
+from otsing.frontier import audiences, freshness, order, redirects, referrals, scope
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
@@ -15,9 +16,9 @@ from otsing.model.page import Page
 from otsing.model.settings import Settings
 from otsing.model.url_record import Cause, UrlRecord, UrlState
 from otsing.process.documents import Batch, Documents
-from otsing.storage import Bucket, blocks
+from otsing.storage import Bucket, Queue, blocks
 from otsing.storage.pages import PageStore
-from otsing.storage.rows import Rows
+from otsing.storage.rows import Rows, Update
 
 
 class Processor:
@@ -29,8 +30,10 @@ class Processor:
         admission: Admission,
         settings: Settings,
         clock: Clock,
+        events: Queue | None = None,
     ) -> None:
-        """`bucket` holds the pages and the link log."""
+        """`bucket` holds the pages and the link log, and `events` is the pages queue."""
+        self._events = events
         self._rows, self._bucket, self._pages = rows, bucket, PageStore(bucket)
         self._documents, self._admission = documents, admission
         self._settings, self._now = settings, clock.now
@@ -43,6 +46,8 @@ class Processor:
         writer = RecordWriter(self._rows, self._pages)
         records = self._reconcile(batch, writer)
         writer.close(self._now())  # a visit that we recorded first counts in the budgets at once
+        for id in self._relabel(batch, records):
+            del records[id]  # its S3 event brings it back, and until then it is in no index
         found = {
             id: document.for_robot(self._settings.robot.name)
             for id, document in batch.documents.items()
@@ -54,17 +59,16 @@ class Processor:
                 for id, document in found.items()
             ]
         )
-        logged = [
-            _links(self._settings, records[id], found.get(id))
-            for id in batch.documents
-            if id in records
-        ]
+        seen = [records[id] for id in batch.documents if id in records]
+        sources = [referrals.source(record, found.get(record.id)) for record in seen]
+        self._send(referrals.pass_on(self._rows, self._settings, sources, self._now()))
+        logged = [_links(self._settings, record, found.get(record.id)) for record in seen]
         log.record(self._bucket, logged, batch.read_at)
 
         kept = {id for id, document in found.items() if not document.rejection}
         self._documents.save(batch, kept, self._now())
         # Only now are pages deleted: a sitemap's links would be lost with it, were we killed.
-        for id in batch.pages.keys() - kept:
+        for id in (batch.pages.keys() & records.keys()) - kept:
             if id in found:
                 records[id] = self._reject(writer, records[id], batch.pages[id], found[id])
             elif not _is_wanted(records[id], batch.pages[id]):
@@ -72,7 +76,22 @@ class Processor:
         self._documents.erase(records.values())
         due = (record for record in records.values() if record.state is UrlState.DUE_NOW)
         writer.close(self._now(), waking={record.host for record in due})
+        self._send(referrals.settle(self._rows, sources, self._now()))
         return kept
+
+    def _send(self, pending: list[Update[UrlRecord]]) -> None:
+        if self._events:
+            referrals.process(self._events, pending)
+
+    def _relabel(self, batch: Batch, records: Mapping[str, UrlRecord]) -> list[str]:
+        """Store those pages again whose audience has changed, and return their ids."""
+        changed = []
+        for id, page in batch.pages.items():
+            labelled = audiences.relabelled(self._settings, records[id], page)
+            if labelled != page and _is_wanted(records[id], page):
+                self._pages.put(labelled)
+                changed.append(id)
+        return changed
 
     def _reconcile(self, batch: Batch, writer: RecordWriter) -> dict[str, UrlRecord]:
         """The rows, made to agree with the page store. A page's fetcher may be late, or dead."""
@@ -94,13 +113,8 @@ class Processor:
     def _page_found(self, page: Page, document: ParsedDocument, record: UrlRecord) -> UrlRecord:
         if not _is_wanted(record, page):
             return record
-        record = replace(
-            record,
-            audience=page.audience,
-            login=page.login,
-            drawn_from=page.drawn_from,
-            needs=document.needs,
-        )
+        record = freshness.labelled(record, page)
+        record = replace(record, drawn_from=document.drawn_from, needs=document.needs)
         if record.visited_at > page.fetched_at:
             return record if record.digest == document.digest else freshness.refetch(record)
         record = freshness.fetched(record, page, document.digest, self._settings.crawl)
@@ -134,9 +148,15 @@ def _page_missing(digest: str, record: UrlRecord) -> UrlRecord:
 
 
 def _links(settings: Settings, record: UrlRecord, document: ParsedDocument | None) -> PageLinks:
-    audience = audiences.of_page(settings, record)
+    audience = referrals.offer(settings, record).audience
     if document and not document.rejection:
-        return PageLinks(record.url, audiences.passing_links(settings, audience, document.links))
+        is_result = not scope.matches_any(settings.scope.follow_only, record.url)
+        return PageLinks(
+            record.url,
+            audiences.passing_links(settings, audience, document.links),
+            content=document.content if is_result else None,
+            audience=audience,
+        )
     redirect = document.redirect if document else record.moved_to or None
     if redirect and not audiences.may_pass(settings, audience, redirect):
         redirect = None  # it would hand on the text of the private links that lead to it
