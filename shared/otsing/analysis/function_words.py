@@ -4,6 +4,7 @@ They are indexed and matched like any other, but weigh less, and a question can 
 Unlike a general stop list, these have no content words, which a query must never lose.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 from otsing.analysis.words import fold
@@ -119,8 +120,34 @@ _LISTS = {
         ใคร กี่ เท่าไร ไหม ครับ ค่ะ คะ บ้าง สำหรับ""",
 }
 
+# English function words that are nouns too, and the words beside them that tell which they are.
+_ALSO_NOUNS = frozenset({"can", "it", "may", "who", "will"})
+_DETERMINERS = frozenset({"a", "an", "my", "our", "the", "your"})
+_SUBJECTS = frozenset({"he", "i", "it", "she", "that", "they", "we", "which", "who", "you"})
+_AFTER_A_MODAL = _DETERMINERS | _SUBJECTS | {"be", "have", "not"}
+
 
 @cache
 def of(code: str) -> frozenset[str]:
     """A language's function words, folded."""
     return frozenset(map(fold, _LISTS.get(code, "").split()))
+
+
+def names(typed: Sequence[str]) -> list[str]:
+    """The words of a query whose capitals make them names: IT, Doctor Who, vitamin A."""
+    cased = [word for word in typed if word.lower() != word.upper()]
+    if len(cased) > 1 and all(map(str.isupper, cased)):
+        return []
+    is_cased_as_a_title = not any(map(str.islower, cased))
+    later = [] if is_cased_as_a_title else [x for x in cased[1:] if x[0].isupper() and x != "I"]
+    return later + [word for word in cased if len(word) > 1 and word.isupper()]
+
+
+def nouns(said: Sequence[str]) -> set[str]:
+    """The folded function words whose neighbours make them nouns: the it desk, exams in may."""
+    return {
+        word
+        for before, word, after in zip(["", *said], said, [*said[1:], ""], strict=False)
+        if (word in _ALSO_NOUNS and before in _DETERMINERS)
+        or (word == "may" and before not in _SUBJECTS and after not in _AFTER_A_MODAL)
+    }

@@ -4,9 +4,9 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from otsing.analysis import function_words, morphology, segmentation, variants
+from otsing.analysis import accents, function_words, morphology, numbers, segmentation, variants
 from otsing.analysis.languages import SHIPPED, script_of
 from otsing.analysis.memo import Memo
 from otsing.analysis.morphology import Morphology
@@ -51,6 +51,8 @@ class QueryAnalyzer:
         self._splits = Memo(self._listed_splits, _REMEMBERED)
         self._joined: dict[str, list[str]] = {}
         self._pieces: dict[str, list[str]] = {}
+        self._numbers: dict[str, list[str]] = {}  # by group, the whole numbers that it is in
+        self._names: set[str] = set()
 
     def for_query(self, sequences: Sequence[Sequence[str]], length: int) -> "QueryAnalyzer":
         """A copy that also reads neighbouring words as one, and a word's own pieces apart.
@@ -62,7 +64,12 @@ class QueryAnalyzer:
         bound._pieces = {fold(word): variants.pieces(word) for row in sequences for word in row}
         bound._joined = defaultdict(list)
         rows = [list(map(fold, row)) for row in sequences]
-        content = self.content_words([word for row in rows for word in row])
+        said = [word for row in rows for word in row]
+        bound._names = set(map(fold, function_words.names([w for row in sequences for w in row])))
+        bound._numbers = _numbers_by_group(said)
+        for group, whole in bound._numbers.items():
+            bound._joined[group] += whole
+        content = bound.content_words(said)
         for pair in (pair for row in rows for pair in pairwise(row)):
             # In a sentence, "a part" is not "apart". But "log in" is "login".
             if pair[0] in content or length == len(pair):
@@ -86,7 +93,8 @@ class QueryAnalyzer:
         if any(map(is_unspaced, said)):
             return ()
         if all(map(str.isdigit, said)):
-            return (".".join(said),)
+            in_query = self._numbers.get(said[0], ())  # (202) 555-0143 is a word and a phrase
+            return tuple(dict.fromkeys((".".join(said), *numbers.joined(said), *in_query)))
         return self._terms[joined] if (joined := variants.joined(said)) else ()
 
     def pieces(self, word: str) -> list[str]:
@@ -118,6 +126,8 @@ class QueryAnalyzer:
         """The words that are not function words in the language that they are likeliest in."""
         likeliest = [each for row in _by_script(said) for each in self._likeliest(row)[:1]]
         common = frozenset[str]().union(*(function_words.of(each.code) for each in likeliest))
+        if not common.isdisjoint(said):
+            common -= self._names | function_words.nouns(said)
         return [
             word
             for word in said
@@ -150,8 +160,11 @@ class QueryAnalyzer:
             # An older index has the word in a sign, and nothing else of it.
             inner = [] if self.has_variants else words(word)
             return (variants.sign_term(word), *(t for each in inner for t in self._terms[each]))
-        # A page may lack the accents too. õ, ä, ö and ü are letters, though: sõda is not soda.
-        plain = [variants.with_digraphs(word), *variants.unaccented(word, variants.ESTONIAN_VOWELS)]
+        # A page may lack the accents too.
+        plain = [
+            accents.with_digraphs(word),
+            *accents.plain_spellings(word, accents.ESTONIAN_VOWELS),
+        ]
         found: list[str] = []
         for reader in self._readers_of(word):
             stems = map(reader.stem, dict.fromkeys([word, *plain]))
@@ -181,6 +194,14 @@ class QueryAnalyzer:
     def _readers_of(self, word: str) -> list[Morphology]:
         script = script_of(word)
         return [reader for reader in self.readers if script in reader.language.scripts]
+
+
+def _numbers_by_group(said: Sequence[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for are_digits, run in groupby(said, str.isdecimal):
+        if are_digits and (whole := numbers.joined(groups := list(run))):
+            found |= dict.fromkeys(groups, whole)
+    return found
 
 
 def _by_script(said: Sequence[str]) -> tuple[list[str], list[str]]:

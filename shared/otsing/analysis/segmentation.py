@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from otsing.analysis import function_words
-from otsing.analysis.words import HAN, UNSPACED, has_unspaced
+from otsing.analysis.words import HAN, HAN_WORD, UNSPACED, has_unspaced
 
 if TYPE_CHECKING:
     from budoux import Parser
@@ -33,6 +33,8 @@ _KATAKANA_EDGE = re.compile(
     f"(?<=[{_KATAKANA}])(?![{_KATAKANA}])|(?<![{_KATAKANA}])(?=[{_KATAKANA}])"
 )
 _LONG_FINAL_VOWEL = re.compile(f"(?<=[{_KATAKANA}]{{3}})ー+$")  # サーバー is also spelt サーバ
+# Function words that are in few other words, as 都 is in 京都 and 有 in 有給.
+_ONLY_FUNCTION_WORDS = frozenset("的了吗嗎呢吧啊是我你她它这這哪谁誰私何")
 _MAX_PARTICLE = 2  # characters: so short a word in hiragana is a particle or a verb's ending
 _MAX_CUT = 100  # characters; a longer run was pasted, and is looked for as it is
 
@@ -77,7 +79,28 @@ def _cut(run: str) -> Iterator[str]:
             # pairs. A wrong one does more, so both of the Chinese models must make it.
             cuts = _cuts(text, "zh-hans") & _cuts(text, "zh-hant") | _question_cuts(text)
         edges = sorted({0, len(text), *cuts})
-        yield from (text[start:end] for start, end in pairwise(edges))
+        yield from _without_stray_characters([text[start:end] for start, end in pairwise(edges)])
+
+
+def _without_stray_characters(pieces: list[str]) -> list[str]:
+    """Joins a lone Han character to its neighbours, since the models spell out words they lack.
+
+    A function word stays alone between two longer words, and in what is plainly a sentence.
+    """
+    is_sentence = any(x in _ONLY_FUNCTION_WORDS or (x[1:] and is_function_word(x)) for x in pieces)
+    sizes = [0, *map(len, pieces), 0]
+    is_dropped = [
+        is_function_word(piece) and (is_sentence or min(sizes[at], sizes[at + 2]) > 1)
+        for at, piece in enumerate(pieces)
+    ]
+    joined = pieces[:1]
+    for at, (left, right) in enumerate(pairwise(pieces)):
+        is_stray = min(len(left), len(right)) == 1 and HAN_WORD.fullmatch(left + right)
+        if is_stray and not (is_dropped[at] or is_dropped[at + 1]):
+            joined[-1] += right
+        else:
+            joined.append(right)
+    return joined
 
 
 def _cuts(text: str, model: str) -> set[int]:

@@ -11,16 +11,17 @@ from itertools import chain
 from sys import intern
 from typing import NamedTuple
 
-from otsing.analysis import languages, morphology, variants
+from otsing.analysis import accents, languages, morphology, variants
 from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.languages import LANGUAGES, SHIPPED, script_of
 from otsing.analysis.memo import Memo
 from otsing.analysis.morphology import Morphology
+from otsing.analysis.words import APOSTROPHES
 
 _MIN_FOREIGN = 4  # letters; a shorter word is in some dictionary or other by chance
 _MAX_WORDS = 100_000  # remembered, which is about 30 MB for a language
 _MAX_WORDS_FURTHER = 40_000  # for a language that is not shipped, as a crawl may meet thirty
-_HYPHENS = frozenset("-‐‑'’")
+_HYPHENS = frozenset(f"-‐‑{APOSTROPHES}")
 
 
 class Terms(NamedTuple):
@@ -52,14 +53,14 @@ class PageAnalyzer:
         # Pages mix languages, and English most of all.
         foreign = ("en",) if is_further else () if is_unsupported else SHIPPED
         self._foreign = [each for each in map(morphology.shipped, foreign) if each is not own]
-        self._kept_letters = variants.ESTONIAN_VOWELS if own and own.code == "et" else ""
+        self._kept_letters = accents.ESTONIAN_VOWELS if own and own.code == "et" else ""
         most = _MAX_WORDS_FURTHER if is_further else _MAX_WORDS
         self.words = Memo(self._of_word, most)  # by folded word
         self.tokens = Memo(self._of_token, most // 2)
         self._stems = Memo(self._stemmed, most // 2)
 
     def _of_word(self, word: str) -> Terms:
-        plain = variants.unaccented(word, self._kept_letters)
+        plain = accents.plain_spellings(word, self._kept_letters)
         if not (own := self._reader(script := script_of(word))):
             return Terms.of(word, word, plain)
         bases, parts = own.analyse(word)
@@ -67,9 +68,9 @@ class PageAnalyzer:
         if plain:
             # A stemmer may need the accents to see an ending, so they also go after stemming.
             lemma = own.listed(word) or word
-            plain += variants.unaccented(lemma, self._kept_letters)
+            plain += accents.plain_spellings(lemma, self._kept_letters)
             after = [
-                bare for base in found for bare in variants.unaccented(base, self._kept_letters)
+                bare for base in found for bare in accents.plain_spellings(base, self._kept_letters)
             ]
             found += [*map(own.stem, plain), *after]
         terms = tagged(found, own)

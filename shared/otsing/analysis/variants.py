@@ -1,45 +1,46 @@
-"""What cutting a text into words loses: accents, joints, the parts of names in code, and signs.
+"""What cutting a text into words loses: joints, the parts of names in code, and signs.
 
 A *token* here is a stretch of text, as written, that can be found by more than its words: Wi-Fi by
-`wifi`, sendSignedPayment by `signed`, and `->>`, which has no words, by itself.
+`wifi`, sendSignedPayment by `signed`, and `->>`, which has no words, by itself. A
+number in groups is a token too, as its digits alone.
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import chain, filterfalse, pairwise
 from typing import NamedTuple
 
+from otsing.analysis import numbers
 from otsing.analysis.memo import Memo
-from otsing.analysis.words import LETTER, MAX_LETTERS, OPERATOR_CHARACTERS, fold, is_unspaced
+from otsing.analysis.words import (
+    APOSTROPHES,
+    LETTER,
+    LETTER_APOSTROPHES,
+    MAX_LETTERS,
+    OPERATOR_CHARACTERS,
+    fold,
+    is_unspaced,
+)
 
 MAX_PIECES = 6  # of one word; with more it is a hash or a key, whose pieces mean nothing
 _MAX_JOINED = 6  # words
 _MIN_PART = 3  # characters
 
-# Letters that Unicode does not compose from a plain letter and a mark.
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th"}
-)
-_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
-_ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")  # Cyrillic й is a letter of its own
-ESTONIAN_VOWELS = "õäöü"
-
-_APOSTROPHES = "'’"
 _ELIDED = "l|d|j|m|n|s|t|c|qu|jusqu|lorsqu|puisqu|un|all|dall|dell|nell|sull"
 # What an apostrophe only leans on a word: l'école, user's. Joining it would make other words.
 CLITIC = re.compile(
-    rf"^(?:{_ELIDED})[{_APOSTROPHES}](?=[^\W_]{{2}})|(?<=[^\W_])[{_APOSTROPHES}](?:s|ll|re|ve|d|m)$",
+    rf"^(?:{_ELIDED})[{APOSTROPHES}](?=[^\W_]{{2}})|(?<=[^\W_])[{APOSTROPHES}](?:s|ll|re|ve|d|m)$",
     re.IGNORECASE,
 )
 _RUN = re.compile(
     r"\b[A-Z]{1,3}[/&][A-Z]{1,3}\b"  # I/O, R&D
-    rf"|{LETTER}+(?:(?:[-‐‑.·{_APOSTROPHES}]|_+){LETTER}+)*"
+    rf"|{LETTER}+(?:(?:[-‐‑.·{APOSTROPHES}]|_+){LETTER}+)*"
 )
 _PIECE = re.compile("[A-Z]{2,}[a-z](?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")  # URLs, HTML, Ab
-_LETTERS = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(rf"[^\W_{LETTER_APOSTROPHES}]+")
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
+_LETTER_APOSTROPHE = re.compile(f"[{LETTER_APOSTROPHES}]")
 _NUMBER = re.compile(r"[\d.-]+")
 _TWO_NUMBERS = re.compile(r"\d \d")
 _BRACKETS_AS_SPACES = bytes.maketrans(b'()[]{},;"\n', b" " * 10)
@@ -73,32 +74,6 @@ class Variants(NamedTuple):
     signs: tuple[str, ...]  # as terms
 
 
-def unaccented(word: str, keep: str = "") -> list[str]:
-    """How a folded word is typed without its accents: müller as muller and as mueller."""
-    if word.isascii() or (plain := word.translate(_without_accents(keep))) == word:
-        return []
-    spelt_out = plain if keep else with_digraphs(word).translate(_without_accents(keep))
-    return [plain] if spelt_out == plain else [plain, spelt_out]
-
-
-def with_digraphs(word: str) -> str:
-    return word.translate(_DIGRAPHS)
-
-
-@cache
-def _without_accents(keep: str) -> Memo[int, str]:
-    """A table for `str.translate`, which is filled as letters are met."""
-
-    def plain(code: int) -> str:
-        letter = chr(code)
-        if letter in keep:
-            return letter
-        bare = _ACCENT.sub("", decomposed := unicodedata.normalize("NFD", letter))
-        return (letter if bare == decomposed else bare).translate(_PLAIN)
-
-    return Memo(plain, 10_000)
-
-
 def is_sign(text: str) -> bool:
     return _SIGN.fullmatch(text) is not None
 
@@ -107,15 +82,26 @@ def sign_term(sign: str) -> str:
     return sign.lower().translate(_ESCAPED)[:MAX_LETTERS]
 
 
+def exact_term(typed: str) -> str:
+    """The term of the pages that write a word just so, if it has a sigil or a clitic; else ""."""
+    if SIGIL.fullmatch(typed):
+        return sign_term(typed)
+    if CLITIC.search(typed):
+        return "'".join(map(fold, _LETTERS.findall(typed)))[:MAX_LETTERS]
+    return ""
+
+
 def tokens(text: str) -> Iterator[str]:
     """The tokens of a tidy text."""
     spaced = text.encode(errors="replace").translate(_BRACKETS_AS_SPACES).replace(b". ", b" ")
     chunks = spaced.decode().split()
     # Most chunks are plain words, which these two filters pass over at the speed of C.
-    not_words = filterfalse(str.isalpha, chunks)
+    not_words: Iterator[str] = filterfalse(str.isalpha, chunks)
     mixed_case = filter(str.isalpha, filterfalse(str.istitle, filterfalse(str.islower, chunks)))
+    if any(map(text.__contains__, LETTER_APOSTROPHES)):  # which `isalpha` takes for letters
+        not_words = chain(not_words, filter(str.isalpha, filter(_LETTER_APOSTROPHE.search, chunks)))
     found = chain.from_iterable(_TOKENS.each(chain(not_words, mixed_case)))
-    return chain(found, _STARRED.findall(text)) if "(*)" in text else found
+    return chain(found, numbers.grouped(text), _STARRED.findall(text) if "(*)" in text else ())
 
 
 def _tokens_in(chunk: str) -> tuple[str, ...]:
@@ -126,7 +112,7 @@ def _tokens_in(chunk: str) -> tuple[str, ...]:
 
 
 def _has_pieces(run: str) -> bool:
-    if run.isalpha():
+    if run.isalpha() and (run.isascii() or not _LETTER_APOSTROPHE.search(run)):
         return not (run.islower() or run.istitle() or run.isupper())
     return not _NUMBER.fullmatch(run)
 
@@ -154,9 +140,11 @@ def pieces(word: str) -> list[str]:
 
 
 def joined(words: Sequence[str]) -> str:
-    """Folded words as one, or "" if two numbers would meet: 2.14 is not 214."""
-    spaced = " ".join(words)
-    return "" if _TWO_NUMBERS.search(spaced) else spaced.replace(" ", "")[:MAX_LETTERS]
+    """Folded words as one, or "" if two numbers would meet in no long code: 2.14 is not 214."""
+    whole = "".join(words)[:MAX_LETTERS]
+    if _TWO_NUMBERS.search(" ".join(words)):
+        return whole if sum(map(str.isdigit, whole)) >= numbers.MIN_CODE_DIGITS else ""
+    return whole
 
 
 def without_version_mark(pieces: list[str]) -> list[str]:
@@ -167,9 +155,12 @@ def of(token: str) -> Variants:
     """Those of one of `tokens`."""
     if not (token[0].isalnum() and token[-1].isalnum()):
         return Variants("", (), (sign_term(token),))
-    if "'" in token or "’" in token:
-        clitic = CLITIC.search(token)
-        if clitic and not token[clitic.end() :][:1].isupper():  # in L'Oréal it is a part of a name
+    if token.isdecimal():  # the digits of a number in groups
+        return Variants(token, (), ())
+    signs: tuple[str, ...] = ()
+    if _APOSTROPHE.search(token) and (clitic := CLITIC.search(token)):
+        signs = (exact_term(token),)
+        if not token[clitic.end() :][:1].isupper():  # in L'Oréal it is a part of a name
             token = CLITIC.sub("", token)
     written = _LETTERS.findall(token)
     words = list(map(fold, written))
@@ -179,7 +170,8 @@ def of(token: str) -> Variants:
     if cut != words:
         parts += [*cut, *map(joined, pairwise(cut))]
     parts = [part for part in parts if len(part) >= _MIN_PART and part not in words]
-    signs = (*_versions(token), *map(sign_term, _ENDING.findall(token))) if "." in token else ()
+    if "." in token:
+        signs += (*_versions(token), *map(sign_term, _ENDING.findall(token)))
     return Variants(whole, tuple(parts), signs)
 
 
@@ -187,5 +179,5 @@ def _versions(token: str) -> Iterator[str]:
     """The 2.14 and 2.14.1 of v2.14.1. A number that no letter touches is found as a phrase."""
     for found in _DOTTED_NUMBER.finditer(token):
         if token[: found.start()][-1:].isalpha() or token[found.end() :][:1].isalpha():
-            numbers = found[0].split(".")[:_MAX_JOINED]
-            yield from (".".join(numbers[:end]) for end in range(2, len(numbers) + 1))
+            parts = numbers.in_ascii(found[0]).split(".")[:_MAX_JOINED]
+            yield from (".".join(parts[:end]) for end in range(2, len(parts) + 1))

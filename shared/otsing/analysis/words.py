@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from otsing.analysis import numbers
 from otsing.analysis.memo import Memo
 
 MAX_LETTERS = 64  # of one word; the rest is not compared
@@ -22,7 +23,10 @@ INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe
 OPERATOR_CHARACTERS = "-<>=!~@#%^&|*+/?:"
 _POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"  # vowels, stretching
 _MARKS = f"\u0300-\u036f\u0900-\u0963\u0966-\u0df3{_POINTS}{INVISIBLE}"
-LETTER = rf"[^\W_{UNSPACED}]"
+# Keyboards have one apostrophe for all of these. Unicode counts the first few as letters.
+LETTER_APOSTROPHES = "\u02b9\u02bb\u02bc\u02bd\u02be\u02bf\ua78c"  # as the ʻokina of Hawaiʻi
+APOSTROPHES = f"{LETTER_APOSTROPHES}'’‘´`′＇"
+LETTER = rf"[^\W_{UNSPACED}{LETTER_APOSTROPHES}]"
 
 WORD = re.compile(
     rf"[A-Za-z](?:\+\+|#(?![^\W\d{UNSPACED}]))"  # C++ and C#, but not the c of file.c#top
@@ -38,7 +42,7 @@ _IGNORED = re.compile(f"[\u0300\u0301\u0307{_POINTS}{INVISIBLE} ]")
 _ASCII_LETTERS = frozenset(string.ascii_lowercase)
 _ASCII_GAPS = frozenset(["", *" \n.,;:()"])
 _CHANGED_BY_FOLDING = re.compile(
-    f"[ßςёևµ²³¹\u0300\u0301\u0e33{_POINTS}{INVISIBLE}\ufb00-\ufb06\uff10-\uff9f]"
+    f"[ßςёևµ²³¹\u0300\u0301\u0e33{_POINTS}{INVISIBLE}\ufb00-\ufb06\uff10-\uff9f]|[^\\D0-9]"
 )
 
 
@@ -47,14 +51,14 @@ def fold_uncached(word: str) -> str:
         return word.lower()[:MAX_LETTERS]
     word = word[: 4 * MAX_LETTERS]
     composed = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", word).casefold())
-    return _IGNORED.sub("", composed).replace("ё", "е")[:MAX_LETTERS] or word
+    return numbers.in_ascii(_IGNORED.sub("", composed).replace("ё", "е")[:MAX_LETTERS]) or word
 
 
 _FOLDED = Memo(fold_uncached, 100_000, keep=lambda word: len(word) <= MAX_LETTERS)
 
 
 def fold(word: str) -> str:
-    """A word as it is compared: case, composition and invisible characters make no difference."""
+    """A word as it is compared: without case or invisible characters, and with ASCII digits."""
     return _FOLDED[word]
 
 
@@ -98,14 +102,15 @@ def find(text: str, wanted: Iterable[str]) -> list[tuple[int, int, str]]:
         odd = {piece for piece in set(lowered.split()) if _CHANGED_BY_FOLDING.search(piece)}
         written = WORD.findall(" ".join(odd))
         spellings |= {each: fold(each) for each in written if fold(each) in spellings}
-    return sorted(
-        [
-            (start, end, word)
-            for spelling, word in spellings.items()
-            if spelling in lowered  # few are, and this is far quicker than a call
-            for start, end in _places(lowered, spelling)
-        ]
-    )
+    found = [
+        (start, end, word)
+        for spelling, word in spellings.items()
+        if spelling in lowered  # few are, and this is far quicker than a call
+        for start, end in _places(lowered, spelling)
+    ]
+    if any(len(word) >= numbers.MIN_DIGITS for word in filter(str.isdecimal, spellings)):
+        found += [place for place in numbers.places(lowered) if place[2] in spellings]
+    return sorted(found)
 
 
 def _places(lowered: str, spelling: str) -> Iterator[tuple[int, int]]:

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from otsing.model import media
+
+if TYPE_CHECKING:
+    from otsing.model.page import Page
 
 # Raise it when a parser would give another result. Stored pages are then parsed again in the
 # background, and content that was rejected gets another try.
@@ -163,6 +166,16 @@ class ParsedDocument:
     @property
     def text(self) -> str:
         return "\n".join((self.content.title, self.content.main_text, self.content.other_text))
+
+    def is_of(self, page: "Page") -> bool:
+        """Whether it was parsed from the page as that is now."""
+        made_from = (self.digest, self.extracted, self.drawn_from, self.audience)
+        return made_from == (
+            page.digest(),
+            page.extracted is not None,
+            page.drawn_from,
+            page.audience,
+        )
 
     def for_robot(self, name: str) -> "ParsedDocument":
         """The document with its directives to that robot obeyed. The strictest value wins."""

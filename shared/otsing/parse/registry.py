@@ -88,6 +88,7 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
         address=page.address,
         audience=page.audience,
         extracted=page.extracted is not None,
+        drawn_from=page.drawn_from,
         content=replace(
             content,
             declared_language=content.declared_language or language,

@@ -4,7 +4,6 @@ A URL's row names the segment of the document store that holds its document. Wha
 segment holds is garbage: it is erased at once when a page is removed, and otherwise by `collect`.
 """
 
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -16,6 +15,7 @@ from otsing.model.url_record import Cause, UrlRecord
 from otsing.parse.registry import ParserFault, parse
 from otsing.process.read_ahead import ReadAhead
 from otsing.storage import documents as stored
+from otsing.storage import sequence
 from otsing.storage.documents import DocumentStore, Frames
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Change, Rows
@@ -73,7 +73,7 @@ class Documents:
         """The pages' documents, in the order of `ids`, until the deadline passes."""
         waiting = list(ids)
         while waiting:
-            read_at, some = time.time(), waiting[:_MAX_PAGES]
+            read_at, some = sequence.next_time(self._rows), waiting[:_MAX_PAGES]
             batch = Batch(self._rows.get_many(UrlRecord, some), read_at)
             objects = ReadAhead(self._pages, self._store)
             for id in objects.over(some, batch.records, with_pages=check is not Check.ROW):
@@ -139,7 +139,7 @@ class Documents:
             batch.documents[id] = None
             return
         batch.pages[id] = page
-        if saved and _is_of(saved, page):
+        if saved and saved.is_of(page):
             if check is not Check.PARSER or batch.records[id].parser_version == PARSER_VERSION:
                 batch.documents[id] = saved
                 return
@@ -162,11 +162,6 @@ class Documents:
             if live and len(live) == len(frames):
                 return
             self._store.write(segment, live)
-
-
-def _is_of(document: ParsedDocument, page: Page) -> bool:
-    made_from = (document.digest, document.extracted, document.audience)
-    return made_from == (page.digest(), page.extracted is not None, page.audience)
 
 
 def _with_document(digest: str, segment: str) -> Change[UrlRecord]:

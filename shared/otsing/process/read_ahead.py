@@ -1,5 +1,6 @@
 """Reads a batch's objects a few at a time, since Lambda bills the wait for each GET."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -8,6 +9,8 @@ from otsing.model.page import Page
 from otsing.model.url_record import UrlRecord
 from otsing.storage.documents import DocumentStore
 from otsing.storage.pages import DamagedPage, PageStore
+
+logger = logging.getLogger(__name__)
 
 _MAX_PAGES = 20
 _MAX_BYTES = 2_000_000
@@ -37,8 +40,9 @@ class ReadAhead:
 def _page(pages: PageStore, id: str) -> Page | None:
     try:
         return pages.get(id)
-    except DamagedPage:
-        return None  # it counts as missing, and so is fetched again
+    except DamagedPage as damage:
+        logger.warning("The stored page %s is damaged, and will be fetched again.", damage)
+        return None
 
 
 def _groups(ids: Sequence[str], records: Mapping[str, UrlRecord]) -> Iterator[list[str]]:

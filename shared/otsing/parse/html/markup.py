@@ -6,12 +6,22 @@ from time import thread_time
 from turbohtml import Document, IncrementalParser, parse
 
 from otsing.model.document import Truncation
+from otsing.parse.body import Body
 from otsing.parse.limits import MAX_TAGS, MAX_TREE_SECONDS
 
 _FEW_TAGS = 10_000  # however tangled, so few are parsed in under a second
 _CHUNK = 32_768
 # A template that a browser shows at once. The parser would put its text out of our reach.
 _SHADOW_ROOT = re.compile(r"(<template\s[^<>]{0,200}?)shadowrootmode")
+# In XHTML `<script/>` is a whole element; read as HTML it would swallow the rest of the page.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
+
+
+def source(body: Body) -> str:
+    if body.page.extracted is not None:  # what a browser made of it
+        return body.page.extracted
+    is_xhtml = body.media_type.endswith("xml")
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", body.text) if is_xhtml else body.text
 
 
 def tree(source: str) -> Document:

@@ -1,6 +1,5 @@
 """The HTML format."""
 
-import re
 from functools import cached_property
 from itertools import chain, compress, count
 from operator import not_
@@ -42,8 +41,6 @@ from otsing.parse.limits import (
 from otsing.parse.text import keywords, label, language_code
 
 FILETYPE = "html"
-# In XHTML `<script/>` is a whole element; read as HTML it would swallow the rest of the page.
-_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
 _FIRST_TAGS = ("html", "head", "body", "title", "meta", "script", "div", "table", "h1", "p", "a")
 
 _QUICK_REFRESH = 5  # seconds; a refresh this quick is a redirect, whatever the page says
@@ -65,16 +62,9 @@ def parse(body: Body) -> ParsedDocument:
 
 
 def readable(body: Body) -> Readable:
-    source = _source(body)
+    source = markup.source(body)
     found = head.read(markup.tree(source), body.page.url)
     return Readable(FILETYPE, source, found.base, found.metas)
-
-
-def _source(body: Body) -> str:
-    if body.page.extracted is not None:  # what a browser made of it
-        return body.page.extracted
-    is_xhtml = body.media_type.endswith("xml")
-    return _SELF_CLOSED.sub(r"<\1\2></\1>", body.text) if is_xhtml else body.text
 
 
 def _other_text(layout: Layout, is_main: list[bool], more: list[str]) -> tuple[str, int | None]:
@@ -110,7 +100,7 @@ class _HtmlPage:
     def __init__(self, body: Body) -> None:
         self._page = page = body.page
         self._encoding = body.decoded.encoding
-        source = _source(body)
+        source = markup.source(body)
         document, self._truncations = markup.tree_and_truncations(source)
         root = document.select_one("body") or Element("body")
         # These come first, since scripts, hidden menus and inline tags are then removed.
