@@ -5,6 +5,7 @@ from otsing.catalogue.browse import Child
 from otsing.catalogue.collation import sort_key
 from otsing.index.index import PageIndex
 from otsing.model.catalogue import Entry
+from tests.search.corpus import snapshot_of
 
 LISTED = {
     "Zink": "Ehitus/Katused",
@@ -26,7 +27,7 @@ ENTRIES = {
 def index(opensearch_url, module_index_prefix):
     index = PageIndex.connect(opensearch_url, module_index_prefix)
     index.replace_catalogue(ENTRIES.values())
-    return index
+    return snapshot_of(index).view()
 
 
 def titles(category):
@@ -97,5 +98,5 @@ def test_entries_and_categories_are_in_the_visitors_order_or_else_their_own(conn
 
 
 def test_before_any_import_the_top_is_empty(connections):
-    top = browse.category(connections.index)
+    top = browse.category(snapshot_of(connections.index).view())
     assert (top.total, top.children, top.entries, top.pages) == (0, (), (), 1)

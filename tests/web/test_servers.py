@@ -8,6 +8,7 @@ from otsing.index.document import Document
 from otsing.model import urls
 from otsing.model.document import Content
 from otsing.web.servers import ServerListParameters, listed
+from tests.search.corpus import snapshot_of
 
 _SERVED = {
     "http://a.test/": "192.0.2.1",
@@ -27,7 +28,7 @@ def index(tmp_path_factory, opensearch_url, module_index_prefix):
     documents = [Document(url, Content("x"), address=address) for url, address in _SERVED.items()]
     index.write({urls.page_id(document.url): document for document in documents}, 1)
     index.refresh()
-    return index
+    return snapshot_of(index).view()
 
 
 def hosts(found):

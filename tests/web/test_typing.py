@@ -43,6 +43,16 @@ def test_advanced_shows_the_form_of_the_search_and_repeats_it(open_page):
 
 
 @pytest.mark.parametrize(
+    ("query", "box", "text"),
+    [("IS NOT NULL", "phrase", "is not null"), ("wombbat", "all", "wombat")],
+)
+def test_advanced_starts_from_the_query_as_it_was_read(site, query, box, text):
+    link = turbohtml.parse(site.get("/", q=query).text).select('a[href^="./advanced"]')[0]
+    form = site.get("/advanced", **dict(parse_qsl(urlsplit(link.attrs["href"]).query)))
+    assert turbohtml.parse(form.text).select(f"#{box}")[0].attrs["value"] == text
+
+
+@pytest.mark.parametrize(
     ("form", "box", "hint"),
     [
         ({"none": "muru"}, "all", "Add a word"),

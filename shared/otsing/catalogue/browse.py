@@ -12,7 +12,7 @@ from otsing.index import fields
 from otsing.model.catalogue import MAX_CATEGORIES, MAX_IN_CATEGORY, Entry
 
 if TYPE_CHECKING:
-    from otsing.index.index import PageIndex
+    from otsing.index.view import IndexView
 
 Json = dict[str, Any]
 _SHOWN = (fields.URL, fields.ENTRY_TITLE, fields.ENTRY_DESCRIPTION, fields.CATEGORY)
@@ -37,7 +37,7 @@ class Category:
 
 
 def category(
-    index: "PageIndex",
+    index: "IndexView",
     path: str = "",
     page: int = 1,
     size: int = 50,
@@ -68,7 +68,7 @@ def category(
     )
 
 
-def _counts(index: "PageIndex") -> dict[str, int]:
+def _counts(index: "IndexView") -> dict[str, int]:
     """The entries directly in each category. OpenSearch caches the answer."""
     categories = {"terms": {"field": fields.CATEGORY, "missing": "", "size": MAX_CATEGORIES}}
     answer = _search(index, {"match_all": {}}, size=0, aggs={"categories": categories})
@@ -92,7 +92,7 @@ def _children(path: str, counts: Mapping[str, int]) -> Counter[str]:
     return totals
 
 
-def _titles(index: "PageIndex", path: str) -> dict[str, str]:
+def _titles(index: "IndexView", path: str) -> dict[str, str]:
     """All of a category's, by URL: without a plugin, OpenSearch sorts only by code point."""
     uncategorised = {"bool": {"must_not": {"wildcard": {fields.CATEGORY: "?*"}}}}
     answer = _search(
@@ -105,12 +105,12 @@ def _titles(index: "PageIndex", path: str) -> dict[str, str]:
     return dict(hit["sort"] for hit in answer["hits"]["hits"])
 
 
-def _language_of(index: "PageIndex", names: Sequence[str]) -> str | None:
+def _language_of(index: "IndexView", names: Sequence[str]) -> str | None:
     said = words(" ".join(names[:_WORDS_TO_TELL]))[:_WORDS_TO_TELL]
     return index.analyzer().language_of(said) if names[1:] and said else None
 
 
-def _entries(index: "PageIndex", addresses: Sequence[str]) -> tuple[Entry, ...]:
+def _entries(index: "IndexView", addresses: Sequence[str]) -> tuple[Entry, ...]:
     if not addresses:
         return ()
     answer = _search(index, {"terms": {fields.URL: addresses}}, size=len(addresses), _source=_SHOWN)
@@ -119,5 +119,5 @@ def _entries(index: "PageIndex", addresses: Sequence[str]) -> tuple[Entry, ...]:
     return tuple(found[url] for url in addresses if url in found)
 
 
-def _search(index: "PageIndex", query: Json, **options: Any) -> Json:
+def _search(index: "IndexView", query: Json, **options: Any) -> Json:
     return index.search_catalogue({"query": query, **options})

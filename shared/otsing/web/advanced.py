@@ -1,18 +1,16 @@
 """The advanced search form: filled from a query, checked, and turned into a query again."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from otsing.analysis.languages import LANGUAGES
-from otsing.index.index import PageIndex
+from otsing.index.view import IndexView
 from otsing.model.document import FILETYPES
 from otsing.model.errors import IndexDown
-from otsing.search import pasted_code
 from otsing.search.limits import BadQuery
 from otsing.search.ranking.matching import filtering
-from otsing.search.request import Match, Model, Request, read
+from otsing.search.request import Match, Model, Request
 from otsing.search.syntax import builder, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
@@ -38,7 +36,7 @@ class Hint:
 def show(request: HttpRequest) -> HttpResponse:
     form = {box: request.text(box) for box in builder.BOXES}
     if is_from_search := bool(request.text("q")) and not any(form.values()):
-        form |= builder.boxes(_as_searched(request))
+        form |= builder.boxes(request.text("q"))
     options = {name: request.text(name) for name in _PASSED_ON if request.text(name)}
     options["match"] = Match.ALL  # "all" and "exact" leave no word to be corrected or dropped
     query, fault, hint = "", None, None
@@ -64,15 +62,6 @@ def show(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _as_searched(request: HttpRequest) -> str:
-    """The query as the results page read it: there, the NOT of `IS NOT NULL` may be a word."""
-    with suppress(BadQuery, IndexDown):
-        asked = read(request.parameters, request.settings, auto=True)
-        if asked.matching is Match.AUTO:
-            return pasted_code.literally(request.index, asked.q) or asked.q
-    return request.text("q")
-
-
 def _hint(node: tree.Node, form: Mapping[str, str], options: Mapping[str, str]) -> Hint | None:
     if not any(wanted for _, wanted in tree.leaves(node)) and options.get("model") != Model.BOOLEAN:
         return Hint("all", "only_excludes")
@@ -82,7 +71,7 @@ def _hint(node: tree.Node, form: Mapping[str, str], options: Mapping[str, str]) 
     return None
 
 
-def _check_sites(index: PageIndex, form: dict[str, str]) -> Hint | None:
+def _check_sites(index: IndexView, form: dict[str, str]) -> Hint | None:
     """Takes "www." off each site of the form that has pages only without it.
 
     Returns a hint if none of the sites has a page.

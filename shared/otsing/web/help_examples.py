@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from otsing.analysis import function_words
 from otsing.index import fields
-from otsing.index.index import Json
+from otsing.index.reader import Json
 from otsing.model import urls
 from otsing.search.request import Match, Request
 from otsing.web import display, visitor

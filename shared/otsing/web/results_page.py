@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 from urllib.parse import urlencode
 
 from otsing.search import facets
-from otsing.search.answer import Answer, Notice
+from otsing.search.answer import Answer, Notice, RewriteKind
 from otsing.search.limits import MAX_COUNTED, BadQuery
 from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.request import read as read_search
@@ -61,6 +61,7 @@ def show(request: HttpRequest) -> HttpResponse:
         shows_reading=not answer.rewrites and _says_more(answer.parsed, answer.query),
         can_undo=any(tree.wanted_terms(part) for part in parts),
         max_counted=None if answer.total_is_exact else MAX_COUNTED,
+        as_read={**request.parameters, "q": _as_read(answer)},
         chosen=chosen,
         narrowing=list(_narrowing(search, answer)),
         recovery_links=recovery_links,
@@ -71,6 +72,12 @@ def show(request: HttpRequest) -> HttpResponse:
     )
     response.headers["X-Robots-Tag"] = "noindex, nofollow"  # under a stage, robots.txt is not found
     return response
+
+
+def _as_read(answer: Answer) -> str:
+    """For the advanced form, which takes a query literally: with code quoted and typos mended."""
+    kinds = (RewriteKind.CODE, RewriteKind.CORRECTED)
+    return [answer.query, *(each.query for each in answer.rewrites if each.kind in kinds)][-1]
 
 
 def _way_back(request: HttpRequest, answer: Answer) -> str | None:

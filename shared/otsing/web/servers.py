@@ -8,7 +8,8 @@ from ipaddress import ip_address
 from pydantic import BaseModel, Field
 
 from otsing.index import fields
-from otsing.index.index import Json, PageIndex
+from otsing.index.reader import Json
+from otsing.index.view import IndexView
 
 MAX_ADDRESSES = 5  # named for one host
 _EXACT_UP_TO = 1000  # OpenSearch estimates distinct counts; so few are right to the last digit
@@ -42,7 +43,7 @@ class Servers(BaseModel):
     servers: list[Server] = Field(description="In the order of their names.")
 
 
-def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
+def listed(index: IndexView, parameters: ServerListParameters) -> Servers:
     backwards = bool(parameters.before)
     cursor = parameters.before or parameters.after
     query = _matching(index, parameters.q)
@@ -69,7 +70,7 @@ def listed(index: PageIndex, parameters: ServerListParameters) -> Servers:
     )
 
 
-def _matching(index: PageIndex, text: str) -> Json:
+def _matching(index: IndexView, text: str) -> Json:
     text = unicodedata.normalize("NFC", text.strip().lower())
     with suppress(ValueError):
         at_address = {"term": {fields.ADDRESS: str(ip_address(text))}}
@@ -88,7 +89,7 @@ def _matching(index: PageIndex, text: str) -> Json:
     return {"bool": {"should": either}}
 
 
-def _hosts(index: PageIndex, query: Json) -> list[str]:
+def _hosts(index: IndexView, query: Json) -> list[str]:
     hosts = {"terms": {"field": fields.HOST, "size": _MAX_NAMES}}
     answer = index.search({"size": 0, "query": query, "aggs": {"hosts": hosts}})
     return [bucket["key"] for bucket in _aggregated(answer, "hosts").get("buckets", [])]
