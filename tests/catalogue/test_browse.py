@@ -84,12 +84,12 @@ def test_each_language_has_its_own_alphabet(language, names):
 
 
 def test_entries_and_categories_are_in_the_visitors_order_or_else_their_own(connections):
-    index = connections.index
-    index.replace_catalogue(
+    connections.index.replace_catalogue(
         Entry(f"http://a.test/{number}/{category}", name, category=category)
         for number, name in enumerate(ESTONIAN)
         for category in ("", name)
     )
+    index = snapshot_of(connections.index).view()
     for language in ("et", None):
         pages = [browse.category(index, "", page, 4, language=language) for page in (1, 2, 3)]
         assert [title for page in pages for title in titles(page)] == ESTONIAN

@@ -23,14 +23,14 @@ LETTERS = {
     "sk": "á ä č ch ď é í ĺ ľ ň ó ô ŕ š ť ú ý ž",
     "sl": "č ć š ž",
     "sv": "å ä ö ü é",
-    "tr": "ç ğ ı İ ö ş ü",
+    "tr": "ç ğ ı I İ ö ş ü",
 }
 
 
 @pytest.mark.parametrize("language", LETTERS)
 def test_the_order_of_letters_is_icus(language):
     chance, letters = random.Random(1), [*"abcdefghijklmnopqrstuvwxyz", *LETTERS[language].split()]
-    words = {"".join(chance.choices(letters, k=3)).capitalize() for _ in range(2000)}
+    words = {"".join(chance.choices(letters, k=3)) for _ in range(2000)}
     words = {word for word in words if "aå" not in word.lower()}  # ICU sees an "aa" in it
     query = f"FROM unnest($words) AS words(word) ORDER BY icu_sort_key(word, '{language}')"
     by_icu = [word for (word,) in duckdb.connect().execute(query, {"words": [*words]}).fetchall()]

@@ -8,6 +8,8 @@ import re
 import unicodedata
 from functools import cache
 
+from otsing.analysis import accents
+
 # Where a language departs from the Latin order with its accents ignored. In each group, what
 # follows the first letter sorts after it as letters of their own, and `=` joins spellings of one.
 _NORDIC = "z æ=ä ø=ö å=aa, y=ü"
@@ -30,20 +32,17 @@ _TAILORINGS = {
     "tr": "c ç, g ğ, h ı, o ö, s ş, u ü",
 }
 _CYRILLIC = "г ґ, е є, и і ї й"  # in every language that has these letters
-_DOTLESS_I = str.maketrans("Iİ", "ıi")
-_UNDECOMPOSED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _NUMBER = re.compile("0*([0-9]+)")
 _LAST = "\U0010ffff"
 
 
 def sort_key(text: str, language: str | None) -> tuple[str, str]:
     """Letter case, and accents that make no letter of their own, only settle ties."""
-    own = unicodedata.normalize("NFC", text)
-    own = (own.translate(_DOTLESS_I) if language == "tr" else own).casefold()
+    own = unicodedata.normalize("NFKC", text).replace("İ", "i")
+    own = (own.replace("I", "ı") if language == "tr" else own).casefold()
     letter, spellings = _own_letters(language if language in _TAILORINGS else None)
     own = letter.sub(lambda found: spellings[found[0]], _NUMBER.sub(_by_value, own))
-    decomposed = unicodedata.normalize("NFKD", own.translate(_UNDECOMPOSED))
-    return "".join(each for each in decomposed if not unicodedata.combining(each)), text
+    return accents.plain(own), text
 
 
 def _by_value(number: re.Match[str]) -> str:
