@@ -125,9 +125,9 @@ Rules:
 
 Mappings:
   Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2, Embed: "2", Extract: "1" }
-    medium: { Fetch: 50, Index: 4, Embed: "8", Extract: "8" }
-    large: { Fetch: 300, Index: 16, Embed: "32", Extract: "32" }
+    small: { Fetch: 4, Index: 2, Step: "1" }
+    medium: { Fetch: 50, Index: 4, Step: "8" }
+    large: { Fetch: 300, Index: 16, Step: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
@@ -333,10 +333,9 @@ Resources:
             - ${AsText}
             - AsText: !FindInMap [Concurrency, !Ref CrawlSize, Index]
           OTSING_EMBED_FUNCTION: !Ref EmbedFunction
-          OTSING_EMBED_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Embed]
           OTSING_RENDER_FUNCTION: !If [Renders, !Ref RenderFunction, ""]
           OTSING_OCR_FUNCTION: !If [ReadsScans, !Ref OcrFunction, ""]
-          OTSING_EXTRACT_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Extract]
+          OTSING_STEP_CONCURRENCY: !FindInMap [Concurrency, !Ref CrawlSize, Step]
       EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
       Events:
         EachMinute:
@@ -470,18 +469,15 @@ Resources:
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
-              - Effect: Allow
-                Action: [s3:GetObject, s3:DeleteObject]
-                Resource: !Sub ${Bucket.Arn}/pages/*
-              - Effect: Allow
+              - Effect: Allow # it puts a page to change its audience, or to withdraw its drawing
                 Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
-                Resource: !Sub ${Bucket.Arn}/documents/*
+                Resource: [!Sub "${Bucket.Arn}/pages/*", !Sub "${Bucket.Arn}/documents/*"]
               - Effect: Allow
                 Action: [s3:GetObject, s3:PutObject]
                 Resource: !Sub ${Bucket.Arn}/dictionaries/*
               - Effect: Allow
                 Action: s3:GetObject
-                Resource: !Sub ${Bucket.Arn}/robots/*
+                Resource: [!Sub "${Bucket.Arn}/robots/*", !Sub "${Bucket.Arn}/catalogue/*"]
               - Effect: Allow
                 Action: s3:PutObject
                 Resource: !Sub ${Bucket.Arn}/links/log/*

@@ -7,13 +7,12 @@ function. Lambda binds it to the stack, and the local runtime to a data folder.
 import os
 from collections.abc import Callable
 from functools import cache
-from typing import Any
-
-from aws_lambda_powertools.utilities.typing import LambdaContext
+from typing import TYPE_CHECKING, Any
 
 from otsing.connections import Connections, on_aws
 
-_DEFAULT_SECONDS = 300
+if TYPE_CHECKING:
+    from aws_lambda_powertools.utilities.typing import LambdaContext
 
 Event = dict[str, Any]
 
@@ -23,13 +22,11 @@ Function = Callable[[Event, float], Event]
 
 def lambda_handler(
     bind: Callable[[Connections], Function],
-) -> Callable[[Event, LambdaContext | None], Event]:
+) -> Callable[[Event, "LambdaContext"], Event]:
     """The function is bound on its first call, and kept for as long as Lambda keeps the process."""
     bound = cache(lambda: bind(on_aws(os.environ)))
 
-    def handler(event: Event, context: LambdaContext | None) -> Event:
-        # A program that calls a handler itself may pass no context, or a dummy that says 0.
-        remaining = getattr(context, "get_remaining_time_in_millis", int)()
-        return bound()(event, remaining / 1000 or _DEFAULT_SECONDS)
+    def handler(event: Event, context: "LambdaContext") -> Event:
+        return bound()(event, context.get_remaining_time_in_millis() / 1000)
 
     return handler

@@ -1,36 +1,29 @@
-"""Embeds the pages that wait for their vectors. The dispatcher invokes it while there are any.
-
-The event names a shard of the pages: `{"number": 0, "count": 2}`. `seconds` shortens the work.
-"""
+"""Embeds the pages that wait for their vectors."""
 
 from otsing.connections import Connections
 from otsing.model.clock import Deadline
-from otsing.semantic import embeddings, models
+from otsing.semantic import models
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Shard
 from otsing.storage import control
+from otsing.storage.jobs import EMBED, JobQueue
 from otsing_functions.binding import Event, Function, lambda_handler
+from otsing_functions.steps import step_function
 from otsing_functions.telemetry import count
-
-_SPARE_SECONDS = 60  # for the batch that is under way at the deadline
 
 
 def bind(connections: Connections) -> Function:
-    rows, clock = connections.rows, connections.clock
+    rows = connections.rows
     embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
 
-    def run(event: Event, seconds: float) -> Event:
-        deadline = Deadline.after(clock, event.get("seconds", seconds - _SPARE_SECONDS))
-        shard = Shard(event.get("number", 0), event.get("count", 1))
+    def work(deadline: Deadline) -> Event:
         embedded = 0
         if model := models.in_use(rows, control.read(rows).settings):
             with connections.table.buffered_counters():
-                embedded = embedder.work(model, shard, deadline)
-        embeddings.release(rows, shard)
+                embedded = embedder.work(model, deadline)
         count("PagesEmbedded", embedded)
         return {"embedded": embedded}
 
-    return run
+    return step_function(JobQueue(rows, EMBED), connections.clock, work)
 
 
 handler = lambda_handler(bind)

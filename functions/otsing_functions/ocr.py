@@ -1,46 +1,44 @@
-"""Reads the scans that wait for OCR. The dispatcher invokes it while there are any.
-
-No file is begun after the event's `seconds`.
-"""
+"""Reads the scans that wait for OCR."""
 
 import os
+from dataclasses import replace
 
 from otsing import ocr
 from otsing.connections import Connections
 from otsing.model.clock import Deadline
 from otsing.model.document import Need, ParsedDocument
 from otsing.model.page import Page
-from otsing.process import extraction
 from otsing.process.extractor import Extractor
 from otsing.storage import control
+from otsing.storage.jobs import JobQueue
 from otsing_functions import programs
 from otsing_functions.binding import Event, Function, lambda_handler
-from otsing_functions.extraction_trigger import SECONDS_A_CALL
+from otsing_functions.steps import step_function
 from otsing_functions.telemetry import count
 
 
 def bind(connections: Connections) -> Function:
     rows, pages, events = connections.rows, connections.pages, connections.queues.pages
+    jobs = JobQueue(rows, Need.OCR)
     if folder := programs.unpack("tesseract"):
         os.environ["PATH"] = os.pathsep.join([f"{folder}/bin", *os.get_exec_path()])
         os.environ["TESSDATA_PREFIX"] = f"{folder}/share/tessdata"
 
-    def run(event: Event, seconds: float) -> Event:
+    def work(deadline: Deadline) -> Event:
         content = control.read(rows).settings.content
         if not content.ocr:
             return {"done": 0, "failed": 0}
-        deadline = Deadline.after(connections.clock, event.get("seconds", SECONDS_A_CALL))
-        with extraction.noting_faults(rows, Need.OCR):
+        with jobs.noting_faults():
             ocr.prepare(content)
 
-        def read(page: Page, document: ParsedDocument) -> str:
-            return ocr.read(page, content)
+        def read(page: Page, document: ParsedDocument) -> Page:
+            return replace(page, extracted=ocr.read(page, content))
 
         counts = Extractor(rows, pages, events, content, Need.OCR, read).work(deadline)
         count("ScansRead", counts["done"])
         return {"done": counts["done"], "failed": counts["failed"]}
 
-    return run
+    return step_function(jobs, connections.clock, work)
 
 
 handler = lambda_handler(bind)

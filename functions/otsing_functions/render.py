@@ -1,7 +1,4 @@
-"""Renders the pages that wait for a browser. The dispatcher invokes it while there are any.
-
-No page is begun after the event's `seconds`.
-"""
+"""Renders the pages that wait for a browser."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -16,16 +13,17 @@ from otsing.model.clock import Deadline
 from otsing.model.document import Need
 from otsing.model.host_record import HostRecord
 from otsing.model.settings import Settings
-from otsing.process import extraction
+from otsing.process import steps
 from otsing.process.extractor import Extractor
 from otsing.render import chromium
 from otsing.render.chromium import Launcher, Program
 from otsing.render.renderer import Renderer
 from otsing.render.resources import ScriptCache
 from otsing.storage import control
+from otsing.storage.jobs import JobQueue
 from otsing_functions import logins, programs
 from otsing_functions.binding import Event, Function, lambda_handler
-from otsing_functions.extraction_trigger import SECONDS_A_CALL
+from otsing_functions.steps import step_function
 from otsing_functions.telemetry import count
 
 
@@ -33,35 +31,40 @@ def bind(connections: Connections, is_stopping: Callable[[], bool] = lambda: Fal
     rows, clock = connections.rows, connections.clock
     robots, scripts = RobotsFiles(connections.bucket), ScriptCache(clock)
     bandwidth, sessions = BandwidthMeter(rows, clock), logins.of_function()
+    jobs = JobQueue(rows, Need.RENDER)
 
     def open_session(host: HostRecord, settings: Settings) -> HostSession:
         return HostSession(rows, host, settings, clock, bandwidth, sessions)
 
     @cache
-    def launcher(named: str) -> Launcher:
-        """A bundle brings its own browser, whatever the settings name for other machines."""
-        folder = programs.unpack("chromium")
-        return Launcher(_bundled(folder) if folder else chromium.find(named))
+    def launcher(named: str, allow_no_sandbox: bool) -> Launcher:
+        """A bundle brings its own browser, whatever the settings name for other machines.
 
-    def run(event: Event, seconds: float) -> Event:
+        That one cannot have Chromium's sandbox, and Lambda's own takes its place.
+        """
+        if folder := programs.unpack("chromium"):
+            return Launcher(_bundled(folder), allow_no_sandbox=True)
+        return Launcher(chromium.find(named), allow_no_sandbox=allow_no_sandbox)
+
+    def work(deadline: Deadline) -> Event:
         state = control.read(rows)
         settings, content = state.settings, state.settings.content
-        if Need.RENDER not in extraction.runnable(state, clock.now()):
+        if Need.RENDER not in steps.runnable(rows, state, clock.now()):
             return {"done": 0, "failed": 0}
-        with extraction.noting_faults(rows, Need.RENDER):
-            browsers = launcher(content.chromium)
+        with jobs.noting_faults():
+            browsers = launcher(content.chromium, content.allow_no_sandbox)
         renderer = Renderer(
             rows, robots, open_session, scripts, browsers, settings, clock, is_stopping
         )
         pages, events = connections.pages, connections.queues.pages
         extractor = Extractor(rows, pages, events, content, Need.RENDER, renderer.render)
         with closing(renderer):
-            counts = extractor.work(Deadline.after(clock, event.get("seconds", SECONDS_A_CALL)))
+            counts = extractor.work(deadline)
         bandwidth.flush()
         count("PagesRendered", counts["done"])
         return {"done": counts["done"], "failed": counts["failed"]}
 
-    return run
+    return step_function(jobs, clock, work)
 
 
 def _bundled(folder: Path) -> Program:

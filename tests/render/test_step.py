@@ -1,5 +1,6 @@
 """The step that rendering and OCR share, with a stand-in for the browser."""
 
+import os
 import sys
 from dataclasses import replace
 
@@ -7,15 +8,15 @@ import pytest
 
 from otsing.admin import blocks
 from otsing.model import urls
-from otsing.model.clock import DAY, Deadline
+from otsing.model.clock import Deadline
 from otsing.model.document import Need
 from otsing.model.errors import OtsingError
 from otsing.parse.registry import readable
-from otsing.process import documents, extraction
-from otsing.process.extraction import Extraction
-from otsing.process.extractor import ExtractionFailed, Extractor
+from otsing.process import documents
+from otsing.process.extractor import Extractor
 from otsing.render import chromium
 from otsing.render.renderer import Renderer
+from otsing.storage.jobs import JobFailed, JobQueue
 from tests.support.robot import Robot
 from tests.support.scripted import shell
 from tests.support.web import Reply, Web, page
@@ -36,8 +37,9 @@ def robot(connections, monkeypatch):
 
         def render(self, stored, document):
             robot.opened.append(stored.url)
-            return robot.draw()
+            return replace(stored, extracted=robot.draw(), drawn_from=(stored.url,))
 
+        robot.jobs = JobQueue(connections.rows, Need.RENDER)
         monkeypatch.setattr(Renderer, "render", render)
         yield robot
 
@@ -84,17 +86,17 @@ def test_a_failure_is_tried_again_and_costs_the_page_nothing(robot):
     robot.web[APP], robot.draw = shell("/app-2.js"), failing(RuntimeError("it broke"))
     robot.again()
     assert robot.opened == [APP] * 4
-    assert robot.connections.rows.get(Extraction, ID).failure == "it broke"
+    assert robot.jobs.get(ID).failure == "it broke"
     assert robot.found("lingonberries") == [APP]
 
-    robot.draw = failing(ExtractionFailed("it never ends", is_lasting=True))
+    robot.draw = failing(JobFailed("it never ends", is_lasting=True))
     robot.crawl()
     robot.crawl()
     assert len(robot.opened) == 5
 
     robot.web[APP] = Reply(status=410)
     robot.again()
-    assert robot.connections.rows.get(Extraction, ID) is None
+    assert robot.jobs.get(ID) is None
 
 
 def test_a_missing_browser_is_named_once_and_its_pages_wait(robot, caplog):
@@ -103,10 +105,9 @@ def test_a_missing_browser_is_named_once_and_its_pages_wait(robot, caplog):
     [line] = [each.message for each in caplog.records if "hromium" in each.message]
     assert "/nowhere/chromium" in line
     assert robot.indexed() == {APP}
-    rows = robot.connections.rows
-    assert rows.get(Extraction, ID).attempts == 0
-    assert rows.get(extraction.StepState, Need.RENDER).fault == line
-    assert not extraction.is_busy(rows, Need.RENDER, robot.connections.clock.now())
+    assert robot.jobs.get(ID).attempts == 0
+    assert robot.jobs.fault() == line
+    assert not robot.jobs.is_busy(robot.connections.clock.now())
 
 
 def test_chromium_is_looked_for_on_the_path(tmp_path, monkeypatch):
@@ -116,37 +117,37 @@ def test_chromium_is_looked_for_on_the_path(tmp_path, monkeypatch):
     program = tmp_path / "google-chrome"
     program.write_text("#!/bin/sh\necho No display. >&2\n")
     program.chmod(0o755)
-    with pytest.raises(OtsingError, match=r"google-chrome does not start \(No display"):
+    with pytest.raises(OtsingError, match=r"google-chrome does not start .*\(No display"):
         chromium.Launcher(chromium.find("")).launch()
 
 
 def test_a_page_that_changes_while_it_is_drawn_is_not_overwritten(robot):
-    robot.draw = failing(ExtractionFailed("later", is_lasting=False))
+    robot.draw = failing(JobFailed("later", is_lasting=False))
     robot.crawl(APP)
     connections = robot.connections
     rows, pages = connections.rows, connections.pages
     newer = replace(pages.get(ID), body=b"<p>newer")
-    extraction.hasten(rows, connections.clock.now())
+    robot.jobs.hasten(connections.clock.now())
 
     def draw(stored, document):
         pages.put(newer)
-        return "<p>older"
+        return replace(stored, extracted="<p>older")
 
     content, events = robot.settings.content, connections.queues.pages
     Extractor(rows, pages, events, content, Need.RENDER, draw).work(Deadline(connections.clock))
     assert pages.get(ID) == newer
 
 
-def test_a_page_has_one_claimant_and_outlives_it(connections):
-    rows = connections.rows
-    rows.put(ID, Extraction(ID, Need.OCR, "basis"))
-    assert extraction.claim(rows, Need.RENDER, DAY) is None
-    assert extraction.claim(rows, Need.OCR, DAY).attempts == 1
-    assert extraction.claim(rows, Need.OCR, DAY + 1) is None
-    assert extraction.is_busy(rows, Need.OCR, DAY + 1)
+def test_a_browser_runs_with_no_sandbox_only_if_the_settings_allow_it(tmp_path, monkeypatch):
+    program, started = tmp_path / "chromium", tmp_path / "started"
+    program.write_text(f'#!/bin/sh\necho "$@" >> {started}\necho No usable sandbox! >&2\n')
+    program.chmod(0o755)
+    browser = chromium.Program(str(program))
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)  # or root would run it as `nobody`
 
-    now = DAY + extraction.CLAIM_SECONDS
-    second = extraction.claim(rows, Need.OCR, now)
-    extraction.fail(rows, second, "locked", now, is_lasting=True)
-    assert not extraction.is_busy(rows, Need.OCR, now)
-    assert rows.table.totals() == {extraction.counter(Need.OCR, failed=True): 1}
+    with pytest.raises(OtsingError, match="in its sandbox .*allow_no_sandbox = true"):
+        chromium.Launcher(browser).launch()
+    assert "--no-sandbox" not in started.read_text()
+    with pytest.raises(OtsingError, match="No usable sandbox"):
+        chromium.Launcher(browser, allow_no_sandbox=True).launch()
+    assert "--no-sandbox" in started.read_text()

@@ -1,6 +1,7 @@
 """Which pages are embedded, and when."""
 
 import math
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -12,9 +13,10 @@ from otsing.model.messages import PAGES_PER_MESSAGE, read_task
 from otsing.model.urls import page_id
 from otsing.semantic import embeddings, models
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Embedding, Shard, vectors_for
+from otsing.semantic.embeddings import Embedding, vectors_for
 from otsing.semantic.passages import passages_of
 from otsing.storage import control
+from otsing.storage.jobs import EMBED, JobQueue
 
 ROOF, APPLE = page_id("http://a.test/roof"), page_id("http://a.test/apple")
 PAGES = {
@@ -24,8 +26,8 @@ PAGES = {
 MANY = {page_id(f"http://a.test/{n}"): Content(f"Roof {n}") for n in range(60)}
 
 
-def waiting_rows(rows, *shard):
-    return [row for batch in Shard(*shard).waiting(rows, 7) for row in batch]
+def waiting_rows(rows):
+    return [row for row in rows.get_many(Embedding, PAGES).values() if row.passages]
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def rows(connections):
 @pytest.fixture
 def embed(connections, rows, model):
     embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
-    return lambda deadline=math.inf: embedder.work(model, Shard(), Deadline(Clock(), deadline))
+    return lambda deadline=math.inf: embedder.work(model, Deadline(Clock(), deadline))
 
 
 def test_a_page_is_embedded_once_and_then_indexed_again(connections, rows, model, embed):
@@ -74,7 +76,6 @@ def test_vectors_of_a_page_that_changed_or_went_meanwhile_are_dropped(rows, mode
     vectors_for(rows, model.id, changed)
 
     embeddings.save(rows, model.id, waiting, [b"old", b"old"])
-    embeddings.unlist(rows, model.id, list(PAGES))
 
     assert rows.get(Embedding, ROOF) is None
     assert [(row.page, row.vectors) for row in waiting_rows(rows)] == [(APPLE, "")]
@@ -82,9 +83,33 @@ def test_vectors_of_a_page_that_changed_or_went_meanwhile_are_dropped(rows, mode
 
 def test_a_page_waits_until_its_message_has_been_sent(connections, rows, model, embed, monkeypatch):
     vectors_for(rows, model.id, PAGES)
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(connections.queues.tasks, "send", lambda messages: 1 / 0)
+    tasks = connections.queues.tasks
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
+        patch.setattr(tasks, "send", Mock(side_effect=OSError("full")))
         embed()
+    embed()
+    [delivery] = tasks.receive(10, 60)
+    assert set(read_task(delivery.body).pages) == {ROOF, APPLE}
+
+
+def test_a_page_that_an_outdated_model_has_just_embedded_waits_again(rows, model):
+    jobs = JobQueue(rows, EMBED)
+
+    def embed_and_index(ids):
+        embeddings.save(rows, "outdated", waiting_rows(rows), [b"old", b"old"])
+        vectors_for(rows, model.id, PAGES)
+        return len(ids)
+
+    vectors_for(rows, model.id, PAGES)
+    jobs.work(embed_and_index, Deadline(Clock(), 0), batch_size=2)
+    assert jobs.count_due(0, up_to=9) == 2
+
+
+def test_a_page_that_waited_before_there_were_jobs_gets_one_when_it_is_indexed(rows, model, embed):
+    vectors_for(rows, model.id, PAGES)
+    JobQueue(rows, EMBED).update(dict.fromkeys(PAGES))
+    assert embed() == 0
+    vectors_for(rows, model.id, PAGES)
     assert embed() == 2
 
 
@@ -99,27 +124,10 @@ def test_nothing_waits_for_a_damaged_model(connections, rows, settings, model, e
     connections.bucket.put(f"models/{model.id}/weights", b"damaged")
     with pytest.raises(models.ModelMissing):
         embed()
-    assert not embeddings.any_waiting(rows)
+    assert not embeddings.any_waiting(rows, now=0)
     install()
-    assert embeddings.any_waiting(rows)
+    assert embeddings.any_waiting(rows, now=0)
     assert embed() == 2
-
-
-@pytest.mark.parametrize("count", [1, 3, 32])
-def test_each_page_is_in_one_shard(rows, count):
-    vectors_for(rows, "model", MANY)
-    found = [row.page for n in range(count) for row in waiting_rows(rows, n, count)]
-    assert found == sorted(MANY)
-
-
-def test_a_shard_is_leased_while_it_has_work_and_no_function(rows):
-    assert embeddings.lease_shards(rows, 2, now=0) == []
-    vectors_for(rows, "model", MANY)
-    first, second = embeddings.lease_shards(rows, 2, now=0)
-    assert embeddings.lease_shards(rows, 2, now=60) == []
-    embeddings.release(rows, second)
-    assert embeddings.lease_shards(rows, 2, now=120) == [second]
-    assert embeddings.lease_shards(rows, 2, now=embeddings.LEASE_SECONDS) == [first]
 
 
 @pytest.mark.parametrize(

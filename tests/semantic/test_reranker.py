@@ -12,7 +12,7 @@ from otsing.search.request import Request
 from otsing.search.searcher import search
 from otsing.semantic import models, reranker
 from otsing.semantic.embedder import Embedder
-from otsing.semantic.embeddings import Shard, vectors_for
+from otsing.semantic.embeddings import vectors_for
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.reranker import SemanticReranker, weight_of
 
@@ -36,7 +36,7 @@ def ask(connections, settings, model):
     embedded = {page_id(url): PAGES[url] for url in (ROOF, APPLE)}
     vectors_for(rows, model.id, embedded)
     embedder = Embedder(rows, connections.bucket, connections.queues.tasks)
-    embedder.work(model, Shard(), Deadline(connections.clock))
+    embedder.work(model, Deadline(connections.clock))
     vectors = vectors_for(rows, model.id, embedded)
     index.ensure()
     documents = [Document(url, c, vector=vectors.get(page_id(url))) for url, c in PAGES.items()]

@@ -3,9 +3,9 @@
 import pytest
 
 from otsing import ocr
-from otsing.process.extraction import CLAIM_SECONDS
 from otsing.render.renderer import MAX_PAGE_SECONDS
-from otsing_functions.extraction_trigger import SECONDS_A_CALL
+from otsing.storage.jobs import CLAIM_SECONDS, START_SECONDS
+from otsing_functions.steps import SECONDS_A_CALL
 from tests.template.rendering import Template
 
 STEPS = [("Rendering", "RenderFunction"), ("Ocr", "OcrFunction")]
@@ -30,10 +30,15 @@ def test_a_parameter_adds_a_function_that_only_the_dispatcher_starts(template, p
 
 @pytest.mark.parametrize(
     ("name", "slowest"),
-    [("RenderFunction", MAX_PAGE_SECONDS), ("OcrFunction", ocr.MAX_SECONDS + ocr.MAX_PAGE_SECONDS)],
+    [
+        ("RenderFunction", MAX_PAGE_SECONDS),
+        ("OcrFunction", ocr.MAX_SECONDS + ocr.MAX_PAGE_SECONDS),
+        ("EmbedFunction", 60),
+    ],
 )
 def test_the_slowest_page_ends_before_the_function_and_that_before_its_claim(both, name, slowest):
     assert SECONDS_A_CALL + slowest < both[name]["Timeout"] < CLAIM_SECONDS
+    assert both[name]["EventInvokeConfig"]["MaximumEventAgeInSeconds"] < START_SECONDS
 
 
 @pytest.mark.parametrize("name", ["RenderFunction", "OcrFunction"])

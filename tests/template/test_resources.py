@@ -7,7 +7,6 @@ import pytest
 
 from infra.aws import interpreter
 from otsing.admin import stack
-from otsing.semantic import embeddings
 from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
 from otsing.storage.aws.table import INDEX_NAME
 from otsing_functions import telemetry
@@ -107,8 +106,6 @@ def test_nothing_but_the_dispatcher_starts_the_embed_function_so_unused_it_is_fr
     assert "Events" not in template["EmbedFunction"]
     variables = template["DispatchFunction"]["Environment"]["Variables"]
     assert variables["OTSING_EMBED_FUNCTION"] == "EmbedFunction"
-    start_seconds = template["EmbedFunction"]["EventInvokeConfig"]["MaximumEventAgeInSeconds"]
-    assert start_seconds + template["EmbedFunction"]["Timeout"] <= embeddings.LEASE_SECONDS
 
 
 def test_every_log_expires(template):

@@ -64,7 +64,7 @@ def test_the_robot_and_the_embedder_cannot_reach_the_index(template, function):
 @pytest.mark.parametrize(
     ("action", "resource", "expected"),
     [
-        ("s3:PutObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch"}),
+        ("s3:PutObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch", "index"}),
         ("s3:DeleteObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch", "index"}),
         ("s3:GetObject", "Bucket.Arn/pages/ab/ab12.gz", {"fetch", "index", "search"}),
         ("s3:PutObject", "Bucket.Arn/links/log/1.parquet", {"index", "rank"}),

@@ -93,7 +93,7 @@ class StackInstallation(Installation):
 
         def is_quiet() -> bool:
             queued = queues.pages.backlog().size or queues.tasks.backlog().size
-            return not (queued or embeddings.any_waiting(rows))
+            return not (queued or embeddings.any_waiting(rows, time.time()))
 
         _wait_for(is_quiet, tick)
         self._connections.index.refresh()

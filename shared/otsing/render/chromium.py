@@ -1,15 +1,13 @@
 """Finds Chromium, and runs it with as little reach as this machine allows."""
 
-import logging
 import os
 import pwd
 import shutil
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,8 +16,7 @@ import psutil
 
 from otsing.model.errors import OtsingError
 from otsing.render.devtools import BrowserError, DevTools
-
-logger = logging.getLogger(__name__)
+from otsing.storage import scratch
 
 MAX_MEMORY = 1500 * 2**20  # of all the browser's processes together
 _MAX_HEAP_MIB = 512
@@ -113,26 +110,30 @@ def find(named: str) -> Program:
 class Launcher:
     """Remembers the best confinement under which its program has started."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, *, allow_no_sandbox: bool = False) -> None:
+        self.program, self._allow_no_sandbox = program, allow_no_sandbox
         self._working: Confinement | None = None
 
     def launch(self) -> "Chromium":
-        possible = [x for x in CONFINEMENTS if not (x.sandbox and self.program.single_process)]
-        for confinement in [self._working] if self._working else possible:
+        for confinement in [self._working] if self._working else self._possible():
             try:
                 browser = Chromium(self.program, confinement)
             except BrowserError as error:
                 cause = error
-                continue
-            if not (confinement.sandbox or self._working or self.program.single_process):
-                logger.warning("Chromium's sandbox cannot start here, so pages run without it.")
-            self._working = confinement
-            return browser
+            else:
+                self._working = confinement
+                return browser
+        failure = f"Chromium at {self.program.path} does not start"
+        if self._allow_no_sandbox:
+            raise OtsingError(f"{failure} ({cause}); mend it, or name another in content.chromium.")
         raise OtsingError(
-            f"Chromium at {self.program.path} does not start ({cause}); mend it,"
-            " or name another in content.chromium."
+            f"{failure} in its sandbox ({cause}); mend that, or if you trust the scripts of every"
+            " crawled site, set `allow_no_sandbox = true` under [content]."
         )
+
+    def _possible(self) -> list[Confinement]:
+        can_sandbox = not self.program.single_process
+        return [x for x in CONFINEMENTS if (can_sandbox if x.sandbox else self._allow_no_sandbox)]
 
 
 class Chromium:
@@ -141,7 +142,8 @@ class Chromium:
     def __init__(self, program: Program, confinement: Confinement) -> None:
         self.program, self.confinement = program, confinement
         self.is_out_of_memory = False
-        self._home = tempfile.TemporaryDirectory(prefix="otsing-", ignore_cleanup_errors=True)
+        self._files = ExitStack()
+        self._home = self._files.enter_context(scratch.folder())
         self._closed = threading.Event()
         (its_input, our_output), (our_input, its_output) = os.pipe(), os.pipe()
         self.devtools = DevTools(our_input, our_output)
@@ -149,7 +151,7 @@ class Chromium:
             self._process = self._start(its_input, its_output)
         except OSError as error:
             self.devtools.close()
-            self._home.cleanup()
+            self._files.close()
             raise BrowserError(error.strerror) from None
         finally:
             os.close(its_input)
@@ -162,10 +164,10 @@ class Chromium:
         self._kill()
         self._process.wait()
         self.devtools.close()
-        self._home.cleanup()
+        self._files.close()
 
     def _start(self, its_input: int, its_output: int) -> subprocess.Popen[bytes]:
-        home, confinement = self._home.name, self.confinement
+        home, confinement = str(self._home), self.confinement
         command = [*_MOVE_PIPES, *(_WITHOUT_NETWORK if confinement.no_network else ())]
         command += [self.program.path, *_FLAGS, f"--user-data-dir={home}/profile"]
         command += [] if confinement.sandbox else ["--no-sandbox"]
@@ -193,7 +195,7 @@ class Chromium:
             self.devtools.send("Browser.getVersion")
             answer = self.devtools.receive(_START_SECONDS)
         except (BrowserError, ValueError):
-            said = Path(self._home.name, "stderr").read_text(errors="replace").strip()
+            said = (self._home / "stderr").read_text(errors="replace").strip()
             self.close()
             raise BrowserError(said.rpartition("\n")[2][:200] or "it ended at once") from None
         if not answer:  # a slow machine is no reason to try again with less confinement

@@ -12,13 +12,13 @@ from otsing.model.page import Page
 from otsing.model.settings import Settings
 from otsing.parse.body import decode
 from otsing.parse.registry import parse
-from otsing.process.extractor import ExtractionFailed, Interrupted
 from otsing.render import hosts
 from otsing.render.chromium import Chromium, Launcher
 from otsing.render.devtools import BrowserError, PastLimit
 from otsing.render.polite import OpenSession, PoliteClient
 from otsing.render.resources import Missing, PageResources, ScriptCache
 from otsing.render.tab import Drawing, Tab
+from otsing.storage.jobs import Interrupted, JobFailed
 from otsing.storage.rows import Rows
 
 MAX_PAGE_SECONDS = 600  # with the waits for crawl delays
@@ -45,24 +45,25 @@ class Renderer:
         self._deadline = Deadline(clock)
         self._browser: Chromium | None = None
 
-    def render(self, page: Page, shell: ParsedDocument) -> str:
-        """The page's HTML after its scripts have run."""
+    def render(self, page: Page, shell: ParsedDocument) -> Page:
+        """The page with its HTML as it is after its scripts have run."""
         host, settings = urls.host(page.url), self._settings
         is_named = scope.matches_any(settings.content.render_always, page.url)
         if not is_named and hosts.is_fruitless(self._rows, host):
-            raise ExtractionFailed(
+            raise JobFailed(
                 f"scripts drew nothing on the first {hosts.MAX_FRUITLESS} shells of its host, so"
                 " it is opened only if content.render_always names it",
                 is_lasting=True,
             )
         resources = PageResources(page, self._rows, settings, self._scripts, self._client.get)
         drawing = self._draw(page, resources)
-        drawn = parse(replace(page, extracted=drawing.html)).for_robot(settings.robot.name)
+        rendered = replace(page, extracted=drawing.html, drawn_from=resources.sources)
+        drawn = parse(rendered).for_robot(settings.robot.name)
         if failure := failure_of(shell, drawn, resources.missing, drawing.is_cut_short):
             raise failure
         if (has_drawn := _has_drawn(shell, drawn)) or not is_named:
             hosts.note(self._rows, host, has_drawn=has_drawn)
-        return drawing.html
+        return rendered
 
     def close(self) -> None:
         if self._browser:
@@ -78,7 +79,7 @@ class Renderer:
             drawing = tab.draw(page.url, decode(page).text, self._settings.robot.user_agent)
             is_reusable = not (drawing.is_cut_short or browser.program.single_process)
         except BrowserError as error:
-            raise ExtractionFailed(str(error), is_lasting=isinstance(error, PastLimit)) from None
+            raise JobFailed(str(error), is_lasting=isinstance(error, PastLimit)) from None
         finally:
             self._client.release()
             if not is_reusable:
@@ -94,14 +95,14 @@ class Renderer:
 
 def failure_of(
     shell: ParsedDocument, drawn: ParsedDocument, missing: Sequence[Missing], is_cut_short: bool
-) -> ExtractionFailed | None:
+) -> JobFailed | None:
     """Why a drawing must not be stored, if so: it may show our trouble, and not the page.
 
     An application that cannot get its data often says "Not found", which would delete the page.
     """
     is_useless = bool(drawn.rejection) or not _has_drawn(shell, drawn)
     if is_cut_short and is_useless:
-        return ExtractionFailed("its scripts did not end", is_lasting=True)
+        return JobFailed("its scripts did not end", is_lasting=True)
     if drawn.rejection:
         causes = [each for each in missing if each.is_own]
     elif is_useless and shell.needs:
@@ -113,9 +114,7 @@ def failure_of(
     if not causes:
         return None
     cause = min(causes, key=lambda each: (not each.is_own, each.is_lasting))
-    return ExtractionFailed(
-        f"it needs {cause.url[:200]} ({cause.reason})", is_lasting=cause.is_lasting
-    )
+    return JobFailed(f"it needs {cause.url[:200]} ({cause.reason})", is_lasting=cause.is_lasting)
 
 
 def _has_drawn(shell: ParsedDocument, drawn: ParsedDocument) -> bool:

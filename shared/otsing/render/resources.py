@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from otsing.fetch.http import FetchError, FetchRequest, FetchResponse
-from otsing.frontier import hosts, scope
+from otsing.frontier import hosts
 from otsing.model import urls
 from otsing.model.clock import Clock
 from otsing.model.page import MAX_BYTES, Page
 from otsing.model.settings import PUBLIC, Settings
 from otsing.model.url_record import Cause, http_cause
+from otsing.process import drawings
 from otsing.render.tab import PageRequest, Resource
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
@@ -19,6 +20,7 @@ from otsing.storage.rows import Rows
 MAX_REQUESTS = 300  # of one page, beside those that a cache answers
 MAX_HOSTS = 20
 MAX_TOTAL_BYTES = 50_000_000
+MAX_URL_BYTES = 50_000  # of all that a page asks for, since its row keeps their URLs
 CACHE_BYTES = 64_000_000
 CACHE_SECONDS = 600  # by which a script may be older than its page, so that both are of one deploy
 
@@ -88,11 +90,17 @@ class PageResources:
         get: Callable[[FetchRequest], FetchResponse | FetchError],
     ) -> None:
         self.missing: list[Missing] = []
-        self._page, self._rows, self._settings = page, rows, settings
+        self._page, self._settings, self._gate = page, settings, blocks.gate(rows, settings)
         self._scripts, self._get = scripts, get
         self._answers: dict[str, Resource | None] = {}  # a page that polls gets the same again
         self._hosts: set[str] = set()
-        self._requests = self._bytes = 0
+        self._requests = self._bytes = self._url_bytes = 0
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """For `Page.drawn_from`: the page's own URL, and each that it has had a response from."""
+        answered = sorted(url for url, resource in self._answers.items() if resource)
+        return tuple(dict.fromkeys((self._page.url, *answered)))
 
     def fetch(self, request: PageRequest) -> Resource | None:
         if not (url := urls.normalise(request.url)):
@@ -106,6 +114,10 @@ class PageResources:
     def _first_answer(self, url: str, request: PageRequest) -> Resource | None:
         if reason := self._refusal(url):
             return self._miss(url, reason, is_lasting=True)
+        if self._url_bytes + len(url) > MAX_URL_BYTES:
+            reason = f"the page is past its limit of {MAX_URL_BYTES:,} bytes of URLs"
+            return self._miss(url, reason, is_lasting=True)
+        self._url_bytes += len(url)
         if request.is_script and (script := self._scripts.get(self._page, url)):
             return script
         if limit := self._spend(url):
@@ -130,11 +142,10 @@ class PageResources:
 
     def _refusal(self, url: str) -> str | None:
         """The scope is no reason: scripts often come from another's host."""
-        if scope.is_excluded(self._settings.scope, url):
-            return Cause.EXCLUDED
-        if blocks.blocked(self._rows, [url]):
-            return Cause.BLOCKED
-        return None if may_ask_for(self._page, url, self._settings) else "it is behind a login"
+        page, settings = self._page, self._settings
+        if reason := drawings.refusal(self._gate, settings, page.url, page.audience, url):
+            return reason
+        return None if may_ask_for(page, url, settings) else drawings.BEHIND_A_LOGIN
 
     def _spend(self, url: str) -> str | None:
         """Count a request, or name the limit that forbids it."""

@@ -2,41 +2,41 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from otsing.model.clock import Deadline
 from otsing.model.messages import PAGES_PER_MESSAGE, IndexPages
 from otsing.semantic import embeddings, models, vectors
-from otsing.semantic.embeddings import Shard
+from otsing.semantic.embeddings import Embedding
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.models import InstalledModel, ModelMissing
 from otsing.semantic.passages import LEAD_TOKENS, SECTION_TOKENS
 from otsing.storage import Bucket, Queue
+from otsing.storage.jobs import EMBED, JobQueue
 from otsing.storage.rows import Rows
 
 
 class Embedder:
-    """Keeps its model loaded from call to call. Threads may share it, each with a shard."""
+    """Keeps its model loaded from call to call. Threads may share it."""
 
     def __init__(self, rows: Rows, bucket: Bucket, tasks: Queue) -> None:
         self._rows, self._bucket, self._tasks = rows, bucket, tasks
         self._loading = threading.Lock()
         self._encoders: dict[str, Encoder] = {}  # at most one, by its model's id
 
-    def work(self, model: InstalledModel, shard: Shard, deadline: Deadline) -> int:
+    def work(self, model: InstalledModel, deadline: Deadline) -> int:
         """Embed batches of waiting pages until the deadline has passed. Returns how many pages."""
-        embedded = 0
-        for waiting in shard.waiting(self._rows, PAGES_PER_MESSAGE):
+        jobs = JobQueue(self._rows, EMBED)
+        return jobs.work(partial(self._do, model), deadline, PAGES_PER_MESSAGE)["done"]
+
+    def _do(self, model: InstalledModel, ids: list[str]) -> int:
+        """A page that no longer waits is indexed too, since an attempt may have ended halfway."""
+        if waiting := [x for x in self._rows.get_many(Embedding, ids).values() if x.passages]:
             packed = self._embed(model, [row.passages for row in waiting])
-            ids = [row.page for row in waiting]
-            # In this order, a kill at any point leaves the page listed or its message sent.
             embeddings.save(self._rows, model.id, waiting, packed)
-            self._tasks.send(IndexPages.messages(ids))
-            embeddings.unlist(self._rows, model.id, ids)
-            embedded += len(ids)
-            if deadline.has_passed():
-                break
-        return embedded
+        self._tasks.send(IndexPages.messages(ids))
+        return len(waiting)
 
     def _embed(self, model: InstalledModel, pages: Sequence[Sequence[str]]) -> list[bytes]:
         """The packed vectors of each page's passages."""
