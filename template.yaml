@@ -613,7 +613,7 @@ Resources:
               Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
               Resource: [!Sub "${Bucket.Arn}/links/*", !Sub "${Bucket.Arn}/searches/*"]
             - Effect: Allow
-              Action: logs:FilterLogEvents
+              Action: [logs:FilterLogEvents, logs:DeleteLogStream] # to count, and to expire
               Resource: # AWS's documentation gives a log group's ARN with ":*" and without
                 - !GetAtt SearchLogs.Arn
                 - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${SearchLogs}"

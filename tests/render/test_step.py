@@ -145,7 +145,7 @@ def test_a_browser_runs_with_no_sandbox_only_if_the_settings_allow_it(tmp_path, 
     browser = chromium.Program(str(program))
     monkeypatch.setattr(os, "geteuid", lambda: 1000)  # or root would run it as `nobody`
 
-    with pytest.raises(OtsingError, match="in its sandbox .*allow_no_sandbox = true"):
+    with pytest.raises(OtsingError, match=r"in its sandbox .*allow_no_sandbox = true"):
         chromium.Launcher(browser).launch()
     assert "--no-sandbox" not in started.read_text()
     with pytest.raises(OtsingError, match="No usable sandbox"):

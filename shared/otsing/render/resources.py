@@ -94,7 +94,7 @@ class PageResources:
         self._scripts, self._get = scripts, get
         self._answers: dict[str, Resource | None] = {}  # a page that polls gets the same again
         self._hosts: set[str] = set()
-        self._requests = self._bytes = self._url_bytes = 0
+        self._requests = self._bytes = 0
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -114,10 +114,6 @@ class PageResources:
     def _first_answer(self, url: str, request: PageRequest) -> Resource | None:
         if reason := self._refusal(url):
             return self._miss(url, reason, is_lasting=True)
-        if self._url_bytes + len(url) > MAX_URL_BYTES:
-            reason = f"the page is past its limit of {MAX_URL_BYTES:,} bytes of URLs"
-            return self._miss(url, reason, is_lasting=True)
-        self._url_bytes += len(url)
         if request.is_script and (script := self._scripts.get(self._page, url)):
             return script
         if limit := self._spend(url):
@@ -143,6 +139,8 @@ class PageResources:
     def _refusal(self, url: str) -> str | None:
         """The scope is no reason: scripts often come from another's host."""
         page, settings = self._page, self._settings
+        if sum(map(len, (url, *self.sources))) > MAX_URL_BYTES:
+            return f"the page is past its limit of {MAX_URL_BYTES:,} bytes of URLs"
         if reason := drawings.refusal(self._gate, settings, page.url, page.audience, url):
             return reason
         return None if may_ask_for(page, url, settings) else drawings.BEHIND_A_LOGIN

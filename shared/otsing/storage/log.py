@@ -18,11 +18,14 @@ class Log(Protocol):
         """The lines from that time on, and perhaps some earlier ones, the oldest first."""
 
     def discard(self, before: float) -> None:
-        """Let the log drop the lines from before that time."""
+        """Let the log drop the lines from before that time, which have been counted."""
+
+    def erase(self, before: float) -> None:
+        """Delete the lines from before that time, which may no longer be kept."""
 
 
 class NoLog:
-    """The log of a stack that was deployed without one."""
+    """For connections that serve no visitor."""
 
     def append(self, line: str, now: float) -> None:
         pass
@@ -31,4 +34,7 @@ class NoLog:
         return iter(())
 
     def discard(self, before: float) -> None:
+        pass
+
+    def erase(self, before: float) -> None:
         pass
