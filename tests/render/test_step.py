@@ -117,8 +117,8 @@ def test_chromium_is_looked_for_on_the_path(tmp_path, monkeypatch):
     program = tmp_path / "google-chrome"
     program.write_text("#!/bin/sh\necho No display. >&2\n")
     program.chmod(0o755)
-    with pytest.raises(OtsingError, match=r"google-chrome does not start .*\(No display"):
-        chromium.Launcher(chromium.find("")).launch()
+    with pytest.raises(OtsingError, match=r"google-chrome does not start \(No display"):
+        chromium.Launcher(chromium.find(""), allow_no_sandbox=True).launch()
 
 
 def test_a_page_that_changes_while_it_is_drawn_is_not_overwritten(robot):

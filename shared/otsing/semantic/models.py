@@ -8,6 +8,7 @@ from otsing.model.errors import OtsingError
 from otsing.model.row import Row
 from otsing.model.settings import Settings
 from otsing.storage import Bucket
+from otsing.storage.jobs import EMBED, JobQueue
 from otsing.storage.rows import Rows
 
 PREFIX = "models/"
@@ -65,6 +66,7 @@ def save(rows: Rows, bucket: Bucket, packed: PackedModel, name: str, source: str
     for key, data in zip(_keys(model.id), packed, strict=True):
         bucket.put(key, data)
     rows.put(_ID, model)
+    JobQueue(rows, EMBED).forget_fault()
     for key in set(bucket.keys(PREFIX, limit=1000)) - set(_keys(model.id)):
         bucket.delete(key)
 

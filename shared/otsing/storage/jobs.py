@@ -170,6 +170,10 @@ class JobQueue:
             return f"The {self.step} function keeps failing; see its log."
         return state.fault
 
+    def forget_fault(self) -> None:
+        """Give the function another chance, once somebody may have mended it."""
+        self._change_state(partial(replace, fault="", unanswered=0))
+
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
         """Keep the message of an OtsingError for `fault`, until a block ends without one."""
