@@ -18,15 +18,15 @@ def test_every_setting_survives_its_form_unchanged():
     values = {
         name: field.value(field.text(field.default))
         for name, field in FIELDS.items()
-        if not field.is_read_only
+        if field.is_in_form
     }
     assert setting_changes.with_values(Settings(), values, "The form") == Settings()
 
 
 @given(st.lists(st.lists(PHRASES, min_size=1, max_size=3), max_size=3))
-def test_synonyms_and_pins_survive_their_lines(groups):
-    pins = [{"queries": group, "url": "http://a.test/?a=b,c"} for group in groups]
-    for name, value in (("search.synonyms", groups), ("search.pins", pins)):
+def test_synonyms_and_weights_survive_their_lines(groups):
+    weights = [{"match": f"?{group[0]}", "factor": "0.2"} for group in groups]
+    for name, value in (("search.synonyms", groups), ("search.weights", weights)):
         assert FIELDS[name].value(FIELDS[name].text(value).replace("\n", "\r\n")) == value
 
 
@@ -36,7 +36,11 @@ def test_synonyms_and_pins_survive_their_lines(groups):
         ("crawl", "crawl.delay", "soon", "valid number"),
         ("crawl", "crawl.timeout", "121", "120"),
         ("scope", "scope.exclude", "^/tag/.*", "regular expression"),
-        ("search", "search.pins", "fees", "needs an ="),
+        ("search", "search.weights", "/old/", "needs an ="),
+        ("search", "search.weights", "/old/ = 0", "greater than 0"),
+        ("content", "content.ignore", "div[", "not a CSS selector"),
+        ("site", "site.cors_origins", "uni.test", "such as https://uni.test"),
+        ("site", "site.cors_origins", "https://*.uni.test", "one site at a time"),
         ("search", "search.synonyms", "alone", "2 to 20"),
     ],
 )
@@ -63,7 +67,9 @@ def test_a_form_that_was_left_open_undoes_nothing(user, installation):
 def test_junk_in_any_field_is_no_failure_and_stays_text(user, installation, junk, monkeypatch):
     monkeypatch.setattr(installation, "drain", lambda *_: None)
     names = "q url host part site seed page days state cause after name category find replacing"
-    names += " address addresses target synonym item pattern id title description"
+    names += (
+        " address addresses target synonym item pattern id title description queries text encoding"
+    )
     form = dict.fromkeys(names.split(), junk)
     answers = {path: user.client.get(path, query_string=form) for path in user.routes("GET")}
     form["csrf_token"] = user.token()

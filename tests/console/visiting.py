@@ -2,6 +2,9 @@
 
 import re
 
+import turbohtml
+from werkzeug.datastructures import MultiDict
+
 from otsing.console import app
 from otsing.console.context import Console
 
@@ -26,6 +29,19 @@ class Visitor:
         data = {"csrf_token": self.token(), **dict(form)}
         return self.client.post(f"/console{path}", data=data, **options)
 
+    def press(self, page, label, typed=()):
+        """Send the form of that button as a browser would, with some fields typed anew."""
+        buttons = turbohtml.parse(page.text).select("main button")
+        form = next(each for each in buttons if label in each.text).closest("form")
+        data = MultiDict()
+        for field in form.select("input[name], textarea"):
+            if field.attrs.get("type") != "checkbox" or "checked" in field.attrs:
+                default = "on" if field.attrs.get("type") == "checkbox" else field.text
+                data.add(field.attrs["name"], field.attrs.get("value", default))
+        for name, value in dict(typed).items():
+            data[name] = value
+        return self.client.post(form.attrs["action"], data=data, follow_redirects=True)
+
     def sign_in(self, name=NAME, password=PASSWORD, **options):
         return self.post("/sign-in", {"name": name, "password": password}, **options)
 
@@ -35,7 +51,7 @@ class Visitor:
 
     def routes(self, method):
         """A path for each route that takes this method."""
-        samples = {"number": 1, "section": "crawl", "kind": "pins", "name": "searches"}
+        samples = {"number": 1, "section": "crawl", "name": "searches"}
         return [
             re.sub(r"<(?:.*:)?(\w+)>", lambda part: str(samples[part[1]]), rule.rule)
             for rule in self.app.url_map.iter_rules()

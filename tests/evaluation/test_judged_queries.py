@@ -71,7 +71,7 @@ def test_any_text_gives_queries_or_a_message(read, text):
         assert "queries" in str(error)
     else:
         assert all(query and urls for query, urls in right_pages.items())
-        assert all(isinstance(places.page_key(x), str) for y in right_pages.values() for x in y)
+        assert all(places.place([A], urls) is None for urls in right_pages.values())
 
 
 @pytest.mark.parametrize("right", ["http://a.test/a", "https://www.a.test/a/#top", "/a.html"])

@@ -9,16 +9,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from otsing.admin import trial_search
+from otsing.admin import curation, trial_search
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.evaluation import judged_queries, places
 from otsing.evaluation.collection import some
 from otsing.evaluation.places import LISTED, Lists, Move, Place
+from otsing.frontier import spellings
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.row import IndexKey, Row
+from otsing.search.limits import MAX_CHARACTERS
 from otsing.storage.rows import Change
 
 MAX_MARKED = 300  # queries
+MAX_RIGHT_PAGES = 20  # of one marked query
 
 _NAMED = 5
 
@@ -82,7 +85,11 @@ def marks_of(installation: Installation, query: str) -> MarkedQuery | None:
 
 def mark(installation: Installation, query: str, url: str, *, is_right: bool) -> None:
     """Make a page one of the query's right ones, or no longer one."""
+    if not 0 < len(query) <= MAX_CHARACTERS:
+        raise OtsingError(f"A query has 1 to {MAX_CHARACTERS:,} characters.")
     old = marks_of(installation, query)
+    if is_right and old and len(old.urls) >= MAX_RIGHT_PAGES:
+        raise OtsingError(f"A query may have {MAX_RIGHT_PAGES} right pages; unmark one first.")
     if is_right and not old and len(marked(installation)) >= MAX_MARKED:
         raise OtsingError(f"{MAX_MARKED} queries have a right page already; unmark one first.")
 
@@ -91,7 +98,7 @@ def mark(installation: Installation, query: str, url: str, *, is_right: bool) ->
         return MarkedQuery(query, tuple(urls)) if urls else None
 
     if new := installation.connections().rows.change(MarkedQuery, _id(query), change):
-        _check(installation, [new])
+        check(installation, [new])
 
 
 def accept(installation: Installation, query: str) -> None:
@@ -100,26 +107,26 @@ def accept(installation: Installation, query: str) -> None:
     rows.change(MarkedQuery, _id(query), lambda old: old and replace(old, best=old.place))
 
 
-def recheck(installation: Installation) -> list[MarkedQuery]:
-    """Run the marked queries again, and return them with their new places."""
-    return _check(installation, marked(installation))
-
-
 def falls(queries: Iterable[MarkedQuery]) -> list[Move]:
     return [each.move for each in queries if each.move.is_fall]
 
 
-def notices(installation: Installation) -> list[str]:
-    """For the end of a command that may have changed the results: run them again, and say so."""
-    try:
-        fell = falls(recheck(installation))
-    except IndexDown:
-        return ["The queries with a marked right page were not run again: OpenSearch is down."]
+def told(fell: Sequence[Move]) -> list[str]:
     more = f", and {len(fell) - _NAMED:,} more" if fell[_NAMED:] else ""
     return [f"The right page fell for {', '.join(map(str, fell[:_NAMED]))}{more}."] if fell else []
 
 
-def _check(installation: Installation, queries: Sequence[MarkedQuery]) -> list[MarkedQuery]:
+def notices(installation: Installation) -> list[str]:
+    """For the end of a command that may have changed the results: which right pages do not show."""
+    idle = curation.notices(installation.connections(index=False).rows)
+    try:
+        return idle + told(falls(check(installation, marked(installation))))
+    except IndexDown:
+        return [*idle, "The marked queries were not run again, since OpenSearch does not answer."]
+
+
+def check(installation: Installation, queries: Sequence[MarkedQuery]) -> list[MarkedQuery]:
+    """Run marked queries again, and return them with their new places."""
     if not queries:
         return []
     judged = _judge(installation, {each.query: each.urls for each in queries})
@@ -142,15 +149,16 @@ def _check(installation: Installation, queries: Sequence[MarkedQuery]) -> list[M
 def _judge(
     installation: Installation, right_pages: Mapping[str, Sequence[str]], tick: Tick = no_tick
 ) -> Judged:
-    named = {url for urls in right_pages.values() for url in urls}
-    stored = places.stored_pages(installation.connections().rows, named)
+    named = {url for urls in right_pages.values() for url in urls if not url.startswith("/")}
+    stored = spellings.stored_pages(installation.connections().rows, named)
     notices = []
-    if absent := sorted(url for url in named - stored.keys() if not url.startswith("/")):
+    if absent := sorted(named - stored.keys()):
         notices.append(f"Named as right, but not among the crawled pages: {some(absent)}.")
+    search = trial_search.searching(installation)
     lists: dict[str, list[str]] = {}
     for query in right_pages:
         try:
-            lists[query] = [x.url for x in trial_search.search(installation, query, LISTED).results]
+            lists[query] = [result.url for result in search(query, LISTED).results]
         except IndexDown:
             raise
         except OtsingError as refusal:

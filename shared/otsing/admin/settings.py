@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from otsing.admin import page_loss, settings_store
+from otsing.admin import curation, page_loss, settings_store
 from otsing.admin.consent import PAGE_LOSS, Agreed, NeedsConsent, require
 from otsing.admin.installation import Installation
 from otsing.admin.settings_store import Revision
 from otsing.admin.stored_records import Damaged
+from otsing.catalogue import pins
 from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.setting_changes import SettingChange
@@ -36,7 +37,8 @@ def in_force(installation: Installation) -> Settings:
     """For an installation that does not exist yet, those that it would start with."""
     if not installation.exists:
         return installation.from_file or Settings()
-    return control.read(installation.connections(index=False).rows).settings
+    state = control.read(installation.connections(index=False).rows)
+    return state.saved.overridden(state.overrides)  # with the pins as they were written
 
 
 def saved(installation: Installation) -> Settings:
@@ -118,6 +120,7 @@ def _apply(
         for each in setting_changes.between(now, new):
             if each.name in FILE_ONLY:
                 raise OtsingError(f"{each.name} can be changed only in the settings file.")
+        curation.refuse_idle_pins(connections.rows, now, new)
         _need_consent_to_overwrite(setting_changes.overwritten(now, changes), agreed)
         if PAGE_LOSS not in agreed:
             loss = page_loss.count(connections.rows, now, new)
@@ -148,4 +151,5 @@ def _text(value: object) -> str:
 
 def _start_tasks(installation: Installation) -> None:
     connections = installation.connections(index=False)
+    pins.follow(connections.rows)
     maintenance.start_tasks(connections.rows, connections.queues.tasks, connections.clock.now())

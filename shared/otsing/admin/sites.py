@@ -21,6 +21,7 @@ from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord, UrlState, host_queue
 from otsing.storage import control
 from otsing.storage.rows import Rows
+from otsing.web.widget import embed_code
 
 MAX_COUNTED = 100_000  # of a site's URLs, for one answer
 MAX_TYPED_SEEDS = 100
@@ -146,6 +147,11 @@ def arrivals(installation: Installation, typed: str, limit: int) -> Arrivals:
         urls=sum(host.urls for host in hosts),
         latest=[record.url for record in stored[:limit]],
     )
+
+
+def box_code(site_url: str) -> str:
+    """The HTML that puts the search box on an operator's page."""
+    return embed_code(f"{site_url.rstrip('/')}/")
 
 
 def _hosts(rows: Rows, typed: str) -> list[HostRecord]:

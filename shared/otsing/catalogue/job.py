@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from otsing.catalogue import source
+from otsing.catalogue import pins, source
 from otsing.frontier import redirects
 from otsing.index.index import PageIndex
 from otsing.model import urls
@@ -40,6 +40,7 @@ class CatalogueReport:
 def run(
     rows: Rows, bucket: Bucket, tasks: Queue, index: PageIndex, deadline: Deadline
 ) -> CatalogueReport:
+    pins.follow(rows)
     if left := rows.get(PendingPages, _ID):
         _send(rows, tasks, left.pages)
     imported, changed = _imported(rows, bucket), 0

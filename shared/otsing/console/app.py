@@ -16,6 +16,7 @@ from otsing.console.screens import (
     log,
     overview,
     page,
+    pins,
     reports,
     searches,
     settings,
@@ -28,7 +29,19 @@ from otsing.model.errors import STORE_FAILURES, IndexDown, OtsingError
 MAX_BODY_BYTES = 30_000_000  # of an uploaded catalogue
 
 _MAX_FORM_BYTES = 4_000_000  # the longest settings twice over, percent-encoded
-_SCREENS = (sign_in, start, overview, sites, reports, page, searches, catalogue, settings, log)
+_SCREENS = (
+    sign_in,
+    start,
+    overview,
+    sites,
+    reports,
+    page,
+    searches,
+    pins,
+    catalogue,
+    settings,
+    log,
+)
 
 
 def create(running: Console) -> Flask:

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from flask import current_app, flash, g, redirect, request, url_for
 from werkzeug import Response
 
-from otsing.admin import audit, settings
+from otsing.admin import audit, right_pages, settings
 from otsing.admin.consent import NeedsConsent
 from otsing.admin.installation import Installation
 from otsing.console.background import Background, T
@@ -86,6 +86,25 @@ def changed(action: str, then: str = "") -> None:
     """Log a change that has been made, and tell the user of it on the next page."""
     audit.record(installation(), author(), action)
     tell(f"{action}. {then}")
+
+
+def settings_changed(action: str, then: str = "") -> None:
+    """As `changed`, and then do the work that it has queued, and say which right pages fell."""
+    changed(action, then)
+    with suppress(IndexDown):  # the change stands, and the overview tells of the outage
+        console().background.settle()
+    for notice in right_pages.told(right_pages.falls(marked_queries())):
+        tell(notice, "note")
+
+
+def marked_queries() -> list[right_pages.MarkedQuery]:
+    """Run again now, or as of their last run if the index is down or slow."""
+    target = installation()
+    if marked := right_pages.marked(target):
+        with suppress(IndexDown):
+            if done := console().background.run(lambda: right_pages.check(target, marked)):
+                return done.result()
+    return marked
 
 
 def change_slowly(

@@ -43,6 +43,12 @@ class SettingField:
         return self.name in FILE_ONLY
 
     @property
+    def is_in_form(self) -> bool:
+        return (
+            not self.is_read_only and self.name != "search.pins"
+        )  # they have a screen of their own
+
+    @property
     def widget(self) -> Widget:
         if isinstance(self.default, bool):
             return Widget.CHECKBOX
@@ -61,7 +67,7 @@ class SettingField:
         if isinstance(value, list):
             return "\n".join(map(self._line, value))
         if isinstance(value, float):
-            return str(value).removesuffix(".0")
+            return _number(value)
         return "" if value is None else str(value)
 
     def value(self, text: str) -> Any:
@@ -73,13 +79,15 @@ class SettingField:
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         if self.name == "sections":
             return {name: _split(places) for name, places in map(self._sides, lines)}
-        if self.name == "search.pins":
-            return [{"queries": _split(said), "url": url} for said, url in map(self._sides, lines)]
+        if self.name == "search.weights":
+            return [{"match": match, "factor": x} for match, x in map(self._sides, lines)]
         return list(map(_split, lines)) if self.name == "search.synonyms" else lines
 
     def _line(self, item: Any) -> str:
         if self.name == "search.pins":
             return f"{_joined(item['queries'])} = {item['url']}"
+        if self.name == "search.weights":
+            return f"{item['match']} = {_number(item['factor'])}"
         if self.name == "logins":
             return f"{item['url']} for the audience {item['audience']}"
         return _joined(item)
@@ -115,6 +123,10 @@ def _choices(name: str) -> tuple[str, ...]:
 @cache
 def _schema() -> dict[str, Any]:
     return Settings.model_json_schema()
+
+
+def _number(value: float) -> str:
+    return str(value).removesuffix(".0")
 
 
 def _joined(items: str | Iterable[str]) -> str:

@@ -99,7 +99,7 @@ def _query_and_urls(cells: Sequence[str], header: _Header | None) -> tuple[str, 
 
 def _url(word: str, path: Path, line: int) -> str:
     try:
-        return word if re.match("/(?!/)", word) else address(word)
+        return word if re.match("/(?!/)", word) else address(word).partition("#")[0]
     except BadRow as problem:
         advice = "if the file has other columns, head two of them query and url"
         raise fault(path, line, f"{problem}; {advice}") from None

@@ -59,6 +59,7 @@ class CrawlSettings(_Section):
     order: Annotated[Order, kinds.Folded] = Order.BFS
     topic: str = Field(default="", max_length=1000)
     preferred_endings: kinds.Domains = ("com",)  # for the location order
+    follow_nofollow: bool = False  # of single links, and only within a site
     max_pages: int = Field(default=0, ge=0)
     max_pages_per_host: int = Field(default=100_000, ge=0)
     max_fetches_per_host: int | None = Field(default=None, ge=0)  # None: see `fetch_budget`
@@ -197,6 +198,13 @@ class Settings(_Section):
         """These settings with some of [crawl] replaced, as a command's flags do."""
         values = self.model_dump()
         return validate(values | {"crawl": values["crawl"] | dict(crawl)}, "The options")
+
+    def with_pins_moved(self, moved: Mapping[str, str]) -> "Settings":
+        pins = tuple(
+            pin.model_copy(update={"url": moved[pin.url]}) if pin.url in moved else pin
+            for pin in self.search.pins
+        )
+        return self.model_copy(update={"search": self.search.model_copy(update={"pins": pins})})
 
 
 def load(path: Path) -> Settings:

@@ -20,10 +20,12 @@ class Control(Row):
     overrides: Mapping[str, str | int | float] = field(default_factory=dict)  # a crawl's flags
     paused: bool = False
     revision: int = 0  # rises with each change of `saved`
+    moved_pins: Mapping[str, str] = field(default_factory=dict)  # the pages that pins' URLs lead to
 
     @property
     def settings(self) -> Settings:
-        return self.saved.overridden(self.overrides) if self.overrides else self.saved
+        settings = self.saved.overridden(self.overrides) if self.overrides else self.saved
+        return settings.with_pins_moved(self.moved_pins) if self.moved_pins else settings
 
     def pause(self, now: float) -> str | None:
         """Why nothing may be fetched now, if so. Days are the machine's own: UTC on Lambda."""

@@ -148,7 +148,9 @@ def test_keeping_the_catalogue(page, search):
     file = {"name": "list.csv", "mimeType": "text/csv", "buffer": rows.encode("cp1257")}
     follow(page, "Import")
     page.get_by_label("File").set_input_files(file)
-    enter(page, "Encoding", "cp1257")
+    press(page, "Preview")
+    expect(page.get_by_role("listitem").filter(has_text="Baltic")).to_contain_text("Massaaž")
+    press(page, "This one Baltic")
     expect(page.locator(".tiles dd")).to_have_text(["1", "1", "0", "0"])
     shows(page, 'from "Student rooms" to "Massaaž"')
     assert not search("massaaž")

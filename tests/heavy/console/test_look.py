@@ -28,6 +28,8 @@ SCREENS = [
     "page?url=uni.test/odd",
     "searches",
     "searches/query?q=tuition&find=university",
+    "pins",
+    "pins/pin?q=fees",
     "catalogue?category=Study",
     "catalogue/entry?replacing=http://uni.test/dorms",
     "catalogue/problems",
@@ -72,16 +74,33 @@ def test_every_screen_passes_axe_fits_and_keeps_text_as_text(browser, signed_in,
             faults.append(f"{name} is too wide")
         expect(page.locator("[onerror]")).to_have_count(0)
 
+    def press(name):
+        with page.expect_navigation():
+            page.get_by_role("button", name=name).first.click()
+
+    page.goto(f"searches/query?q=library+{device}&find=tuition")
+    press("Mark as right Library")
+    press("Pin Tuition")
+    check("fallen")
     for screen in SCREENS:
         assert page.goto(screen).status == (404 if screen == "nothing" else 200), screen
         check(screen)
     page.goto("catalogue/import")
     check("import")
-    other = CATALOGUE.replace("Fees", "Prices").replace("timetable", "sports").encode()
+    other = CATALOGUE.replace("Fees", "Õppemaks žüriile").replace("timetable", "sports")
+    other = f"{other}jobs.test/uni,Jobs,Life\n".encode("cp1257")
     page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "", "buffer": other})
-    with page.expect_navigation():
-        page.get_by_role("button", name="Preview").click()
+    press("Preview")
+    check("encoding")
+    press("This one Baltic")
     check("preview")
+    page.goto("settings/scope")
+    page.get_by_label("Domains").fill("museum.test")
+    press("Save")
+    check("consent")
+    page.evaluate("document.querySelector('main [name=csrf_token]').value = 'of another session'")
+    press("Yes")
+    check("unsaved")
     page.context.clear_cookies()
     page.goto("./")
     check("sign-in")

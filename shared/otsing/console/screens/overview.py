@@ -7,11 +7,11 @@ from typing import NamedTuple
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from otsing.admin import crawl, dead_letters, sites, status, trends
+from otsing.admin import crawl, curation, dead_letters, right_pages, sites, status, trends, users
 from otsing.admin.status import Status
 from otsing.admin.trends import Trends
 from otsing.console.charts import Chart
-from otsing.console.context import PAGE_SIZE, changed, console, go, installation
+from otsing.console.context import PAGE_SIZE, changed, console, go, installation, marked_queries
 from otsing.console.display import counted, moment
 from otsing.model.errors import IndexDown
 
@@ -19,6 +19,7 @@ blueprint = Blueprint("overview", __name__)
 
 _AGES = {0: "Today", 1: "1 day", 7: "2–7", 30: "8–30", 90: "31–90"}  # by the most days of each
 _NAMED_SEEDS = 3
+_NAMED_QUERIES = 10
 
 
 class Concern(NamedTuple):
@@ -39,7 +40,12 @@ def show() -> ResponseReturnValue:
     past = trends.trends(installation())
     days = past.searches
     failed = sum(day.no_results for day in days[-7:])
-    concerns = [*_faults(now, outage), *_waits(now, past), *_findings(now, past, failed)]
+    concerns = [
+        *_faults(now, outage),
+        *_waits(now, past),
+        *_results(),
+        *_findings(now, past, failed),
+    ]
     charts = [*_crawl_charts(past), _freshness(past.pages_by_age)]
     if days:
         charts.append(_searches(past))
@@ -84,6 +90,7 @@ def _faults(now: Status, outage: IndexDown | None) -> Iterator[Concern]:
         yield Concern(f"New pages wait for the index: {now.index_fault}", is_fault=True)
     for failure in list(console().background.failures):
         yield Concern(failure, is_fault=True)
+    yield from map(Concern, users.faults(installation()))
     if now.dead_letters:
         text = f"{counted(now.dead_letters, 'message')} of the crawl kept failing."
         yield Concern(text, "Try again", action=url_for(".retry"), is_fault=True)
@@ -99,6 +106,18 @@ def _waits(now: Status, past: Trends) -> Iterator[Concern]:
         yield Concern(text, "Crawl now", action=url_for(".resume"))
     if now.reindexing:
         yield Concern("A new index is being built.")
+
+
+def _results() -> Iterator[Concern]:
+    fell = right_pages.falls(marked_queries())
+    for move in fell[:_NAMED_QUERIES]:
+        link = url_for("searches.query", q=move.query)
+        yield Concern(f"The right page fell for {move}.", "See the query", link)
+    if more := len(fell[_NAMED_QUERIES:]):
+        text = f"It also fell for {counted(more, 'other query', 'other queries')}."
+        yield Concern(text, "Searches", url_for("searches.show", _anchor="right"))
+    for notice in curation.notices(installation().connections(index=False).rows):
+        yield Concern(notice, "Pinned pages", url_for("pins.show"))
 
 
 def _findings(now: Status, past: Trends, failed_searches: int) -> Iterator[Concern]:

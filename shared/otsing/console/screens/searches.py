@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from otsing.admin import pages, reports, settings, trial_search
+from otsing.admin import curation, pages, reports, right_pages, settings, trial_search
 from otsing.console import downloads
 from otsing.console.context import (
     PAGE_SIZE,
@@ -15,14 +15,15 @@ from otsing.console.context import (
     edit_list,
     go,
     installation,
+    marked_queries,
     refusal_told,
+    settings_changed,
 )
-from otsing.model.errors import OtsingError
 
 blueprint = Blueprint("searches", __name__)
 
 _PERIODS = (1, 7, 30, 90)  # days
-_RESULTS = 5
+_RESULTS, _CANDIDATES = 10, 5
 _COLUMNS = {
     "searches": ("query", "count", "opened", "place"),
     "no-results": ("query", "count", "auto", "searched_for", "results"),
@@ -41,6 +42,7 @@ def show() -> str:
         failed=reports.no_results(installation(), days=days, limit=PAGE_SIZE),
         top=reports.searches(installation(), days=days, limit=PAGE_SIZE),
         mended=mended,
+        marked=sorted(marked_queries(), key=lambda each: not each.move.is_fall),
         is_recording=saved.analytics.keep_days > 0,
     )
 
@@ -52,56 +54,82 @@ def download(name: str) -> ResponseReturnValue:
     return downloads.report(name, map(vars, found), _COLUMNS[name])
 
 
+@blueprint.get("/searches/right-pages.csv")
+def download_marked() -> ResponseReturnValue:
+    found = (
+        {"query": x.query, "url": " ".join(x.urls)} for x in right_pages.marked(installation())
+    )
+    return downloads.report("right-pages", found, ("query", "url"))
+
+
 @blueprint.get("/searches/query")
 def query() -> ResponseReturnValue:
-    if not (text := " ".join(request.values.get("q", "").split())):
+    if not (text := _query()):
         return go(".show")
-    curated = settings.saved(installation()).search
+    curated, marks = (
+        settings.saved(installation()).search,
+        right_pages.marks_of(installation(), text),
+    )
+    figures = reports.searches(installation(), days=_days())
     values: dict[str, Any] = {
         "synonyms": [group for group in curated.synonyms if _is_among(text, group)],
         "pins": [pin for pin in curated.pins if _is_among(text, pin.queries)],
+        "opened": next((x.pages for x in figures if _is_among(text, (x.query,))), {}),
+        "right": marks.urls if marks else (),
     }
     with refusal_told():
         values["answer"] = trial_search.search(installation(), text, _RESULTS)
+        marks = next(iter(right_pages.check(installation(), [marks] if marks else [])), None)
         if words := request.args.get("find", "").strip():
-            values["candidates"] = trial_search.search(installation(), words, _RESULTS)
-    return render_template("query.html", query=text, is_semantic=curated.semantic, **values)
+            values["candidates"] = trial_search.search(installation(), words, _CANDIDATES)
+    return render_template("query.html", query=text, marks=marks, **values)
+
+
+@blueprint.post("/searches/mark")
+def mark() -> ResponseReturnValue:
+    with refusal_told():
+        url = pages.look_up(installation(), request.form["url"]).url
+        right_pages.mark(installation(), _query(), url, is_right=True)
+        changed(f"Marked {url} as right for “{_query()}”")
+    return go(".query", q=_query())
+
+
+@blueprint.post("/searches/unmark")
+def unmark() -> ResponseReturnValue:
+    right_pages.mark(installation(), _query(), request.form["url"], is_right=False)
+    changed(f"Unmarked {request.form['url']} for “{_query()}”")
+    return go(".query", q=_query())
+
+
+@blueprint.post("/searches/accept")
+def accept() -> ResponseReturnValue:
+    right_pages.accept(installation(), _query())
+    changed(f"Accepted the place of the right page for “{_query()}”")
+    return go(".query", q=_query())
 
 
 @blueprint.post("/searches/synonym")
 def add_synonym() -> ResponseReturnValue:
-    text, synonym = request.form["q"], request.form["synonym"].strip()
+    text, synonym = _query(), request.form["synonym"].strip()
     with refusal_told():
-        if _is_among(text, (synonym,)):
-            raise OtsingError("A synonym is another word for the same thing; type the pages' word.")
+        curation.check_synonym(text, synonym)
         if settings.add(installation(), "search.synonyms", [text, synonym], author()):
-            changed(f"Made “{synonym}” a synonym of “{text}”")
+            settings_changed(f"Made “{synonym}” a synonym of “{text}”")
         return go(".query", q=text)
     return query()
 
 
-@blueprint.post("/searches/pin")
-def pin() -> ResponseReturnValue:
-    text = request.form["q"]
-    with refusal_told():
-        page = pages.look_up(installation(), request.form["url"])
-        if not page.is_known:
-            raise OtsingError(f"The robot does not know {page.url}, so it would not be shown.")
-        if settings.add(
-            installation(), "search.pins", {"queries": [text], "url": page.url}, author()
-        ):
-            changed(f"Pinned {page.url} to “{text}”")
-        return go(".query", q=text)
-    return query()
-
-
-@blueprint.post("/searches/<any(synonyms, pins):kind>/remove")
-def remove(kind: str) -> ResponseReturnValue:
-    """The form names the item as JSON."""
+@blueprint.post("/searches/synonym/remove")
+def remove_synonym() -> ResponseReturnValue:
+    """The form names the group as JSON."""
     item = request.form.get("item", type=json.loads)
-    if edit_list(f"search.{kind}", lambda old: [each for each in old if each != item]):
-        changed(f"Removed from the {kind}: {json.dumps(item, ensure_ascii=False)}")
-    return go(".query", q=request.form["q"])
+    if edit_list("search.synonyms", lambda old: [each for each in old if each != item]):
+        settings_changed(f"Removed from the synonyms: {json.dumps(item, ensure_ascii=False)}")
+    return go(".query", q=_query())
+
+
+def _query() -> str:
+    return " ".join(request.values.get("q", "").split())
 
 
 def _days() -> int:

@@ -10,11 +10,10 @@ from otsing.console.context import (
     SHOWN,
     agreed,
     author,
-    changed,
-    console,
     go,
     installation,
     refusal_told,
+    settings_changed,
     tell,
 )
 from otsing.console.display import difference
@@ -99,7 +98,7 @@ def _typed(fields: list[SettingField]) -> dict[str, str]:
     return {
         field.name: request.form.get(field.name, "")
         for field in fields
-        if not field.is_read_only and {field.name, SHOWN + field.name} & request.form.keys()
+        if field.is_in_form and {field.name, SHOWN + field.name} & request.form.keys()
     }
 
 
@@ -108,5 +107,4 @@ def _report(revision: Revision | None) -> None:
         tell("Nothing had to be changed.")
         return
     told = (f"{each.name} ({difference(each.old, each.new)})" for each in revision.changes)
-    changed(f"Changed {', '.join(told)}")
-    console().background.settle()
+    settings_changed(f"Changed {', '.join(told)}")

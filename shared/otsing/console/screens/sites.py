@@ -14,6 +14,7 @@ from otsing.console.context import (
     go,
     installation,
     refusal_told,
+    settings_changed,
 )
 from otsing.console.paging import page_of
 
@@ -96,8 +97,7 @@ def exclude() -> ResponseReturnValue:
     patterns = request.form.getlist("pattern")
     with refusal_told():
         if edit_list("scope.exclude", lambda old: [*old, *(x for x in patterns if x not in old)]):
-            changed(f"Excluded {', '.join(patterns)}", "Its pages are being removed.")
-            console().background.settle()
+            settings_changed(f"Excluded {', '.join(patterns)}", "Its pages are being removed.")
     return go(".site", host=request.form["host"])
 
 

@@ -26,10 +26,8 @@ def show() -> str:
             values["is_allowed"] = origin in allowed or "*" in allowed
             if query := request.args.get("q", "").strip():
                 values["answer"] = trial_search.search(installation(), query, _SHOWN)
-    site_url = (console().site_url or _USUAL_SITE_URL).rstrip("/")
-    return render_template(
-        "start.html", site_url=site_url, is_served=bool(console().site_url), **values
-    )
+    code = sites.box_code(console().site_url or _USUAL_SITE_URL)
+    return render_template("start.html", code=code, is_served=bool(console().site_url), **values)
 
 
 @blueprint.post("/start")
