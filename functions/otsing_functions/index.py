@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 
 from aws_lambda_powertools.utilities.data_classes import S3Event
 
+from otsing.catalogue import job as catalogue
 from otsing.connections import Connections
 from otsing.frontier.admission import Admission, SeenUrls
 from otsing.frontier.robots import RobotsFiles
@@ -17,6 +18,7 @@ from otsing.model.messages import ProcessPages, Task, read_task
 from otsing.process.documents import Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
+from otsing.process.tracer import Tracer
 from otsing.process.worker import Worker
 from otsing.storage import control
 from otsing.storage.documents import DocumentStore
@@ -39,7 +41,7 @@ def bind(connections: Connections) -> Function:
         deadline = Deadline.after(clock, seconds * _SHARE_OF_TIME)
         settings = control.read(rows).settings
         admission = Admission(rows, robots, seen, settings, clock)
-        processor = Processor(rows, bucket, documents, admission, settings, clock)
+        processor = Processor(rows, bucket, documents, admission, settings, clock, queues.pages)
         indexer = Indexer(rows, index, settings)
         worker = Worker(
             rows,
@@ -49,6 +51,8 @@ def bind(connections: Connections) -> Function:
             documents,
             processor,
             indexer,
+            Tracer(rows, queues, documents, robots, settings, deadline),
+            lambda: catalogue.run(rows, bucket, queues.tasks, index, deadline).done,
             settings,
             deadline,
             event.get("index_delay", 0),

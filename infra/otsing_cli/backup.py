@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
+from otsing.admin import index
 from otsing.admin.files import whole_or_not_at_all
 from otsing.model.errors import OtsingError
 from otsing_cli import options, progress
+from otsing_cli.index import take_over_option
 from otsing_cli.terminal import counted
 from otsing_local import backup as backups
 from otsing_local.installation import LocalInstallation
@@ -19,26 +21,28 @@ from otsing_local.installation import LocalInstallation
 def backup(file: Path) -> None:
     """Write the data folder to FILE, a .tar.gz. Crawls and searches may go on meanwhile."""
     installation, done = _local(), backups.BackupProgress()
-    installation.connections(index=False)  # a missing installation is named before a bad path
+    installation.need_data()  # a missing installation is named before a bad path
     if file.resolve().is_relative_to(installation.folder.resolve()) and str(file) != "-":
         raise OtsingError(f"{file} is inside the data folder; keep a backup elsewhere.")
     with progress.showing(lambda: f"Backing up: {_size(done)}") as tick:
         if str(file) == "-":
-            backups.write(installation.folder, sys.stdout.buffer, done, tick)
+            backups.write(installation.folder, sys.stdout.buffer, None, done, tick)
         else:
             with whole_or_not_at_all(file, mode=0o600) as opened:  # it may hold private pages
-                backups.write(installation.folder, opened, done, tick)
+                backups.write(installation.folder, opened, file.parent, done, tick)
     click.echo(f"Backed up {_size(done)}.", err=str(file) == "-")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@take_over_option
 @options.installation_options
-def restore(file: Path) -> None:
+def restore(file: Path, take_over: bool) -> None:
     """Make a new data folder from a backup, and rebuild its index."""
-    from otsing.admin import index
-
     installation, done = _local(), backups.BackupProgress()
+    installation.takes_over = take_over
+    backups.refuse_data(installation.folder)
+    installation.refuse_foreign_index()
     with progress.showing(lambda: f"Unpacking: {_size(done)}") as tick:
         newer = backups.restore(file, installation.folder, done, tick)
     with progress.showing(lambda: progress.indexing(installation)) as tick:

@@ -25,11 +25,18 @@ def rank() -> None:
     )
 
 
+take_over_option = click.option(
+    "--take-over", is_flag=True, help="Replace the index even if it is another installation's."
+)
+
+
 @click.command()
+@take_over_option
 @options.installation_options
-def reindex() -> None:
+def reindex(take_over: bool) -> None:
     """Rebuild the index from the stored documents, while searches go on. Nothing is fetched."""
     installation = options.installation()
+    installation.takes_over = take_over
     with progress.showing(partial(progress.indexing, installation)) as tick:
         pages = admin.reindex(installation, tick)
     click.echo(f"The new index holds {counted(pages, 'page')}.")

@@ -41,7 +41,7 @@ def site(
     Until `ready` is set, requests are told that the site is starting.
     """
     from otsing.web import events
-    from otsing_local import gateway
+    from otsing_local import gateway, server
     from otsing_local.installation import LocalInstallation
     from otsing_local.site_processes import SiteProcesses
 
@@ -50,13 +50,13 @@ def site(
             return gateway.STARTING
         return installation.invoke("search", event)
 
-    listener = gateway.listen(host, port)
+    listener = server.listen(host, port)
     function: gateway.Function = search
     with ExitStack() as stack:
         if isinstance(installation, LocalInstallation):
             processes = SiteProcesses(listener, installation.site_recipe)
             function = stack.enter_context(closing(processes)).watching(search)
-        yield stack.enter_context(gateway.hosting(gateway.relaying(function), listener))
+        yield stack.enter_context(server.hosting(gateway.relaying(function), listener))
 
 
 def announce(url: str) -> None:

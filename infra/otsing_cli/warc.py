@@ -18,6 +18,7 @@ from otsing_cli.terminal import counted, say
     required=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
+@options.yes_option
 @options.installation_options
 def import_(files: tuple[Path, ...]) -> None:
     """Take the pages of WARC files, gzipped or not, as if the robot had fetched them."""
@@ -30,6 +31,8 @@ def import_(files: tuple[Path, ...]) -> None:
         archives.import_files(installation, files, outcome, tick)
     if outcome.pages or outcome.absences or not outcome.damage:
         click.echo(f"Imported {_visits(outcome.pages, outcome.absences)}.")
+    if outcome.blocks:
+        click.echo(f"Took over {counted(len(outcome.blocks), 'block')}; `otsing block` lists them.")
     for reason, number in outcome.skipped.most_common():
         click.echo(f"Passed over {number:,}: {reason}.")
     if outcome.damage:
@@ -40,18 +43,24 @@ def import_(files: tuple[Path, ...]) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--private", is_flag=True, help="Also write private pages and blocks, for a move.")
 @options.installation_options
-def export(file: Path) -> None:
-    """Write every stored page to the WARC file FILE, gzipped if its name ends in .gz."""
+def export(file: Path, private: bool) -> None:
+    """Write every public page to the WARC file FILE, gzipped if its name ends in .gz."""
     installation, outcome = options.installation(), archives.Exported()
     with progress.showing(lambda: f"Exporting: {counted(outcome.pages, 'page')}") as tick:
         if str(file) == "-":
-            archives.export_stream(installation, sys.stdout.buffer, file.name, outcome, tick)
+            stream = sys.stdout.buffer
+            archives.export_stream(installation, stream, file.name, outcome, tick, private=private)
         else:
-            archives.export_file(installation, file, outcome, tick)
+            archives.export_file(installation, file, outcome, tick, private=private)
     click.echo(f"Exported {_visits(outcome.pages, outcome.absences)}.", err=not file.is_file())
     if outcome.private:
         say(f"Private pages among them: {outcome.private:,}. Whoever has the file can read them.")
+    if outcome.withheld:
+        say(f"Private pages left out: {outcome.withheld:,}. --private writes them too.")
+    if outcome.blocks:
+        say(f"The file also has {counted(outcome.blocks, 'block')}, which an import takes over.")
     if outcome.damaged:
         say(f"Stored pages left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")
 

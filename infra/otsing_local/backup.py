@@ -13,26 +13,30 @@ import tarfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from otsing.admin.installation import Tick
 from otsing.connections import DATABASE_FILE, STORE_FOLDER
 from otsing.model.errors import NewerFormat, OtsingError
-from otsing.storage import PAGES_PREFIX
+from otsing.storage import PAGES_PREFIX, identity, scratch
+from otsing.storage.embedded import disk
+from otsing.storage.embedded.database import Database
+from otsing.storage.embedded.table import SqliteTable
 from otsing.storage.pages import id_in_key
+from otsing.storage.rows import Rows
+from otsing_local import opensearch
 
 FORMAT = 1
 MANIFEST = "otsing-backup.json"
 
 _LINK_TABLES = Path(STORE_FOLDER, "links")
-_SCRATCH = ".backup-"
-_FOLDERS_LEFT_OUT = ("opensearch", f"{STORE_FOLDER}.drafts", str(_LINK_TABLES))
-_ENDINGS_LEFT_OUT = (".lock", ".db-wal", ".db-shm", ".db-journal", ".part")
+_FOLDERS_LEFT_OUT = (opensearch.FOLDER, f"{STORE_FOLDER}.drafts", str(_LINK_TABLES), "lost+found")
+_ENDINGS_LEFT_OUT = (".lock", ".db", ".db-wal", ".db-shm", ".db-journal", ".part")
 _BUSY_SECONDS = 60
+_RETRY_SECONDS = 0.5
 _IN_FLIGHT_SECONDS = 60  # a page is written a moment before its event and its row
 
 
@@ -46,10 +50,16 @@ class BackupProgress:
         self.bytes += member.size
 
 
-def write(folder: Path, file: BinaryIO, progress: BackupProgress, tick: Tick) -> None:
-    """The table is as it was at one moment. A page that changes after it may be newer."""
+def write(
+    folder: Path, file: BinaryIO, beside: Path | None, progress: BackupProgress, tick: Tick
+) -> None:
+    """The table is as it was at one moment. A page that changes after it may be newer.
+
+    It needs no room in `folder`, but a copy of the table and links in `beside` or else in the
+    system's temporary folder.
+    """
     with (
-        TemporaryDirectory(prefix=_SCRATCH, dir=folder) as scratch,
+        scratch.folder(beside) as copies,
         gzip.open(file, "wb", compresslevel=1) as packed,
         tarfile.open(fileobj=packed, mode="w|") as archive,
     ):
@@ -57,7 +67,7 @@ def write(folder: Path, file: BinaryIO, progress: BackupProgress, tick: Tick) ->
         head = tarfile.TarInfo(MANIFEST)
         head.size = len(manifest)
         archive.addfile(head, io.BytesIO(manifest))
-        for name, path in _snapshot(folder, Path(scratch)):
+        for name, path in _snapshot(folder, copies):
             with suppress(FileNotFoundError), path.open("rb") as content:
                 member = archive.gettarinfo(arcname=name.as_posix(), fileobj=content)
                 archive.addfile(member, content)
@@ -66,16 +76,21 @@ def write(folder: Path, file: BinaryIO, progress: BackupProgress, tick: Tick) ->
             tick()
 
 
-def restore(source: Path, folder: Path, progress: BackupProgress, tick: Tick) -> list[str]:
-    """Into a folder that has no data. Returns the ids of pages that are newer than the table."""
+def refuse_data(folder: Path) -> None:
     if (folder / DATABASE_FILE).exists() or (folder / STORE_FOLDER).exists():
         raise OtsingError(f"{folder} holds data; move it away, or name a new folder with --data.")
+
+
+def restore(source: Path, folder: Path, progress: BackupProgress, tick: Tick) -> list[str]:
+    """Into a folder that has no data. Returns the ids of pages that are newer than the table."""
     is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    disk.make_private_folder(folder)
     try:
-        with TemporaryDirectory(prefix=_SCRATCH, dir=folder) as scratch:
-            taken_at = _unpack(source, Path(scratch), progress, tick)
-            for path in Path(scratch).iterdir():
+        with scratch.folder(folder) as unpacked:
+            taken_at = _unpack(source, unpacked, progress, tick)
+            _make_new_installation(unpacked)
+            os.sync()
+            for path in unpacked.iterdir():
                 path.replace(folder / path.name)
     finally:
         if is_new and not any(folder.iterdir()):
@@ -106,60 +121,77 @@ def _unpack(source: Path, folder: Path, progress: BackupProgress, tick: Tick) ->
     return taken_at
 
 
-def _snapshot(folder: Path, scratch: Path) -> Iterator[tuple[Path, Path]]:
+def _make_new_installation(folder: Path) -> None:
+    with closing(Database(folder / DATABASE_FILE)) as database:
+        rows = Rows(SqliteTable(database))
+        identity.renew(rows, identity.read(rows))
+
+
+def _snapshot(folder: Path, copies: Path) -> Iterator[tuple[Path, Path]]:
     """Each file's name in the archive, and where to read it."""
-    _copy_table_and_links(folder, scratch)
-    for name in _names(scratch, ()):
-        yield name, scratch / name
-    for name in _names(folder, _FOLDERS_LEFT_OUT):
-        if name.suffix != ".db":
-            yield name, folder / name
-        elif name != Path(DATABASE_FILE):
-            with closing(_connect(folder / name)) as database:
-                _copy_database(database, scratch / "other.db")
-            yield name, scratch / "other.db"
+    while not _copy_table_and_links(folder, copies):
+        shutil.rmtree(copies / _LINK_TABLES, ignore_errors=True)
+        time.sleep(_RETRY_SECONDS)
+    yield Path(DATABASE_FILE), copies / DATABASE_FILE
+    for root, left_out in ((copies, ()), (folder, _FOLDERS_LEFT_OUT)):
+        yield from ((name, root / name) for name in _names(root, left_out))
 
 
-def _copy_table_and_links(folder: Path, scratch: Path) -> None:
-    """Link analysis drops files that its row no longer names, so the two are taken at one moment.
+def _copy_table_and_links(folder: Path, copies: Path) -> bool:
+    """False if link analysis has dropped a file meanwhile, which the table's copy may name."""
+    links = folder / _LINK_TABLES
+    before = set(_names(links, ()))
+    with closing(_open_table(folder, copies)) as table:
+        for name in before.union(_names(links, ())):
+            (copy := copies / _LINK_TABLES / name).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                shutil.copyfile(links / name, copy)
+            except FileNotFoundError:
+                return False
+        with closing(sqlite3.connect(copies / DATABASE_FILE)) as table_copy:
+            table.backup(table_copy)
+    return True
 
-    Writers wait only while the files get second names, and not for the copying.
-    """
-    with ExitStack() as stack:
-        lock, reader = (
-            stack.enter_context(closing(_connect(folder / DATABASE_FILE))) for _ in range(2)
-        )
-        lock.execute("BEGIN IMMEDIATE")
-        reader.execute("BEGIN")
-        reader.execute("SELECT count(*) FROM totals").fetchall()  # the first read fixes its view
-        for name in _names(folder / _LINK_TABLES, ()):
-            (second := scratch / _LINK_TABLES / name).parent.mkdir(parents=True, exist_ok=True)
+
+def _open_table(folder: Path, copies: Path) -> sqlite3.Connection:
+    """A connection that sees the table as it is now, for as long as it is open."""
+    try:
+        return _begin_reading(folder / DATABASE_FILE)
+    except sqlite3.OperationalError:
+        # SQLite cannot make its shared-memory file there. So no process has the table open, and
+        # its files can be read as they are.
+        for ending in ("", "-wal"):
             with suppress(FileNotFoundError):
-                second.hardlink_to(folder / _LINK_TABLES / name)
-        lock.execute("ROLLBACK")
-        _copy_database(reader, scratch / DATABASE_FILE)
+                shutil.copyfile(folder / f"{DATABASE_FILE}{ending}", copies / f"as-is.db{ending}")
+        return _begin_reading(copies / "as-is.db")
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
-
-
-def _copy_database(database: sqlite3.Connection, target: Path) -> None:
-    target.unlink(missing_ok=True)
-    with closing(_connect(target)) as copy:
-        database.backup(copy)
-    target.chmod(0o600)
+def _begin_reading(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        database.execute("BEGIN")
+        database.execute("SELECT count(*) FROM totals").fetchall()  # the first read fixes its view
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
 
 
 def _names(root: Path, left_out: tuple[str, ...]) -> Iterator[Path]:
-    for parent, folders, files in os.walk(root, followlinks=True):
+    for parent, folders, files in os.walk(root, onerror=_unless_gone, followlinks=True):
         here = Path(parent).relative_to(root)
         folders[:] = [
             name
             for name in sorted(folders)
-            if str(here / name) not in left_out and not name.startswith(_SCRATCH)
+            if str(here / name) not in left_out and not name.startswith(scratch.PREFIX)
         ]
         yield from (here / name for name in sorted(files) if not name.endswith(_ENDINGS_LEFT_OUT))
+
+
+def _unless_gone(error: OSError) -> None:
+    """A folder that cannot be listed must not pass for an empty one."""
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def _read_manifest(archive: tarfile.TarFile, source: Path) -> float:
@@ -180,7 +212,7 @@ def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) ->
     (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         shutil.copyfileobj(content, file)
-    path.chmod(member.mode & 0o666)
+    path.chmod(0o600)
     os.utime(path, (member.mtime, member.mtime))
 
 

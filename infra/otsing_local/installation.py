@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,12 +16,14 @@ from filelock import FileLock, Timeout
 from otsing.admin import look, settings_store
 from otsing.admin.index import ensure_index, reindex
 from otsing.admin.installation import Event, Installation, Tick, no_tick
-from otsing.connections import DEFAULT_INDEX_PREFIX, Connections, embedded
-from otsing.model.errors import STORE_FAILURES, IndexDown, OtsingError, is_disk_full
+from otsing.connections import DATABASE_FILE, DEFAULT_INDEX_PREFIX, Connections, embedded
+from otsing.index.aliases import Alias
+from otsing.index.connection import Connection
+from otsing.model.errors import STORE_FAILURES, ForeignIndex, IndexDown, OtsingError, is_disk_full
 from otsing.model.settings import Settings
 from otsing.process import rebuild
 from otsing.semantic import embeddings
-from otsing.storage import control
+from otsing.storage import control, identity
 from otsing_local.invoke import bound
 from otsing_local.opensearch import EmbeddedOpenSearch
 from otsing_local.rollups import rolling_up
@@ -45,7 +46,7 @@ class LocalInstallation(Installation):
         super().__init__(from_file, say)
         self.folder = folder
         self._external = _external_url()
-        self._server = EmbeddedOpenSearch(folder, say)
+        self._server = EmbeddedOpenSearch(folder, say, needs_password=True)
         self._workers = Workers(folder)
         self._opening = threading.Lock()
         self._stores: Connections | None = None
@@ -99,6 +100,22 @@ class LocalInstallation(Installation):
             self._say("Rebuilding the index from the stored pages.")
             self._say(f"The index is rebuilt, with {reindex(self):,} pages.")
 
+    def need_data(self) -> None:
+        """Raises unless the folder has an installation. Nothing in it is opened or changed."""
+        if not (self.folder / DATABASE_FILE).exists():
+            raise OtsingError(
+                f"There is no data folder {self.folder}; run `otsing crawl URL` first,"
+                " or name the folder with --data."
+            )
+
+    def refuse_foreign_index(self) -> None:
+        """For a folder that is yet to be restored: raises if the index is anyone's already."""
+        if self._external and not self.takes_over:
+            with self._naming_outage():
+                index = Alias.of_pages(Connection(self._external), self._index_prefix())
+                if index.layout().owner or not index.is_empty():
+                    raise ForeignIndex(index.name, "restore")
+
     def stop_own_server(self) -> None:
         """Stop the embedded OpenSearch, if this command has started it."""
         self._server.retire()
@@ -146,27 +163,40 @@ class LocalInstallation(Installation):
         if self.folder.is_file():
             raise OtsingError(f"{self.folder} is a file; --data must name a folder.")
         if not create and not self.exists:
-            raise OtsingError(
-                f"There is no data folder {self.folder}; run `otsing crawl URL` first,"
-                " or name the folder with --data."
-            )
+            self.need_data()
+        address = self._external or self._server.address
+        return embedded(self.folder, address, self._index_prefix(), synced=True)
+
+    def _index_prefix(self) -> str:
         prefix = os.environ.get("OTSING_INDEX") or DEFAULT_INDEX_PREFIX
-        prefix += "-demo" if self.is_demo else ""
-        return embedded(self.folder, self._external or self._server.url() or "", prefix)
+        return f"{prefix}-demo" if self.is_demo else prefix
 
     def _connect(self, stores: Connections) -> Connections:
-        connections = replace(stores, opensearch_url=self._external or self._server.start())
+        if self._external:
+            _tell_from_original(stores, self.folder.resolve())
+        else:
+            self._server.start()
+        with self._naming_outage():
+            ensure_index(stores, take_over=self.takes_over or self._is_sole_user)
+        return stores
+
+    @property
+    def _is_sole_user(self) -> bool:
+        """Whether any index that is found under our prefix can only be an earlier one of ours."""
+        return self.is_demo or not self._external
+
+    @contextmanager
+    def _naming_outage(self) -> Iterator[None]:
         try:
-            ensure_index(connections)
+            yield
         except IndexDown as error:
-            if not self._external:
+            if not self._external or isinstance(error, ForeignIndex):
                 raise
             where = urlsplit(self._external).netloc.rpartition("@")[2]  # never the password
             raise IndexDown(
                 f"OpenSearch at {where} does not answer, or refuses; start it, or mend"
                 " OTSING_OPENSEARCH_URL. Nothing is lost."
             ) from error
-        return connections
 
     def _run(
         self, work: Callable[["Runtime"], None], is_done: Callable[[], bool], tick: Tick
@@ -180,7 +210,8 @@ class LocalInstallation(Installation):
                 return False
             tick()
             time.sleep(_WAIT_SECONDS)
-        runtime = Runtime(connections, self._workers, on_index=self._watch_index)
+        unsynced = embedded(self.folder, connections.opensearch_url, connections.index_prefix)
+        runtime = Runtime(unsynced, self._workers, on_index=self._watch_index)
         try:
             runtime.recover()
             work(runtime)
@@ -216,11 +247,10 @@ class LocalInstallation(Installation):
         return Preview(settings_store.with_file(rows, state.saved, self.from_file), state.revision)
 
     def _tend(self, ending: threading.Event) -> None:
-        connections, last_fault = self.connections(), ""
+        last_fault = ""
         while not ending.is_set():
             try:
-                self._keep_server()
-                ensure_index(connections)
+                self._keep_index()
                 self.fill_index()
                 last_fault = ""
             except (OtsingError, *STORE_FAILURES) as error:
@@ -229,23 +259,40 @@ class LocalInstallation(Installation):
             ending.wait(_TENDING_SECONDS)
 
     def _watch_index(self, is_up: bool) -> None:
+        self._need_room()
+        if not is_up:
+            try:
+                self._keep_index()
+            except ForeignIndex:
+                raise
+            except IndexDown:
+                pass
         if is_up != self._index_was_up:
             self._say(
                 "OpenSearch is back." if is_up else "OpenSearch does not answer; waiting for it."
             )
         self._index_was_up = is_up
-        self._need_room()
-        if not is_up:
-            self._keep_server()
 
-    def _keep_server(self) -> None:
-        if not self._external and not self._server.url():
-            self._server.start()
+    def _keep_index(self) -> None:
+        if not self._external:
+            self._server.keep()
+        ensure_index(self.connections())
 
     def _need_room(self) -> None:
         """OpenSearch would only stop taking pages, and that long after its disk had filled."""
         if not self._external:
             self._server.need_room()
+
+
+def _tell_from_original(stores: Connections, folder: Path) -> None:
+    """A folder that was moved is the installation that it was. A copy of one is a new one."""
+    us = identity.read(stores.rows)
+    former = Path(us.folder or folder, DATABASE_FILE)
+    is_beside = former.exists() and not former.samefile(folder / DATABASE_FILE)
+    if is_beside and identity.read(embedded(former.parent, "").rows).id == us.id:
+        identity.renew(stores.rows, us, str(folder))
+    else:
+        identity.note_folder(stores.rows, str(folder))
 
 
 def _external_url() -> str | None:

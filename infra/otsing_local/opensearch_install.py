@@ -4,8 +4,11 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,6 +18,15 @@ from otsing.model.errors import OtsingError
 
 VERSION = "3.5.0"
 LEAST_FREE_BYTES = 200 * 2**20  # with less, OpenSearch places no new index
+_PLUGIN = Path(__file__).with_name("PasswordPlugin.java")
+_PLUGIN_DESCRIPTOR = f"""name=password
+description=Asks for a password
+version=1
+classname={_PLUGIN.stem}
+java.version=21
+opensearch.version={VERSION}
+"""
+_COMPLETE = ".complete"
 _DEFAULT_HEAP = "1g"
 # By default Java's optimising compiler takes half of a new server's CPU time, on cores that a
 # crawl needs. With these it waits until code is far hotter, and inlines less of it.
@@ -32,49 +44,53 @@ _COMPILER_OPTIONS = (
 @dataclass(frozen=True)
 class Installed:
     prefix: Path
-
-    @property
-    def distribution(self) -> Path:
-        return self.prefix / "libexec" / "opensearch"
+    distribution: Path
 
     @property
     def launcher(self) -> Path:
         return self.distribution / "bin" / "opensearch"
 
+    @property
+    def jdk(self) -> Path:
+        return self.prefix / "lib" / "jvm"
+
     def environment(self, home: Path) -> dict[str, str]:
         return {
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
-            "OPENSEARCH_JAVA_HOME": str(self.prefix / "lib" / "jvm"),
+            "HOME": str(home / "tmp"),
+            "OPENSEARCH_HOME": str(self.distribution),
+            "OPENSEARCH_JAVA_HOME": str(self.jdk),
             "OPENSEARCH_PATH_CONF": str(home / "config"),
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
         }
 
 
-def ensure(say: Callable[[str], None]) -> Installed:
+def ensure(say: Callable[[str], None], *, with_password: bool) -> Installed:
     cache = extras.cache_folder()
     make_reachable(cache)
-    installed = Installed(cache / f"opensearch-{VERSION}")
-    complete = installed.prefix / ".complete"
+    prefix = cache / f"opensearch-{VERSION}"
+    plain = Installed(prefix, prefix / "libexec" / "opensearch")
+    digest = sha256(_PLUGIN.read_bytes()).hexdigest()[:16]
+    locked = replace(plain, distribution=prefix / f"with-password-{digest}")
     with FileLock(cache / "install.lock"):
-        if not complete.exists():
+        if not (prefix / _COMPLETE).exists():
             say(f"Installing OpenSearch {VERSION} and its JDK in {cache} (once; about 360 MB).")
             extras.ensure(extras.CONDA, say)
-            shutil.rmtree(installed.prefix, ignore_errors=True)
-            umask = os.umask(0o022)  # another user may have to run it
-            try:
-                _install(installed.prefix, say)
-                (installed.distribution / "plugins").mkdir(exist_ok=True)
-            finally:
-                os.umask(umask)
-            complete.touch()
-    return installed
+            with _making(prefix):
+                _install(prefix, say)
+                (plain.distribution / "plugins").mkdir(exist_ok=True)
+        if with_password and not (locked.distribution / _COMPLETE).exists():
+            with _making(locked.distribution):
+                _add_password_plugin(plain, locked.distribution)
+    return locked if with_password else plain
 
 
 def configure(installed: Installed, home: Path, port: int) -> None:
     """Write the configuration of a single node on loopback that keeps everything in `home`."""
+    shutil.rmtree(home / "tmp", ignore_errors=True)  # a killed server's
     for name in ("config", "data", "logs", "tmp"):
-        (home / name).mkdir(parents=True, exist_ok=True)
+        (home / name).mkdir(exist_ok=True)
     shipped, config = installed.distribution / "config", home / "config"
     shutil.copyfile(shipped / "log4j2.properties", config / "log4j2.properties")
 
@@ -107,6 +123,35 @@ def make_reachable(folder: Path) -> None:
     if not folder.exists():
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o755)
+
+
+@contextmanager
+def _making(folder: Path) -> Iterator[None]:
+    """The block makes the folder anew, which then gets the mark of being complete."""
+    shutil.rmtree(folder, ignore_errors=True)
+    umask = os.umask(0o022)  # another user may have to run it
+    try:
+        yield
+    finally:
+        os.umask(umask)
+    os.sync()  # or after a power cut the mark could vouch for half-written files
+    (folder / _COMPLETE).touch()
+
+
+def _add_password_plugin(plain: Installed, distribution: Path) -> None:
+    """Make a distribution that shares all with the plain one but its plugins."""
+    (plugin := distribution / "plugins" / "password").mkdir(parents=True)
+    for name in ("agent", "bin", "config", "lib", "modules"):
+        (distribution / name).symlink_to(os.path.relpath(plain.distribution / name, distribution))
+    (plugin / "plugin-descriptor.properties").write_text(_PLUGIN_DESCRIPTOR)
+    for tool, *arguments in (
+        ("javac", "-proc:none", "-cp", "lib/*", "-d", "classes", str(_PLUGIN)),
+        ("jar", "--create", "--file", str(plugin / "password.jar"), "-C", "classes", "."),
+    ):
+        command = [str(plain.jdk / "bin" / tool), *arguments]
+        done = subprocess.run(command, cwd=distribution, capture_output=True, text=True)
+        if done.returncode:
+            raise OtsingError(f"Cannot build {_PLUGIN}: {' '.join(done.stderr.split())}")
 
 
 def _install(prefix: Path, say: Callable[[str], None]) -> None:

@@ -125,7 +125,7 @@ class Runtime:
         return busy
 
     def _dispatch(self, *, maintain: bool) -> Event:
-        answer = self._dispatcher({"interval": differences.DISPATCH_INTERVAL, "upkeep": maintain})
+        answer = self._dispatcher({"interval": differences.DISPATCH_INTERVAL, "maintain": maintain})
         if maintain:
             self._note_index(answer["index_up"])
         return answer

@@ -39,7 +39,7 @@ class Schedules:
             return
         self.wait()
         ordering = control.read(self._connections.rows).settings.crawl.order is Order.PAGERANK
-        since = self._connections.clock.now() - self._ran_at
+        since = abs(self._connections.clock.now() - self._ran_at)  # the clock may be set back
         grown = self._stored() >= self._pages * (1.25 if ordering else 2) + _LEAST_GROWTH
         rested = self._was_busy and not busy and (since > HOUR or self._stored() != self._pages)
         self._was_busy = busy

@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from queue import LifoQueue
 
-from otsing.connections import Connections, embedded
+from otsing.connections import Address, Connections, embedded
 from otsing.model.errors import STORE_FAILURES
 from otsing_functions.binding import Event
 from otsing_local.invoke import bound
@@ -102,7 +102,7 @@ def _share_and_fork(handles: list[int]) -> Connection:
 
 def _serve(command: Connection, folder: Path) -> None:
     @cache
-    def function(opensearch_url: str, index_prefix: str) -> Callable[[Event], Event]:
+    def function(opensearch_url: Address, index_prefix: str) -> Callable[[Event], Event]:
         return bound("index", embedded(folder, opensearch_url, index_prefix))
 
     while True:

@@ -5,12 +5,12 @@ Only the handlers and `admin` hold this. They give each step the parts that it u
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from otsing.model.clock import Clock
-from otsing.storage import QUEUE_NAMES, Bucket, Queues, Table
+from otsing.storage import QUEUE_NAMES, Bucket, Queues, Table, identity
 from otsing.storage.log import Log, NoLog
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
@@ -33,7 +33,7 @@ class Connections:
     table: Table
     bucket: Bucket
     queues: Queues
-    opensearch_url: str
+    opensearch_url: Address
     index_prefix: str = DEFAULT_INDEX_PREFIX
     clock: Clock = field(default_factory=Clock)
     search_log: Log = field(default_factory=NoLog)
@@ -50,16 +50,23 @@ class Connections:
     def index(self) -> "PageIndex":
         from otsing.index.index import PageIndex  # the fetch function ships without it
 
-        return PageIndex.connect(self.opensearch_url, self.index_prefix, self.bucket)
+        owner = cache(lambda: identity.read(self.rows).id)
+        return PageIndex.connect(self.opensearch_url, self.index_prefix, self.bucket, owner)
 
 
 def embedded(
     folder: Path,
-    opensearch_url: str,
+    opensearch_url: Address,
     index_prefix: str = DEFAULT_INDEX_PREFIX,
     clock: Clock | None = None,
+    *,
+    synced: bool = False,
 ) -> Connections:
-    """On SQLite and files, in a data folder."""
+    """On SQLite and files, in a data folder.
+
+    `synced` is for an operator's changes. A crawl's own rows are not worth a wait for the disk
+    each: what a power cut undoes of them is done again.
+    """
     from otsing.storage.embedded.bucket import FileBucket
     from otsing.storage.embedded.database import Database
     from otsing.storage.embedded.log import FileLog
@@ -67,7 +74,7 @@ def embedded(
     from otsing.storage.embedded.table import SqliteTable
 
     clock = clock or Clock()
-    database = Database(folder / DATABASE_FILE)
+    database = Database(folder / DATABASE_FILE, synced=synced)
     queues = Queues(*(SqliteQueue(database, name, clock.now) for name in QUEUE_NAMES))
     bucket = FileBucket(folder / STORE_FOLDER, queues.pages)
     table, search_log = SqliteTable(database), FileLog(folder / "search-log")

@@ -54,10 +54,11 @@ def test_of_several_processes_that_start_at_once_one_makes_the_index(absent):
         assert sorted(pool.map(lambda _: absent.ensure(), range(4))) == [False, False, False, True]
 
 
-def test_an_older_format_needs_filling_and_a_newer_is_refused(index, monkeypatch):
+def test_an_older_format_is_replaced_and_a_newer_is_refused(index, monkeypatch):
+    index.write(page(), 1)
     monkeypatch.setattr(mapping, "FORMAT", mapping.FORMAT + 1)
     assert index.ensure()
-    index.finish_rebuild(index.begin_rebuild())
+    assert index.describe(ID) is None
     assert not index.ensure()
     monkeypatch.undo()
     with pytest.raises(NewerFormat):
@@ -90,17 +91,17 @@ def test_a_late_write_undoes_neither_a_newer_one_nor_a_removal(index):
 
 def test_a_rebuild_is_unseen_until_it_is_finished_and_misses_no_write(index):
     index.write(page(url="http://old.test/"), 1)
-    abandoned, name = index.begin_rebuild(), index.begin_rebuild()
+    abandoned, name = index.alias.begin(), index.alias.begin()
     index.write(page(url="http://rebuilt.test/"), 1, only=name)
     index.write(page(url="http://abandoned.test/"), 1, only=abandoned)
     index.write(page(url="http://meanwhile.test/"), 1)
-    index.finish_rebuild(abandoned)
+    index.alias.finish(abandoned)
     index.refresh()
-    assert index.building() == name
+    assert index.alias.building() == name
     assert found(index.search({})) == ["http://meanwhile.test/", "http://old.test/"]
-    index.finish_rebuild(name)
-    index.finish_rebuild(name)
-    assert index.building() is None
+    index.alias.finish(name)
+    index.alias.finish(name)
+    assert index.alias.building() is None
     assert found(index.search({})) == ["http://meanwhile.test/", "http://rebuilt.test/"]
 
 
@@ -119,9 +120,9 @@ def test_no_search_fails_or_comes_back_empty_while_indexes_are_swapped(index):
         searches = [pool.submit(search) for _ in range(4)]
         try:
             for _ in range(8):
-                name = index.begin_rebuild()
+                name = index.alias.begin()
                 index.write(page(), 1, only=name)
-                index.finish_rebuild(name)
+                index.alias.finish(name)
         finally:
             swapping = False
     for each in searches:
@@ -160,7 +161,7 @@ def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(in
     with ThreadPoolExecutor(3) as pool:
         for job in [pool.submit(replace, chance.uniform(0, 0.3)) for _ in range(40)]:
             job.result()
-            assert index._catalogue.indexes()[0]
+            assert index._catalogue.layout().live
     assert found(index.search_catalogue({})) == [URL]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from otsing.admin import blocks
 from otsing.admin.files import whole_or_not_at_all
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.warc.exporting import Exported, export_to
@@ -28,23 +29,32 @@ def import_files(
     for path in paths:
         with path.open("rb") as file:
             import_file(intake, file, report, tick)
-    if report.pages or report.absences or report.skipped:
+    for target in report.blocks:
+        blocks.block(connections, target)
+        tick()
+    if report.pages or report.blocks or report.absences or report.skipped:
         installation.drain(tick)
         installation.finish_crawl(tick)
 
 
 def export_file(
-    installation: Installation, path: Path, report: Exported, tick: Tick = no_tick
+    installation: Installation, path: Path, report: Exported, tick: Tick, *, private: bool
 ) -> None:
     """Gzipped if its name ends in .gz. Adds to `report` as it goes."""
     installation.connections(index=False)  # a missing installation is named before a bad path
-    with whole_or_not_at_all(path) as file:
-        export_stream(installation, file, path.name, report, tick)
+    with whole_or_not_at_all(path, mode=0o600) as file:
+        export_stream(installation, file, path.name, report, tick, private=private)
 
 
 def export_stream(
-    installation: Installation, file: BinaryIO, name: str, report: Exported, tick: Tick = no_tick
+    installation: Installation,
+    file: BinaryIO,
+    name: str,
+    report: Exported,
+    tick: Tick,
+    *,
+    private: bool,
 ) -> None:
     connections = installation.connections(index=False)
     writer = WarcWriter(file, name, gzipped=name.lower().endswith(".gz"))
-    export_to(writer, connections.rows, connections.pages, report, tick)
+    export_to(writer, connections.rows, connections.pages, report, tick, private=private)

@@ -8,7 +8,7 @@ from otsing.model.document import Need, Rejection
 from otsing.model.page import MAX_BYTES
 from otsing.model.settings import ContentSettings, Login, Settings
 from otsing.model.url_record import Cause, UrlRecord, totals_under
-from otsing.process import extraction
+from otsing.process import extraction, refusals
 from otsing.process.extraction import Extraction, StepState
 from otsing.storage.rows import Rows
 
@@ -72,8 +72,24 @@ def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: floa
     return [
         *_logins(settings, totals),
         *_holds(rows, settings, totals, now),
+        *_refused(rows, totals),
         *_unread(rows, settings.content, totals),
     ]
+
+
+def _refused(rows: Rows, totals: Mapping[str, int]) -> Iterator[str]:
+    if number := totals.get(refusals.COUNTER):
+        first, _ = rows.query(refusals.RefusedPage, refusals.PARTITION, limit=1)
+        records = rows.get_many(UrlRecord, [page.id for page in first])
+        example = "".join(
+            f", such as {records[page.id].url} ({page.reason})"
+            for page in first
+            if page.id in records
+        )
+        yield (
+            f"OpenSearch refused {_counted(number, 'page')} for good{example}."
+            " `otsing reindex` tries again."
+        )
 
 
 def _logins(settings: Settings, totals: Mapping[str, int]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from otsing.model.errors import OtsingError
+from otsing.storage import scratch
 
 
 @contextmanager
@@ -17,12 +18,10 @@ def whole_or_not_at_all(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():
         raise OtsingError(f"{path} is not a plain file; name one, or - for standard output.")
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
+    with scratch.folder(target.parent) as folder:
+        draft = folder / target.name
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -12,10 +12,10 @@ from otsing.storage import control
 _IDS_A_READ = 10_000
 
 
-def ensure_index(connections: Connections) -> None:
+def ensure_index(connections: Connections, *, take_over: bool = False) -> None:
     """Create the index, and start to fill it if it was lost or is of an older format."""
-    rows, tasks = connections.rows, connections.queues.tasks
-    rebuild.ensure_index(rows, connections.pages, tasks, connections.index.alias)
+    rows, tasks, index = connections.rows, connections.queues.tasks, connections.index.alias
+    rebuild.ensure_index(rows, connections.pages, tasks, index, take_over=take_over)
 
 
 def start_rebuild(connections: Connections) -> None:
@@ -34,9 +34,8 @@ def reindex(installation: Installation, tick: Tick = no_tick) -> int:
     installation.drain(tick)
     if rebuild.under_way(connections.rows):
         raise OtsingError(
-            "Part of the rebuild kept failing, so the old index stays; see `otsing dead-letters`."
+            "Part of the rebuild kept failing, so it is not finished; see `otsing dead-letters`."
         )
-    installation.update_catalogue()
     return connections.index.unrestricted().count()
 
 

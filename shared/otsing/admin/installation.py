@@ -26,6 +26,9 @@ class Installation(ABC):
     def __init__(self, from_file: Settings | None, say: Callable[[str], None]) -> None:
         """`say` tells the operator of a download or an outage, in a line."""
         self.from_file, self._say = from_file, say
+        # Asked before settings remove a large part of the pages. The command line sets its own.
+        self.confirm: Callable[[str], bool] = lambda question: False
+        self.takes_over = False  # whether it replaces an index that is another installation's
 
     @property
     def exists(self) -> bool:
@@ -111,6 +114,7 @@ class Installation(ABC):
         rows, file = connections.rows, self.from_file
         saved = control.read(rows).saved
         if file:
+            file = settings_store.agreed_file(rows, file, self.confirm, self._say, whole=whole)
             saved = file if whole else settings_store.with_file(rows, saved, file)
         settings = saved.overridden(overrides or {})  # a bad flag stops us before any change
         self.prepare_for(settings)

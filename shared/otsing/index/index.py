@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from otsing.analysis.dictionaries import Dictionaries, ObjectStore
 from otsing.index import bulk, fields, languages
 from otsing.index.aliases import Alias, AliasLayout, private_index
-from otsing.index.connection import Connection, Refused
+from otsing.index.connection import Connection, Refused, cause
 from otsing.index.reader import IF_THERE, IndexReader
 from otsing.model import urls
-from otsing.model.errors import IndexDown, OtsingError
+from otsing.model.errors import ForeignIndex, IndexDown, OtsingError
+from otsing.model.gate import twins
 from otsing.model.settings import PUBLIC
 
 if TYPE_CHECKING:
@@ -30,26 +31,40 @@ _SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merge
 class PageIndex(IndexReader):
     """Every method raises IndexDown when OpenSearch is away or overloaded."""
 
-    def __init__(self, connection: Connection, prefix: str, dictionaries: Dictionaries) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        prefix: str,
+        dictionaries: Dictionaries,
+        owner: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        """`owner` gives the id of the installation that writes. Another's index refuses it."""
         super().__init__(connection, prefix, dictionaries)
+        self._owner = owner
         self._call = connection.call
 
     @classmethod
-    def connect(cls, url: str, prefix: str, bucket: ObjectStore | None = None) -> "PageIndex":
+    def connect(
+        cls,
+        url: str | Callable[[], str],
+        prefix: str,
+        bucket: ObjectStore | None = None,
+        owner: Callable[[], str | None] = lambda: None,
+    ) -> "PageIndex":
         """`bucket` keeps the dictionaries of the languages that are not shipped."""
         if not _PREFIX.fullmatch(prefix):
             raise OtsingError(
                 f"OTSING_INDEX cannot be {prefix!r}; use lower-case letters, digits and hyphens."
             )
-        return cls(Connection(url), prefix, Dictionaries(bucket))
+        return cls(Connection(url), prefix, Dictionaries(bucket), owner)
 
     @property
     def alias(self) -> Alias:
         return self._pages
 
     def ensure(self) -> bool:
-        """Creates the index if it is missing. True if it is new or outdated, and needs filling."""
-        return self._pages.ensure()
+        """Makes an empty index unless there is one of this format. True if it did."""
+        return self._pages.ensure(self._owner())
 
     def refresh(self) -> None:
         self._call("POST", f"{self.pages}-*,{self.catalogue}/_refresh", **IF_THERE)
@@ -85,10 +100,10 @@ class PageIndex(IndexReader):
         """
         if not changes:
             return {}
-        layout = self._pages.layout()
+        layout = self._own_layout()
         if layout.live is None:
             raise self._connection.down(f"has no index {self.pages} yet")
-        indexes = [each for each in (layout.live, layout.building) if each and only in (None, each)]
+        indexes = [x for x in {layout.live, layout.building} if x and only in (None, x)]
         by_audience: defaultdict[str, dict[str, Document | None]] = defaultdict(dict)
         for id, document in changes.items() if indexes else ():
             by_audience[document.audience if document else PUBLIC][id] = document
@@ -102,7 +117,7 @@ class PageIndex(IndexReader):
         return self._pages.begin()
 
     def building(self) -> str | None:
-        return self._pages.indexes()[1]
+        return self._pages.building()
 
     def finish_rebuild(self, name: str) -> None:
         self._pages.finish(name)
@@ -111,16 +126,16 @@ class PageIndex(IndexReader):
     def remove(
         self, *, url: str | None = None, prefix: str | None = None, host: str | None = None
     ) -> None:
-        """Takes pages out of every result at once. A host goes with and without its www."""
+        """Takes pages out of every result at once. Their twins go too."""
         query: Json
         if prefix:
-            query = {"prefix": {fields.URL: prefix}}
+            query = {"bool": {"should": [{"prefix": {fields.URL: x}} for x in twins(prefix)]}}
         elif url:  # a catalogue entry may lead to a view of the page, as in /#/shop
-            either = [{"term": {fields.URL: url}}, {"prefix": {fields.URL: f"{url}#"}}]
-            query = {"bool": {"should": either}}
+            views = [{"prefix": {fields.URL: f"{twin}#"}} for twin in twins(url)]
+            query = {"bool": {"should": [{"terms": {fields.URL: twins(url)}}, *views]}}
         else:
             query = {"term": {fields.SITE: urls.site(host or "")}}
-        names = ",".join([*self._pages.layout().every(), *self._catalogue.layout().every()])
+        names = ",".join([*self._own_layout().every(), *self._catalogue.layout().every()])
         if names:
             self._call("POST", f"{names}/_refresh", **IF_THERE)
             path, body = f"{names}/_delete_by_query", {"query": query}
@@ -129,13 +144,14 @@ class PageIndex(IndexReader):
     def replace_catalogue(self, entries: Iterable["Entry"]) -> None:
         from otsing.index.document import Document
 
+        self._own_layout()
         name = self._catalogue.begin()
         documents = ((urls.page_id(entry.url), Document.of_entry(entry)) for entry in entries)
         sources = self._sources(documents, [name])
         try:
             bulk.send(self._connection, (bulk.action(name, each, _id=id) for id, each in sources))
         except IndexDown:
-            if self._catalogue.indexes()[1] == name:  # else a later import has replaced this one
+            if self._catalogue.building() == name:  # else a later import has replaced this one
                 raise
         self._catalogue.finish(name)
         self._outdate()
@@ -146,6 +162,7 @@ class PageIndex(IndexReader):
 
         if not changes:
             return
+        self._own_layout()
         self._catalogue.ensure()
         names = self._catalogue.layout().every()
         documents = ((id, Document.of_entry(x) if x else None) for id, x in changes.items())
@@ -158,6 +175,15 @@ class PageIndex(IndexReader):
     def drop(self) -> None:
         self._pages.drop()
         self._catalogue.drop()
+
+    def _own_layout(self) -> AliasLayout:
+        """The pages' layout. Every write begins here, so that none reaches another's index."""
+        layout, owner = self._pages.layout(), self._owner()
+        if owner and layout.live and layout.owner != owner:
+            if layout.owner:
+                raise ForeignIndex(self.pages)
+            raise self._connection.down(f"has yet to have its index {self.pages} upgraded")
+        return layout
 
     def _actions(
         self,
@@ -203,8 +229,10 @@ class PageIndex(IndexReader):
         layout = self._pages.layout()
         indexes = [self.pages, *(layout.private(layout.live) if layout.live else ())]
         body = {"docs": [{"_index": index, "_id": id} for id in wanted for index in indexes]}
-        found = self._found(
-            self._call("GET", f"{self.pages}/_mget", body, _source_includes=",".join(names))
-        )
+        answer = self._call("GET", f"{self.pages}/_mget", body, _source_includes=",".join(names))
+        for each in answer["docs"]:
+            if "error" in each and each["error"]["type"] != "index_not_found_exception":
+                raise self._connection.down(f"cannot read the index ({cause(each)[:200]})")
+        found = [each for each in answer["docs"] if each.get("found")]
         copies = Counter(each["_id"] for each in found)
         return {each["_id"]: each["_source"] for each in found if copies[each["_id"]] == 1}

@@ -20,6 +20,16 @@ class IndexDown(OtsingError):
     """OpenSearch cannot be reached or is refusing work. Trying again later is safe."""
 
 
+class ForeignIndex(IndexDown):
+    """The index is another installation's, so ours may not write to it."""
+
+    def __init__(self, name: str, command: str = "reindex") -> None:
+        super().__init__(
+            f"The index {name} belongs to another installation. Give this one its own prefix in"
+            f" OTSING_INDEX, or replace that index with `otsing {command} --take-over`."
+        )
+
+
 class NewerFormat(OtsingError):
     """Stored data was written by a later release."""
 

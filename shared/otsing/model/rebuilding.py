@@ -12,5 +12,5 @@ class Rebuilding(Row):
     kind = "rebuilding"
 
     index: str
-    parts: tuple[str, ...]  # the prefixes of the page ids that are still to be written
-    from_nothing: bool = False  # the old index was lost, so searches find too little meanwhile
+    parts: tuple[str, ...]  # still to be written: the catalogue, and prefixes of page ids
+    from_nothing: bool = False  # it is live already, so searches find too little meanwhile

@@ -38,4 +38,5 @@ def pause_after(rows: Rows, error: IndexDown, now: float) -> float:
 
 def current(rows: Rows, now: float) -> Outage | None:
     outage = rows.get(Outage, _ID)
-    return outage if outage and now <= outage.retry_at + _GRACE else None
+    # One whose retry is further off than any pause was noted while the clock was fast.
+    return outage if outage and -_GRACE <= outage.retry_at - now <= MAX_DELAY else None

@@ -1,6 +1,6 @@
 """The work of the index function: a batch of tasks, done together where they can be."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from otsing.frontier import backfill
@@ -14,12 +14,14 @@ from otsing.model.messages import (
     ProcessPages,
     Rebuild,
     Task,
+    TraceLinks,
 )
 from otsing.model.settings import Settings
 from otsing.process import extraction, outage, rebuild
 from otsing.process.documents import Batch, Check, Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
+from otsing.process.tracer import Tracer
 from otsing.storage import Queues
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
@@ -41,6 +43,8 @@ class Worker:
     documents: Documents
     processor: Processor
     indexer: Indexer
+    tracer: Tracer
+    index_catalogue: Callable[[], bool]  # returns whether it is done
     settings: Settings
     deadline: Deadline
     index_delay: float = 0  # seconds for which processed pages wait for link analysis
@@ -83,6 +87,8 @@ class Worker:
                     backfill.step(
                         self.rows, self.pages, self.queues, self.settings, task, self._now()
                     )
+                case TraceLinks():
+                    self.tracer.trace(task)
                 case Rebuild():
                     self._rebuild(task)
                 case CollectDocuments():
@@ -116,22 +122,32 @@ class Worker:
     def _rebuild(self, task: Rebuild) -> None:
         if not rebuild.is_wanted(self.rows, task):
             return
-        ids = self.pages.ids(starting=task.starting, after=task.after, limit=_REBUILD_STEP)
-        left = dict.fromkeys(ids)
         try:
-            for batch in self._read(left, Check.PAGE):
-                self._save(batch)
-                self.indexer.write(batch, only=task.index)
-                if indexed := self.index.stamps(batch.faults):
-                    raise batch.faults[min(indexed)]  # or the new index would lose that page
-            if not left and len(ids) < _REBUILD_STEP:
-                rebuild.finish_part(self.rows, self.index.alias, task)
+            if task.starting == rebuild.CATALOGUE_PART:
+                rest = None if self.index_catalogue() else task
             else:
-                done = ids[: len(ids) - len(left)]
-                self.queues.tasks.send([task.continued(done[-1] if done else task.after).message()])
+                rest = self._rebuild_pages(task)
+            if rest:
+                self.queues.tasks.send([rest.message()])
+            else:
+                rebuild.finish_part(self.rows, self.index.alias, task)
         except IndexDown as error:
             pause = outage.pause_after(self.rows, error, self._now())
             self.queues.tasks.send([task.message(pause)])
+
+    def _rebuild_pages(self, task: Rebuild) -> Rebuild | None:
+        """Write some of a part's pages. Returns the task for the rest, if there is any."""
+        ids = self.pages.ids(starting=task.starting, after=task.after, limit=_REBUILD_STEP)
+        left = dict.fromkeys(ids)
+        for batch in self._read(left, Check.PAGE):
+            self._save(batch)
+            self.indexer.write(batch, only=task.index)
+            if indexed := self.index.stamps(batch.faults):
+                raise batch.faults[min(indexed)]  # or the new index would lose that page
+        if not left and len(ids) < _REBUILD_STEP:
+            return None
+        done = ids[: len(ids) - len(left)]
+        return task.continued(done[-1] if done else task.after)
 
     def _read(self, left: dict[str, None], check: Check) -> Iterable[Batch]:
         """Batches of the pages in `left`, each taken out of it, until the deadline."""

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from otsing.frontier import audiences
 from otsing.frontier.freshness import GONE_STATUSES
+from otsing.model.gate import Gate
 from otsing.model.host_record import HostName
 from otsing.model.page import Page
 from otsing.model.settings import PUBLIC
@@ -18,6 +18,7 @@ from otsing.warc.intake import Absence
 from otsing.warc.writing import WarcWriter
 
 _LISTED = 1000
+_BLOCKS_A_RECORD = 1000
 _AT_ONCE = 16  # pages in memory, and requests to S3
 
 
@@ -25,6 +26,8 @@ _AT_ONCE = 16  # pages in memory, and requests to S3
 class Exported:
     pages: int = 0
     private: int = 0  # of those
+    withheld: int = 0  # private pages that were left out
+    blocks: int = 0
     absences: int = 0  # redirects, and pages that were gone
     damaged: int = 0  # stored pages that could not be read
 
@@ -35,8 +38,37 @@ def export_to(
     store: PageStore,
     outcome: Exported,
     tick: Callable[[], None] = lambda: None,
+    *,
+    private: bool = False,
 ) -> None:
-    """Adds to `outcome` as it goes."""
+    """Adds to `outcome` as it goes. With `private`, also what strangers must not learn of."""
+    settings = control.read(rows).settings
+    if private:
+        targets = blocks.targets(rows)
+        while some := list(islice(targets, _BLOCKS_A_RECORD)):
+            writer.blocks(some)
+            outcome.blocks += len(some)
+    for pages in _pages(store, outcome):
+        gate = blocks.gate(rows, settings)
+        for page in pages:
+            audience = _audience(gate, page.url, page.audience)
+            if audience == PUBLIC or (audience and private):
+                writer.page(replace(page, audience=audience))
+                outcome.private += audience != PUBLIC
+                outcome.pages += 1
+            elif audience:
+                outcome.withheld += 1
+        tick()
+    gate = blocks.gate(rows, settings)
+    for absence in _absences(rows):
+        audience = _audience(gate, absence.url, absence.audience)
+        if audience == PUBLIC or (audience and private):
+            writer.absence(replace(absence, audience=audience))
+            outcome.absences += 1
+
+
+def _pages(store: PageStore, outcome: Exported) -> Iterator[list[Page]]:
+    """A few at a time. Those that are damaged are only counted."""
 
     def read(id: str) -> Page | DamagedPage | None:
         try:
@@ -44,23 +76,16 @@ def export_to(
         except DamagedPage as damage:
             return damage
 
-    ids, settings = _stored_ids(store), control.read(rows).settings
+    ids = _stored_ids(store)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         while found := list(pool.map(read, islice(ids, _AT_ONCE))):
             outcome.damaged += sum(isinstance(each, DamagedPage) for each in found)
-            pages = [each for each in found if isinstance(each, Page)]
-            # A block holds at once, though a site's pages take a while to be deleted.
-            blocked = blocks.blocked(rows, [page.url for page in pages])
-            for page in pages:
-                if page.url not in blocked:
-                    audience = audiences.of_page(settings, page)
-                    writer.page(replace(page, audience=audience))
-                    outcome.private += audience != PUBLIC
-                    outcome.pages += 1
-                tick()
-    for absence in _absences(rows):
-        writer.absence(absence)
-        outcome.absences += 1
+            yield [each for each in found if isinstance(each, Page)]
+
+
+def _audience(gate: Gate, url: str, stored: str) -> str | None:
+    """None if it is blocked. What a browser drew is not written, so its sources do not count."""
+    return None if gate.blocks.covers(url) else gate.audience(url, stored) or stored
 
 
 def _stored_ids(store: PageStore) -> Iterator[str]:
@@ -75,7 +100,8 @@ def _absences(rows: Rows) -> Iterator[Absence]:
     statuses = {http_cause(status): status for status in GONE_STATUSES}
     for host in rows.walk(HostName, HostName.PARTITION):
         for record in rows.walk(UrlRecord, host_queue(host.name), before=UrlState.SUSPENDED):
+            url, at, audience = record.url, record.visited_at, record.referral.audience
             if record.moved_to:
-                yield Absence(record.url, record.visited_at, 301, record.moved_to)
+                yield Absence(url, at, 301, record.moved_to, audience)
             elif record.cause in statuses and not record.stored:
-                yield Absence(record.url, record.visited_at, statuses[record.cause])
+                yield Absence(url, at, statuses[record.cause], None, audience)

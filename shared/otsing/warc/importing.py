@@ -12,7 +12,7 @@ from otsing.model.settings import PUBLIC
 from otsing.storage.pages import DamagedPage
 from otsing.warc import records
 from otsing.warc.intake import Absence, Intake
-from otsing.warc.visits import Revisit, Skip, interpret
+from otsing.warc.visits import BlockList, Revisit, Skip, interpret
 
 _BATCH = 100
 
@@ -21,6 +21,7 @@ _BATCH = 100
 class Imported:
     pages: int = 0
     absences: int = 0  # redirects, and pages that were gone
+    blocks: list[str] = field(default_factory=list)  # the targets that the files name
     skipped: Counter[Skip] = field(default_factory=Counter)
     damage: list[records.BadArchive] = field(default_factory=list)  # all before it was taken
 
@@ -49,7 +50,7 @@ class _PendingVisits:
         self._absences: list[Absence] = []
         self._outcome = outcome
 
-    def add(self, visit: Page | Absence | Revisit | Skip | None) -> None:
+    def add(self, visit: Page | Absence | Revisit | BlockList | Skip | None) -> None:
         match visit:
             case Page():
                 self._pages.append(visit)
@@ -57,6 +58,8 @@ class _PendingVisits:
                 self._absences.append(visit)
             case Revisit():
                 self.add(self._restored(visit))
+            case BlockList():
+                self._outcome.blocks += visit.targets
             case Skip():
                 self._outcome.skipped[visit] += 1
         waiting = len(self._pages) + len(self._absences)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from otsing.frontier import audiences, freshness, redirects, scope, seeds
 from otsing.frontier.holds import Refusal
 from otsing.frontier.outcomes import Outcomes
-from otsing.frontier.seeds import Seed
+from otsing.frontier.seeds import IMPORT, Seed
 from otsing.model import urls
 from otsing.model.clock import Clock
 from otsing.model.host_record import HostRecord
@@ -17,8 +17,8 @@ from otsing.storage import Queue, control
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
-IMPORT = "an import"
 AUDIENCE_FIELD = "Otsing-Audience"  # in the header of a private page's record
+BLOCKS_URI = "urn:otsing:blocks"  # of a metadata record that has a block on each line
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Absence:
     fetched_at: float
     status: int
     moved_to: str | None = None  # a kept URL
+    audience: str = PUBLIC  # who may know of the URL, and of where it leads
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Intake:
             record = outcomes.writer.apply(record, freshness.resumed)
             if isinstance(visit, Page):
                 audience = _audience(settings, visit, record)
-                outcomes.fetched(record, replace(visit, fetched_at=at, audience=audience))
+                outcomes.imported(record, replace(visit, fetched_at=at, audience=audience))
             elif visit.moved_to:
                 _move(outcomes, record, visit.moved_to, at)
             elif visit.status in freshness.GONE_STATUSES:

@@ -15,9 +15,9 @@ from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-unty
 
 from otsing.frontier.freshness import GONE_STATUSES
 from otsing.model import media, setting_types, urls
-from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
+from otsing.model.page import AUDIENCE_SEPARATOR, KEPT_HEADERS, MAX_BYTES, Page
 from otsing.model.settings import PUBLIC
-from otsing.warc.intake import AUDIENCE_FIELD, Absence
+from otsing.warc.intake import AUDIENCE_FIELD, BLOCKS_URI, Absence
 from otsing.warc.records import WarcRecord
 
 _REDIRECTS = ("301", "302", "303", "307", "308")
@@ -55,38 +55,44 @@ class Revisit:
         return value.rstrip("=") in (raw.hex(), base64.b32encode(raw).decode().lower().rstrip("="))
 
 
-def interpret(record: WarcRecord) -> Page | Absence | Revisit | Skip | None:
+@dataclass(frozen=True)
+class BlockList:
+    targets: list[str]  # as `storage.blocks.targets` gives them
+
+
+def interpret(record: WarcRecord) -> Page | Absence | Revisit | BlockList | Skip | None:
     """None for a record that is about no page: a request, metadata, DNS, robots.txt."""
     kind, target = record.fields.get("warc-type"), record.fields.get("warc-target-uri", "")
+    if (kind, target) == ("metadata", BLOCKS_URI):
+        lines = record.payload.decode(errors="replace").split()
+        return BlockList([x for x in lines if urls.normalise(x if "/" in x else f"http://{x}/")])
     if kind not in ("response", "resource", "revisit") or not target.lower().startswith("http"):
         return None
     url, at = urls.normalise(target), _time(record.fields.get("warc-date", ""))
-    if url is None or at is None:
+    audience = _audience(record.fields.get(AUDIENCE_FIELD.lower(), PUBLIC))
+    if url is None or at is None or audience is None:
         return Skip.MALFORMED
     if url == f"{urls.origin(url)}/robots.txt":
         return None
     if record.status != "200" and not media.is_worth_fetching(url):
         return Skip.NOT_TEXT
     if record.status in map(str, GONE_STATUSES):
-        return Absence(url, at, int(record.status))
+        return Absence(url, at, int(record.status), None, audience)
     if record.status in _REDIRECTS:
         location = urls.normalise(record.headers.get("location", ""), url)
-        return Absence(url, at, int(record.status), location) if location != url else Skip.ERROR
+        moved = Absence(url, at, int(record.status), location, audience)
+        return moved if location != url else Skip.ERROR
     if kind == "response" and record.status not in ("200", "203"):
         return Skip.ERROR
-    return _with_body(record, url, at)
+    return _with_body(record, url, at, audience)
 
 
-def _with_body(record: WarcRecord, url: str, at: float) -> Page | Revisit | Skip:
+def _with_body(record: WarcRecord, url: str, at: float, audience: str) -> Page | Revisit | Skip:
     fields = record.fields
     headers = {name: value for name, value in record.headers.items() if name in KEPT_HEADERS}
     address = _address(fields.get("warc-ip-address", ""))
     if fields["warc-type"] == "resource" and "content-type" in fields:
         headers = {"content-type": fields["content-type"]}
-    try:
-        audience = _AUDIENCE.validate_python(fields.get(AUDIENCE_FIELD.lower(), PUBLIC))
-    except ValidationError:
-        return Skip.MALFORMED
     page = Page(url, b"", headers, at, address, audience=audience)
     body = b"" if fields["warc-type"] == "revisit" else _unpacked(record)
     is_file = body and media.has_signature(body[: media.SIGNATURE_BYTES])
@@ -116,6 +122,14 @@ def _unpacked(record: WarcRecord) -> bytes | None:
         return response.read(MAX_BYTES + 1)
     except DecodeError:
         return body if body.lstrip().startswith((b"<", b"%PDF")) else None
+
+
+def _audience(text: str) -> str | None:
+    try:
+        names = set(map(_AUDIENCE.validate_python, text.split(AUDIENCE_SEPARATOR)))
+    except ValidationError:
+        return None
+    return AUDIENCE_SEPARATOR.join(sorted(names))
 
 
 def _time(text: str) -> float | None:

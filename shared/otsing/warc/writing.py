@@ -1,6 +1,7 @@
 """Pages, redirects and losses as the records of a WARC 1.1 file."""
 
 import io
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from http import HTTPStatus
 from importlib.metadata import version
@@ -11,7 +12,7 @@ from warcio.warcwriter import WARCWriter  # type: ignore[import-untyped]
 
 from otsing.model.page import Page
 from otsing.model.settings import PUBLIC
-from otsing.warc.intake import AUDIENCE_FIELD, Absence
+from otsing.warc.intake import AUDIENCE_FIELD, BLOCKS_URI, Absence
 
 
 class _Response(StatusAndHeaders):  # type: ignore[misc]
@@ -37,14 +38,21 @@ class WarcWriter:
             for value in values.split("\n")
         ]
         fields = {"WARC-IP-Address": page.address, "WARC-Truncated": "length" * page.cut}
-        if page.audience != PUBLIC:
-            fields[AUDIENCE_FIELD] = page.audience
+        fields |= _naming(page.audience)
         self._response(page.url, page.fetched_at, "200 OK", headers, page.body, fields)
 
     def absence(self, absence: Absence) -> None:
         status = f"{absence.status} {HTTPStatus(absence.status).phrase}"
         headers = [("Location", absence.moved_to)] if absence.moved_to else []
-        self._response(absence.url, absence.fetched_at, status, headers, b"", {})
+        fields = _naming(absence.audience)
+        self._response(absence.url, absence.fetched_at, status, headers, b"", fields)
+
+    def blocks(self, targets: Iterable[str]) -> None:
+        lines = "".join(f"{target}\n" for target in targets).encode()
+        record = self._warc.create_warc_record(
+            BLOCKS_URI, "metadata", io.BytesIO(lines), len(lines), warc_content_type="text/plain"
+        )
+        self._warc.write_record(record)
 
     def _response(
         self,
@@ -67,3 +75,7 @@ class WarcWriter:
             ),
         )
         self._warc.write_record(record)
+
+
+def _naming(audience: str) -> dict[str, str]:
+    return {} if audience == PUBLIC else {AUDIENCE_FIELD: audience}

@@ -1,1 +1,1 @@
-"""The stores on SQLite and files, safe for several processes and against kill -9."""
+"""The stores on SQLite and files, safe for several processes and against a kill or a power cut."""

@@ -1,27 +1,19 @@
 """A bucket on files, which announces changed pages as S3 does."""
 
-import errno
 import json
 import os
-import shutil
+import time
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote_plus
 
+from otsing.model.clock import HOUR
 from otsing.model.messages import Message
 from otsing.storage import PAGES_PREFIX, Queue
-
-# Writing stops short of a full disk, on which SQLite could not even be opened for a search.
-_RESERVE_BYTES = 50_000_000
-_RESERVE_SHARE = 0.1  # of a disk so small that this is less
-
-
-def need_room(folder: Path, size: float) -> None:
-    if (free := shutil.disk_usage(folder).free) < size:
-        cause = f"The disk is full ({free / 1e6:,.0f} MB of space left, {size / 1e6:,.0f} needed)"
-        raise OSError(errno.ENOSPC, cause, str(folder))
+from otsing.storage.embedded import disk
 
 
 class FileBucket:
@@ -29,21 +21,18 @@ class FileBucket:
         self._root = root.resolve()
         self._drafts = self._root.with_name(f"{root.name}.drafts")
         self._events = events
-        self._root.mkdir(parents=True, exist_ok=True)
-        self._drafts.mkdir(exist_ok=True)
-        self._reserve = min(_RESERVE_BYTES, shutil.disk_usage(self._root).total * _RESERVE_SHARE)
+        disk.make_private_folder(self._root)
+        disk.make_private_folder(self._drafts)
+        self._sweep_drafts()
 
     def put(self, key: str, data: bytes) -> None:
-        need_room(self._root, self._reserve + len(data))
+        disk.need_room(self._root, len(data))
         path = self._root / key
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._drafts / uuid.uuid4().hex
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        except OSError:
-            draft.unlink(missing_ok=True)
-            raise
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            for folder in Path(key).parents:
+                disk.sync(self._root / folder)
+        disk.write_whole(path, data, self._drafts / uuid.uuid4().hex)
         self._announce("ObjectCreated:Put", key)
 
     def get(self, key: str) -> bytes | None:
@@ -53,7 +42,9 @@ class FileBucket:
             return None
 
     def delete(self, key: str) -> None:
-        (self._root / key).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            (path := self._root / key).unlink()
+            disk.sync(path.parent)
         self._announce("ObjectRemoved:Delete", key)
 
     def keys(self, prefix: str, *, after: str = "", limit: int) -> list[str]:
@@ -61,6 +52,13 @@ class FileBucket:
 
     def uri(self, key: str) -> str:
         return f"{self._root}/{key}"
+
+    def _sweep_drafts(self) -> None:
+        """Remove those of killed processes. A living one's draft is only moments old."""
+        for draft in self._drafts.iterdir():
+            with suppress(OSError):
+                if abs(time.time() - draft.stat().st_mtime) > HOUR:
+                    draft.unlink()
 
     def _walk(self, folder: str, prefix: str, after: str) -> Iterator[str]:
         try:

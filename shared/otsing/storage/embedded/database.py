@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from otsing.model.errors import NewerFormat
+from otsing.storage.embedded import disk
 
 FORMAT = 1
 # `lane` and `place` are an item's `IndexKey`: its partition and its sort key.
@@ -33,15 +34,18 @@ COMMIT;
 class Database:
     """One connection, which a process's threads take in turn."""
 
-    def __init__(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    def __init__(self, path: Path, *, synced: bool = False) -> None:
+        """Unless each commit is `synced`, a power cut may undo the last ones, whole."""
+        disk.make_private_folder(path.parent)
         self._lock = threading.Lock()
         self._connection = sqlite3.connect(
             path, timeout=60, isolation_level=None, check_same_thread=False
         )
+        for ending in ("", "-wal", "-shm"):  # SQLite gives new ones the first one's mode
+            disk.make_private(path.with_name(path.name + ending))
         with FileLock(path.with_suffix(".lock")):
             self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
             [(found,)] = self.read("PRAGMA user_version")
             if found > FORMAT:
                 raise NewerFormat(str(path), found)

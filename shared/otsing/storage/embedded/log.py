@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from otsing.model.clock import HOUR
+from otsing.storage.embedded import disk
 from otsing.storage.log import LogChunk
 
 _CHUNK_BYTES = 4_000_000
@@ -13,9 +14,11 @@ _CHUNK_BYTES = 4_000_000
 class FileLog:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        disk.make_private(folder)
 
     def append(self, line: str, now: float) -> None:
-        self._folder.mkdir(exist_ok=True)
+        disk.need_room(self._folder.parent, len(line))
+        self._folder.mkdir(0o700, exist_ok=True)
         # One unbuffered write in append mode, so the lines of several processes never mix.
         with (self._folder / f"{int(now // HOUR * HOUR)}.log").open("ab", buffering=0) as file:
             file.write(f"{line}\n".encode())

@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable, Sequence
 
+from otsing.model.clock import HOUR
 from otsing.model.messages import Message
 from otsing.storage import MAX_DELAY, MAX_RECEIVES, Backlog, Delivery
 from otsing.storage.embedded.database import Database
 
 _DEAD = "-dead"
+# Longer than any delay or visibility time-out, so only a clock that was fast hides one beyond it.
+_MAX_HIDDEN = HOUR
 
 
 class SqliteQueue:
@@ -34,6 +37,7 @@ class SqliteQueue:
 
     def receive(self, limit: int, visibility: float) -> list[Delivery]:
         now = self._clock()
+        self._mend_times(now)
         visible = (
             "SELECT id, body, receives FROM messages WHERE queue = ? AND visible_at <= ?"
             " ORDER BY visible_at, id LIMIT ?"
@@ -79,10 +83,16 @@ class SqliteQueue:
     def show_all(self) -> None:
         """Show every message now, as if those in flight had never been delivered."""
         self._each(
-            "UPDATE messages SET visible_at = ?1, receives = max(receives - 1, 0)"
-            " WHERE queue = ?2 AND visible_at > ?1",
+            "UPDATE messages SET visible_at = ?1, sent_at = min(sent_at, ?1),"
+            " receives = max(receives - 1, 0) WHERE queue = ?2 AND visible_at > ?1",
             [(self._clock(), self._name)],
         )
+
+    def _mend_times(self, now: float) -> None:
+        beyond, arguments = "queue = ?1 AND visible_at > ?2 + ?3", (self._name, now, _MAX_HIDDEN)
+        if self._database.read(f"SELECT 1 FROM messages WHERE {beyond} LIMIT 1", arguments):
+            change = "visible_at = ?2, sent_at = min(sent_at, ?2)"
+            self._each(f"UPDATE messages SET {change} WHERE {beyond}", [arguments])
 
     def _each(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:

@@ -1,0 +1,58 @@
+"""What the embedded stores ask of the disk: room, privacy, and writes that outlast a power cut."""
+
+import errno
+import os
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+# Of a folder that the group of root's OpenSearch must pass through. It cannot list it.
+PASSABLE = 0o710
+# Writing stops short of a full disk, on which SQLite could not even be opened for a search.
+_RESERVE_BYTES = 50_000_000
+_RESERVE_SHARE = 0.1  # of a disk so small that this is less
+
+
+def need_room(folder: Path, size: float) -> None:
+    """Raises unless `size` bytes fit beside the reserve."""
+    usage = shutil.disk_usage(folder)
+    if usage.free < (needed := size + min(_RESERVE_BYTES, usage.total * _RESERVE_SHARE)):
+        figures = f"{usage.free / 1e6:,.0f} MB of space left, {needed / 1e6:,.0f} needed"
+        raise OSError(errno.ENOSPC, f"The disk is full ({figures})", str(folder))
+
+
+def make_private(path: Path) -> None:
+    """Take all rights to a file or folder from other accounts, if it is ours to change."""
+    with suppress(OSError):
+        mode = stat.S_IMODE(path.stat().st_mode)
+        if mode & 0o077 and mode != PASSABLE:
+            path.chmod(mode & ~0o077)
+
+
+def make_private_folder(path: Path) -> None:
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    make_private(path)
+
+
+def write_whole(path: Path, data: bytes, draft: Path) -> None:
+    """Once it returns, the data outlasts a power cut. Until then `path` has what it had."""
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Put a file's content, or a folder's names, on the disk."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
