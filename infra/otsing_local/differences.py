@@ -15,7 +15,7 @@ from otsing.frontier import recount
 from otsing.model.clock import Deadline
 from otsing.model.messages import IndexPages
 from otsing.model.url_record import Cause, totals_under
-from otsing.process import extraction
+from otsing.process import steps
 from otsing.storage import Queue, control
 from otsing.storage.embedded.queue import SqliteQueue
 
@@ -70,7 +70,7 @@ def recover(connections: Connections) -> None:
 #    fault can outlast those seconds, so each crawl begins by trying again. So it does with the
 #    pages that the browser or OCR failed on, or had under way at a kill.
 def before_crawl(connections: Connections) -> None:
-    extraction.hasten(connections.rows, connections.clock.now())
+    steps.hasten(connections.rows, connections.clock.now())
     if totals_under("cause:", connections.table.totals()).get(Cause.PARSER_FAULT):
         dead_letters.retry(connections.queues)
 
@@ -80,5 +80,5 @@ def after_crawl(connections: Connections) -> None:
     connections.index.compact()
 
 
-# 6. The runtime itself calls the embed, render and OCR functions (see `embedders.py` and
-#    `extractors.py`), where on AWS the dispatch function invokes them.
+# 6. The runtime itself calls the embed, render and OCR functions (see `step_calls.py`),
+#    where on AWS the dispatch function invokes them.

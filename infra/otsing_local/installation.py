@@ -127,13 +127,13 @@ class LocalInstallation(Installation):
     def crawl(self, tick: Tick) -> None:
         def is_done() -> bool:
             from otsing.frontier import hosts  # a search does without the robot's modules
-            from otsing.process import extraction
+            from otsing.process import steps
 
             connections, now = self.connections(), time.time()
             rows = connections.rows
-            steps = extraction.runnable(control.read(rows), now)
-            is_extracting = any(extraction.is_busy(rows, need, now) for need in steps)
-            return not (is_extracting or hosts.any_active(rows)) and _drained(connections, now)
+            return not (steps.any_busy(rows, now) or hosts.any_active(rows)) and _drained(
+                connections, now
+            )
 
         if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):
             self.finish_crawl(tick)
@@ -310,5 +310,7 @@ def _drained(connections: Connections, since: float) -> bool:
     # A task may list pages to embed and embedding them sends a task, so look before and after.
     tasks = connections.queues.tasks
     return not (
-        tasks.backlog().size or embeddings.any_waiting(connections.rows) or tasks.backlog().size
+        tasks.backlog().size
+        or embeddings.any_waiting(connections.rows, time.time())
+        or tasks.backlog().size
     )

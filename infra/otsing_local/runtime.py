@@ -7,15 +7,16 @@ from functools import cached_property, partial
 
 from otsing.admin.installation import Tick, no_tick
 from otsing.connections import Connections
+from otsing.model.document import Need
 from otsing.model.errors import IndexDown
 from otsing.process import rebuild
+from otsing.storage.jobs import EMBED
 from otsing_functions.binding import Event
 from otsing_local import differences, workers
 from otsing_local.consumer import Consumer
-from otsing_local.embedders import Embedders
-from otsing_local.extractors import Extractors
 from otsing_local.invoke import bound
 from otsing_local.schedules import Schedules, run_daily_jobs
+from otsing_local.step_calls import StepCalls
 
 FETCHERS = 256  # hosts served at one time
 _PAGES_BATCH = 100  # messages
@@ -42,8 +43,8 @@ class Runtime:
         self._fetchers = Consumer(fetch, [(queues.frontier, 1)], FETCHERS, visibility)
         sources = [(queues.pages, _PAGES_BATCH), (queues.tasks, _TASKS_BATCH)]
         self._indexers = Consumer(self._index, sources, workers.COUNT, visibility)
-        self._embedders = Embedders(connections, workers.COUNT)
-        self._extractors = Extractors(connections, workers.COUNT)
+        self._embedders = StepCalls(connections, [EMBED], workers.COUNT)
+        self._extractors = StepCalls(connections, list(Need), workers.COUNT)
         self._index_delay = 0.0
         self._maintain_at = 0.0
         self._index_up = True

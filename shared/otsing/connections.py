@@ -98,12 +98,11 @@ def on_aws(environ: Mapping[str, str], clients: "Clients | None" = None) -> Conn
         SqsQueue(clients, variable(f"{name}_queue"), variable(f"{name}_dead_queue"))
         for name in QUEUE_NAMES
     )
-    log_group = variable("search_log")
     return Connections(
         DynamoTable(clients, variable("table")),
         S3Bucket(clients, variable("bucket")),
         Queues(*queues),
         variable("opensearch_url"),
         variable("index") or DEFAULT_INDEX_PREFIX,
-        search_log=CloudWatchLog(clients, log_group) if log_group else NoLog(),
+        search_log=CloudWatchLog(clients, variable("search_log")),
     )

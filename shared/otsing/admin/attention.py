@@ -9,7 +9,7 @@ from otsing.model.page import MAX_BYTES
 from otsing.model.settings import ContentSettings, Login, Settings
 from otsing.model.url_record import Cause, UrlRecord, totals_under
 from otsing.process import extraction, refusals
-from otsing.process.extraction import Extraction, StepState
+from otsing.storage.jobs import JobQueue, counter
 from otsing.storage.rows import Rows
 
 _NAMED_AREAS = 10
@@ -53,18 +53,18 @@ class Unread:
 
 def unread_page(rows: Rows, content: ContentSettings, record: UrlRecord) -> Iterator[str]:
     """What of a stored page cannot be found, and why."""
-    listed = rows.get(Extraction, record.id)
-    if listed and listed.need not in extraction.wanted(content):
-        listed = None
+    jobs = (JobQueue(rows, need).get(record.id) for need in extraction.wanted(content))
+    listed = next(filter(None, jobs), None)
     for need in record.needs:
         if not listed and not _is_on(need, content):
             yield f"Not read: {_MISSING[need]}; {_how_to_turn_on(need)}."
         elif not listed:
             yield f"Not read: {_MISSING[need]}. {_READERS[need]} has found no text there."
     if listed and listed.failure:
-        yield f"{_READERS[listed.need]} could not read it: {listed.failure}."
+        yield f"{_READERS[Need(listed.step)]} could not read it: {listed.failure}."
     elif listed:
-        yield f"{_READERS[listed.need]} has yet to read it. {_fault(rows, listed.need)}".strip()
+        fault = _fault(rows, listed.step)
+        yield f"{_READERS[Need(listed.step)]} has yet to read it. {fault}".strip()
 
 
 def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: float) -> list[str]:
@@ -133,10 +133,10 @@ def _unread(rows: Rows, content: ContentSettings, totals: Mapping[str, int]) -> 
             yield f"{_counted(number, noun)}, whose text cannot be found: {_how_to_turn_on(need)}."
         if need not in extraction.wanted(content):
             continue
-        if waiting := totals.get(extraction.counter(need, failed=False)):
+        if waiting := totals.get(counter(need, failed=False)):
             pages = _counted(waiting, "page")
             yield f"{reader} has yet to read {pages}. {_fault(rows, need)}".strip()
-        if failed := totals.get(extraction.counter(need, failed=True)):
+        if failed := totals.get(counter(need, failed=True)):
             yield f"{reader} could not read {_counted(failed, 'page')}; `otsing why URL` tells why."
     for cause, noun in _FILES.items():
         if number := totals.get(f"cause:{cause}", 0):
@@ -151,8 +151,8 @@ def _how_to_turn_on(need: Need) -> str:
     return f"set `{_SETTINGS[need]}` under [content] in the settings"
 
 
-def _fault(rows: Rows, need: Need) -> str:
-    return (rows.get(StepState, need) or StepState()).fault
+def _fault(rows: Rows, step: str) -> str:
+    return JobQueue(rows, step).fault()
 
 
 def _counted(number: int, noun: str) -> str:

@@ -17,7 +17,7 @@ from otsing.model.messages import (
     TraceLinks,
 )
 from otsing.model.settings import Settings
-from otsing.process import extraction, outage, rebuild
+from otsing.process import drawings, extraction, outage, rebuild
 from otsing.process.documents import Batch, Check, Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
@@ -155,9 +155,7 @@ class Worker:
             return
         for batch in self.documents.read(list(left), self.deadline, check):
             self._faults |= batch.faults
-            for id, old in batch.outdated.items():
-                if new := batch.documents.get(id):
-                    batch.documents[id] = extraction.meanwhile(new, old, self.settings.content)
+            drawings.revise(self.rows, self.pages, self.settings, batch.documents, batch.outdated)
             yield batch
             for id in batch.ids:
                 del left[id]

@@ -35,6 +35,8 @@ class FileLog:
             if start + HOUR <= before:
                 path.unlink(missing_ok=True)
 
+    erase = discard
+
     def _files(self) -> list[tuple[int, Path]]:
         paths = self._folder.glob("*.log")
         return sorted((int(path.stem), path) for path in paths if path.stem.isdecimal())
