@@ -15,6 +15,7 @@ def test_a_search_has_every_key(site):
         *("query", "parsed", "total", "page", "pages"),
         *("took_ms", "notices", "suggestion", "results"),
         *("total_is_exact", "duplicates", "limited", "rewrites", "facets"),
+        *("notice_kinds", "cut_short", "completions"),
     }
     assert answer.json["parsed"] == "plekk AND katus"
 
@@ -59,10 +60,10 @@ def test_head_is_get_without_the_body(site):
     assert site.get("/help", method="HEAD").text == ""
 
 
-def test_suggestions_come_from_the_index_and_may_be_cached(site):
+def test_suggestions_come_from_the_index_and_no_proxy_keeps_them_past_a_block(site):
     answer = site.get("/api/suggest", q="kat")
     assert "katus" in answer.json["suggestions"]
-    assert answer.headers["Cache-Control"] == "max-age=3600"
+    assert answer.headers["Cache-Control"] == "no-cache"
 
 
 def test_the_catalogue_is_browsed_with_counts(site):

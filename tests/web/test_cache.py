@@ -2,7 +2,9 @@ import gc
 import json
 import re
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.parse import parse_qsl
 
 import pytest
@@ -13,10 +15,15 @@ from hypothesis import strategies as st
 from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
-from otsing.model.url_record import UrlRecord
-from otsing.parse.body import Readable
+from otsing.parse.html import markup
+from otsing.search.highlighting import Mark
 from otsing.web import cached_copy
-from otsing.web.copy_parts import CopyPart, copy_of
+from otsing.web.copy_parts import CopyPart, Source, copy_of
+from otsing.web.sanitising import clean
+from otsing_local import gateway
+from otsing_local.invoke import bound
+from tests.support import stored
+from tests.support.pdf import pdf
 
 LAMBDA_LIMIT = 6 * 2**20
 URL = "http://a.test/"
@@ -30,10 +37,9 @@ def marks(answer):
     return [mark.text for mark in body(answer).select("mark")]
 
 
-def store(site, text, url=URL, media_type="text/html"):
-    site.connections.pages.put(
-        Page(url, text.encode(), {"content-type": media_type}, 1_772_359_200)
-    )
+def store(site, text, url=URL, media_type="text/html", **row):
+    page = Page(url, text.encode(), {"content-type": media_type}, 1_772_359_200)
+    stored.store(site.connections, page, **row)
 
 
 def test_the_banner_gives_the_address_and_the_date(new_site):
@@ -67,8 +73,7 @@ def test_large_pages_are_all_read_on_one_thread(new_site, monkeypatch):
         return copy_of(*arguments)
 
     monkeypatch.setattr(cached_copy, "copy_of", noting)
-    store(new_site, "<p>Tere")
-    new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, size=19_000_000))
+    store(new_site, "<p>Tere", size=19_000_000)
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda _: new_site.get("/cache", url=URL).status, range(8))) == {200}
     assert len(threads) == 1
@@ -108,9 +113,8 @@ def test_noarchive_is_honoured(site):
 
 
 def test_noarchive_for_the_robots_former_name_holds_until_the_next_visit(new_site):
-    store(new_site, "<meta name=OldBot content=noarchive><p>Tere")
     for visited_as, status in [("OldBot", 404), ("OtsingBot", 200)]:
-        new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, visited_as=visited_as))
+        store(new_site, "<meta name=OldBot content=noarchive><p>Tere", visited_as=visited_as)
         assert new_site.get("/cache", url=URL).status == status
 
 
@@ -121,8 +125,7 @@ def test_a_copy_goes_on_the_day_that_its_page_names(new_site, year, status):
 
 
 def test_a_page_that_is_held_after_a_refusal_has_no_copy(new_site):
-    store(new_site, "<p>Tere")
-    new_site.connections.rows.put(urls.page_id(URL), UrlRecord(URL, copy_withheld=True))
+    store(new_site, "<p>Tere", copy_withheld=True)
     assert new_site.get("/cache", url=URL).status == 404
 
 
@@ -143,12 +146,53 @@ def test_only_stored_pages_have_copies(new_site, url, status):
     assert new_site.get("/cache", url=url).status == status
 
 
-def test_a_damaged_copy_is_no_copy(new_site):
+def test_a_damaged_page_shows_its_documents_text(new_site):
     store(new_site, "<p>Tere")
     bucket = new_site.connections.bucket
     [key] = [key for key in bucket.keys("pages/", limit=9) if urls.page_id(URL) in key]
     bucket.put(key, bucket.get(key)[:20])
+    assert body(new_site.get("/cache", url=URL)).text == "Tere"
+
+
+def test_a_new_version_is_not_shown_before_it_is_known_what_that_allows(new_site):
+    store(new_site, "<p>Tere")
+    new = Page(URL, b"<meta name=robots content=noarchive>Uus", {"content-type": "text/html"})
+    new_site.connections.pages.put(new)
+    assert body(new_site.get("/cache", url=URL)).text == "Tere"
+
+
+def test_a_private_document_stays_private_while_its_public_successor_waits(new_site):
+    page = Page(URL, pdf("Salaries"), {"content-type": "application/pdf"}, audience="staff")
+    stored.store(new_site.connections, page, audience="public", digest="newer")
     assert new_site.get("/cache", url=URL).status == 404
+
+
+def test_a_file_is_not_read_again_for_its_copy(new_site):
+    page = Page(URL, pdf("Prices of roofs"), {"content-type": "application/pdf"})
+    stored.store(new_site.connections, page)
+    new_site.connections.pages.put(Page(URL, b"%PDF-"))
+    assert marks(new_site.get("/cache", url=URL, q="roof")) == ["roofs"]
+
+
+def test_a_crowd_at_a_large_copy_is_turned_away_and_holds_up_nothing_else(new_site, monkeypatch):
+    going_on, make = threading.Event(), cached_copy.copy_of
+    monkeypatch.setattr(cached_copy, "copy_of", lambda *x: going_on.wait() and make(*x))
+    store(new_site, "<p>Tere", size=2_000_000)
+
+    def status(path):
+        with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().status
+
+    function = bound("search", new_site.connections)
+    with gateway.fronting(function, "127.0.0.1", 0) as url, ThreadPoolExecutor(25) as pool:
+        try:
+            copies = [pool.submit(status, f"/cache?url={URL}") for _ in range(25)]
+            assert next(as_completed(copies, timeout=60)).result() == 503
+            assert status("/api/search?q=tere") == 200
+        finally:
+            going_on.set()
+        assert sorted(copy.result() for copy in copies) == [200] * 24 + [503]
 
 
 def test_a_long_page_comes_in_parts_that_lose_nothing_and_opens_at_the_word(new_site):
@@ -170,6 +214,29 @@ def test_a_long_copy_opens_at_the_first_marked_word_in_any_form(new_site):
         assert page.select(".copy-tools .pager [aria-current]")[0].text == "3"
 
 
+def opening(answer):
+    """The part that is shown, and the paragraph that it opens at."""
+    page = turbohtml.parse(answer.text)
+    [paragraph] = page.select("p:has(#match)")
+    return page.select(".copy-tools .pager [aria-current]")[0].text, paragraph.text
+
+
+def test_a_long_copy_opens_at_the_snippet_or_else_where_most_of_the_words_are(new_site):
+    rivers = "<p>A river runs by the mill." * 11_000
+    first, second = "The axolotl left the river.", "A river’s own axolotl, at last."
+    store(new_site, f"{rivers}<p>{first}{rivers}<p>{second.replace('own', '<b>own</b>')}{rivers}")
+    asked = {"url": URL, "q": "axolotl river"}
+    assert opening(new_site.get("/cache", **asked)) == ("2", first)
+    assert opening(new_site.get("/cache", **asked, at="river's own  axolotl")) == ("3", second)
+    assert opening(new_site.get("/cache", **asked, at="words that are gone")) == ("2", first)
+
+
+def test_synonyms_are_marked(new_site):
+    store(new_site, "<p>Tuition is due, and a fee too")
+    site = new_site.set(search={"synonyms": [["fee", "tuition"]]})
+    assert marks(site.get("/cache", url=URL, q="fee")) == ["Tuition", "fee"]
+
+
 def test_a_link_within_the_page_leads_to_the_part_that_has_its_target(new_site):
     links = "<a href='#lõpp'>1</a><a href='/#l%C3%B5pp'>2</a><a id=algus href=#algus>3</a>"
     store(new_site, f"{links}{FILLER}<h2 id=lõpp>Lõpp</h2>")
@@ -183,10 +250,11 @@ def test_words_that_a_page_keeps_folded_away_are_shown(new_site):
     store(
         new_site,
         "<details><summary>Hind</summary>katus</details><p hidden=until-found>katus</p>"
-        "<select><option>kivi<option>katus</select><mark>oma</mark>",
+        "<select><option>kivi<option>katus</select><mark>oma</mark>"
+        "<div role=tabpanel hidden>katus</div>",
     )
     answer = new_site.get("/cache", url=URL, q="katus")
-    assert marks(answer) == ["katus"] * 3
+    assert marks(answer) == ["katus"] * 4
     assert body(answer).select("details[open]") and not body(answer).select("[hidden]")
 
 
@@ -233,9 +301,9 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES), max_size=25).map("".join))
 def test_no_markup_gets_anything_live_past_the_sanitiser_and_the_marks(source):
     def every_a(text):
-        return [match.span() for match in re.finditer("a", text)]
+        return [Mark(*match.span(), 0) for match in re.finditer("a", text)]
 
-    html = copy_of(Readable("html", source, False, URL), every_a, None, URL, str).html
+    html = copy_of(Source("html", URL, URL, clean(markup.tree(source))), every_a, 1, "", str).html
     for element in turbohtml.parse(str(html)).select("body *"):
         assert element.tag in ("p", "a", "table", "mark")
         assert set(element.attrs) <= {"href", "id"}

@@ -12,6 +12,7 @@ from otsing.access import tokens
 from otsing.model.page import Page
 from otsing.web import events
 from otsing.web.mcp import page_text
+from tests.support.stored import store
 
 
 def post(site, body, headers=None):
@@ -100,7 +101,7 @@ def test_fetch_gives_the_main_text_of_pages_and_files(site):
 def test_a_private_page_is_read_only_by_its_audience_and_in_parts(new_site):
     url, lines = "http://inner.test/", [f"Line {number} of the minutes." for number in range(999)]
     body = "".join(f"<p>{line}" for line in lines).encode()
-    new_site.connections.pages.put(Page(url, body, {"content-type": "text/html"}, audience="staff"))
+    store(new_site.connections, Page(url, body, {"content-type": "text/html"}, audience="staff"))
     assert "no copy" in call(new_site, "fetch", url=url)
 
     def bearer(issued):

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from otsing.access import tokens
 from otsing.admin import tokens as admin
+from otsing.admin.index import ensure_index
 from otsing.connections import embedded
 from otsing.index.document import Document
 from otsing.model import urls
@@ -18,6 +19,7 @@ from otsing.model.page import Page
 from otsing.web import events
 from otsing_local import gateway
 from otsing_local.invoke import bound
+from tests.support.stored import store
 from tests.web.conftest import Site
 
 SECRET_URL = "http://inner.test/salaries"
@@ -31,10 +33,10 @@ PAGES = {
 @pytest.fixture(scope="module")
 def estate(tmp_path_factory, opensearch_url, module_index_prefix):
     connections = embedded(tmp_path_factory.mktemp("estate"), opensearch_url, module_index_prefix)
-    connections.index.ensure()
+    ensure_index(connections)
     for url, (text, audience) in PAGES.items():
         body, headers = f"<p>{text}".encode(), {"content-type": "text/html"}
-        connections.pages.put(Page(url, body, headers, audience=audience))
+        store(connections, Page(url, body, headers, audience=audience))
         document = Document(url, Content(text, main_text=text), size=9, audience=audience)
         connections.index.write({urls.page_id(url): document}, 1)
     connections.index.refresh()

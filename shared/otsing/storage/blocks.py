@@ -79,7 +79,9 @@ def in_force(rows: Rows) -> Blocks:
     """All the blocks. While they do not change, this costs one read of a small row."""
     log, now, last = _log(rows), time.monotonic(), _last_read.get(rows.table)
     if last is None or last.log != log or now - last.at > _REREAD_SECONDS:
-        last = _last_read[rows.table] = _Read(log, now, Blocks.of(targets(rows)))
+        found = Blocks.of(targets(rows))
+        kept = last.blocks if last and last.blocks == found else found  # quick to compare again
+        last = _last_read[rows.table] = _Read(log, now, kept)
     return last.blocks
 
 

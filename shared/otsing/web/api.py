@@ -13,12 +13,10 @@ from otsing.web.errors import HttpError
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 
-_SUGGESTION_SECONDS = 3600
-_LIST_SECONDS = 60
-
 
 class SuggestParameters(BaseModel):
     q: str = Field(default="", max_length=MAX_CHARACTERS, description="What has been typed so far.")
+    section: str | None = Field(default=None, description="Only words of this section.")
 
 
 class Suggestions(BaseModel):
@@ -46,14 +44,14 @@ def search(request: HttpRequest) -> HttpResponse:
 
 def suggest(request: HttpRequest) -> HttpResponse:
     """Complete a query from the index's own words."""
-    text = request.read(SuggestParameters).q
-    found = visitor.suggest(request, text)
-    return responses.json(Suggestions(query=text, suggestions=found), max_age=_SUGGESTION_SECONDS)
+    parameters = request.read(SuggestParameters)
+    found = visitor.suggest(request, parameters.q, parameters.section)
+    return responses.json(Suggestions(query=parameters.q, suggestions=list(found)))
 
 
 def catalogue(request: HttpRequest) -> HttpResponse:
     """Browse one category of the catalogue."""
-    response = responses.json(chosen_category(request), max_age=_LIST_SECONDS)
+    response = responses.json(chosen_category(request))
     response.headers["Vary"] = "Accept-Language"  # which decides the order
     return response
 
@@ -69,7 +67,7 @@ def chosen_category(request: HttpRequest) -> browse.Category:
 def server_list(request: HttpRequest) -> HttpResponse:
     """List the servers that gave pages."""
     found = servers.listed(request.index, request.read(servers.ServerListParameters))
-    return responses.json(found, max_age=_LIST_SECONDS)
+    return responses.json(found)
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -8,20 +8,23 @@ from functools import cached_property
 from html import escape, unescape
 from itertools import accumulate
 from time import thread_time
+from typing import Literal, NamedTuple, Self
 
 from markupsafe import Markup
 
-from otsing.parse.body import Readable
+from otsing.search.highlighting import Mark, spans
 from otsing.web import display, sanitising
 
 # Lambda answers with 6 MB of JSON at most, in which one character can take 12 bytes.
 PART_CHARACTERS = 300_000
 MAX_MARKS = 10_000
-MAX_SEEKING_SECONDS = 8  # of CPU, for the first part that has a mark
+MAX_SEEKING_SECONDS = 1  # of CPU, for the place with most of the query's words
 
-Finder = Callable[[str], Sequence[tuple[int, int]]]
-"""From a text to the stretches of it that should be marked, in order."""
+Finder = Callable[[str], Sequence[Mark]]
+"""From a text to the query's words in it, in order."""
 
+_NEAR = 300  # characters, about a snippet
+_SOUGHT_LETTERS = 200
 _TAG = re.compile(r"(<[^>]*>)")
 _NAME = re.compile(r"<(/?)(\w+)")
 _WITHIN_A_WORD = re.compile(r"</?(a|b|big|code|em|font|i|small|span|strong|sub|sup|u|wbr)\b")
@@ -31,37 +34,49 @@ _ANCHOR = re.compile(r'<\w[^<>]*? (?:id|name)="([^"]*)"')
 _WIDEST_COLUMNS = 250  # characters; longer lines are paragraphs, and are wrapped
 
 
+class Source(NamedTuple):
+    kind: Literal["html", "typed", "prose"]  # typed text may have columns
+    url: str
+    base: str  # what its links are relative to
+    html: str  # sanitised
+
+    @classmethod
+    def of_text(cls, kind: Literal["typed", "prose"], url: str, text: str) -> Self:
+        return cls(kind, url, url, f"<pre>\n{escape(text, quote=False)}</pre>")
+
+
 @dataclass(frozen=True)
 class CopyPart:
     html: Markup
     part: int
     parts: int
-    has_marks: bool  # the first of them has the id "match"
+    has_marks: bool  # the one that it opens at has the id "match"
     has_columns: bool  # plain text whose lines must stay whole
 
 
 def copy_of(
-    page: Readable,
+    source: Source,
     find: Finder | None,
     part: int | None,
-    url: str,
+    passage: str,
     link_to_part: Callable[[int], str],
 ) -> CopyPart:
-    """The part asked for, or else the first in which `find` marks something."""
-    is_html = page.filetype == "html"
-    whole = _Parts(sanitising.clean(page.text) if is_html else _preformatted(page.text))
-    number = min(part, whole.count) if part else whole.first_marked(find) if find else 1
+    """The part asked for; else the one that has the `passage`, or most of the query's words."""
+    whole, sought = _Parts(source.html), _pattern(passage)
+    if part or whole.count == 1:
+        number = min(part or 1, whole.count)
+    else:
+        number = (sought and whole.holding(sought)) or (whole.best_marked(find) if find else 1)
 
     def link_to_anchor(name: str) -> str:
         holder = whole.anchors.get(name, number) if whole.count > 1 else number
         return "" if holder == number else link_to_part(holder)
 
     html = _open_tags(whole.html, whole.cuts[number - 1]) + whole.part(number)
-    html = sanitising.anchored(html, page.base, url, link_to_anchor)
-    marked = _marked(html, find) if find else html
-    has_columns = page.filetype == "txt" and max(map(len, html.split("\n"))) <= _WIDEST_COLUMNS
-    first_named = Markup(marked.replace("<mark>", '<mark id="match">', 1))
-    return CopyPart(first_named, number, whole.count, "<mark>" in marked, has_columns)
+    html = sanitising.anchored(html, source.base, source.url, link_to_anchor)
+    has_columns = source.kind == "typed" and max(map(len, html.split("\n"))) <= _WIDEST_COLUMNS
+    marked = _marked(html, find, sought) if find else html
+    return CopyPart(Markup(marked), number, whole.count, "<mark" in marked, has_columns)
 
 
 class _Parts:
@@ -74,14 +89,21 @@ class _Parts:
     def part(self, number: int) -> str:
         return self.html[self.cuts[number - 1] : self.cuts[number]]
 
-    def first_marked(self, find: Finder) -> int:
-        deadline = thread_time() + MAX_SEEKING_SECONDS
-        for number in range(1, self.count + 1) if self.count > 1 else ():
-            if find("".join(_texts(_TAG.split(self.part(number))))):
-                return number
+    def text(self, number: int) -> str:
+        return "".join(_texts(_TAG.split(self.part(number))))
+
+    def holding(self, sought: re.Pattern[str]) -> int | None:
+        """The first part that has a match."""
+        return next((n for n in range(1, self.count + 1) if sought.search(self.text(n))), None)
+
+    def best_marked(self, find: Finder) -> int:
+        """The first of the parts that have most of the query's words together."""
+        deadline, terms = thread_time() + MAX_SEEKING_SECONDS, {}
+        for number in range(1, self.count + 1):
+            terms[number] = _best_place(find(self.text(number))).terms
             if thread_time() > deadline:
                 break
-        return 1
+        return max(terms, key=terms.__getitem__)
 
     @cached_property
     def anchors(self) -> dict[str, int]:
@@ -92,8 +114,28 @@ class _Parts:
         return found
 
 
-def _preformatted(text: str) -> str:
-    return f"<pre>\n{escape(text, quote=False)}</pre>"
+class _Place(NamedTuple):
+    start: int
+    terms: int  # of the query, each counted once
+
+
+def _best_place(marks: Sequence[Mark]) -> _Place:
+    """The first mark that has most of the query's words just before it, or in it."""
+    best = _Place(0, 0)
+    latest: dict[int, int] = {}  # where each term was last seen
+    for mark in marks:
+        latest[mark.term] = mark.start
+        if len(latest) > best.terms:
+            near = sum(start >= mark.start - _NEAR for start in latest.values())
+            if near > best.terms:
+                best = _Place(mark.start, near)
+    return best
+
+
+def _pattern(passage: str) -> re.Pattern[str] | None:
+    """Its letters and digits in a row, since a page and its snippet differ in spaces and signs."""
+    letters = [each for each in passage if each.isalnum()][:_SOUGHT_LETTERS]
+    return re.compile(r"[\W_]*+".join(letters)) if letters else None
 
 
 def _cuts(html: str) -> list[int]:
@@ -124,15 +166,29 @@ def _texts(pieces: Sequence[str]) -> list[str]:
     ]
 
 
-def _marked(html: str, find: Finder) -> str:
+def _marked(html: str, find: Finder, sought: re.Pattern[str] | None) -> str:
     pieces = _TAG.split(html)
     texts = _texts(pieces)
-    starts = [0, *accumulate(map(len, texts))]
-    spans: dict[int, list[tuple[int, int]]] = {}
-    for start, end in find("".join(texts))[:MAX_MARKS]:
+    starts, text = [0, *accumulate(map(len, texts))], "".join(texts)
+    if not (marks := find(text)):
+        return html
+    found = sought.search(text) if sought else None
+    opening = found.start() if found else _best_place(marks).start
+    stretches = spans(marks)
+    chosen = min(bisect_right(stretches, opening, key=lambda span: span[1]), len(stretches) - 1)
+    first = max(0, min(chosen - MAX_MARKS // 2, len(stretches) - MAX_MARKS))
+    in_piece: dict[int, list[tuple[int, int]]] = {}
+    named = None  # the piece of the chosen mark, and how many marks it has before that one
+    for number, (start, end) in enumerate(stretches[first : first + MAX_MARKS], first):
         for place in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
             if place % 2 == 0 and texts[place].strip():
-                spans.setdefault(place, []).append((start - starts[place], end - starts[place]))
-    for place, within in spans.items():
-        pieces[place] = display.marked(texts[place], within)
+                within = in_piece.setdefault(place, [])
+                if number == chosen:
+                    named = named or (place, len(within))
+                within.append((start - starts[place], end - starts[place]))
+    for place, within in in_piece.items():
+        pieces[place] = str(display.marked(texts[place], within))
+    if named:
+        *before, after = pieces[named[0]].split("<mark>", named[1] + 1)
+        pieces[named[0]] = f'{"<mark>".join(before)}<mark id="match">{after}'
     return "".join(pieces)

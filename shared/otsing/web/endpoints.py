@@ -11,8 +11,8 @@ from otsing.index.index import Json
 from otsing.model.settings import Settings
 from otsing.search.answer import Answer
 from otsing.search.request import Request
-from otsing.web import api, responses, servers
-from otsing.web.errors import ErrorBody, ErrorDetail, HttpError
+from otsing.web import api, errors, responses, servers
+from otsing.web.errors import ErrorBody, HttpError
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup, View
@@ -77,8 +77,7 @@ def openapi(request: HttpRequest) -> HttpResponse:
 
 
 def show_error(request: HttpRequest, error: HttpError) -> HttpResponse:
-    body = ErrorBody(error=ErrorDetail(code=error.code, message=str(error)))
-    return responses.json(body, status=error.status)
+    return responses.json(errors.body_of(error), status=error.status)
 
 
 GROUP = RouteGroup(

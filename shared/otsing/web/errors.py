@@ -24,6 +24,10 @@ class ErrorBody(BaseModel):
     error: ErrorDetail
 
 
+def body_of(error: HttpError) -> ErrorBody:
+    return ErrorBody(error=ErrorDetail(code=error.code, message=str(error)))
+
+
 def bad_parameter(error: ValidationError) -> HttpError:
     first = error.errors()[0]
     message = f"The parameter {first['loc'][0]} is not right: {first['msg'].lower()}."
@@ -56,6 +60,11 @@ def index_down() -> HttpError:
 
 def rebuilding() -> HttpError:
     return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "rebuilding", REBUILDING)
+
+
+def busy() -> HttpError:
+    message = "That cannot be done just now. Try again in a minute."
+    return HttpError(HTTPStatus.SERVICE_UNAVAILABLE, "busy", message)
 
 
 def internal() -> HttpError:

@@ -6,7 +6,7 @@ from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 
-_RETRY_SECONDS = 30
+RETRY_SECONDS = 30
 _PREFLIGHT_SECONDS = 3600
 
 
@@ -24,7 +24,7 @@ def completed(
     if status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = 'Bearer error="invalid_token"'  # RFC 6750, section 3
     if status == HTTPStatus.SERVICE_UNAVAILABLE:
-        headers["Retry-After"] = str(_RETRY_SECONDS)
+        headers["Retry-After"] = str(RETRY_SECONDS)
     if request.method == "HEAD":
         body = response.body
         headers["Content-Length"] = str(len(body.encode() if isinstance(body, str) else body))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from otsing.analytics.recorder import Search
 from otsing.model import urls
@@ -20,20 +21,20 @@ _MOST_HOSTS = 20
 
 def is_wanted(request: HttpRequest) -> bool:
     """Whether this visitor's searches, and the results that they open, are counted."""
-    agent = request.headers.get("user-agent", "").lower()
     return bool(
         request.settings.analytics.keep_days
         and request.method != "HEAD"
         and request.text("record").lower() not in ("false", "0", "no", "off")
         and "prefetch" not in request.headers.get("sec-purpose", "")
-        and not (re.search(_ROBOT, agent) or agent.startswith(_own_robot(request)))
+        and not _is_robot(request.headers.get("user-agent", ""), request.settings.robot.name)
         and not request.audiences
     )
 
 
 def record(request: HttpRequest, asked: Request, answer: Answer) -> None:
-    """A later page of results belongs to a search that has been counted already."""
-    if asked.page > 1 or not is_wanted(request):
+    """Not a later page of results, nor a keystroke: a box names the search that was meant."""
+    is_keystroke = asked.partial and request.search_id != request.text("search_id")
+    if asked.page > 1 or is_keystroke or not is_wanted(request):
         return
     hosts = tuple(sorted([*dict.fromkeys(_hosts(request, asked, answer))][:_MOST_HOSTS]))
     search = Search(request.search_id, " ".join(asked.q.split()), answer.total, hosts)
@@ -42,7 +43,7 @@ def record(request: HttpRequest, asked: Request, answer: Answer) -> None:
         rewrites = sorted(answer.rewrites, key=lambda each: each.kind is RewriteKind.CORRECTED)
         auto, query = (rewrites[-1].kind.value, rewrites[-1].query) if rewrites else (None, None)
         search = search._replace(failed=True, auto=auto, searched_for=query)
-    request.recorder.searched(search)
+    request.site.recorder.searched(search)
 
 
 def opened(request: HttpRequest) -> HttpResponse:
@@ -51,14 +52,18 @@ def opened(request: HttpRequest) -> HttpResponse:
     is_place = re.fullmatch("[0-9]{1,4}", place) and 1 <= int(place) <= DEPTH
     if is_place and request.search_id == request.text("search_id") and is_wanted(request):
         url = urls.normalise(request.text("url"))  # only its id is kept: anyone can send this
-        request.recorder.opened(request.search_id, int(place), urls.page_id(url) if url else None)
+        request.site.recorder.opened(
+            request.search_id, int(place), urls.page_id(url) if url else None
+        )
     response = responses.empty()
     response.headers["Cache-Control"] = "no-store"
     return response
 
 
-def _own_robot(request: HttpRequest) -> str:
-    return f"{request.settings.robot.name.lower()}/"
+@lru_cache(maxsize=256)
+def _is_robot(agent: str, own_name: str) -> bool:
+    agent = agent.lower()
+    return bool(re.search(_ROBOT, agent)) or agent.startswith(f"{own_name.lower()}/")
 
 
 def _failed(answer: Answer) -> bool:
@@ -70,7 +75,7 @@ def _failed(answer: Answer) -> bool:
 
 def _hosts(request: HttpRequest, asked: Request, answer: Answer) -> Iterator[str]:
     """The site whose search box asked, the sites that were searched in, and those of results."""
-    places = re.findall(r"(?<!NOT )\b(?:site|exact_host):([^\s/)]+)", answer.parsed)
+    places = list(answer.sites)
     if request.allowed_origin and (origin := request.headers.get("origin", "")):
         places.insert(0, origin)
     for name, prefixes in request.settings.sections.items():

@@ -1,27 +1,24 @@
-"""One HTTP request to the site, with the stores and settings that its view needs."""
+"""One HTTP request to the site, with the rules and the snapshot that it is answered under."""
 
 import base64
 import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from otsing.analytics.recorder import Recorder
-from otsing.index.index import PageIndex
-from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
+from otsing.index.view import IndexView
 from otsing.model.settings import PUBLIC, Settings
-from otsing.search.ranking.scoring import Reranker
 from otsing.storage import Bucket
-from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 from otsing.web.credentials import Credentials
 from otsing.web.errors import bad_parameter, bad_token
 from otsing.web.events import Event
+from otsing.web.site import Rules, Searchable, Site
 
 if TYPE_CHECKING:
     from otsing.access.tokens import TokenKey
@@ -29,15 +26,10 @@ if TYPE_CHECKING:
 Form = TypeVar("Form", bound=BaseModel)
 
 
-@dataclass(frozen=True)
+@dataclass
 class HttpRequest:
-    public_index: PageIndex
-    rows: Rows
-    pages: PageStore
-    bucket: Bucket
-    settings: Settings
-    reranker: Callable[[], Reranker | None]  # call it only to search: it may load a model
-    recorder: Recorder
+    site: Site
+    rules: Rules
     method: str
     route: str  # the path within the site, such as /api/search
     path: str  # the path as the browser has it, with any stage or base path
@@ -45,40 +37,46 @@ class HttpRequest:
     headers: Mapping[str, str]  # names in lower case
     body: bytes
     credentials: Credentials
+    # Not a `cached_property`, whose lock in Python 3.11 would make every thread wait for one.
+    _searchable: Searchable | None = field(default=None, repr=False)
 
     @classmethod
-    def of(
-        cls,
-        event: Event,
-        index: PageIndex,
-        rows: Rows,
-        pages: PageStore,
-        bucket: Bucket,
-        settings: Settings,
-        reranker: Callable[[], Reranker | None],
-        recorder: Recorder,
-    ) -> "HttpRequest":
+    def of(cls, event: Event, site: Site) -> "HttpRequest":
         # A custom domain leaves its base path in `path`, but not in the resource or the proxy.
         proxy = (event.get("pathParameters") or {}).get("proxy")
         route = f"/{proxy}" if proxy else "/" if event.get("resource") == "/" else event["path"]
         headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
         body = (event.get("body") or "").encode(errors="replace")
+        rules = site.rules()
         return cls(
-            index,
-            rows,
-            pages,
-            bucket,
-            settings,
-            reranker,
-            recorder,
+            site,
+            rules,
             method=event["httpMethod"].upper(),
             route=route.rstrip("/") or "/",
             path=(event.get("requestContext") or {}).get("path") or event["path"],
             parameters=event.get("queryStringParameters") or {},
             headers=headers,
             body=base64.b64decode(body) if event.get("isBase64Encoded") else body,
-            credentials=Credentials.of(event, headers, settings.site),
+            credentials=Credentials.of(event, headers, rules.settings.site),
         )
+
+    @property
+    def settings(self) -> Settings:
+        return self.rules.settings
+
+    @property
+    def rows(self) -> Rows:
+        return self.site.rows
+
+    @property
+    def bucket(self) -> Bucket:
+        return self.site.bucket
+
+    @property
+    def searchable(self) -> Searchable:
+        """One snapshot for the whole request. Raises IndexDown."""
+        self._searchable = self._searchable or self.site.searchable(self.rules)
+        return self._searchable
 
     @cached_property
     def audiences(self) -> frozenset[str]:
@@ -92,10 +90,10 @@ class HttpRequest:
         signed = (name for key in (bearer, self.session) if key for name in key.audiences)
         return self.credentials.vouched.union(signed) - {PUBLIC}
 
-    @cached_property
-    def index(self) -> PageIndex:
+    @property
+    def index(self) -> IndexView:
         """The public pages and those of the visitor's audiences. It has no trace of any other."""
-        return self.public_index.visible_to(self.audiences)
+        return self.searchable.snapshot.view(self.audiences)
 
     @cached_property
     def session(self) -> "TokenKey | None":
@@ -128,8 +126,7 @@ class HttpRequest:
 
     def is_index_lost(self) -> bool:
         """Whether pages are missing from the index until a rebuild ends."""
-        job = self.rows.get(Rebuilding, REBUILDING_ID)
-        return job is not None and job.from_nothing
+        return self.site.is_rebuilding()
 
     def shows(self, part: str) -> bool:
         """False for a part of the site that `site.hide` names."""

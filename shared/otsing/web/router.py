@@ -4,24 +4,38 @@ import logging
 import traceback
 from http import HTTPStatus
 
+from otsing.index.state import OutdatedIndex
 from otsing.model.errors import IndexDown
 from otsing.search.limits import BadQuery
-from otsing.web import endpoints, errors, headers, responses
+from otsing.web import endpoints, errors, events, headers, responses
 from otsing.web.errors import HttpError
+from otsing.web.events import Event
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
+from otsing.web.site import MAX_AGE_SECONDS, Site
 
 _log = logging.getLogger(__name__)
 
 
-def respond(request: HttpRequest) -> HttpResponse:
+def respond(event: Event, site: Site) -> Event:
+    try:
+        request = HttpRequest.of(event, site)
+    except Exception:
+        _log.exception("The settings and blocks cannot be read.")
+        return events.of_response(_unavailable())
+    return events.of_response(_routed(request))
+
+
+def _routed(request: HttpRequest) -> HttpResponse:
     group = _group_of(request.route)
     route = group.routes.get(request.route)
     if route and not request.shows(route.part):
         route = None
     try:
         response = _view(route, request)
+        if request.rules.read.age > MAX_AGE_SECONDS and _gate_has_changed(request):
+            raise errors.busy()
     except Exception as error:
         response = group.show_error(request, _as_http_error(request, error))
     return headers.completed(response, request, group, route)
@@ -58,12 +72,27 @@ def _view(route: Route | None, request: HttpRequest) -> HttpResponse:
     return route.view(request)
 
 
+def _gate_has_changed(request: HttpRequest) -> bool:
+    """A response that was slow to make must not show what has been hidden meanwhile."""
+    return request.site.rules().gate != request.rules.gate
+
+
+def _unavailable() -> HttpResponse:
+    """For every route alike, since a page cannot be drawn without the settings."""
+    error = errors.busy()
+    response = responses.json(errors.body_of(error), status=error.status)
+    response.headers["Retry-After"] = str(headers.RETRY_SECONDS)
+    return response
+
+
 def _as_http_error(request: HttpRequest, error: Exception) -> HttpError:
     match error:
         case HttpError():
             return error
         case BadQuery():
             return HttpError(HTTPStatus.BAD_REQUEST, error.code, str(error))
+        case OutdatedIndex():
+            return errors.rebuilding()
         case IndexDown():
             _log.warning("%s", error)
             return errors.index_down()

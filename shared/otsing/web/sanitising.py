@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 import nh3
 from ada_url import join_url
-
-from otsing.parse.html import markup
+from turbohtml import Document
 
 MAX_LINK_CHARACTERS = 1_000_000  # in all; a long base could make short links outgrow the answer
 
@@ -24,8 +23,8 @@ _DROPPED_WITH_CONTENT = {
     "svg",
     "title",
 }
-_ATTRIBUTES = {
-    "*": {"dir", "hidden", "id", "lang"},
+_ATTRIBUTES = {  # not `hidden`: no script can open a tab or a fold here
+    "*": {"dir", "id", "lang"},
     "a": {"href", "name"},
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
@@ -36,10 +35,12 @@ _MAX_VALUE = 2048
 _ANCHOR_PREFIX = "copy-"  # keeps the page's ids apart from the site's own
 
 
-def clean(source: str) -> str:
-    """Balanced HTML in which every `<` opens a tag and every `>` closes one."""
-    # The tree caps the nesting, on which the sanitiser would spend quadratic time.
-    balanced = markup.tree(source).strip_tags("noscript").serialize()
+def clean(tree: Document) -> str:
+    """Balanced HTML in which every `<` opens a tag and every `>` closes one.
+
+    It takes a tree, which caps the nesting, on which the sanitiser would spend quadratic time.
+    """
+    balanced = tree.strip_tags("noscript").serialize()
     # A form's controls go and their text stays, so the choices of a list must be kept apart.
     return _cleaner(_short_and_plain).clean(balanced.replace("</option>", "</option>\n"))
 
@@ -66,8 +67,6 @@ def _cleaner(attribute_filter: Callable[[str, str, str], str | None]) -> nh3.Cle
 
 
 def _short_and_plain(tag: str, name: str, value: str) -> str | None:
-    if (name, value.lower()) == ("hidden", "until-found"):
-        return None
     return None if len(value) > _MAX_VALUE or "<" in value or ">" in value else value
 
 

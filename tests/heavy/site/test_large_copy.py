@@ -1,9 +1,8 @@
 import subprocess
 import sys
 
-from otsing.model import urls
 from otsing.model.page import Page
-from otsing.model.url_record import UrlRecord
+from tests.support.stored import store
 
 URL = "http://a.test/"
 
@@ -32,8 +31,7 @@ def test_ten_copies_of_a_19_mb_page_take_level_memory(connections, tmp_path):
     text = "".join(f"<p>{number} {sentence}</p>\n" for number in range(150_000))
     body = f"{text}😀".encode()  # one such character makes Python keep four bytes for each
     assert len(body) > 18_500_000
-    connections.pages.put(Page(URL, body, {"content-type": "text/html; charset=utf-8"}))
-    connections.rows.put(urls.page_id(URL), UrlRecord(URL, size=len(body)))
+    store(connections, Page(URL, body, {"content-type": "text/html; charset=utf-8"}))
 
     where = [tmp_path / "data", connections.opensearch_url, connections.index_prefix]
     printed = subprocess.check_output([sys.executable, "-c", _OPEN_TEN_TIMES, *where], text=True)

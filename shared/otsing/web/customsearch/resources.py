@@ -70,10 +70,10 @@ class _Marks:
     """Text as HTML, with the words that were searched for in bold."""
 
     def __init__(self, request: HttpRequest, query: str) -> None:
-        self._request, self._query = request, query
+        self._find = highlighting.finder(query, request.settings, request.index.analyzer())
 
     def html(self, text: str, known: Iterable[tuple[int, int]] = ()) -> str:
-        found = highlighting.find(self._query, text, self._request.index.analyzer())
+        found = highlighting.spans(self._find(text))
         marked = str(display.marked(text, sorted({*known, *found})))
         return marked.replace("<mark>", "<b>").replace("</mark>", "</b>")
 

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from otsing.model import urls
+from otsing.model.document import ParsedDocument
 from otsing.model.errors import IndexDown
 from otsing.search.limits import DEPTH, MAX_CHARACTERS, BadQuery, Fault
 from otsing.search.request import Sort, read
 from otsing.search.syntax import filters, tree
-from otsing.web import errors, visitor
+from otsing.web import errors, stored_copy, visitor
 from otsing.web.errors import HttpError
 from otsing.web.mcp import page_text
 from otsing.web.request import HttpRequest
@@ -102,18 +103,18 @@ def fetch(request: HttpRequest, arguments: FetchArguments) -> FetchedPart:
 
     A long text comes in parts. Nothing is fetched from the web.
     """
-    return visitor.from_copy(request, arguments.url, partial(_part, request, arguments.part))
+    return stored_copy.made(request, arguments.url, partial(_part, arguments.part))
 
 
-def _part(request: HttpRequest, number: int, copy: visitor.StoredCopy) -> FetchedPart:
-    title, text = page_text.of(request, copy)
-    parts = page_text.parts(text)
+def _part(number: int, document: ParsedDocument) -> FetchedPart:
+    content = document.content
+    parts = page_text.parts(content.main_text or content.other_text)
     if number > len(parts):
         raise BadQuery(Fault.BAD_PARAMETER, f"The text ends with part {len(parts)}.")
     return FetchedPart(
-        url=copy.page.url,
-        title=title or copy.page.url,
-        fetched=datetime.fromtimestamp(int(copy.page.fetched_at), UTC),
+        url=document.url,
+        title=content.title or document.url,
+        fetched=datetime.fromtimestamp(int(document.fetched_at), UTC),
         part=number,
         parts=len(parts),
         text=parts[number - 1],
