@@ -9,8 +9,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from otsing.web import events
 from otsing.web.events import Event
-from otsing_local.server import hosting as hosting
-from otsing_local.server import listen as listen
+from otsing_local.server import hosting, listen
 
 Function = Callable[[Event], Event]
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 
 from otsing_functions.binding import Event
-from otsing_local import gateway
+from otsing_local import gateway, server
 from otsing_local.gateway import Function
 
 _MOST = min(8, os.cpu_count() or 1) - 1  # beside the command's own
@@ -78,7 +78,7 @@ class SiteProcesses:
 
 
 def _serve(listener: socket.socket, command: Connection) -> None:
-    with gateway.hosting(gateway.relaying(command.recv()()), listener), suppress(EOFError):
+    with server.hosting(gateway.relaying(command.recv()()), listener), suppress(EOFError):
         command.recv()
 
 

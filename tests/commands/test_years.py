@@ -39,12 +39,12 @@ def test_a_backup_taken_beside_a_running_command_restores_whole(otsing, tmp_path
     assert file.stat().st_mode & 0o077 == 0
     assert "holds data" in otsing.refusal("restore", file)
 
+    otsing.env["OTSING_INDEX"] += "new"
     (cut := tmp_path / "cut.tar.gz").write_bytes(file.read_bytes()[:-4])
     assert "not a whole backup" in otsing.refusal("restore", cut, "--data", "new")
     assert not (otsing.folder / "new").exists()
 
     shutil.rmtree(otsing.data)
-    otsing.env["OTSING_INDEX"] += "new"
     web.log.clear()
     assert f"{len(PAGES)} pages can be searched" in otsing("restore", file)
     otsing("crawl")

@@ -135,10 +135,13 @@ def block(connections: Connections, target: str) -> Outcome:
 def hide(connections: Connections, *blocked: str) -> None:
     """Take what is blocked out of the index now, ahead of the queue."""
     for each in map(Blocked, blocked):
-        if each.kind == "host":
-            connections.index.remove(host=each.target)
-        for twin in twins(each.prefix) if each.kind != "host" else ():
-            connections.index.remove(**{"prefix" if each.kind == "prefix" else "url": twin})
+        match each.kind:
+            case "host":
+                connections.index.remove(host=each.target)
+            case "prefix":
+                connections.index.remove(prefix=each.prefix)
+            case "page":
+                connections.index.remove(url=each.target)
 
 
 def unblock(connections: Connections, target: str) -> bool:

@@ -22,6 +22,7 @@ from otsing.web.response_cache import ResponseCache
 
 MAX_AGE_SECONDS = 5  # of the settings and blocks that a response leaves under
 _TRUSTED_SECONDS = 4  # when a request begins, which leaves a search its second
+_LOCAL_RULES_SECONDS = 0.02  # too short for an operator to notice, but a busy site reads seldom
 _RENEW_SECONDS = 1.5
 _WAIT_SECONDS = 8  # for another thread's snapshot
 
@@ -72,8 +73,8 @@ class Site:
     settings: Callable[[], Settings]
     reranker: Callable[[Settings], Reranker | None]  # call it only to search: it may load a model
     recorder: Recorder
-    # On one machine, the table is cheap enough to ask in every request, and a thread can keep the
-    # snapshot fresh. Lambda freezes threads between requests.
+    # On one machine, the table is cheap to ask, and a thread can keep the snapshot fresh.
+    # Lambda freezes threads between requests.
     is_local: bool = False
 
     def __post_init__(self) -> None:
@@ -85,7 +86,8 @@ class Site:
 
     def rules(self) -> Rules:
         rules = self._rules
-        if not rules or self.is_local or rules.read.age >= _TRUSTED_SECONDS:
+        trusted = _LOCAL_RULES_SECONDS if self.is_local else _TRUSTED_SECONDS
+        if not rules or rules.read.age >= trusted:
             read, settings = Moment.now(), self.settings()
             rules = self._rules = Rules(settings, blocks.gate(self.rows, settings), read)
         return rules
