@@ -14,8 +14,14 @@ Parameters:
     Description: The URL of an OpenSearch that you already have. Empty makes a domain.
     Type: String
     Default: ""
-    AllowedPattern: (https?://\S+)?
-    ConstraintDescription: must be empty, or begin with https:// or http://
+    AllowedPattern: (https?://([^@/\s]*@)?[^@\s]+)?
+    ConstraintDescription: must be empty, or begin with https:// or http://, and have at most one @
+  OpenSearchSecret:
+    Description: If that endpoint wants a password, the secret in Secrets Manager that holds USER:PASSWORD.
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9/_+=.@:-]*"
+    ConstraintDescription: must be empty, or a secret's name or ARN
   OpenSearchDomainName:
     Description: If that endpoint is a domain in this account and region, its name, for the rights.
     Type: String
@@ -62,12 +68,12 @@ Parameters:
     Default: small
     AllowedValues: [small, medium, large]
   Rendering:
-    Description: Adds the function that opens scripted pages in Chromium. Give it to `sam build` too.
+    Description: Adds the function that opens scripted pages in Chromium.
     Type: String
     Default: "false"
     AllowedValues: ["false", "true"]
   Ocr:
-    Description: Adds the function that reads scans with Tesseract. Give it to `sam build` too.
+    Description: Adds the function that reads scans with Tesseract.
     Type: String
     Default: "false"
     AllowedValues: ["false", "true"]
@@ -124,13 +130,16 @@ Rules:
         AssertDescription: Give RobotSecurityGroups with RobotSubnets.
 
 Mappings:
-  Concurrency: # the index function has this many on each of its two queues
-    small: { Fetch: 4, Index: 2, Step: "1" }
+  # The index function has this many on each of its two queues; Step is for each of the embed, render
+  # and OCR functions. `small` leaves search a part of the ten that a new account may run at once.
+  Concurrency:
+    small: { Fetch: 2, Index: 2, Step: "1" }
     medium: { Fetch: 50, Index: 4, Step: "8" }
     large: { Fetch: 300, Index: 16, Step: "32" }
 
 Conditions:
   MakesDomain: !Equals [!Ref OpenSearchEndpoint, ""]
+  HasOpenSearchSecret: !Not [!Equals [!Ref OpenSearchSecret, ""]]
   HasAwsDomain: !Or [!Condition MakesDomain, !Not [!Equals [!Ref OpenSearchDomainName, ""]]]
   IsDualStack: !Equals [!Ref OpenSearchIpAddressType, dualstack]
   HasOneNode: !Equals [!Ref OpenSearchInstanceCount, "1"]
@@ -163,7 +172,21 @@ Globals:
         OTSING_OPENSEARCH_URL: !If
           - MakesDomain
           - !If [IsDualStack, !Sub "https://${Domain.DomainEndpointV2}", !Sub "https://${Domain.DomainEndpoint}"]
-          - !Ref OpenSearchEndpoint
+          - !If
+            - HasOpenSearchSecret
+            - !Sub
+              - ${Scheme}://{{resolve:secretsmanager:${OpenSearchSecret}}}@${Address}
+              - &endpoint
+                Scheme: !Select [0, !Split ["://", !Ref OpenSearchEndpoint]]
+                # What follows the @, if there is one: the second part of REST@REST.
+                Address: !Select
+                  - 1
+                  - !Split
+                    - "@"
+                    - !Sub
+                      - ${Rest}@${Rest}
+                      - Rest: !Select [1, !Split ["://", !Sub "${OpenSearchEndpoint}://"]]
+            - !Ref OpenSearchEndpoint
         OTSING_INDEX: !Ref IndexPrefix
         OTSING_SEARCH_LOG: !Ref SearchLogs
         OPENBLAS_NUM_THREADS: "1" # no function has more than one processor's time
@@ -516,16 +539,12 @@ Resources:
               Action: sqs:SendMessage*
               Resource: !GetAtt ChoresQueue.Arn
 
-  # The next two are x86-64, which is all that npm's build of Chromium comes for. Their programs
-  # are large, so `sam build` fetches them only if it is given the parameter.
+  # The next two are x86-64, which is all that npm's build of Chromium comes for. They are always
+  # built, since `sam build` cannot know what parameters a deploy will have.
   RenderFunction:
     Type: AWS::Serverless::Function
     Condition: Renders
-    Metadata:
-      BuildMethod: makefile
-      ContextPath: .
-      WorkingDirectory: .
-      SkipBuild: !If [Renders, false, true]
+    Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
     Properties:
       Description: Opens the pages that scripts draw in Chromium
       CodeUri: functions
@@ -555,11 +574,7 @@ Resources:
   OcrFunction:
     Type: AWS::Serverless::Function
     Condition: ReadsScans
-    Metadata:
-      BuildMethod: makefile
-      ContextPath: .
-      WorkingDirectory: .
-      SkipBuild: !If [ReadsScans, false, true]
+    Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
     Properties:
       Description: Reads scanned PDF pages with Tesseract
       CodeUri: functions
@@ -602,9 +617,13 @@ Resources:
         Daily:
           Type: Schedule
           Properties: { Schedule: "cron(0 2 * * ? *)", Input: "{}" }
+        # Every other quarter of an hour but the catalogue's, so that these jobs run one at a time.
         Resume:
           Type: Schedule
-          Properties: { Schedule: rate(15 minutes), Input: '{"only_resume": true}' }
+          Properties: { Schedule: "cron(15,30,45 * * * ? *)", Input: &resume '{"only_resume": true}' }
+        ResumeOnTheHour:
+          Type: Schedule
+          Properties: { Schedule: "cron(0 0,3-23 * * ? *)", Input: *resume }
       Policies:
         - !Ref WriteTablePolicy
         - !If [UsesAthena, !Ref AthenaPolicy, !Ref AWS::NoValue]
@@ -877,6 +896,9 @@ Resources:
               - !GetAtt CatalogueFunction.Arn
               - !GetAtt SearchFunction.Arn
           - Effect: Allow
+            Action: lambda:GetFunctionConfiguration # its variables name the stores
+            Resource: !GetAtt DispatchFunction.Arn
+          - Effect: Allow
             Action:
               - dynamodb:BatchGetItem
               - dynamodb:Query
@@ -888,8 +910,12 @@ Resources:
             Action: [s3:ListBucket, s3:GetObject, s3:PutObject, s3:DeleteObject]
             Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
           - Effect: Allow
-            Action: logs:FilterLogEvents # for the searches that are not yet in a summary
+            Action: logs:FilterLogEvents # for failures, and the searches not yet in a summary
             Resource:
+              - !GetAtt FetchLogs.Arn
+              - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${FetchLogs}"
+              - !GetAtt IndexLogs.Arn
+              - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${IndexLogs}"
               - !GetAtt SearchLogs.Arn
               - !Sub "arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${SearchLogs}"
           - Effect: Allow
@@ -1243,8 +1269,8 @@ Outputs:
     Description: Where alarms are sent
     Value: !Ref AlarmTopic
 
-  # The rest is for `otsing --stack`.
-  OtsingFormat: { Value: "1" }
+  # The rest is for `otsing --stack`, and for `sam local`.
+  OtsingFormat: { Value: "2" }
   Table: { Value: !Ref Table }
   Bucket: { Value: !Ref Bucket }
   FrontierQueue: { Value: !Ref FrontierQueue }
@@ -1255,14 +1281,16 @@ Outputs:
   ChoresDeadQueue: { Value: !Ref ChoresDeadQueue }
   IndexPrefix: { Value: !Ref IndexPrefix }
   SearchLog: { Value: !Ref SearchLogs }
+  FetchLog: { Value: !Ref FetchLogs }
+  IndexLog: { Value: !Ref IndexLogs }
   DispatchFunction: { Value: !Ref DispatchFunction }
   RankFunction: { Value: !Ref RankFunction }
   CatalogueFunction: { Value: !Ref CatalogueFunction }
   SearchFunction: { Value: !Ref SearchFunction }
   RenderFunction: { Condition: Renders, Value: !Ref RenderFunction }
   OcrFunction: { Condition: ReadsScans, Value: !Ref OcrFunction }
-  OpenSearchUrl:
+  OpenSearchUrl: # without a user and password
     Value: !If
       - MakesDomain
       - !If [IsDualStack, !Sub "https://${Domain.DomainEndpointV2}", !Sub "https://${Domain.DomainEndpoint}"]
-      - !Ref OpenSearchEndpoint
+      - !Sub ["${Scheme}://${Address}", *endpoint]

@@ -27,7 +27,7 @@ _NEVER_IN = {
     "fetch": ("otsing.index",),
     "rank": ("otsing.index",),
     "dispatch": ("otsing.index.index",),
-    "search": (*_WRITING, "trafilatura"),  # it writes nothing, and copies need no main text
+    "search": _WRITING,
     "embed": ("otsing.index",),
     "render": ("otsing.index",),
     "ocr": ("otsing.index",),

@@ -52,10 +52,13 @@ def _add(name: str, version: str, make: Callable[[Path, Path], None], bundle: Pa
 
 
 def _chromium(folder: Path, scratch: Path) -> None:
+    path = os.get_exec_path()
     if not shutil.which("npm"):
-        sys.exit("The render function's Chromium comes from npm, which is not on PATH; install it.")
+        extras.from_conda(["nodejs"], scratch / "node")
+        path.insert(0, str(scratch / "node" / "bin"))
     command = ["npm", "pack", "--silent", "--ignore-scripts", "--no-update-notifier", CHROMIUM]
-    name = subprocess.check_output(command, cwd=scratch, text=True).strip()
+    variables = os.environ | {"PATH": os.pathsep.join(path)}
+    name = subprocess.check_output(command, cwd=scratch, env=variables, text=True).strip()
     package = scratch / name
     if hashlib.sha256(package.read_bytes()).hexdigest() != _CHROMIUM_SHA256:
         sys.exit(f"{CHROMIUM} is not the file that was tested; check npm's registry.")

@@ -72,6 +72,12 @@ class Stack:
     def status(self):
         return json.loads(self.otsing("status", "--json"))
 
+    def variables(self):
+        """Those that every function has."""
+        name = self.outputs["SearchFunction"]
+        function = self.client("lambda").get_function_configuration(FunctionName=name)
+        return function["Environment"]["Variables"]
+
     def client(self, service):
         return self.aws.client(service, endpoint_url=self.endpoint)
 

@@ -7,7 +7,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 from infra.aws.bundle import MAX_BYTES, size_of
-from otsing.admin.stack import VARIABLES
+from otsing_functions.programs import archive_name
 from tests.stack import runtime_api
 from tests.stack.tools import ROOT, sam
 
@@ -28,6 +28,26 @@ def released(folder):
     """The bundles of a plain `sam build`, as they go to AWS."""
     sam("build", "--build-dir", folder / "released", OTSING_ARCHITECTURE="")
     return folder / "released"
+
+
+def test_a_plain_build_has_the_functions_that_a_deploy_may_turn_on(released):
+    for function, program in (("render", "chromium"), ("ocr", "tesseract")):
+        folder = bundle(released, function)
+        assert (folder / "otsing").is_dir()
+        assert (folder / archive_name(program)).exists()
+        assert size_of(folder) <= MAX_BYTES
+
+
+def test_a_cached_build_takes_a_change_outside_the_folder_that_sam_watches(folder):
+    probe, build = ROOT / "shared" / "otsing" / "probe.txt", folder / "cached" / "build"
+    arguments = ["--cached", "--build-dir", build, "--cache-dir", folder / "cached" / "cache"]
+    try:
+        for text in ("old", "new"):
+            probe.write_text(text)
+            sam("build", "DispatchFunction", *arguments)
+            assert (bundle(build, "dispatch") / "otsing" / probe.name).read_text() == text
+    finally:
+        probe.unlink()
 
 
 def test_the_template_is_valid():
@@ -80,7 +100,7 @@ def test_a_bundle_answers_its_sample_event_under_awslambdaric(built, stack, func
     samples = ROOT / "infra" / "aws"
     event = json.loads((samples / "events" / f"{function}.json").read_text())
     names = json.loads((samples / "env.example.json").read_text())["Parameters"]
-    values = {name: stack.outputs[output] for output, name in VARIABLES.items()}
+    values = stack.variables()
     variables = {name: values[name] for name in names} | stack.operator
     variables["AWS_DEFAULT_REGION"] = stack.aws.region_name
 

@@ -104,7 +104,7 @@ def test_a_reindex_restores_lost_documents_with_no_fetch(stack, web, opensearch_
     stack.otsing("reindex")
 
     assert stack.found("garantii allinanchor: vihmakindel") == {"http://katus.test/plekk"}
-    assert index.building() is None
+    assert index.alias.building() is None
     assert len(web.log) == before
 
 
@@ -156,7 +156,7 @@ def test_a_local_crawl_moves_to_the_stack_with_no_page_fetched_again(
         "OTSING_INDEX": index_prefix,
     }
     stack.otsing("--config", settings(), "crawl", "http://kodu.test/", **local)
-    stack.otsing("export", "crawl.warc.gz", **local)
+    stack.otsing("export", "--private", "crawl.warc.gz", **local)
     before = web.fetched()
 
     stack.otsing("import", "crawl.warc.gz")

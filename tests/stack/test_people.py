@@ -6,6 +6,7 @@ from base64 import b64encode
 from http.cookiejar import CookieJar
 from urllib.request import HTTPCookieProcessor, build_opener
 
+from otsing.web import events
 from tests.support.command import wait_until
 from tests.support.web import Reply, page
 
@@ -27,13 +28,23 @@ def staff_only(request):
     return page("Palgad", "Palgatabel on siin.") if is_staff else Reply(status=401)
 
 
-def test_a_page_behind_a_login_is_found_only_with_a_token(stack, web, settings):
+def test_a_login_over_a_crawled_page_hides_it_from_all_without_a_token(stack, web, settings):
+    web[STAFF] = page("Palgad", "Palgatabel on siin.")
+    stack.otsing("crawl", STAFF)
+    wait_until(lambda: stack.found("palgatabel") == {STAFF})
+
     web[STAFF] = staff_only
     secrets = stack.client("secretsmanager")
     secrets.create_secret(Name="otsing/STAFF_PASSWORD", SecretString=PASSWORD)
-    stack.otsing("--config", settings(LOGIN), "crawl", STAFF)
+    stack.otsing("pause")
+    stack.otsing("--config", settings(LOGIN), "settings", "apply")
+    wait_until(lambda: not stack.found("palgatabel"))
+    stack.otsing("resume")
+    stack.otsing("crawl")
+    assert not any(stack.status()["queued"].values())  # where a failed task would be waiting
     bearer = {"Authorization": f"Bearer {stack.otsing('token', 'staff').strip()}"}
 
+    wait_until(lambda: stack.get("api/search", bearer, q="palgatabel").json()["results"])
     answer = stack.get("api/search", bearer, q="palgatabel").json()
     assert [result["url"] for result in answer["results"]] == [STAFF]
     assert stack.get("cache", bearer, url=STAFF).status == 200
@@ -58,6 +69,16 @@ def test_the_look_changes_with_no_deploy(stack, settings, folder):
 def test_the_search_box_and_googles_api_are_served(stack):
     assert b"otsing-search" in stack.get("widget.js").data
     answer = stack.get("customsearch/v1", q="garantii", cx="any", key="any").json()
+    assert [item["link"] for item in answer["items"]] == ["http://katus.test/plekk"]
+
+
+def test_a_long_query_of_googles_client_is_answered_as_the_gateway_passes_it_on(stack):
+    """API Gateway obeys X-HTTP-Method-Override itself, and ministack does not."""
+    event = events.with_body(events.get("/customsearch/v1"), "GET", b"q=garantii&cx=any")
+    reply = stack.client("lambda").invoke(
+        FunctionName=stack.outputs["SearchFunction"], Payload=json.dumps(event)
+    )
+    answer = json.loads(events.body_of(json.load(reply["Payload"])))
     assert [item["link"] for item in answer["items"]] == ["http://katus.test/plekk"]
 
 

@@ -95,6 +95,9 @@ class Template:
             "Fn::GetAtt": lambda parts: self._name(".".join(parts)),
             "Fn::Sub": lambda a: substitute(a, {}) if isinstance(a, str) else substitute(*a),
             "Fn::Split": lambda a: a[1].split(a[0]) if isinstance(a[1], str) else node,
+            "Fn::Select": lambda a: (
+                a[1][a[0]] if a[0] < len(a[1]) and isinstance(a[1], list) else node
+            ),
             "Fn::FindInMap": lambda a: source()["Mappings"][a[0]][a[1]][a[2]],
             "Fn::Equals": lambda a: a[0] == a[1],
             "Fn::Not": lambda a: not a[0],

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from importlib.resources import files
+from itertools import pairwise
 
 import pytest
 from opensearchpy import Transport
@@ -24,6 +25,7 @@ from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
 
 FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search"]
+NEW_ACCOUNTS_CONCURRENCY = 10
 
 
 def triggers(template):
@@ -34,6 +36,20 @@ def triggers(template):
         for event in function.get("Events", {}).values()
         if event["Type"] == "SQS"
     ]
+
+
+def minutes_of(template, function):
+    """The minutes of the day at which its cron schedules start it."""
+
+    def values(field, count):
+        ranges = (part.split("-") for part in field.replace("*", f"0-{count - 1}").split(","))
+        return [value for ends in ranges for value in range(int(ends[0]), int(ends[-1]) + 1)]
+
+    starts = []
+    for event in template[function]["Events"].values():
+        minutes, hours, *_ = event["Properties"]["Schedule"].removeprefix("cron(").split()
+        starts += [60 * hour + at for hour in values(hours, 24) for at in values(minutes, 60)]
+    return sorted(starts)
 
 
 def deliver(function, connections, *bodies):
@@ -57,6 +73,16 @@ class TestLambda:
             queues = [e["Properties"].get("Queue", "") for e in function.get("Events", {}).values()]
             loops = any(template.allows(name, "sqs:SendMessage", queue) for queue in queues)
             assert loops == (function.get("RecursiveLoop") == "Allow")
+
+    def test_a_default_crawl_leaves_search_a_part_of_a_new_accounts_concurrency(self, template):
+        jobs = ["RankFunction", "CatalogueFunction"]
+        starts = sorted(minute for job in jobs for minute in minutes_of(template, job))
+        longest = max(template[job]["Timeout"] for job in jobs)
+        assert all(60 * (after - before) >= longest for before, after in pairwise(starts))
+
+        on_queues = sum(x["ScalingConfig"]["MaximumConcurrency"] for _, _, x in triggers(template))
+        dispatcher = job = command = 1
+        assert on_queues + dispatcher + job + command < NEW_ACCOUNTS_CONCURRENCY
 
     def test_the_runtime_is_supported_for_years(self, template):
         dates = files("cfnlint") / "data" / "AdditionalSpecs" / "LmbdRuntimeLifecycle.json"
@@ -198,10 +224,8 @@ class TestCloudWatch:
 
 class TestAthena:
     def test_a_query_that_outlasts_the_function_is_taken_up_within_its_30_minutes(self, template):
-        assert template["RankFunction"]["Events"]["Resume"]["Properties"] == {
-            "Schedule": "rate(15 minutes)",
-            "Input": '{"only_resume": true}',
-        }
+        starts = minutes_of(template, "RankFunction")
+        assert max(after - before for before, after in pairwise([*starts, 24 * 60])) <= 30
 
     def test_a_query_costs_five_dollars_at_most_and_may_place_its_table(self, template):
         settings = template["LinksWorkGroup"]["WorkGroupConfiguration"]

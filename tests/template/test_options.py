@@ -1,8 +1,10 @@
 """What each parameter changes. Rendering also fails if a resource that is left out is used."""
 
+import re
+
 import pytest
 
-from tests.template.rendering import Template
+from tests.template.rendering import Template, source
 
 AUTHORIZER = "arn:aws:lambda:eu-north-1:111122223333:function:staff"
 
@@ -43,6 +45,31 @@ def test_your_own_endpoint_replaces_the_domain():
     assert "Domain" not in template.resources
     assert template.outputs["OpenSearchUrl"] == "https://search.example"
     assert index_rights(template) == set()
+
+
+@pytest.mark.parametrize(
+    ("parameters", "given"),
+    [
+        ({"OpenSearchEndpoint": "https://me:s3cret@search.example:9200"}, "me:s3cret"),
+        (
+            {"OpenSearchEndpoint": "https://search.example:9200", "OpenSearchSecret": "s3cret"},
+            "{{resolve:secretsmanager:s3cret}}",
+        ),
+    ],
+)
+def test_a_password_reaches_the_functions_and_no_output(parameters, given):
+    template = Template(**parameters)
+    variables = template.globals["Environment"]["Variables"]
+    assert variables["OTSING_OPENSEARCH_URL"] == f"https://{given}@search.example:9200"
+    assert template.outputs["OpenSearchUrl"] == "https://search.example:9200"
+    assert "s3cret" not in str(template.outputs)
+
+
+def test_an_endpoint_whose_password_could_not_be_cut_off_is_refused():
+    pattern = source()["Parameters"]["OpenSearchEndpoint"]["AllowedPattern"]
+    assert re.fullmatch(pattern, "https://me:a%40b@search.example/path")
+    assert not re.fullmatch(pattern, "https://me:a@b@search.example")
+    assert not re.fullmatch(pattern, "https://me:a://b@search.example")
 
 
 def test_your_own_domain_gets_the_rights():

@@ -11,7 +11,7 @@ from otsing.storage import MAX_RECEIVES, PAGES_PREFIX
 from otsing.storage.aws.table import INDEX_NAME
 from otsing_functions import telemetry
 from otsing_local import opensearch_install
-from tests.template.rendering import ROOT, Template
+from tests.template.rendering import ROOT, Template, source
 
 QUEUES = ["Frontier", "Pages", "Chores"]
 
@@ -97,7 +97,8 @@ def test_the_jobs_run_on_schedules(template):
     assert schedules == [
         ("DispatchFunction", "rate(1 minute)", {"interval": 60}),
         ("RankFunction", "cron(0 2 * * ? *)", {}),
-        ("RankFunction", "rate(15 minutes)", {"only_resume": True}),
+        ("RankFunction", "cron(15,30,45 * * * ? *)", {"only_resume": True}),
+        ("RankFunction", "cron(0 0,3-23 * * ? *)", {"only_resume": True}),
         ("CatalogueFunction", "cron(0 1 * * ? *)", {}),
     ]
 
@@ -129,11 +130,11 @@ def test_the_disk_alarm_rings_before_a_domain_blocks_writes(template):
     assert int(template["DomainDiskAlarm"]["Threshold"]) > disk_mib / 5
 
 
-@pytest.mark.parametrize("endpoint", ["", "https://search.example"])
-def test_the_command_line_is_wired_as_the_functions_are(endpoint):
-    template = Template(OpenSearchEndpoint=endpoint)
-    variables = template.globals["Environment"]["Variables"]
-    assert template.outputs["OtsingFormat"] == stack.FORMAT
-    assert {name: template.outputs[output] for output, name in stack.VARIABLES.items()} == {
-        name: value for name, value in variables.items() if name.startswith("OTSING_")
-    }
+def test_the_command_line_is_of_the_stacks_format(template):
+    assert template.outputs["OtsingFormat"] == str(stack.FORMAT)
+
+
+def test_every_function_is_built_whatever_parameters_the_build_is_given():
+    resources = source()["Resources"].values()
+    functions = [each for each in resources if each["Type"] == "AWS::Serverless::Function"]
+    assert not any("SkipBuild" in function["Metadata"] for function in functions)

@@ -1,9 +1,9 @@
-"""A deployed stack as an installation. Its outputs say where everything is."""
+"""A deployed stack as an installation. Its outputs and functions say where everything is."""
 
 import json
 import re
-import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,48 +12,49 @@ from botocore.config import Config
 
 from otsing.admin.index import ensure_index
 from otsing.admin.installation import Event, Installation, Tick, no_tick
+from otsing.admin.stack_watch import StackWatch, log_hint
 from otsing.connections import Connections, on_aws
+from otsing.model.clock import Clock, Deadline
 from otsing.model.document import Need
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.model.settings import Settings
 from otsing.process import extraction
 from otsing.semantic import embeddings
 from otsing.storage.aws.clients import Clients
+from otsing.storage.aws.log import CloudWatchLog
+from otsing.storage.jobs import STEPS, JobQueue
 
 if TYPE_CHECKING:
     from mypy_boto3_lambda import LambdaClient
+    from mypy_boto3_lambda.type_defs import InvocationResponseTypeDef
 
-FORMAT = "1"  # of the outputs
+FORMAT = 2  # of the outputs, and of what the functions and the commands expect of each other
 
-VARIABLES = {
-    "Table": "OTSING_TABLE",
-    "Bucket": "OTSING_BUCKET",
-    "FrontierQueue": "OTSING_FRONTIER_QUEUE",
-    "FrontierDeadQueue": "OTSING_FRONTIER_DEAD_QUEUE",
-    "PagesQueue": "OTSING_PAGES_QUEUE",
-    "PagesDeadQueue": "OTSING_PAGES_DEAD_QUEUE",
-    "ChoresQueue": "OTSING_CHORES_QUEUE",
-    "ChoresDeadQueue": "OTSING_CHORES_DEAD_QUEUE",
-    "OpenSearchUrl": "OTSING_OPENSEARCH_URL",
-    "IndexPrefix": "OTSING_INDEX",
-    "SearchLog": "OTSING_SEARCH_LOG",  # a stack of the first release has none
-}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]{0,127}|arn:\S+")
 _PARAMETERS = {Need.RENDER: "Rendering", Need.OCR: "Ocr"}  # that add their functions
 _POLL_SECONDS = 1.0
 # SQS's counts are approximate, and an S3 event on its way is in no queue: one poll proves little.
 _QUIET_POLLS = 3
-# A function may run for 15 minutes, and a retry would start it a second time.
+# A function may run for 15 minutes, and a retry could start it a second time.
 _INVOKING = Config(read_timeout=910, tcp_keepalive=True, retries={"total_max_attempts": 1})
+_THROTTLED_SECONDS = 900  # by when every function that held the account's concurrency has ended
+_LONGEST_PAUSE = 20
 
 
 class StackInstallation(Installation):
-    def __init__(self, name: str, from_file: Settings | None, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        name: str,
+        from_file: Settings | None,
+        say: Callable[[str], None],
+        clock: Clock | None = None,
+    ) -> None:
         super().__init__(from_file, say)
         if not _NAME.fullmatch(name):
             raise OtsingError(f"{name!r} is not a stack's name; use the one given to `sam deploy`.")
-        self._name = name
+        self._name, self._clock = name, clock or Clock()
         self._session = boto3.Session()
+        self._clients, self._was_throttled = Clients(self._session), False
 
     @property
     def site_url(self) -> str:
@@ -63,29 +64,29 @@ class StackInstallation(Installation):
         return self._ready if index else self._connections
 
     def invoke(self, function: str, event: Event) -> Event:
-        reply = self._lambda.invoke(
-            FunctionName=self._outputs[f"{function.title()}Function"], Payload=json.dumps(event)
-        )
+        reply = self._invoke_when_let(self._outputs[f"{function.title()}Function"], event)
         answer: Event = json.load(reply["Payload"])
         if "FunctionError" in reply:
             raise OtsingError(
                 f"The {function} function failed: {answer.get('errorMessage')}"
-                f" (see `sam logs --stack-name {self._name} --name {function.title()}Function`)."
+                f" ({log_hint(self._name, function)})."
             )
         return answer
 
     def prepare_for(self, settings: Settings) -> None:
         super().prepare_for(settings)
+        for step in STEPS:
+            JobQueue(self._connections.rows, step).forget_fault()
         for need in sorted(extraction.wanted(settings.content)):
             if f"{need.title()}Function" not in self._outputs:
                 self._say(
                     f"Stack {self._name} has no {need} function, so pages will wait for it;"
-                    f" build and deploy with --parameter-overrides {_PARAMETERS[need]}=true."
+                    f" deploy with --parameter-overrides {_PARAMETERS[need]}=true."
                 )
 
     def crawl(self, tick: Tick) -> None:
         # The schedule would do it all, but only one step of links a minute.
-        _wait_for(lambda: self.invoke("dispatch", {"interval": 60})["idle"], tick)
+        self._wait_for(lambda: self.invoke("dispatch", {"interval": 60})["idle"], tick)
         self.finish_crawl(tick)
 
     def drain(self, tick: Tick = no_tick) -> None:
@@ -93,44 +94,74 @@ class StackInstallation(Installation):
 
         def is_quiet() -> bool:
             queued = queues.pages.backlog().size or queues.tasks.backlog().size
-            return not (queued or embeddings.any_waiting(rows, time.time()))
+            return not (queued or embeddings.any_waiting(rows, self._clock.now()))
 
-        _wait_for(is_quiet, tick)
+        self._wait_for(is_quiet, tick)
         self._connections.index.refresh()
+
+    def _invoke_when_let(self, function: str, event: Event) -> "InvocationResponseTypeDef":
+        """A throttled call has started nothing, so it is safe to make again."""
+        deadline, pause = Deadline.after(self._clock, _THROTTLED_SECONDS), 1
+        while True:
+            try:
+                return self._lambda.invoke(FunctionName=function, Payload=json.dumps(event))
+            except self._lambda.exceptions.TooManyRequestsException:
+                if deadline.has_passed():
+                    raise
+            if not self._was_throttled:
+                self._was_throttled = True
+                self._say(
+                    "Lambda has no concurrency to spare, so this takes longer; if that lasts,"
+                    " ask Service Quotas for more concurrent executions."
+                )
+            self._clock.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _wait_for(self, is_quiet: Callable[[], bool], tick: Tick) -> None:
+        logs = {
+            name: CloudWatchLog(self._clients, self._outputs[f"{name.title()}Log"]).messages
+            for name in ("fetch", "index")
+        }
+        watch, polls = StackWatch(self._name, self._connections, logs, self._say), 0
+        while (polls := polls + 1 if is_quiet() else 0) < _QUIET_POLLS:
+            tick()
+            watch.check()
+            self._clock.sleep(_POLL_SECONDS)
 
     @cached_property
     def _outputs(self) -> dict[str, str]:
-        found = self._session.client("cloudformation").describe_stacks(StackName=self._name)
-        stack = found["Stacks"][0]
+        described = self._session.client("cloudformation").describe_stacks(StackName=self._name)
+        stack = described["Stacks"][0]
         outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
         if "OtsingFormat" not in outputs:
             raise OtsingError(
                 f"Stack {self._name} ({stack['StackStatus']}) is not a finished Otsing stack;"
                 " check the name, or let `sam deploy` finish."
             )
-        if outputs["OtsingFormat"] != FORMAT:
-            raise NewerFormat(f"Stack {self._name}", outputs["OtsingFormat"])
+        if (found := int(outputs["OtsingFormat"])) > FORMAT:
+            raise NewerFormat(f"Stack {self._name}", found)
+        if found < FORMAT:
+            raise OtsingError(
+                f"Stack {self._name} runs an earlier Otsing than this command; upgrade it with"
+                " `sam build && sam deploy`."
+            )
         return outputs
 
     @cached_property
     def _connections(self) -> Connections:
-        environ = {
-            variable: self._outputs.get(output, "") for output, variable in VARIABLES.items()
-        }
-        return on_aws(environ, Clients(self._session))
+        """From a function's variables, since OpenSearch's password is in no output."""
+        name = self._outputs["DispatchFunction"]
+        function = self._session.client("lambda").get_function_configuration(FunctionName=name)
+        return replace(
+            on_aws(function["Environment"]["Variables"], self._clients), clock=self._clock
+        )
 
     @cached_property
     def _ready(self) -> Connections:
-        ensure_index(self._connections)  # a new stack's dispatcher may not have run yet
+        # A new stack's dispatcher may not have run yet.
+        ensure_index(self._connections, take_over=self.takes_over)
         return self._connections
 
     @cached_property
     def _lambda(self) -> "LambdaClient":
         return self._session.client("lambda", config=_INVOKING)
-
-
-def _wait_for(is_quiet: Callable[[], bool], tick: Tick) -> None:
-    polls = 0
-    while (polls := polls + 1 if is_quiet() else 0) < _QUIET_POLLS:
-        tick()
-        time.sleep(_POLL_SECONDS)

@@ -26,7 +26,7 @@ class CloudWatchLog:
         sys.stdout.flush()
 
     def read(self, since: float) -> Iterator[LogChunk]:
-        for events in self._events(startTime=int(since * 1000)):
+        for events in self._events(filterPattern=_MARK, startTime=int(since * 1000)):
             printed = (line for event in events for line in event["message"].split("\n"))
             marked = (line.partition(" ") for line in printed)
             lines = "".join(f"{rest}\n" for first, _, rest in marked if first == _MARK)
@@ -39,7 +39,7 @@ class CloudWatchLog:
         """CloudWatch deletes only whole streams. Each is one process's output, of a few hours."""
         logs, deleted = self._clients.logs, set[str]()
         until = {"endTime": max(0, int(before * 1000))} if math.isfinite(before) else {}
-        while events := next(self._events(**until), None):
+        while events := next(self._events(filterPattern=_MARK, **until), None):
             streams = {event["logStreamName"] for event in events}
             if streams <= deleted:  # a search can still find what has just been deleted
                 return
@@ -48,8 +48,13 @@ class CloudWatchLog:
                     logs.delete_log_stream(logGroupName=self._group, logStreamName=stream)
             deleted |= streams
 
-    def _events(self, **span: int) -> Iterator[list[dict[str, Any]]]:
+    def messages(self, since: float) -> Iterator[tuple[float, str]]:
+        """All that the function and Lambda have printed, each message with its time."""
+        for events in self._events(startTime=int(since * 1000)):
+            yield from ((event["timestamp"] / 1000, event["message"]) for event in events)
+
+    def _events(self, **filters: str | int) -> Iterator[list[dict[str, Any]]]:
         pages = self._clients.logs.get_paginator("filter_log_events").paginate(
-            logGroupName=self._group, filterPattern=_MARK, **span
+            logGroupName=self._group, **filters
         )
         return (page["events"] for page in pages if page["events"])  # more may follow an empty one

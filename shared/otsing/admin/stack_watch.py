@@ -1,0 +1,87 @@
+"""Tells a command that waits for a stack why nothing moves, from the functions' logs."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from otsing.connections import Connections
+from otsing.model.errors import OtsingError
+
+ReadLog = Callable[[float], Iterable[tuple[float, str]]]
+"""A function's messages from that time on, each with its own time."""
+
+_CHECK_SECONDS = 10
+_LOOK_BACK_SECONDS = 400  # a batch that failed so long ago has yet to be sent again
+_FAILING_SECONDS = 120  # failures so far apart, with no progress between them, are no accident
+_UNTAKEN_SECONDS = 120  # longer than a fetch function takes to be free again
+# As Lambda writes an exception, a time-out and a crash, and as Powertools writes a failed message.
+_FAILURE = re.compile(
+    r'\[ERROR\] .*|Task timed out.*|Status: (timeout|error).*|\{"level":"ERROR".*'
+)
+_MAX_CAUSE = 300  # characters
+
+
+def log_hint(stack: str, function: str) -> str:
+    return f"see `sam logs --stack-name {stack} --name {function.title()}Function`"
+
+
+class StackWatch:
+    def __init__(
+        self,
+        stack: str,
+        connections: Connections,
+        logs: Mapping[str, ReadLog],
+        say: Callable[[str], None],
+    ) -> None:
+        """`logs` are those of the functions that read a queue, by name."""
+        self._stack, self._connections, self._logs, self._say = stack, connections, logs, say
+        self._checked_at = self._moved_at = connections.clock.now()
+        self._totals = connections.table.totals()
+        self._said: set[str] = set()
+
+    def check(self) -> None:
+        """Say once what holds the work up, and raise if waiting longer would be in vain."""
+        now = self._connections.clock.now()
+        if now < self._checked_at + _CHECK_SECONDS:
+            return
+        self._checked_at, totals = now, self._connections.table.totals()
+        if totals != self._totals:
+            self._totals, self._moved_at = totals, now
+            return
+        for function, read in self._logs.items():
+            self._report_failures(function, read)
+        is_overdue = now >= self._moved_at + _UNTAKEN_SECONDS
+        if is_overdue and self._connections.queues.frontier.backlog().ready:
+            self._say_once(
+                "Lambda is not starting the fetch function; check that its trigger is enabled,"
+                " and that the account has concurrency left."
+            )
+
+    def _report_failures(self, function: str, read: ReadLog) -> None:
+        messages = read(self._moved_at - _LOOK_BACK_SECONDS)
+        failures = [(at, found[0]) for at, text in messages if (found := _FAILURE.search(text))]
+        if not failures:
+            return
+        (first_at, _), (last_at, last) = min(failures), max(failures)
+        cause = f"{_cause(last)} ({log_hint(self._stack, function)})"
+        if last_at >= max(first_at, self._moved_at) + _FAILING_SECONDS:
+            raise OtsingError(
+                f"The {function} function keeps failing: {cause}. Nothing is lost: the stack goes"
+                " on by itself once that is mended."
+            )
+        self._say_once(f"The {function} function has failed, and will be tried again: {cause}.")
+
+    def _say_once(self, line: str) -> None:
+        if (subject := line.partition(":")[0]) not in self._said:
+            self._said.add(subject)
+            self._say(line)
+
+
+def _cause(failure: str) -> str:
+    if failure.startswith("{"):
+        try:
+            entry = json.loads(failure)
+        except ValueError:  # CloudWatch has cut a long one
+            entry = {"message": "a message failed"}
+        failure = entry.get("exception", entry["message"]).strip().rpartition("\n")[2]
+    return " ".join(failure.removeprefix("[ERROR]").partition("\r")[0].split())[:_MAX_CAUSE]
