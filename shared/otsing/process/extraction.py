@@ -1,7 +1,7 @@
 """Which pages wait for a browser or for OCR."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 
@@ -12,8 +12,7 @@ from otsing.model.messages import Backfill
 from otsing.model.row import Row
 from otsing.model.settings import ContentSettings, Settings
 from otsing.storage import Queue, blocks
-from otsing.storage.control import Control
-from otsing.storage.jobs import STEPS, Job, JobQueue, StepState, counter  # noqa: F401
+from otsing.storage.jobs import JobQueue
 from otsing.storage.rows import Rows
 
 
@@ -85,28 +84,3 @@ def _digest(settings: Settings) -> str:
     """Of all that decides which pages wait, and what a page may ask for."""
     parts = (settings.content, settings.scope, settings.connect_to, settings.logins)
     return sha256(repr((*parts, settings.robot.name)).encode()).hexdigest()[:8]
-
-
-# Until their callers have switched.
-class Extraction(Job):
-    @property
-    def need(self) -> Need:
-        return Need(self.step)
-
-
-def runnable(state: Control, now: float) -> set[Need]:
-    return wanted(state.settings.content) - ({Need.RENDER} if state.pause(now) else set())
-
-
-def is_busy(rows: Rows, need: Need, now: float) -> bool:
-    return JobQueue(rows, need).is_busy(now)
-
-
-def hasten(rows: Rows, now: float) -> None:
-    for step in STEPS:
-        JobQueue(rows, step).hasten(now)
-
-
-def meanwhile(new: ParsedDocument, old: ParsedDocument, content: ContentSettings) -> ParsedDocument:
-    waits = Need.RENDER in new.needs and need_of(new, content) and not new.rejection
-    return replace(new, content=old.content, drawn_from=old.drawn_from) if waits else new

@@ -33,7 +33,7 @@ class Embedding(Row):
         return {WAITING if self.passages else EMBEDDED: 1}
 
 
-def any_waiting(rows: Rows, now: float = 0) -> bool:
+def any_waiting(rows: Rows, now: float) -> bool:
     """Whether there are pages to embed, and a model and a working function to embed them with."""
     model = models.in_use(rows, control.read(rows).settings)
     return bool(model) and JobQueue(rows, EMBED).is_busy(now)
