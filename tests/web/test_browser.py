@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from otsing.model import urls
 from otsing.model.page import Page
 from tests.support.chromium import PHONE
+from tests.support.stored import store
 from tests.support.web import Reply, Web
 from tests.web.odd_web import ENTRY, MARKUP, MARKUP_URL
 
@@ -122,7 +123,7 @@ def test_the_ranking_model_is_chosen_and_kept_for_the_next_search(open_page):
 def test_a_long_copy_opens_with_its_marked_word_in_sight(open_page, site):
     filler = "<p>Some other words." * 300
     body = f"{filler}<details><summary>More</summary>Two ponies</details>{filler}".encode()
-    site.connections.pages.put(Page("http://long.test/", body, {"content-type": "text/html"}))
+    store(site.connections, Page("http://long.test/", body, {"content-type": "text/html"}))
     page = open_page("cache?url=long.test&q=pony#match")
     mark, bar = (page.locator(selector) for selector in ("#match", ".copy-tools"))
     expect(mark).to_be_in_viewport()

@@ -153,7 +153,9 @@ def test_a_total_that_is_a_lower_bound_says_so(site, monkeypatch):
     monkeypatch.setattr(
         searcher,
         "search",
-        lambda *given: search(*given).model_copy(update={"total_is_exact": False}),
+        lambda *given, **named: search(*given, **named).model_copy(
+            update={"total_is_exact": False}
+        ),
     )
     assert text(site.get("/", q="torm"), ".summary p").startswith("Over 2 results")
 
@@ -169,7 +171,11 @@ def test_a_total_that_is_a_lower_bound_says_so(site, monkeypatch):
 )
 def test_the_visitors_language_is_handed_to_the_search(site, monkeypatch, headers, language):
     search, asked = searcher.search, []
-    monkeypatch.setattr(searcher, "search", lambda *given: asked.append(given[1]) or search(*given))
+    monkeypatch.setattr(
+        searcher,
+        "search",
+        lambda *given, **named: asked.append(given[1]) or search(*given, **named),
+    )
     site.get("/", headers, q="katus")
     assert asked[0].prefer_language == language
 

@@ -23,7 +23,7 @@ _DAYS_OF_DOUBT = 7  # on which roll-ups must run after such a gap, before it mak
 def roll_up(history: History, deadline: Deadline) -> None:
     if not history.keep_days:
         _delete(history, history.summaries())
-        history.log.discard(math.inf)
+        history.log.erase(math.inf)
         return
     _rewind(history)
     _summarise(history, deadline)
@@ -32,6 +32,7 @@ def roll_up(history: History, deadline: Deadline) -> None:
     kept = [each for each in newest_of_each_day(summaries) if each.end > expiry]
     _delete(history, [each for each in summaries if each not in kept])
     history.log.discard(history.counted_until(kept))
+    history.log.erase(expiry)
 
 
 def _rewind(history: History) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from otsing.analysis.languages import LANGUAGES
-from otsing.index.view import IndexView
 from otsing.model.document import FILETYPES
 from otsing.model.errors import IndexDown
 from otsing.search.limits import BadQuery
@@ -41,7 +40,7 @@ def show(request: HttpRequest) -> HttpResponse:
     options["match"] = Match.ALL  # "all" and "exact" leave no word to be corrected or dropped
     query, fault, hint = "", None, None
     try:
-        hint = _check_sites(request.index, form)
+        hint = _check_sites(request, form)
         if query := builder.build(form):
             hint = hint or _hint(parse(query), form, options)
     except BadQuery as error:
@@ -71,7 +70,7 @@ def _hint(node: tree.Node, form: Mapping[str, str], options: Mapping[str, str]) 
     return None
 
 
-def _check_sites(index: IndexView, form: dict[str, str]) -> Hint | None:
+def _check_sites(request: HttpRequest, form: dict[str, str]) -> Hint | None:
     """Takes "www." off each site of the form that has pages only without it.
 
     Returns a hint if none of the sites has a page.
@@ -83,7 +82,7 @@ def _check_sites(index: IndexView, form: dict[str, str]) -> Hint | None:
     one_page = {"size": 0, "terminate_after": 1}
     questions = [{"query": filtering(each), **one_page} for each in typed + bare]
     try:  # a site may be in the catalogue alone
-        answers = index.msearch([(index.both, question) for question in questions])
+        answers = request.index.msearch([(request.index.both, question) for question in questions])
     except IndexDown:  # the results page will say so
         return None
     found = zip(typed + bare, answers, strict=True)

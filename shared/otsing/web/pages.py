@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from otsing.index.state import OutdatedIndex
 from otsing.model.errors import IndexDown
 from otsing.search.request import Model
 from otsing.web import (
@@ -37,9 +38,11 @@ def front_or_results(request: HttpRequest) -> HttpResponse:
 def _front(request: HttpRequest) -> HttpResponse:
     """Without the index it still shows the search box, under a notice."""
     try:
-        notice = "rebuilding" if request.is_index_lost() else None
+        notice = "rebuilding" if request.searchable.is_rebuilding else None
         indexed = request.index.count()
         top = visitor.category(request, "", 1, 0) if request.shows("catalogue") else None
+    except OutdatedIndex:
+        notice, indexed, top = "rebuilding", 0, None
     except IndexDown:
         notice, indexed, top = "index_down", 0, None
     return render(request, "front.html", notice=notice, indexed=indexed, top=top)
@@ -57,7 +60,7 @@ def servers(request: HttpRequest) -> HttpResponse:
 def help(request: HttpRequest) -> HttpResponse:
     t, examples = i18n.translator(languages.choose(request)), {}
     with suppress(IndexDown):  # the page then shows only the forms of the queries
-        if request.index.answers_within(_HELP_SECONDS):
+        if request.site.index.answers_within(_HELP_SECONDS):
             examples = help_examples.find(request, t.code, lambda x: t("forms.asking", words=x))
     return render(
         request, "help.html", groups=help_examples.GROUPS, examples=examples, models=Model

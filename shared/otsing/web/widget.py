@@ -1,6 +1,5 @@
 """The search box for other sites: its script, the routes that it needs, and a page to try it on."""
 
-import re
 from functools import cache
 from importlib.resources import files
 
@@ -47,8 +46,6 @@ _TEXTS: dict[str, str | tuple[str, ...]] = {
     "sort": ("widget.order", "widget.best_first", "widget.newest_first"),
     "keys": ("widget.to_move", "widget.to_open", "widget.to_close"),
 }
-# Indentation and comments. No string in the box's files spans lines, or has " // " or "/*" in it.
-_FOR_READERS = re.compile(r"(?s:/\*.*?\*/)|(?:^ *| )// .*|^ +", re.MULTILINE)
 
 
 def embed_code(home: str) -> str:
@@ -94,13 +91,17 @@ def _for_any_origin(response: HttpResponse) -> HttpResponse:
 @cache
 def _bundle() -> str:
     """One function around all of the files, so that the host page gets no global name."""
+    from rcssmin import cssmin  # only this route needs them
+    from rjsmin import jsmin
+
     data = {
-        "STYLE": _compact("style.css").replace("\n", ""),
+        "STYLE": cssmin(_source("style.css")),
         "LANGUAGES": [*LANGUAGES],
         "TEXTS": {"en": _texts("en")},
     }
     constants = (f"const {name} = {to_json(value).decode()};" for name, value in data.items())
-    return "\n".join(['(() => {\n"use strict";', *constants, *map(_compact, _SCRIPTS), "})();\n"])
+    scripts = (jsmin(_source(name)) for name in _SCRIPTS)
+    return "\n".join(['(() => {\n"use strict";', *constants, *scripts, "})();\n"])
 
 
 @cache
@@ -114,10 +115,6 @@ def _texts(code: str) -> dict[str, object]:
     }
     own = (key for key in rest if key.startswith(("widget.", "notices.", "errors.")))
     return named | {key.removeprefix("widget."): rest[key] for key in own}
-
-
-def _compact(name: str) -> str:
-    return "\n".join(filter(None, _FOR_READERS.sub("", _source(name)).splitlines()))
 
 
 def _source(name: str) -> str:
