@@ -109,7 +109,7 @@ class Counts:
             raise  # no fault of the summary
         except duckdb.Error:
             where = self._history.bucket.uri(summary.key)
-            _log.warning("%s is damaged, so the search figures may lack that day.", where)
+            _log.error("%s is damaged, so the search figures may lack that day.", where)
             return None
         return summary
 
