@@ -91,9 +91,11 @@ def changed(action: str, then: str = "") -> None:
 def settings_changed(action: str, then: str = "") -> None:
     """As `changed`, and then do the work that it has queued, and say which right pages fell."""
     changed(action, then)
+    known = right_pages.falls(right_pages.marked(installation()))
     with suppress(IndexDown):  # the change stands, and the overview tells of the outage
         console().background.settle()
-    for notice in right_pages.told(right_pages.falls(marked_queries())):
+    fell = [move for move in right_pages.falls(marked_queries()) if move not in known]
+    for notice in right_pages.told(fell):
         tell(notice, "note")
 
 

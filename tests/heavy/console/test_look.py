@@ -78,8 +78,10 @@ def test_every_screen_passes_axe_fits_and_keeps_text_as_text(browser, signed_in,
         with page.expect_navigation():
             page.get_by_role("button", name=name).first.click()
 
-    page.goto(f"searches/query?q=library+{device}&find=tuition")
+    query = f"searches/query?q={'library' if device == 'phone' else 'midnight'}"
+    page.goto(query)
     press("Mark as right Library")
+    page.goto(f"{query}&find=tuition")
     press("Pin Tuition")
     check("fallen")
     for screen in SCREENS:
