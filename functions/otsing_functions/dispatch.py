@@ -18,8 +18,7 @@ from otsing.model.url_record import count_due
 from otsing.process import history, maintenance
 from otsing.storage import control
 from otsing_functions.binding import Event, Function, lambda_handler
-from otsing_functions.embed_trigger import start_embedding
-from otsing_functions.extraction_trigger import start_extraction
+from otsing_functions.steps import start_steps
 from otsing_functions.telemetry import count, logger
 
 _SHARE_OF_TIME = 0.7  # no host's queue is read after it; the rest is for the last step's writes
@@ -35,15 +34,14 @@ def bind(connections: Connections) -> Function:
 
     def run(event: Event, seconds: float) -> Event:
         deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
-        if event.get("maintain", event.get("upkeep", True)):
+        if event.get("maintain", True):
             try:
                 maintenance.keep_index(rows, connections.pages, queues.tasks, alias())
             except IndexDown as error:
                 logger.warning(str(error))
                 index_up = False
             maintenance.start_tasks(rows, queues.tasks, clock.now())
-            start_embedding(rows, clock.now())
-            queued = start_extraction(rows, queues.tasks, clock.now())
+            queued = start_steps(rows, queues.tasks, clock.now())
             totals = rows.table.totals()
             count("UrlsDue", count_due(totals, clock.now()))
             count("PagesHeld", totals.get("held", 0))

@@ -25,6 +25,7 @@ class Outcomes:
         self._settings, self._crawl = settings, settings.crawl
 
     def fetched(self, record: UrlRecord, page: Page) -> None:
+        page = page.with_canonical_link()
         digest = page.digest()
 
         def rule(old: UrlRecord) -> UrlRecord:
@@ -37,15 +38,18 @@ class Outcomes:
             self._pages.put(page)  # its S3 event has it processed
             self.writer.apply(record, rule)
 
-    def imported(self, record: UrlRecord, page: Page) -> None:
-        """The file says whose the page is, since it cannot tell which pages led to it."""
+    def referred(self, record: UrlRecord, audience: str) -> UrlRecord:
+        """Before an imported visit. Its file says whose the URL is, but not what led to it."""
         current = referrals.epochs(self._rows)
-        if page.audience != PUBLIC:
+        if audience != PUBLIC:
             current = current or referrals.reach_epoch(self._rows)
-        if current and not record.visited_at:
-            referral = Referral(page.audience, current.public)
-            record = self.writer.apply(record, lambda old: replace(old, referral=referral))
-        self.fetched(record, page)
+        if not current or record.visited_at:
+            return record
+        referral = Referral(audience, current.public)
+        return self.writer.apply(record, lambda old: replace(old, referral=referral))
+
+    def imported(self, record: UrlRecord, page: Page) -> None:
+        self.fetched(self.referred(record, page.audience), page)
 
     def unchanged(self, record: UrlRecord, now: float) -> None:
         self._without_new_page(

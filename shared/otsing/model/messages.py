@@ -70,6 +70,13 @@ class IndexPages(_PagesTask):
     do: Literal["publish"] = "publish"
 
 
+class FollowLinks(_PagesTask):
+    """Admit these pages' links and redirects again, from their stored documents."""
+
+    do: Literal["follow"] = "follow"
+    hosts: tuple[str, ...] = ()  # only those that lead to these; empty: all
+
+
 class _Scan(_Body):
     """Work on a long list. Each message does a part, and sends another for the rest."""
 
@@ -91,7 +98,9 @@ class Backfill(_Scan):
     reindex: bool = False  # write the stored pages to the index again, if they would differ
     relog: bool = False  # write every visited URL to the link log again
     refer: bool = False  # have the private pages pass their audiences on again
-    # Follow the stored pages' links again, since more of them may be admitted now.
+    follow: bool = False  # follow the stored pages' links again, since more may be admitted now
+    linked_hosts: tuple[str, ...] = ()  # ... but only those to these hosts, if any are named
+    # As `follow`, and fetch the pages again whose links are stored nowhere.
     rediscover: bool = Field(
         default=False, validation_alias="harvest", serialization_alias="harvest"
     )
@@ -121,7 +130,7 @@ class CollectDocuments(_Scan):
 
 
 Task = Annotated[
-    ProcessPages | IndexPages | Backfill | Rebuild | TraceLinks | CollectDocuments,
+    ProcessPages | IndexPages | Backfill | Rebuild | FollowLinks | TraceLinks | CollectDocuments,
     Field(discriminator="do"),
 ]
 _TASK: TypeAdapter[Task] = TypeAdapter(Task, config=ConfigDict(defer_build=True))

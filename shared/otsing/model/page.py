@@ -1,8 +1,9 @@
 """A page as it was served."""
 
 import hashlib
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from otsing.model import urls
 from otsing.model.settings import PUBLIC
@@ -20,6 +21,12 @@ KEPT_HEADERS = (
 )
 # Joins the names in `Page.audience`, where any one of several audiences may find the page.
 AUDIENCE_SEPARATOR = "|"
+_CANONICAL = re.compile(r"<([^<>]*)>[^<]*?\brel\s*=[^<;,]*?\bcanonical\b", re.IGNORECASE)
+
+
+def canonical_link(headers: Mapping[str, str]) -> str:
+    """As the Link header writes it. Its other links, such as preloads, change with each deploy."""
+    return " ".join(_CANONICAL.findall(headers.get("link", "")))
 
 
 @dataclass(frozen=True)
@@ -37,14 +44,20 @@ class Page:
     # What a browser or OCR made of the body: the DOM of an HTML page, or the text of a PDF.
     extracted: str | None = None
     drawn_from: tuple[str, ...] = ()  # the URLs that answered the browser, its own first
+    canonical_link: str = ""  # as noted when it was stored, so that its digest never changes
 
     @property
     def id(self) -> str:
         return urls.page_id(self.url)
+
+    def with_canonical_link(self) -> "Page":
+        return replace(self, canonical_link=canonical_link(self.headers))
 
     def digest(self) -> str:
         """Equal for two visits that would give the same document."""
         meaningful = [
             self.headers.get(name) for name in ("content-type", "x-robots-tag", "refresh")
         ]
+        if self.canonical_link:
+            meaningful.append(self.canonical_link)
         return hashlib.sha256(repr(meaningful).encode() + self.body).hexdigest()[:16]

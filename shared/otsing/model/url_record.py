@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR
-from otsing.model.document import PARSER_VERSION, Need
+from otsing.model.document import PARSER_VERSION, Need, Rejection
 from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 from otsing.model.settings import PUBLIC
 
@@ -53,6 +53,24 @@ class Cause(StrEnum):
     PARSER_FAULT = "the parser failed"
 
 
+_BROKEN = (
+    Cause.DNS,
+    Cause.CONNECTION,
+    Cause.TLS,
+    Cause.TIMEOUT,
+    Cause.BROKEN,
+    Cause.BAD_REDIRECT,
+    Cause.TOO_MANY_REDIRECTS,
+    Rejection.ERROR_PAGE,
+    Rejection.PARKED,
+)
+
+
+def is_broken(cause: str) -> bool:
+    """Whether a visit with this outcome failed, or found no such page."""
+    return cause in _BROKEN or cause.startswith(("HTTP 4", "HTTP 5"))
+
+
 def http_cause(status: int) -> str:
     return f"HTTP {status}"
 
@@ -78,7 +96,14 @@ class Referral(NamedTuple):
     epoch: int = 0
 
 
-_PUBLICLY = Referral()
+class Filtering(NamedTuple):
+    """How a URL with a query was reached from others on its path. See `frontier.filters`."""
+
+    combined: int = 0
+    offered: tuple[str, ...] = ()  # hashes of the parameters that its parent's links add
+
+
+_PUBLICLY, _UNFILTERED = Referral(), Filtering()
 
 
 @dataclass(frozen=True)
@@ -99,9 +124,11 @@ class UrlRecord(Row):
     scored_by: Annotated[str, stored_as("linkers")] = ""  # id prefixes of the pages in `score`
     hops: int = 0  # redirects that led here
     seed: bool = False
+    guessed: bool = False  # the robot made it up for a bare domain name, and it never gave a page
     sitemap: bool = False  # it was named as one, by robots.txt, a sitemap index or a page's head
     trap_budget: Annotated[float, stored_as("allowance")] = FULL_TRAP_BUDGET  # see traps.py
     parent_text_hash: Annotated[str, stored_as("parent_gist")] = ""
+    filtering: Filtering = _UNFILTERED
     referral: Referral = _PUBLICLY
     referral_pending: bool = False  # the URLs that it leads to have yet to be offered `referral`
 
@@ -152,6 +179,11 @@ class UrlRecord(Row):
         return bool(self.digest)
 
     @property
+    def is_wrong_guess(self) -> bool:
+        """A site need not have https or a www, so that is no fault of its own."""
+        return self.guessed and (self.failures > 0 or is_broken(self.cause))
+
+    @property
     def segment(self) -> str | None:
         """The object in the document store that holds its document."""
         return self.segments[0] if self.parsed_digest else None
@@ -180,7 +212,7 @@ class UrlRecord(Row):
         if self.stored:
             counters |= {"stored": 1, "bytes": self.size, f"day:{int(self.confirmed_at // DAY)}": 1}
             counters |= {f"needs:{need}": 1 for need in self.needs}
-        if self.cause:
+        if self.cause and not self.is_wrong_guess:
             counters[f"cause:{self.cause}"] = 1
         if self.stored and self.held:
             counters["held"] = 1

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from otsing.model.clock import DAY, HOUR
-from otsing.model.faults import is_broken
 from otsing.model.row import Row
-from otsing.model.url_record import totals_under
+from otsing.model.url_record import is_broken, totals_under
 from otsing.storage.rows import Rows
 
 MAX_SAMPLES = 100  # which keeps the row within one read unit of DynamoDB
