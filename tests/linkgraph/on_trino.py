@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from otsing.connections import embedded
-from otsing.linkgraph import job, log
+from otsing.linkgraph import job, log, tables
 from otsing.linkgraph.athena import AthenaEngine
 from tests.linkgraph.graphs import all_signals, analyse, gone, published, random_web
 from tests.support import trino
@@ -48,7 +48,7 @@ def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, tmp_p
         assert found == result(plain, records, at)
         assert found[0].changed > 10
     left = {name for (name,) in run("SHOW TABLES")}
-    assert {"log", *job.read(mixed.rows).parts.values()} <= left
+    assert {tables.LOG, *job.read(mixed.rows).parts.values()} <= left
 
 
 def test_the_dialects_differ_where_the_docs_say(run):

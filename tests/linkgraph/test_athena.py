@@ -69,19 +69,19 @@ def connections():
 
 def test_a_query_becomes_a_table_in_the_bucket_and_is_waited_for(connections, athena):
     athena.will_report("QUEUED", "RUNNING", "SUCCEEDED")
-    query = tables.SqlQuery(queries.SEEN, {"log": "log"}, spread_by="batch")
+    query = tables.SqlQuery(queries.SEEN, {"log": tables.LOG}, spread_by="batch")
     assert athena.engine(connections.bucket).make("t1_seen", query) == "t1_seen"
     [call] = athena.started
     assert call["QueryString"] == (
         "CREATE TABLE t1_seen WITH (format = 'PARQUET',"
         f" external_location = '{connections.bucket.uri('links/tables/t1_seen/')}',"
-        " bucketed_by = ARRAY['batch'], bucket_count = 64) AS\nSELECT DISTINCT batch FROM log"
+        " bucketed_by = ARRAY['batch'], bucket_count = 64) AS\nSELECT DISTINCT batch FROM log2"
     )
     assert call["WorkGroup"] == "links"
     assert call["QueryExecutionContext"] == {"Database": athena.database}
-    declared = athena.tables()["log"]["StorageDescriptor"]
+    declared = athena.tables()[tables.LOG]["StorageDescriptor"]
     assert declared["Location"] == connections.bucket.uri("links/log/")
-    assert {column["Type"] for column in declared["Columns"]} == {"bigint", "string"}
+    assert {column["Type"] for column in declared["Columns"]} == {"bigint", "boolean", "string"}
 
 
 def test_a_query_that_outlasts_the_call_is_taken_up_by_the_next(connections, athena):

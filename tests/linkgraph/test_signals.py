@@ -147,14 +147,6 @@ def test_a_log_from_a_later_release_is_refused_and_kept(connections, monkeypatch
     assert len(tables.files(connections.bucket, tables.LOG)) == 1
 
 
-def test_a_damaged_object_is_named_and_the_job_goes_on_without_it(connections):
-    connections.bucket.put(log.PREFIX + "1-damaged.parquet", b"")
-    with pytest.raises(OtsingError, match=r"1-damaged\.parquet.*otsing rank"):
-        analysed(connections, page("a/", "b/"), page("b/"))
-    connections.bucket.delete(log.PREFIX + "1-damaged.parquet")
-    assert analyse(connections) == RankReport(True, 2, 1, 1)
-
-
 def test_a_query_that_runs_out_of_memory_is_given_more(connections, monkeypatch):
     monkeypatch.setattr(duck, "_MEMORY_LIMITS", (1,))
     with pytest.raises(OtsingError, match="Out of Memory"):
@@ -173,7 +165,7 @@ class LateToCleanUp:
     """DuckDB as it is now and then: a failed query's files go after the next query has ended."""
 
     def __init__(self, database):
-        self.database, self.close = database, database.close
+        self.database, self.close, self.sql = database, database.close, database.sql
         self.failed, self.cleaned = [], 0
 
     def execute(self, sql):

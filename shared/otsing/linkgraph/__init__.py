@@ -1,1 +1,1 @@
-"""The link graph: its log in the page store, PageRank and incoming anchor text."""
+"""Site analysis: what links and repetition say of each page."""

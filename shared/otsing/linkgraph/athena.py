@@ -38,8 +38,8 @@ class AthenaEngine:
 
     def make(self, name: str, query: tables.SqlQuery) -> str:
         for part, table in query.inputs.items():
-            if part in queries.LASTING:
-                self._declare(table, queries.LASTING[part])
+            if part in queries.DECLARED:
+                self._declare(table, queries.DECLARED[part])
         properties = f"format = 'PARQUET', external_location = '{self._location(name)}'"
         if query.spread_by:
             properties += f", bucketed_by = ARRAY['{query.spread_by}'], bucket_count = {_FILES}"

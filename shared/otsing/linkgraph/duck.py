@@ -4,21 +4,21 @@ import glob
 import math
 import os
 import shutil
-import tempfile
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import duckdb
 
 from otsing.linkgraph import queries, tables
 from otsing.model.errors import OtsingError
-from otsing.storage import Bucket
+from otsing.storage import Bucket, scratch
 
 # DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
 _MEMORY_LIMITS = (400, 2800, 9000)  # MB
 _SHARE_OF_FUNCTION = 0.7  # of a Lambda function's memory; DuckDB uses some beyond its limit
+_ROWS_A_FILE = 50_000  # of a table that is read back
 _LARGE_BYTES = 150e6  # with a table beyond this, the least limit would only make it slow
 
 
@@ -31,7 +31,9 @@ def memory_limits() -> list[int]:
 class DuckEngine:
     def __init__(self, bucket: Bucket, revision: int) -> None:
         self._bucket = bucket
-        self._copies = Path(tempfile.mkdtemp()) if bucket.uri("").startswith("s3://") else None
+        self._cleanup = ExitStack()
+        is_remote = bucket.uri("").startswith("s3://")
+        self._copies = self._cleanup.enter_context(scratch.folder()) if is_remote else None
         self._spill = self._path(tables.folder(_marked(tables.name(revision, "spill"))))
         self._spill.parent.mkdir(parents=True, exist_ok=True)
         self._revision = revision
@@ -55,9 +57,13 @@ class DuckEngine:
                 self._view(part, source)
             table = self._write_within_least_limit(name, query)
         except duckdb.Error as error:
+            for source in query.inputs.values():
+                keys = tables.files(self._bucket, source)
+                if damaged := [key for key in keys if is_damaged(self._path(key))]:
+                    raise tables.Damaged(source, damaged) from error
             cause = str(error).partition("\n")[0]
             raise OtsingError(
-                f"Link analysis failed ({cause}); mend that and run `otsing rank` to go on."
+                f"Site analysis failed ({cause}); mend that and run `otsing rank` to go on."
             ) from error
         if self._copies:
             for path in self._path(tables.folder(table)).iterdir():
@@ -75,7 +81,8 @@ class DuckEngine:
             if tables.revision_of(left.name) < self._revision:
                 with suppress(OSError):
                     left.rmdir()
-        shutil.rmtree(self._copies or self._spill, ignore_errors=True)
+        shutil.rmtree(self._spill, ignore_errors=True)
+        self._cleanup.close()
 
     def _write_within_least_limit(self, name: str, query: tables.SqlQuery) -> str:
         *lesser, greatest = self._limits
@@ -89,17 +96,34 @@ class DuckEngine:
         # a failed query on a thread of its own, at times after the next query has ended.
         table = _marked(name)
         folder = self._path(tables.folder(table))
-        size = "16MB" if query.spread_by else "128MB"
         try:
             self._database.execute(f"SET memory_limit = '{memory_limit}MB'")
             self._database.execute(
                 f"COPY ({query.sql}) TO {_literal(str(folder))}"
-                f" (FORMAT parquet, FILE_SIZE_BYTES '{size}')"
+                " (FORMAT parquet, FILE_SIZE_BYTES '128MB')"
             )
+            if query.spread_by:
+                self._spread(folder, query.spread_by)
         except duckdb.Error:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         return table
+
+    def _spread(self, folder: Path, column: str) -> None:
+        """Make a table's files small, and put all rows with one value in the same file."""
+        paths = list(folder.iterdir())
+        rows = _rows(paths)
+        [(count,)] = self._database.sql(f"SELECT count(*) {rows}").fetchall()
+        files = math.ceil(count / _ROWS_A_FILE)
+        if files <= 1 and len(paths) == 1:
+            return
+        for number in range(files):
+            self._database.execute(
+                f"COPY ({rows} WHERE hash({column}) % {files} = {number})"
+                f" TO {_literal(str(folder / f'{number}.parquet'))}"
+            )
+        for path in paths:
+            path.unlink()
 
     def _path(self, key: str) -> Path:
         return self._copies / key if self._copies else Path(self._bucket.uri(key))
@@ -113,11 +137,13 @@ class DuckEngine:
                 list(pool.map(self._copy, keys))
         if sum(self._path(key).stat().st_size for key in keys) > _LARGE_BYTES:
             self._limits = memory_limits()[1:] or self._limits
-        if keys or part not in queries.LASTING:
+        if not (keys or part in queries.DECLARED):
+            raise tables.Damaged(table, [])
+        if keys:
             pattern = _literal(glob.escape(str(self._path(tables.folder(table)))) + "/*")
             rows = f"FROM read_parquet({pattern}, hive_partitioning = false)"
         else:
-            columns = (f"NULL::{kind} AS {name}" for name, kind in queries.LASTING[part].items())
+            columns = (f"NULL::{kind} AS {name}" for name, kind in queries.DECLARED[part].items())
             rows = f"SELECT {', '.join(columns)} WHERE false"
         self._database.execute(f"CREATE OR REPLACE VIEW {table} AS {rows}")
         self._viewed.add(table)
@@ -127,6 +153,23 @@ class DuckEngine:
         if not path.exists() and (data := self._bucket.get(key)) is not None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
+
+
+def is_damaged(path: Path) -> bool:
+    """Whether a file cannot be read to its end. One that is gone is not damaged."""
+    try:
+        with duckdb.connect() as database:
+            database.execute(f"SELECT max(hash(COLUMNS(*))) {_rows([path])}")
+    except (duckdb.OutOfMemoryException, duckdb.PermissionException):
+        return False
+    except duckdb.Error:
+        return os.access(path, os.R_OK)
+    return False
+
+
+def _rows(paths: list[Path]) -> str:
+    patterns = ", ".join(_literal(glob.escape(str(path))) for path in paths)
+    return f"FROM read_parquet([{patterns}], hive_partitioning = false)"
 
 
 def _marked(name: str) -> str:

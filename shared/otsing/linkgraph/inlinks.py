@@ -37,7 +37,7 @@ SELECT url, pages, source_url, anchor FROM (
     FROM records r
     JOIN aliases a ON a.alias = r.target_url
     JOIN pages p ON p.source = r.source AND p.batch = r.batch
-    WHERE r.version IS NULL AND r.source_url <> a.url
+    WHERE r.kind IN ('follow', 'nofollow') AND r.source_url <> a.url
     GROUP BY a.url, r.source_url
 )
 QUALIFY row_number() OVER (PARTITION BY url ORDER BY source_url) <= $most

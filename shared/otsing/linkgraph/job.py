@@ -1,4 +1,4 @@
-"""The row that says how far link analysis has come.
+"""The row that says how far site analysis has come.
 
 Workers take no lock, so a killed one holds nobody up. Each does the step that the row names,
 under names of its own, and the first to move the row on has done it. The others' work is dropped.
@@ -13,7 +13,7 @@ from otsing.model.errors import NewerFormat
 from otsing.model.row import Row, stored_as
 from otsing.storage.rows import Rows
 
-FORMAT = 1  # of the tables that a job leaves
+FORMAT = 2  # of the tables that a job leaves
 _ID = "main"
 
 
@@ -21,7 +21,7 @@ _ID = "main"
 class Job(Row):
     kind = "link-job"
 
-    format: int = 1
+    format: int = 1  # a job that is begun takes FORMAT
     revision: Annotated[int, stored_as("turn")] = 0  # rises with every change, across all jobs
     step: str = ""  # blank between jobs
     rounds: int = 0
@@ -30,6 +30,8 @@ class Job(Row):
         default_factory=dict
     )  # by the name that queries give it, each table
     wanted: bool = False  # a job has been asked for since this one began
+    now: float = 0  # the time by which its events are over or not
+    due_at: float | None = None  # when the next event is over, which calls for a job
     pages: int = 0
     links: int = 0
     changed: int = 0

@@ -14,17 +14,25 @@ MAX_REDIRECTS = 10
 MAX_ANCHOR_TEXTS = 200  # of the links to one page
 MAX_ANCHOR_TEXTS_A_SITE = 5  # of those, from any one other site
 
-# The tables that outlast a query's own making: the log, and what one job leaves to the next.
-LASTING = {
+# The tables that an engine may not have made itself: the log, what one job leaves to the next, and
+# what the rules conclude.
+DECLARED = {
     "log": COLUMNS,
     "links": COLUMNS,
-    "published": {
+    "published": {"page": "bigint", "url": "varchar", "signals": "varchar"},
+    "concluded": {
         "page": "bigint",
         "url": "varchar",
-        "step": "bigint",
-        "sites": "bigint",
-        "anchors": "varchar",
+        "signals": "varchar",
+        "event_ends": "double",  # if that is still to come
+        "audience": "varchar",
+        "name": "bigint",
+        "canonical": "bigint",
+        "facts": "varchar",
+        "text": "varchar",
+        "site_rank": "bigint",
     },
+    "grouped": {"page": "bigint", "signals": "varchar"},
 }
 
 
@@ -36,10 +44,11 @@ def _coarse(count: str) -> str:
 _RECORDS = "(SELECT * FROM {log} UNION ALL SELECT * FROM {links})"
 
 # The links that pass something: followed, led through redirects, and not back to their own page.
-_COUNTED_LINKS = """
-SELECT source, target, target_site, anchor, nullif(source_site, target_site) AS other_site
+COUNTED_LINKS = """
+SELECT source, scope, target, target_site, anchor, in_menu,
+       nullif(source_site, target_site) AS other_site
 FROM (
-    SELECT l.source, l.source_site, l.anchor,
+    SELECT l.source, l.source_site, l.scope, l.anchor, l.in_menu,
            coalesce(m.target, l.target) AS target,
            coalesce(m.target_site, l.target_site) AS target_site
     FROM {links} l LEFT JOIN {moves} m ON m.source = l.target
@@ -58,9 +67,10 @@ SEEN = "SELECT DISTINCT batch FROM {log}"
 
 # The head row of each page's latest record.
 PAGES = f"""
-SELECT batch, source, source_url, kind, target, target_site
+SELECT batch, source, source_site, source_url, kind, target, target_site
 FROM (
-    SELECT *, row_number() OVER (PARTITION BY source ORDER BY version DESC, batch) AS place
+    SELECT batch, source, source_site, source_url, kind, target, target_site,
+           row_number() OVER (PARTITION BY source ORDER BY version DESC, batch) AS place
     FROM {_RECORDS} records
     WHERE version IS NOT NULL
 ) heads
@@ -95,7 +105,7 @@ FROM moved h0
 REDIRECTS = _redirects()
 
 PAIRS = (
-    f"SELECT DISTINCT source, target, target_site, other_site FROM ({_COUNTED_LINKS}) counted_links"
+    f"SELECT DISTINCT source, target, target_site, other_site FROM ({COUNTED_LINKS}) counted_links"
 )
 
 # A link carries one part of its page's PageRank. When many pages of another site link to the
@@ -141,7 +151,7 @@ SELECT coalesce(sum(moved), 0) * {DAMPING}e0 / (1 - {DAMPING}e0) / {WHOLE} AS bo
 ANCHOR_TEXTS = f"""
 WITH by_site AS (
     SELECT target, anchor, other_site, count(*) AS links
-    FROM ({_COUNTED_LINKS}) counted_links
+    FROM ({COUNTED_LINKS}) counted_links
     WHERE anchor <> '' AND target IN (SELECT source FROM {{pages}})
     GROUP BY target, anchor, other_site
 ),
@@ -172,26 +182,25 @@ FROM {wordings} GROUP BY target
 
 # The step is two for each doubling over a page that nothing links to. That measure does not move
 # when unrelated sites come and go.
-SIGNALS = f"""
+LINK_SIGNALS = f"""
 WITH linked AS (
     SELECT target, {_coarse("count(DISTINCT other_site)")} AS sites FROM {{pairs}} GROUP BY target
 )
-SELECT r.page, p.source_url AS url,
+SELECT r.page,
        CAST(ceil(2 * log2(1 + r.inflow / CAST(share AS double))) AS bigint) AS step,
        l.sites, coalesce(a.anchors, '') AS anchors
 FROM {{ranks}} r
-JOIN {{pages}} p ON p.source = r.page
 JOIN linked l ON l.target = r.page
 LEFT JOIN {{anchors}} a ON a.page = r.page
 CROSS JOIN ({_EVEN}) even
 """
 
-# The step is null for a page that no longer has any signals. The order is that of the rows' keys,
+# The signals are null for a page that no longer has any. The order is that of the rows' keys,
 # in which SQLite's time for a row does not grow with their number.
 CHANGES = """
-SELECT coalesce(n.url, o.url) AS url, n.step, n.sites, n.anchors
+SELECT coalesce(n.url, o.url) AS url, n.signals
 FROM {signals} n FULL JOIN {published} o ON o.page = n.page
-WHERE n.step IS DISTINCT FROM o.step OR n.sites <> o.sites OR n.anchors <> o.anchors
+WHERE n.signals IS DISTINCT FROM o.signals
 ORDER BY coalesce(n.page, o.page)
 """
 
@@ -199,7 +208,8 @@ ORDER BY coalesce(n.page, o.page)
 UNLINKED = """
 SELECT p.source_url AS url
 FROM {pages} p
-LEFT JOIN (SELECT DISTINCT target FROM {links} WHERE version IS NULL) l ON l.target = p.source
+LEFT JOIN (SELECT DISTINCT target FROM {links} WHERE kind IN ('follow', 'nofollow')) l
+    ON l.target = p.source
 WHERE p.kind <> 'page' AND p.batch <> '' AND l.target IS NULL
 """
 
@@ -207,7 +217,7 @@ WHERE p.kind <> 'page' AND p.batch <> '' AND l.target IS NULL
 SCORES = f"""
 WITH names AS (
     SELECT source AS page, source_url AS url FROM {{pages}}
-    UNION SELECT target, target_url FROM {{links}} WHERE target IS NOT NULL
+    UNION SELECT target, target_url FROM {{links}} WHERE target_url IS NOT NULL
 )
 SELECT url, CAST(inflow + share AS double) / {WHOLE} * pages AS score
 FROM {{ranks}} r JOIN names n ON n.page = r.page
@@ -217,6 +227,6 @@ CROSS JOIN (SELECT count(*) AS pages FROM {{ranks}}) counted
 
 TOTALS = """
 SELECT count(CASE WHEN kind = 'page' THEN 1 END) AS pages,
-       count(CASE WHEN version IS NULL THEN 1 END) AS links
+       count(CASE WHEN kind IN ('follow', 'nofollow') THEN 1 END) AS links
 FROM {links}
 """

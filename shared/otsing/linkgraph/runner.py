@@ -1,14 +1,14 @@
-"""Runs link analysis for as long as there is time, from wherever it was left."""
+"""Runs site analysis for as long as there is time, from wherever it was left."""
 
 import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
+from otsing.linkgraph import healing, log, tables
 from otsing.linkgraph import job as jobs
-from otsing.linkgraph import log, tables
 from otsing.linkgraph.steps import STEPS, JobWorker, Listeners
-from otsing.model.clock import Deadline
+from otsing.model.clock import HOUR, Deadline
 from otsing.storage import Bucket, Queue
 from otsing.storage.rows import Rows
 
@@ -59,8 +59,9 @@ def analyse(
     engines: OpenEngine = open_engine,
 ) -> RankReport:
     """Finish any job under way, then run one on what has been logged since, if anything has."""
+    healing.check(rows, bucket, tasks)
     job, changed, worked = jobs.read(rows), 0, False
-    if not only_resume and bucket.keys(log.PREFIX, limit=1):
+    if not only_resume and (has_log(bucket) or _is_outdated(job, deadline.clock.now())):
         jobs.ask(rows)
         job = jobs.read(rows)
     while (job.step or job.wanted) and not (worked and deadline.has_passed()):
@@ -72,18 +73,31 @@ def analyse(
     return RankReport(not (job.step or job.wanted), job.pages, job.links, changed, job.step)
 
 
+def has_log(bucket: Bucket) -> bool:
+    """Whether anything has been logged since the last job."""
+    return bool(bucket.keys(log.PREFIX, limit=1))
+
+
+def _is_outdated(job: jobs.Job, now: float) -> bool:
+    """An event has ended since the last job, or that ran by a clock which was fast."""
+    return now < job.now - HOUR or (job.due_at is not None and job.due_at < now)
+
+
 def _run(worker: JobWorker, deadline: Deadline) -> jobs.Job:
     """Work until this job ends or the time does. Some progress is made in any case."""
     rows, bucket = worker.rows, worker.bucket
     if not worker.job.step:
         with suppress(jobs.Overtaken):
-            jobs.advance(rows, replace(worker.job, step=next(iter(STEPS)), rounds=0, changed=0))
+            begun = replace(worker.job, step=next(iter(STEPS)), rounds=0, changed=0)
+            jobs.advance(rows, replace(begun, format=jobs.FORMAT, now=deadline.clock.now()))
         worker.job = jobs.read(rows)
     while worker.job.step:
         try:
             _step(worker, deadline)
         except tables.StillRunning:
             return worker.job
+        except tables.Damaged as damage:
+            worker.job = healing.restart(rows, bucket, worker.tasks, worker.job, damage)
         except Exception as error:
             _recover(worker, error)
         if worker.job.step and deadline.has_passed():

@@ -1,16 +1,16 @@
 """The steps of a job, in order. Each may be repeated, and yields the job as it should be stored."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from otsing.linkgraph import job as jobs
-from otsing.linkgraph import log, queries, tables
+from otsing.linkgraph import judging, log, parquet, queries, site_queries, tables
 from otsing.linkgraph.job import Job
 from otsing.model import urls
 from otsing.model.messages import IndexPages
-from otsing.model.signals import Anchor, Signals
+from otsing.model.signals import Signals
 from otsing.storage import Bucket, Queue
 from otsing.storage.rows import Change, Rows
 
@@ -37,8 +37,8 @@ class JobWorker:
 
     def make(self, part: str, text: str, spread_by: str | None = None) -> Job:
         job = self.job
-        # Before the first job has left them, the lasting tables are empty folders.
-        known = {each: tables.name(0, each) for each in queries.LASTING} | {"log": tables.LOG}
+        # Before the first job has left them, the declared tables are empty folders.
+        known = {each: tables.empty(each) for each in queries.DECLARED} | {"log": tables.LOG}
         query = tables.SqlQuery(text, known | dict(job.parts), spread_by)
         table = self.engine.make(tables.name(job.revision, part), query)
         return replace(job, parts={**job.parts, part: table})
@@ -68,13 +68,30 @@ def _table(part: str, text: str, spread_by: str | None = None) -> Step:
     return step
 
 
-def _list_log(worker: JobWorker) -> Iterator[Job]:
-    """Note the log's objects before they are merged: only those may be deleted afterwards."""
-    job = worker.make("seen", queries.SEEN)
-    for rows, _ in tables.read(worker.bucket, job.parts["seen"]):
-        for row in rows:
-            log.check_format(row["batch"])
-    yield _next(job)
+def _judged(
+    part: str,
+    source: str,
+    column: str,
+    rule: Callable[[list[Any], float], Iterable[dict[str, Any]]],
+) -> Step:
+    """Make a table by a rule that is given all rows with one value of a column, and the time."""
+
+    def step(worker: JobWorker) -> Iterator[Job]:
+        if part not in worker.job.parts:
+            table = tables.name(worker.job.revision, part)
+            yield replace(worker.job, parts={**worker.job.parts, part: table})
+        job, bucket = worker.job, worker.bucket
+        for number, key in enumerate(tables.files(bucket, job.parts[source])):
+            if key > job.cursor.key:
+                groups = tables.groups(bucket, job.parts[source], key, column)
+                rows = [row for group in groups for row in rule(group, job.now)]
+                if rows:
+                    data = parquet.encode([parquet.by_column(rows)], queries.DECLARED[part])
+                    bucket.put(f"{tables.folder(job.parts[part])}{number}.parquet", data)
+                yield replace(worker.job, cursor=tables.Cursor(key))
+        yield _next(worker.job)
+
+    return step
 
 
 def _prune_log(worker: JobWorker) -> Iterator[Job]:
@@ -97,7 +114,7 @@ def _check(worker: JobWorker) -> Iterator[Job]:
 def _publish(worker: JobWorker) -> Iterator[Job]:
     for rows, cursor in worker.batches("changes"):
         job = worker.job
-        wanted = {urls.page_id(row["url"]): _signals(row) for row in rows}
+        wanted = {urls.page_id(row["url"]): judging.decode(row["signals"]) for row in rows}
         changes = {id: _set_to(signals) for id, signals in wanted.items()}
         # The job is confirmed after each reading of the rows. Whatever a later job writes after
         # that changes their versions, so a stalled worker cannot put old signals over new ones.
@@ -106,16 +123,6 @@ def _publish(worker: JobWorker) -> Iterator[Job]:
         worker.tasks.send(IndexPages.messages(wanted, size=_PAGES_A_MESSAGE))
         yield replace(job, cursor=cursor, changed=job.changed + len(rows))
     yield _next(worker.job)
-
-
-def _signals(row: Mapping[str, Any]) -> Signals | None:
-    """Of a row of queries.CHANGES."""
-    if row["step"] is None:
-        return None
-    lines = (line.split(" ", 2) for line in row["anchors"].splitlines())
-    anchors = [Anchor(text, int(sites), int(inside)) for sites, inside, text in lines]
-    anchors.sort(key=lambda anchor: (-anchor.sites, -anchor.inside, anchor.text))
-    return Signals(row["step"], row["sites"], tuple(anchors))
 
 
 def _set_to(signals: Signals | None) -> Change[Signals]:
@@ -149,6 +156,11 @@ def _report_unlinked(worker: JobWorker) -> Iterator[Job]:
     yield _next(worker.job)
 
 
+def _find_next_event(worker: JobWorker) -> Iterator[Job]:
+    job, row = worker.ask(site_queries.NEXT_EVENT)
+    yield _next(replace(job, **row))
+
+
 def _finish(worker: JobWorker) -> Iterator[Job]:
     job, totals = worker.ask(queries.TOTALS)
     left = {"links": job.parts["links"], "published": job.parts["signals"]}
@@ -157,7 +169,8 @@ def _finish(worker: JobWorker) -> Iterator[Job]:
 
 # The names of steps and of tables are stored in the row of a job that is under way.
 STEPS: dict[str, Step] = {
-    "listing the log": _list_log,
+    # Only the objects that are noted before the merge may be deleted after it.
+    "listing the log": _table("seen", queries.SEEN),
     "finding each page's latest record": _table("pages", queries.PAGES),
     "compacting the log": _table("links", queries.LINKS),
     "deleting the merged log": _prune_log,
@@ -169,7 +182,18 @@ STEPS: dict[str, Step] = {
     "checking PageRank": _check,
     "counting anchor text": _table("wordings", queries.ANCHOR_TEXTS),
     "gathering anchor text": _table("anchors", queries.ANCHORS),
-    "rounding signals": _table("signals", queries.SIGNALS),
+    "counting clicks": _table("clicks", site_queries.CLICKS),
+    "finding menus": _table("menus", site_queries.MENUS),
+    "finding excerpts": _table("quotes", site_queries.QUOTES),
+    "finding templates": _table("templates", site_queries.TEMPLATES),
+    "listing template blocks": _table("template_blocks", site_queries.TEMPLATE_BLOCKS),
+    "measuring texts": _table("texts", site_queries.TEXTS),
+    "gathering evidence": _table("evidence", site_queries.EVIDENCE, "site"),
+    "judging sites": _judged("concluded", "evidence", "site", judging.site),
+    "finding namesakes": _table("namesakes", site_queries.NAMESAKES, "name"),
+    "grouping duplicates": _judged("grouped", "namesakes", "name", judging.namesakes),
+    "finding the next event": _find_next_event,
+    "gathering signals": _table("signals", site_queries.SIGNALS),
     "finding changes": _table("changes", queries.CHANGES, "url"),
     "publishing changes": _publish,
     "scoring URLs": _score,

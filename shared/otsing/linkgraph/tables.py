@@ -4,16 +4,19 @@ import io
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from string import Formatter
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+from arro3.core import Array, Table
 from arro3.io import read_parquet
 
 from otsing.linkgraph import log
 from otsing.storage import Bucket
 
-LOG = "log"
+LOG = f"log{log.FORMAT}"  # Glue keeps the columns that a name was first declared with
 _PREFIX = "links/tables/"
 _LISTED = 10_000
 _BATCH = 1000
@@ -23,7 +26,8 @@ _BATCH = 1000
 class SqlQuery:
     text: str
     tables: Mapping[str, str]  # the table that now plays each part that the text may name
-    spread_by: str | None = None  # a column: the result is read back, so its files must be small
+    # A column. The result is read back, so its files are small, and one has all of a value's rows.
+    spread_by: str | None = None
 
     @property
     def sql(self) -> str:
@@ -37,6 +41,14 @@ class SqlQuery:
 
 class StillRunning(Exception):
     """Time is up, but the query goes on. Asking for the same table again takes it up."""
+
+
+class Damaged(Exception):
+    """Some files of a table cannot be read, as after a power cut, or it has lost them all."""
+
+    def __init__(self, table: str, keys: list[str]) -> None:
+        super().__init__(f"{table} is damaged: {', '.join(keys) or 'it has no files'}")
+        self.table, self.keys = table, keys
 
 
 class Engine(Protocol):
@@ -57,6 +69,11 @@ class Cursor(NamedTuple):
 
 def name(revision: int, part: str) -> str:
     return f"t{revision}_{part}"
+
+
+def empty(part: str) -> str:
+    """The name of a table that no job has made yet."""
+    return name(0, f"{part}{log.FORMAT}")
 
 
 def revision_of(table: str) -> int:
@@ -88,11 +105,34 @@ def read(
     for key in files(bucket, table):
         if key < start.key:
             continue
-        if (data := bucket.get(key)) is None:
-            raise FileNotFoundError(key)
-        batches = enumerate(read_parquet(io.BytesIO(data), batch_size=_BATCH) if data else (), 1)
+        rows = _load(bucket, table, key)
+        batches = enumerate(rows.to_batches() if rows else (), 1)
         for done, batch in islice(batches, start.batch if key == start.key else 0, None):
             yield list(batch.to_struct_array().to_pylist()), Cursor(key, done)
+
+
+def groups(bucket: Bucket, table: str, key: str, column: str) -> Iterator[list[Any]]:
+    """One file's rows as dicts, all those with one value of a `bigint` column at a time."""
+    loaded = _load(bucket, table, key)
+    if not (loaded and loaded.num_rows):
+        return
+    [batch] = loaded.combine_chunks().to_batches()
+    order = np.argsort(batch[column].to_numpy())
+    parts = (batch.take(Array(order[at : at + _BATCH])) for at in range(0, len(order), _BATCH))
+    rows = (row for part in parts for row in part.to_struct_array().to_pylist())
+    for _, group in groupby(rows, itemgetter(column)):
+        yield list(group)
+
+
+def _load(bucket: Bucket, table: str, key: str) -> Table | None:
+    if (data := bucket.get(key)) is None:
+        raise FileNotFoundError(key)
+    if not data and not key.endswith(".parquet"):  # Athena's file for a bucket with no rows
+        return None
+    try:
+        return read_parquet(io.BytesIO(data), batch_size=_BATCH).read_all()
+    except Exception as error:  # arro3 raises no narrower kind
+        raise Damaged(table, [key]) from error
 
 
 def _keys(bucket: Bucket, prefix: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from otsing.model.row import Row
 
-MAX_CLICKS = 8  # a page that is further from the front page counts as this far
+MAX_CLICKS = 5  # a page that is further from the front page counts as this far
 MAX_OTHER_EDITIONS = 12
 
 
@@ -40,7 +40,7 @@ class Group:
     """The page's place among its true duplicates."""
 
     id: str
-    place: int = 0  # 0 is the page that stands for the group
+    place: int = 0  # 0 is the page that stands for the group; all after the third are 3
     shown: str = ""  # that page's URL
 
 
@@ -52,7 +52,7 @@ class Signals(Row):
     sites: int = 0  # other sites that link here, in coarse steps
     anchors: tuple[Anchor, ...] = ()  # the weightiest first
 
-    clicks: int | None = None  # from its site's front page; None if no links lead here from there
+    clicks: int | None = None  # from its site's front page; None if its site has no link to it
     in_menu: bool = False  # a menu of its site leads to it
     page_kind: PageKind = PageKind.STANDING
     edition: Edition | None = None

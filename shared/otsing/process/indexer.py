@@ -1,25 +1,24 @@
 """The one writer of the index: whole entries, from the current state of the stores."""
 
 import hashlib
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
-from otsing.frontier import audiences
+from otsing.frontier import scope
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
-from otsing.model.catalogue import Entry, PageEntry
-from otsing.model.document import ParsedDocument
+from otsing.linkgraph import conclusions
+from otsing.model.archiving import as_shown
+from otsing.model.catalogue import PageEntry
+from otsing.model.document import Content
 from otsing.model.settings import Settings
 from otsing.model.signals import Signals
-from otsing.model.url_record import UrlRecord
 from otsing.parse import titles
+from otsing.process import refusals
 from otsing.process.documents import Batch
 from otsing.semantic import embeddings, models
 from otsing.storage import blocks
 from otsing.storage.rows import Rows
-
-logger = logging.getLogger(__name__)
 
 
 class Indexer:
@@ -42,42 +41,43 @@ class Indexer:
         changes: dict[str, Document | None] = dict.fromkeys(
             batch.documents.keys() - documents.keys()
         )
-        for id, parsed in documents.items():
-            if id in signals and parsed.content.title_is_guess:
-                texts = (anchor.text for anchor in signals[id].anchors)
-                parsed = replace(parsed, content=titles.with_link_text(parsed.content, texts))
-            entry = listed[id].entry if id in listed else None
+        for id, bare in documents.items():
+            document = replace(
+                bare,
+                content=_in_its_site(bare.content, signals.get(id)),
+                signals=signals.get(id),
+                entry=listed[id].entry if id in listed else None,
+                vector=vectors.get(id),
+            )
+            if (stamp := _stamp(document)) != stamps.get(id):
+                changes[id] = replace(document, stamp=stamp)
+        version = round(batch.read_at * 1_000_000)
+        refusals.record(self._rows, changes.keys(), self._index.write(changes, version, only))
+        self.written += sum(document is not None for document in changes.values())
+
+    def _indexable(self, batch: Batch) -> dict[str, Document]:
+        """Those of the pages that are results for somebody, with what they themselves say."""
+        settings, documents = self._settings, {}
+        gate = blocks.gate(self._rows, settings)
+        for id, stored in batch.documents.items():
+            if not stored or scope.matches_any(settings.scope.follow_only, stored.url):
+                continue
+            parsed = as_shown(stored, batch.records.get(id), settings.robot.name)
             # The row stands in for a page that was not read, since its document was up to date.
-            audience = audiences.of_page(self._settings, batch.pages.get(id) or batch.records[id])
-            stamp = _stamp(parsed, signals.get(id), entry, vectors.get(id), audience)
-            if stamp != stamps.get(id):
-                changes[id] = Document(
+            label = (batch.pages.get(id) or batch.records[id]).audience
+            audience = gate.audience(parsed.url, label, parsed.drawn_from)
+            if audience and not parsed.rejection:
+                documents[id] = Document(
                     parsed.url,
                     parsed.content,
                     parsed.size,
                     parsed.address,
-                    signals.get(id),
-                    entry,
-                    stamp,
-                    vector=vectors.get(id),
                     audience=audience,
+                    drawn_from=parsed.drawn_from,
                 )
-        version = round(batch.read_at * 1_000_000)
-        for id, reason in self._index.write(changes, version, only).items():
-            logger.error("OpenSearch refused page %s for good: %s", id, reason)
-        self.written += sum(document is not None for document in changes.values())
+        return documents
 
-    def _indexable(self, batch: Batch) -> dict[str, ParsedDocument]:
-        name = self._settings.robot.name
-        found = {
-            id: _as_shown(doc, batch.records.get(id), name)
-            for id, doc in batch.documents.items()
-            if doc
-        }
-        blocked = blocks.blocked(self._rows, [doc.url for doc in found.values()])
-        return {id: doc for id, doc in found.items() if not (doc.rejection or doc.url in blocked)}
-
-    def _vectors(self, batch: Batch, indexable: Mapping[str, ParsedDocument]) -> dict[str, bytes]:
+    def _vectors(self, batch: Batch, indexable: Mapping[str, Document]) -> dict[str, bytes]:
         """Also lists the pages that lack vectors to be embedded, and erases those of the others."""
         model = models.in_use(self._rows, self._settings)
         contents = {
@@ -86,23 +86,13 @@ class Indexer:
         return embeddings.vectors_for(self._rows, model.id if model else None, contents)
 
 
-def _as_shown(parsed: ParsedDocument, record: UrlRecord | None, robot_name: str) -> ParsedDocument:
-    """A noarchive to the name that the page was fetched under holds until the next visit."""
-    shown = parsed.for_robot(robot_name)
-    if record and (
-        record.copy_withheld or "noarchive" in parsed.directives.addressed_to(record.visited_as)
-    ):
-        return replace(shown, content=replace(shown.content, noarchive=True))
-    return shown
+def _in_its_site(content: Content, signals: Signals | None) -> Content:
+    if signals is None:
+        return content
+    link_texts = (anchor.text for anchor in signals.anchors)
+    return titles.with_link_text(conclusions.own_content(content, signals), link_texts)
 
 
-def _stamp(
-    parsed: ParsedDocument,
-    signals: Signals | None,
-    entry: Entry | None,
-    vector: bytes | None,
-    audience: str,
-) -> str:
-    """Equal for two states that give the same index entry."""
-    state = (parsed.content, parsed.size, parsed.address, signals, entry, vector, audience)
-    return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:16]
+def _stamp(document: Document) -> str:
+    """Equal for two documents that give the same index entry."""
+    return hashlib.sha256(repr(document).encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,76 @@
+"""All the rules for one site's pages of one audience, in the order that they need."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from otsing.linkgraph.site import affixes, deploys, editions, kinds
+from otsing.linkgraph.site.page import Menu, Page
+from otsing.model import urls
+from otsing.model.signals import Anchor, PageKind
+
+_POST_CLICKS = 3
+
+
+def conclude(pages: Sequence[Page], now: float) -> None:
+    """Complete each page's `signals`, but for its group. The pages' hosts may differ by a mark."""
+    by_site: dict[str, list[Page]] = defaultdict(list)
+    for page in pages:
+        by_site[urls.site(urls.host(page.url))].append(page)
+    for site in by_site.values():
+        _conclude_in_site(site)
+    found = editions.find(pages, now)
+    for page in pages:
+        page.signals = replace(
+            page.signals,
+            edition=found.of_page.get(page),
+            is_past=page in found.past,
+            clicks=_steady_clicks(page),
+        )
+
+
+def _conclude_in_site(pages: Sequence[Page]) -> None:
+    affixes_of = affixes.find({page.facts.title: page.facts.heading for page in pages})
+    changes = {page: page.facts.modified for page in pages}
+    sent = {page: at for page, at in changes.items() if at and at != page.facts.published}
+    deploy_times = deploys.times(sent.values(), len(pages))
+    by_address = {page.address: page for page in pages}
+    marks_menus = any(page.best_menu > Menu.REPEATED for page in pages)
+    for page in pages:
+        continues = kinds.continues(page, by_address)
+        kind = kinds.of_page(page, continues=continues, site_marks_menus=marks_menus)
+        menu_words = kinds.menu_words(page, kind)
+        # The front page keeps the site's name, by which it is searched for.
+        prefix, suffix = ("", "") if page.signals.clicks == 0 else affixes_of[page.facts.title]
+        page.signals = replace(
+            page.signals,
+            page_kind=kind,
+            in_menu=bool(menu_words),
+            title_prefix=prefix,
+            title_suffix=suffix,
+            modified_by_deploy=sent.get(page) in deploy_times,
+        )
+        anchors = sorted(_anchors(page, menu_words), key=lambda x: (-x.sites, -x.inside, x.text))
+        page.signals = replace(page.signals, anchors=tuple(anchors))
+
+
+def _anchors(page: Page, menu_words: set[str]) -> Iterator[Anchor]:
+    """A headline counts once, however many listings and neighbours repeat it."""
+    headlines = (page.title, page.facts.heading)
+    for anchor in page.signals.anchors:
+        if anchor.text in menu_words:
+            yield replace(anchor, in_menu=True)
+        elif anchor.text not in headlines or page.facts.is_file:
+            yield anchor
+        elif page.signals.page_kind is PageKind.STANDING:
+            yield replace(anchor, inside=min(anchor.inside, 1))
+        elif anchor.sites:
+            yield replace(anchor, inside=0)
+
+
+def _steady_clicks(page: Page) -> int | None:
+    """Each new post pushes the others down their listings, which says nothing new of them."""
+    clicks = page.signals.clicks
+    if clicks is None or page.signals.page_kind is PageKind.STANDING:
+        return clicks
+    return clicks if clicks <= 1 else _POST_CLICKS
