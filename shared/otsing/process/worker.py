@@ -10,6 +10,7 @@ from otsing.model.errors import STORE_FAILURES, IndexDown
 from otsing.model.messages import (
     Backfill,
     CollectDocuments,
+    FollowLinks,
     IndexPages,
     ProcessPages,
     Rebuild,
@@ -87,7 +88,7 @@ class Worker:
                     backfill.step(
                         self.rows, self.pages, self.queues, self.settings, task, self._now()
                     )
-                case TraceLinks():
+                case FollowLinks() | TraceLinks():
                     self.tracer.trace(task)
                 case Rebuild():
                     self._rebuild(task)

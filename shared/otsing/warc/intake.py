@@ -53,9 +53,10 @@ class Intake:
             if isinstance(visit, Absence) and record.stored and record.audience != PUBLIC:
                 continue  # whoever made the file may have had no login
             record = outcomes.writer.apply(record, freshness.resumed)
+            audience = _audience(settings, visit, record)
+            record = outcomes.referred(record, audience)
             if isinstance(visit, Page):
-                audience = _audience(settings, visit, record)
-                outcomes.imported(record, replace(visit, fetched_at=at, audience=audience))
+                outcomes.fetched(record, replace(visit, fetched_at=at, audience=audience))
             elif visit.moved_to:
                 _move(outcomes, record, visit.moved_to, at)
             elif visit.status in freshness.GONE_STATUSES:
@@ -75,9 +76,9 @@ class Intake:
         seeds.add_to_scope(self.rows, fronts)
 
 
-def _audience(settings: Settings, page: Page, record: UrlRecord) -> str:
+def _audience(settings: Settings, visit: Page | Absence, record: UrlRecord) -> str:
     """Private if the file, the logins or the page stored before say so."""
-    named = (page.audience, audiences.of_url(settings, page.url), record.audience)
+    named = (visit.audience, audiences.of_url(settings, visit.url), record.audience)
     return next((audience for audience in named if audience != PUBLIC), PUBLIC)
 
 

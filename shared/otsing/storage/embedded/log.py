@@ -1,5 +1,6 @@
 """A log on files, one for each hour, named for the hour's first second."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,19 +10,27 @@ from otsing.storage.embedded import disk
 from otsing.storage.log import LogChunk
 
 _CHUNK_BYTES = 4_000_000
+_BYTES_A_SECOND = 1_000_000  # more than a process logs
 
 
 class FileLog:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._checked_at: int | None = None
         disk.make_private(folder)
 
     def append(self, line: str, now: float) -> None:
-        disk.need_room(self._folder.parent, len(line))
-        self._folder.mkdir(0o700, exist_ok=True)
-        # One unbuffered write in append mode, so the lines of several processes never mix.
-        with (self._folder / f"{int(now // HOUR * HOUR)}.log").open("ab", buffering=0) as file:
-            file.write(f"{line}\n".encode())
+        if int(now) != self._checked_at:  # once a second, since every search waits for this
+            disk.need_room(self._folder.parent, _BYTES_A_SECOND)
+            self._folder.mkdir(0o700, exist_ok=True)
+            self._checked_at = int(now)
+        # One write in append mode, so the lines of several processes never mix.
+        name = f"{self._folder}/{int(now // HOUR * HOUR)}.log"
+        handle = os.open(name, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            os.write(handle, f"{line}\n".encode())
+        finally:
+            os.close(handle)
 
     def read(self, since: float) -> Iterator[LogChunk]:
         for start, path in self._files():
