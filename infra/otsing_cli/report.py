@@ -41,7 +41,10 @@ def report() -> None:
 @report.command()
 @_report_options
 def broken_links(host: str | None, days: int | None, **form: bool) -> None:
-    """The URLs whose last visit failed, with the pages that link to them."""
+    """The URLs whose last visit failed, with the pages that link to them.
+
+    --host chooses the site whose pages have the links.
+    """
     found = reports.broken_links(options.installation(), host=host, days=days)
     records: Iterable[Record] = map(asdict, found)
     if form["as_csv"]:

@@ -45,7 +45,13 @@ def test_broken_links_name_their_pages_also_through_a_redirect(otsing):
     assert (missing["url"], missing["cause"], missing["pages"]) == (f"{A}missing", "HTTP 404", 2)
     assert [link["url"] for link in missing["linked_from"]] == [A, f"{A}one"]
     assert (lost["url"], lost["linked_from"]) == (f"{A}lost", [{"url": A, "text": "Plan"}])
-    assert [down] == report(otsing, "broken-links", "--host", "WWW.B.test", "--days", 1)
+    assert down["url"] == f"{B}down"
+
+
+def test_a_sites_broken_links_are_those_on_its_pages(otsing):
+    on_a = report(otsing, "broken-links", "--host", "WWW.A.test", "--days", 1)
+    assert [each["url"] for each in on_a] == [f"{A}missing", f"{A}lost", f"{B}down"]
+    assert report(otsing, "broken-links", "--host", "b.test") == []
 
 
 def test_link_text_stays_text_in_a_spreadsheet_and_a_terminal(otsing):

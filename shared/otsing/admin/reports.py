@@ -17,9 +17,8 @@ from otsing.linkgraph.inlinks import Inlink, Inlinks
 from otsing.model import urls as addresses
 from otsing.model.clock import DAY
 from otsing.model.errors import OtsingError
-from otsing.model.faults import is_broken
 from otsing.model.host_record import HostName
-from otsing.model.url_record import UrlRecord, UrlState, host_queue, totals_under
+from otsing.model.url_record import UrlRecord, UrlState, host_queue, is_broken, totals_under
 from otsing.storage.rows import Rows
 
 MAX_LINKING_PAGES = 1000  # listed for one URL; all are counted
@@ -77,17 +76,29 @@ def urls(
         return has_cause and record.visited_at >= since and state in (None, _state(record))
 
     records = walk(connections.rows, _hosts(connections.rows, host))
-    return map(_reported, filter(is_wanted, records))
+    return (_reported(x) for x in records if is_wanted(x) and not x.is_wrong_guess)
 
 
 def broken_links(
     installation: Installation, *, host: str | None = None, days: float | None = None
 ) -> list[BrokenLink]:
-    """The broken URLs that some page links to, the most linked first."""
-    broken = urls(installation, host=host, days=days, state=ReportedState.BROKEN)
-    causes = {each.url: each.cause for each in broken}
+    """The broken URLs that some page links to, the most linked first.
+
+    `host` chooses the site whose pages have the links, wherever those lead.
+    """
     connections = installation.connections(index=False)
-    found = inlinks.find(connections.rows, connections.bucket, causes, MAX_LINKING_PAGES)
+    rows, bucket = connections.rows, connections.bucket
+    since = connections.clock.now() - days * DAY if days else 0
+    sites = {addresses.site(name) for name in _hosts(rows, host)} if host else set()
+    records = (
+        _of(rows, inlinks.targets(rows, bucket, sites)) if sites else walk(rows, all_hosts(rows))
+    )
+    causes = {
+        x.url: x.cause
+        for x in records
+        if _state(x) is ReportedState.BROKEN and x.visited_at >= since
+    }
+    found = inlinks.find(rows, bucket, causes, MAX_LINKING_PAGES, sites)
     links = [BrokenLink(url, causes[url], each.pages, each.first) for url, each in found.items()]
     return sorted(links, key=lambda link: (-link.pages, link.url))
 
@@ -139,6 +150,12 @@ def walk(rows: Rows, hosts: list[str]) -> Iterator[UrlRecord]:
 
 def all_hosts(rows: Rows) -> list[str]:
     return [each.name for each in rows.walk(HostName, HostName.PARTITION)]
+
+
+def _of(rows: Rows, wanted: list[str]) -> Iterator[UrlRecord]:
+    for start in range(0, len(wanted), _ROWS_A_READ):
+        ids = [addresses.page_id(url) for url in wanted[start : start + _ROWS_A_READ]]
+        yield from rows.get_many(UrlRecord, ids).values()
 
 
 def _hosts(rows: Rows, typed: str | None) -> list[str]:

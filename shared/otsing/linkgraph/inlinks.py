@@ -2,23 +2,25 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 from arro3.core import Array, DataType, Table
 
-from otsing.linkgraph import job, queries, tables
+from otsing.linkgraph import duck, job, queries, tables
+from otsing.linkgraph.hashing import number
 from otsing.model.errors import OtsingError
-from otsing.storage import Bucket
+from otsing.storage import Bucket, scratch
 from otsing.storage.rows import Rows
 
 _TRIES = 5  # link analysis may drop a file between our listing and our reading of it
 _MEMORY_LIMIT = "1GB"  # DuckDB spills to disk beyond it
+_COLUMNS = "batch, source, source_site, source_url, version, kind, target_url, anchor"
 
 # Each wanted URL, and the URLs that redirect to it.
 _ALIASES = f"""
@@ -37,11 +39,22 @@ SELECT url, pages, source_url, anchor FROM (
     FROM records r
     JOIN aliases a ON a.alias = r.target_url
     JOIN pages p ON p.source = r.source AND p.batch = r.batch
-    WHERE r.kind IN ('follow', 'nofollow') AND r.source_url <> a.url
+    WHERE r.kind IN ('follow', 'nofollow') AND r.source_url <> a.url AND {on}
     GROUP BY a.url, r.source_url
 )
 QUALIFY row_number() OVER (PARTITION BY url ORDER BY source_url) <= $most
 ORDER BY url, source_url
+"""
+_TARGETS = """
+WITH RECURSIVE linked AS (
+    SELECT DISTINCT r.target_url AS url
+    FROM records r JOIN pages p ON p.source = r.source AND p.batch = r.batch
+    WHERE r.kind IN ('follow', 'nofollow') AND {on}
+    UNION
+    SELECT p.target_url FROM linked l JOIN pages p ON p.source_url = l.url
+    WHERE p.target_url IS NOT NULL
+)
+SELECT url FROM linked
 """
 _PAGES = """
 SELECT batch, source, source_url, target_url FROM records WHERE version IS NOT NULL
@@ -61,28 +74,64 @@ class Inlinks:
     first: tuple[Inlink, ...] = ()  # by URL
 
 
-def find(rows: Rows, bucket: Bucket, wanted: Collection[str], most: int) -> dict[str, Inlinks]:
-    """For those of the URLs that are linked to, directly or through redirects."""
-    with TemporaryDirectory() as scratch:
+def find(
+    rows: Rows, bucket: Bucket, wanted: Collection[str], most: int, sites: Collection[str] = ()
+) -> dict[str, Inlinks]:
+    """For those of the URLs that are linked to, directly or through redirects.
+
+    With `sites`, only the links on those sites' pages count.
+    """
+
+    def query(database: duckdb.DuckDBPyConnection) -> list[Any]:
+        urls = Table.from_arrays([Array(list(wanted), DataType.string())], names=["url"])
+        database.from_arrow(urls).create("wanted")
+        database.execute(f"CREATE TABLE aliases AS {_ALIASES}")
+        return database.execute(_INLINKS.format(on=_on(sites)), {"most": most}).fetchall()
+
+    grouped = defaultdict(list)
+    for url, pages, source, text in _ask(rows, bucket, query) if wanted else []:
+        grouped[url, pages].append(Inlink(source, text))
+    return {url: Inlinks(pages, tuple(links)) for (url, pages), links in grouped.items()}
+
+
+def targets(rows: Rows, bucket: Bucket, sites: Collection[str]) -> list[str]:
+    """The URLs that these sites' pages link to, and those that they redirect to."""
+    sql = _TARGETS.format(on=_on(sites))
+    return [url for (url,) in _ask(rows, bucket, lambda database: database.sql(sql).fetchall())]
+
+
+def _on(sites: Collection[str]) -> str:
+    return f"r.source_site IN ({', '.join(str(number(x)) for x in sites)})" if sites else "true"
+
+
+def _ask(
+    rows: Rows, bucket: Bucket, query: Callable[[duckdb.DuckDBPyConnection], list[Any]]
+) -> list[Any]:
+    """A damaged file is left out: the next job of site analysis has it made again."""
+    damaged: set[str] = set()
+    with scratch.folder() as folder:
         for _ in range(_TRIES):
             # In this order: an object that leaves the log meanwhile is in the job's table.
             keys = tables.files(bucket, tables.LOG)
             if merged := job.read(rows).parts.get("links"):
                 keys += tables.files(bucket, merged)
-            if not (keys and wanted):
-                return {}
-            with suppress(duckdb.IOException):
-                return _query(_on_disk(bucket, keys, Path(scratch)), wanted, most, scratch)
+            if not (paths := [x for x in _on_disk(bucket, keys, folder) if x not in damaged]):
+                return []
+            try:
+                with _records(paths, folder) as database:
+                    return query(database)
+            except duckdb.Error:
+                damaged.update(path for path in paths if duck.is_damaged(Path(path)))
     raise OtsingError("The links could not be read; try again when `otsing rank` has finished.")
 
 
-def _on_disk(bucket: Bucket, keys: list[str], scratch: Path) -> list[str]:
+def _on_disk(bucket: Bucket, keys: list[str], folder: Path) -> list[str]:
     """The bucket's own files, or copies of them from S3."""
     if not bucket.uri("").startswith("s3://"):
         return [bucket.uri(key) for key in keys]
 
     def copy(key: str) -> str:
-        path = scratch / key.replace("/", "-")
+        path = folder / key.replace("/", "-")
         if not path.exists() and (data := bucket.get(key)) is not None:
             path.write_bytes(data)
         return str(path)
@@ -91,23 +140,19 @@ def _on_disk(bucket: Bucket, keys: list[str], scratch: Path) -> list[str]:
         return list(pool.map(copy, keys))
 
 
-def _query(paths: list[str], urls: Collection[str], most: int, scratch: str) -> dict[str, Inlinks]:
+@contextmanager
+def _records(paths: list[str], folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A database with the files' `records`, and the head row of each of their `pages`."""
     config: dict[str, str | bool | int | float | list[str]] = {
-        "temp_directory": scratch,
+        "temp_directory": str(folder),
         "memory_limit": _MEMORY_LIMIT,
         "preserve_insertion_order": False,
         "autoinstall_known_extensions": False,
     }
     with duckdb.connect(config=config) as database:
         database.execute("SET enable_progress_bar = false")
-        wanted = Table.from_arrays([Array(list(urls), DataType.string())], names=["url"])
-        database.from_arrow(wanted).create("wanted")
         patterns = [glob.escape(path) for path in paths]
-        database.read_parquet(patterns, hive_partitioning=False).create_view("records")
+        files = database.read_parquet(patterns, hive_partitioning=False)
+        files.select(_COLUMNS).create_view("records")
         database.execute(f"CREATE TABLE pages AS {_PAGES}")
-        database.execute(f"CREATE TABLE aliases AS {_ALIASES}")
-        found = database.execute(_INLINKS, {"most": most}).fetchall()
-    grouped = defaultdict(list)
-    for url, pages, source, text in found:
-        grouped[url, pages].append(Inlink(source, text))
-    return {url: Inlinks(pages, tuple(links)) for (url, pages), links in grouped.items()}
+        yield database
