@@ -68,10 +68,7 @@ def _language(context: click.Context, option: click.Parameter, value: str | None
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @options.encoding_option
 @options.installation_options
-@click.pass_context
-def evaluate(
-    context: click.Context, source: Path, encoding: str | None, as_json: bool, **flags: Any
-) -> None:
+def evaluate(source: Path, encoding: str | None, as_json: bool, **flags: Any) -> None:
     """Judge the search by queries whose right answers are known.
 
     Each line of FILE is a query, a tab, and the URLs of which any one is right. It is judged by
@@ -85,6 +82,7 @@ def evaluate(
         raise OtsingError(
             f"There is no {source}; name a file of queries, or a collection's folder."
         )
+    context = click.get_current_context()
     own = _FOLDER_OPTIONS if source.is_dir() else _FILE_OPTIONS
     for option in context.command.params:
         is_given = context.get_parameter_source(option.name or "") is not ParameterSource.DEFAULT

@@ -30,6 +30,8 @@ def read(tmp_path):
         f"tuition fees\t{A}, {B}\nõun {C}\n",
         f'tuition fees,{A},"{B}"\nõun,{C},\n',
         f'"tuition fees"\t"{A} {B}"\n"õun"\t"{C}"\n',
+        f'"tuition\nfees";"{A}\n{B}"\no\u0303un;{C}\n',
+        f"{A} {B}\ttuition fees\n{C}\tõun\n",
         f"sep=;\nOur queries;;\n;;\nQuery;URL;\ntuition fees;{A};{B}\nõun;{C};\n",
         f"Päring;Õige leht\ntuition fees;{A};{B}\nõun;{C}\n",
         f"No\tRight page\tNote\tQuery\n1\t{A} {B}\tsee www.x.test\ttuition fees\n2\t{C}\t\tõun\n",

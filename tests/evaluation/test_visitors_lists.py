@@ -1,6 +1,7 @@
 """`otsing eval FILE` judges the list that a visitor gets."""
 
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -41,13 +42,16 @@ def test_places_are_a_visitors_and_those_that_moved_since_a_saved_run_are_named(
     assert report["mrr"] == 0.75
     assert "not among the crawled pages: http://a.test/moon." in first.stderr
 
-    pin = {"queries": ["roofs"], "url": "http://a.test/gates"}
-    settings.add(installation, "search.pins", pin, "kai")
+    Path("otsing.toml").write_text(
+        '[[search.pins]]\nqueries = "roofs"\nurl = "http://a.test/gates/"'
+    )
     second = evaluate("--since before.json --save before.json").stdout
     assert "0 rose and 1 fell. MRR@10 went from 0.750 to 0.625." in second
     assert "Fell: “roofs” from 1 to 2" in second
 
-    settings.edit(installation, {"search.pins": []}, "kai")
+    assert settings.saved(installation).search.pins == ()
+
+    Path("otsing.toml").unlink()
     third = json.loads(evaluate("--since before.json --json").stdout)
     assert (third["rose"], third["fell"]) == ([{"query": "roofs", "before": 2, "now": 1}], [])
 

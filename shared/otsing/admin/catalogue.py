@@ -123,7 +123,7 @@ def import_file(
     """Put the settings in force, and replace the catalogue. A `BadFile` changes nothing."""
     new = read(path, encoding)
     _refuse_empty(new, allow_empty)
-    installation.apply_settings({})
+    installation.apply_settings()
     hosts = new_hosts(installation, new)
     replace_all(installation, new, tick, allow_empty=allow_empty)
     return Imported(len(new), hosts)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from otsing.admin import crawl, targets
 from otsing.admin.installation import Installation
 from otsing.connections import Connections
-from otsing.frontier import audiences
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.document import Content
@@ -13,8 +12,7 @@ from otsing.model.errors import OtsingError
 from otsing.model.settings import PUBLIC
 from otsing.model.url_record import UrlRecord
 from otsing.process.documents import Check, Documents
-from otsing.storage import control
-from otsing.storage.blocks import blocked
+from otsing.storage import blocks, control
 from otsing.storage.documents import DocumentStore
 
 
@@ -32,11 +30,13 @@ def look_up(installation: Installation, address: str) -> KnownPage:
     spellings = targets.spellings(address)
     known = connections.rows.get_many(UrlRecord, [urls.page_id(url) for url in spellings])
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
-    record, is_blocked = known.get(urls.page_id(url)), bool(blocked(connections.rows, [url]))
-    settings = control.read(connections.rows).settings
-    is_private = record is not None and audiences.of_page(settings, record) != PUBLIC
+    record = known.get(urls.page_id(url))
+    gate = blocks.gate(connections.rows, control.read(connections.rows).settings)
+    is_blocked = gate.blocks.covers(url)
+    is_hidden = record and gate.audience(url, record.audience, record.drawn_from) != PUBLIC
+    is_private = bool(is_hidden and not is_blocked)
     content = None
-    if record and record.stored and not (is_blocked or is_private):
+    if record and record.stored and not is_hidden:
         content = _content(connections, record)
     return KnownPage(url, record is not None, is_blocked, is_private, content)
 

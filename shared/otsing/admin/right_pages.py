@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from otsing.admin import curation, trial_search
+from otsing.admin import curation, settings_store, trial_search
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.evaluation import judged_queries, places
 from otsing.evaluation.collection import some
@@ -17,7 +17,9 @@ from otsing.evaluation.places import LISTED, Lists, Move, Place
 from otsing.frontier import spellings
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.row import IndexKey, Row
+from otsing.model.settings import Settings
 from otsing.search.limits import MAX_CHARACTERS
+from otsing.storage import control
 from otsing.storage.rows import Change
 
 MAX_MARKED = 300  # queries
@@ -70,7 +72,12 @@ def judge_file(
 ) -> Judged:
     """`stage` is told the number of queries, and its result is called after each."""
     right_pages, notices = judged_queries.read(path, encoding)
-    judged = _judge(installation, right_pages, stage(len(right_pages)))
+    rows = installation.connections(index=False).rows
+    state, file = control.read(rows), installation.from_file
+    if file and (tried := settings_store.previewed(rows, state.saved, file)) != state.saved:
+        state = replace(state, saved=tried)
+        notices.append("This is with the settings file's changes, which are not in force yet.")
+    judged = _judge(installation, right_pages, state.settings, stage(len(right_pages)))
     return replace(judged, notices=notices + judged.notices)
 
 
@@ -147,14 +154,17 @@ def check(installation: Installation, queries: Sequence[MarkedQuery]) -> list[Ma
 
 
 def _judge(
-    installation: Installation, right_pages: Mapping[str, Sequence[str]], tick: Tick = no_tick
+    installation: Installation,
+    right_pages: Mapping[str, Sequence[str]],
+    settings: Settings | None = None,
+    tick: Tick = no_tick,
 ) -> Judged:
     named = {url for urls in right_pages.values() for url in urls if not url.startswith("/")}
     stored = spellings.stored_pages(installation.connections().rows, named)
     notices = []
     if absent := sorted(named - stored.keys()):
         notices.append(f"Named as right, but not among the crawled pages: {some(absent)}.")
-    search = trial_search.searching(installation)
+    search = trial_search.searching(installation, settings)
     lists: dict[str, list[str]] = {}
     for query in right_pages:
         try:

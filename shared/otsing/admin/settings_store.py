@@ -61,6 +61,17 @@ def with_file(rows: Rows, saved: Settings, file: Settings) -> Settings:
     return setting_changes.applied(saved, changes, "The settings file, with the console's edits")
 
 
+def previewed(rows: Rows, saved: Settings, file: Settings) -> Settings:
+    """As `with_file`, for searching by a file that is not applied. New pins find their pages."""
+    settings = with_file(rows, saved, file)
+    setting_checks.check(saved, settings)
+    if not (new_pins := set(settings.search.pins) - set(saved.search.pins)):
+        return settings
+    from otsing.catalogue import pins  # a search does without the robot's modules
+
+    return settings.with_pins_moved(pins.moved(rows, new_pins))
+
+
 def agreed_file(
     rows: Rows,
     file: Settings,

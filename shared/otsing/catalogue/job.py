@@ -126,13 +126,13 @@ def _destination(entry: Entry, moved: Mapping[str, str]) -> str:
 
 def _public(rows: Rows, entries: Mapping[str, Entry], moved: Mapping[str, str]) -> dict[str, Entry]:
     """Everyone sees the catalogue's index, so it has no entry of a page behind a login."""
-    settings = control.read(rows).settings
+    gate = blocks.gate(rows, control.read(rows).settings)
     ends = {id: moved.get(entry.page_url, entry.page_url) for id, entry in entries.items()}
     records = rows.get_many(UrlRecord, set(map(urls.page_id, ends.values())))
 
     def is_public(url: str) -> bool:
-        known = (records.get(urls.page_id(url)), settings.login_for(url))
-        return all(each.audience == PUBLIC for each in known if each)
+        record = records.get(urls.page_id(url)) or UrlRecord(url)
+        return gate.audience(url, record.audience, record.drawn_from) == PUBLIC
 
     return {id: entry for id, entry in entries.items() if is_public(ends[id])}
 

@@ -1,6 +1,7 @@
 """A file of queries, each with the pages of which any one is right: `query⇥URL…` on each line."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _BEFORE_URL = re.compile(r"\s+(?=https?://)", re.IGNORECASE)
 _BETWEEN_URLS = re.compile(r"[,;|]*\s[\s,;|]*|[,;|]+(?=https?://|$)", re.IGNORECASE)
 # A spreadsheet quotes a cell for a mark in it, or quotes them all. Other quotes make a phrase.
 _TYPED_PHRASE = re.compile(r'("[^",;\t]+") *\t.*[^"]')
+_OPEN_CELL = re.compile(r'(^|[\t;,|])"[^"\t]{0,10000}$')
 
 
 class JudgedQueries(NamedTuple):
@@ -35,12 +37,12 @@ class _Header(NamedTuple):
 
 
 def read(path: Path, encoding: str | None = None) -> JudgedQueries:
-    lines = numbered_lines(path, encoding)
+    lines = _with_cells_joined(numbered_lines(path, encoding))
     separator = _separator([text for _, text in lines])
     rows = [(number, cells) for number, text in lines if (cells := _cells(text, separator))]
     header = next(filter(None, (_header(*row) for row in rows[:_HEADER_WITHIN])), None)
     right_pages: dict[str, list[str]] = {}
-    skipped = []
+    skipped: list[str] = []
     for number, cells in rows:
         if header and (number < header.line or _header(number, cells)):
             continue
@@ -58,6 +60,18 @@ def read(path: Path, encoding: str | None = None) -> JudgedQueries:
         )
     notices = [f"Left out lines that have no URL: {some(skipped)}."] if skipped else []
     return JudgedQueries(right_pages, notices)
+
+
+def _with_cells_joined(lines: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A spreadsheet's cell may have several lines, as for several URLs."""
+    joined: list[tuple[int, str]] = []
+    for number, text in lines:
+        last = joined[-1][1] if joined else ""
+        if last.count('"') % 2 and _OPEN_CELL.search(last):
+            joined[-1] = (joined[-1][0], f"{last} {text}")
+        else:
+            joined.append((number, text))
+    return joined
 
 
 def _separator(texts: Sequence[str]) -> str:
@@ -87,14 +101,14 @@ def _query_and_urls(cells: Sequence[str], header: _Header | None) -> tuple[str, 
         query = "".join(cells[header.query : header.query + 1])
         others = [x for at, x in enumerate(cells) if at in header.urls or at >= header.width]
     else:
-        query, *others = filter(None, cells)
-        if not others and _WHOLE_URL.match(query):
-            return "", [query]
-    if not _WHOLE_URL.match(query):  # an editor may have turned the tab into spaces
-        query, *spaced = _BEFORE_URL.split(query)
-        others = [*spaced, *others]
-    words = [word for cell in others for word in _BETWEEN_URLS.split(cell) if word]
-    return " ".join(query.split()), words
+        others = [cell for cell in cells if cell]
+        query = next((cell for cell in others if not _WHOLE_URL.match(cell)), "")
+        if query or others[1:]:
+            query = query or others[0]  # visitors also search for URLs
+            others.remove(query)
+    query, *spaced = _BEFORE_URL.split(query)  # an editor may have turned the tab into spaces
+    words = [word for cell in (*spaced, *others) for word in _BETWEEN_URLS.split(cell) if word]
+    return unicodedata.normalize("NFC", " ".join(query.split())), words
 
 
 def _url(word: str, path: Path, line: int) -> str:

@@ -3,10 +3,8 @@
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from otsing.connections import Connections, embedded
+from otsing.connections import Address, Connections, embedded
 from otsing.evaluation.collection import Collection
 from otsing.evaluation.docs import Doc
 from otsing.index.document import Document
@@ -17,6 +15,7 @@ from otsing.model.clock import Deadline
 from otsing.model.document import Content, Link
 from otsing.model.errors import IndexDown, OtsingError
 from otsing.model.signals import Signals
+from otsing.storage import scratch
 
 _BATCH = 200
 
@@ -24,17 +23,15 @@ _BATCH = 200
 @contextmanager
 def scratch_index(
     collection: Collection,
-    opensearch_url: str,
+    opensearch_url: Address,
     prefix: str,
     language: str | None = None,
     tick: Callable[[int], None] = lambda documents: None,
 ) -> Iterator[PageIndex]:
     """The index is deleted afterwards. Without `language`, each document's own is detected."""
     docs = collection.docs or []
-    with TemporaryDirectory(prefix="otsing-eval-") as folder:
-        connections = embedded(
-            Path(folder), opensearch_url, f"eval-{uuid.uuid4().hex[:8]}-{prefix}"
-        )
+    with scratch.folder() as folder:
+        connections = embedded(folder, opensearch_url, f"eval-{uuid.uuid4().hex[:8]}-{prefix}")
         try:
             connections.index.ensure()
             if collection.links:
