@@ -15,10 +15,9 @@ from hypothesis import strategies as st
 from otsing.admin import blocks
 from otsing.model import urls
 from otsing.model.page import Page
-from otsing.parse.html import markup
 from otsing.search.highlighting import Mark
 from otsing.web import cached_copy
-from otsing.web.copy_parts import CopyPart, Source, copy_of
+from otsing.web.copy_parts import CopyPart, Sought, Source, copy_of
 from otsing.web.sanitising import clean
 from otsing_local import gateway
 from otsing_local.invoke import bound
@@ -73,7 +72,7 @@ def test_large_pages_are_all_read_on_one_thread(new_site, monkeypatch):
         return copy_of(*arguments)
 
     monkeypatch.setattr(cached_copy, "copy_of", noting)
-    store(new_site, "<p>Tere", size=19_000_000)
+    store(new_site, "<p>Tere" + " " * 300_000)
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda _: new_site.get("/cache", url=URL).status, range(8))) == {200}
     assert len(threads) == 1
@@ -177,7 +176,7 @@ def test_a_file_is_not_read_again_for_its_copy(new_site):
 def test_a_crowd_at_a_large_copy_is_turned_away_and_holds_up_nothing_else(new_site, monkeypatch):
     going_on, make = threading.Event(), cached_copy.copy_of
     monkeypatch.setattr(cached_copy, "copy_of", lambda *x: going_on.wait() and make(*x))
-    store(new_site, "<p>Tere", size=2_000_000)
+    store(new_site, "<p>Tere" + " " * 300_000)
 
     def status(path):
         with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
@@ -303,7 +302,8 @@ def test_no_markup_gets_anything_live_past_the_sanitiser_and_the_marks(source):
     def every_a(text):
         return [Mark(*match.span(), 0) for match in re.finditer("a", text)]
 
-    html = copy_of(Source("html", URL, URL, clean(markup.tree(source))), every_a, 1, "", str).html
+    cleaned = Source("html", URL, URL, clean(Page(URL, source.encode()))[1])
+    html = copy_of(cleaned, Sought("a", every_a), 1, str).html
     for element in turbohtml.parse(str(html)).select("body *"):
         assert element.tag in ("p", "a", "table", "mark")
         assert set(element.attrs) <= {"href", "id"}

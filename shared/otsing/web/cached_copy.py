@@ -13,11 +13,10 @@ from otsing.model.document import ParsedDocument, Truncation
 from otsing.model.errors import IndexDown
 from otsing.model.page import Page
 from otsing.parse.body import Body
-from otsing.parse.html import head, markup
 from otsing.search import highlighting
 from otsing.storage.pages import DamagedPage, PageStore
 from otsing.web import errors, sanitising, stored_copy
-from otsing.web.copy_parts import Source, copy_of
+from otsing.web.copy_parts import Sought, Source, copy_of
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -53,12 +52,11 @@ def show(request: HttpRequest) -> HttpResponse:
 def _page(
     request: HttpRequest, parameters: _CacheParameters, document: ParsedDocument
 ) -> HttpResponse:
-    source, find = _source(request, document), None
+    source, sought = _source(request, document), None
     if parameters.q:
         find = highlighting.finder(parameters.q, request.settings, _analyzer(request))
-    copy = copy_of(
-        source, find, parameters.page, parameters.at, lambda n: request.link_here(page=n)
-    )
+        sought = Sought(parameters.q, find, parameters.at)
+    copy = copy_of(source, sought, parameters.page, lambda n: request.link_here(page=n))
     results = dict(parse_qsl(parameters.back)) or {"q": parameters.q}
     response = render(
         request,
@@ -79,8 +77,7 @@ def _source(request: HttpRequest, document: ParsedDocument) -> Source:
     content, url = document.content, document.url
     page = _page_of(request, document) if content.filetype in ("html", "txt") else None
     if page and content.filetype == "html":
-        tree = markup.tree(markup.source(Body(page)))
-        return Source("html", url, head.read(tree, url).base, sanitising.clean(tree))
+        return Source("html", url, *sanitising.clean(page))
     if page:
         return Source.of_text("typed", url, Body(page).text)
     text = "\n".join(filter(None, (content.main_text, content.other_text)))

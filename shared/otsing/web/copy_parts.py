@@ -25,6 +25,7 @@ Finder = Callable[[str], Sequence[Mark]]
 
 _NEAR = 300  # characters, about a snippet
 _SOUGHT_LETTERS = 200
+_HINT_LETTERS = 5  # of a word, which most of its forms begin with
 _TAG = re.compile(r"(<[^>]*>)")
 _NAME = re.compile(r"<(/?)(\w+)")
 _WITHIN_A_WORD = re.compile(r"</?(a|b|big|code|em|font|i|small|span|strong|sub|sup|u|wbr)\b")
@@ -54,19 +55,18 @@ class CopyPart:
     has_columns: bool  # plain text whose lines must stay whole
 
 
+class Sought(NamedTuple):
+    query: str
+    find: Finder
+    passage: str = ""  # words of the snippet that led here
+
+
 def copy_of(
-    source: Source,
-    find: Finder | None,
-    part: int | None,
-    passage: str,
-    link_to_part: Callable[[int], str],
+    source: Source, sought: Sought | None, part: int | None, link_to_part: Callable[[int], str]
 ) -> CopyPart:
-    """The part asked for; else the one that has the `passage`, or most of the query's words."""
-    whole, sought = _Parts(source.html), _pattern(passage)
-    if part or whole.count == 1:
-        number = min(part or 1, whole.count)
-    else:
-        number = (sought and whole.holding(sought)) or (whole.best_marked(find) if find else 1)
+    """The part asked for; else the one that has the passage, or most of the query's words."""
+    whole = _Parts(source.html)
+    number = whole.best(sought) if sought and not part else min(part or 1, whole.count)
 
     def link_to_anchor(name: str) -> str:
         holder = whole.anchors.get(name, number) if whole.count > 1 else number
@@ -75,7 +75,7 @@ def copy_of(
     html = _open_tags(whole.html, whole.cuts[number - 1]) + whole.part(number)
     html = sanitising.anchored(html, source.base, source.url, link_to_anchor)
     has_columns = source.kind == "typed" and max(map(len, html.split("\n"))) <= _WIDEST_COLUMNS
-    marked = _marked(html, find, sought) if find else html
+    marked = _marked(html, sought) if sought else html
     return CopyPart(Markup(marked), number, whole.count, "<mark" in marked, has_columns)
 
 
@@ -89,21 +89,24 @@ class _Parts:
     def part(self, number: int) -> str:
         return self.html[self.cuts[number - 1] : self.cuts[number]]
 
-    def text(self, number: int) -> str:
-        return "".join(_texts(_TAG.split(self.part(number))))
-
-    def holding(self, sought: re.Pattern[str]) -> int | None:
-        """The first part that has a match."""
-        return next((n for n in range(1, self.count + 1) if sought.search(self.text(n))), None)
-
-    def best_marked(self, find: Finder) -> int:
-        """The first of the parts that have most of the query's words together."""
-        deadline, terms = thread_time() + MAX_SEEKING_SECONDS, {}
-        for number in range(1, self.count + 1):
-            terms[number] = _best_place(find(self.text(number))).terms
-            if thread_time() > deadline:
+    def best(self, sought: Sought) -> int:
+        if self.count == 1:
+            return 1
+        texts = {n: "".join(_texts(_TAG.split(self.part(n)))) for n in range(1, self.count + 1)}
+        if passage := _pattern(sought.passage):
+            for number, text in texts.items():
+                if passage.search(text):
+                    return number
+        # Analysing a part is slow, so those that seem to have most of the words go first.
+        starts = {word[:_HINT_LETTERS] for word in re.findall(r"\w+", sought.query.lower())}
+        hints = {n: sum(map(text.lower().__contains__, starts)) for n, text in texts.items()}
+        deadline, best, most = thread_time() + MAX_SEEKING_SECONDS, 1, 0
+        for number in sorted(texts, key=lambda n: -hints[n]):
+            if most >= max(hints[number], 1) or thread_time() > deadline:
                 break
-        return max(terms, key=terms.__getitem__)
+            if (terms := _best_place(sought.find(texts[number])).terms) > most:
+                best, most = number, terms
+        return best
 
     @cached_property
     def anchors(self) -> dict[str, int]:
@@ -166,13 +169,14 @@ def _texts(pieces: Sequence[str]) -> list[str]:
     ]
 
 
-def _marked(html: str, find: Finder, sought: re.Pattern[str] | None) -> str:
+def _marked(html: str, sought: Sought) -> str:
     pieces = _TAG.split(html)
     texts = _texts(pieces)
     starts, text = [0, *accumulate(map(len, texts))], "".join(texts)
-    if not (marks := find(text)):
+    if not (marks := sought.find(text)):
         return html
-    found = sought.search(text) if sought else None
+    passage = _pattern(sought.passage)
+    found = passage.search(text) if passage else None
     opening = found.start() if found else _best_place(marks).start
     stretches = spans(marks)
     chosen = min(bisect_right(stretches, opening, key=lambda span: span[1]), len(stretches) - 1)

@@ -8,7 +8,10 @@ from urllib.parse import unquote
 
 import nh3
 from ada_url import join_url
-from turbohtml import Document
+
+from otsing.model.page import Page
+from otsing.parse.body import Body
+from otsing.parse.html import head, markup
 
 MAX_LINK_CHARACTERS = 1_000_000  # in all; a long base could make short links outgrow the answer
 
@@ -35,14 +38,14 @@ _MAX_VALUE = 2048
 _ANCHOR_PREFIX = "copy-"  # keeps the page's ids apart from the site's own
 
 
-def clean(tree: Document) -> str:
-    """Balanced HTML in which every `<` opens a tag and every `>` closes one.
-
-    It takes a tree, which caps the nesting, on which the sanitiser would spend quadratic time.
-    """
-    balanced = tree.strip_tags("noscript").serialize()
+def clean(page: Page) -> tuple[str, str]:
+    """The base of its links, and balanced HTML in which each `<` and `>` is a tag's."""
+    # The tree caps the nesting, on which the sanitiser would spend quadratic time.
+    tree = markup.tree(markup.source(Body(page)))
+    base, balanced = head.read(tree, page.url).base, tree.strip_tags("noscript").serialize()
+    del tree  # so that it and the sanitiser's own are not in memory together
     # A form's controls go and their text stays, so the choices of a list must be kept apart.
-    return _cleaner(_short_and_plain).clean(balanced.replace("</option>", "</option>\n"))
+    return base, _cleaner(_short_and_plain).clean(balanced.replace("</option>", "</option>\n"))
 
 
 def anchored(html: str, base: str, url: str, link_to_anchor: Callable[[str], str]) -> str:

@@ -34,28 +34,34 @@ def made(request: HttpRequest, address: str, make: Callable[[ParsedDocument], T]
     record = request.rows.get(UrlRecord, urls.page_id(url)) if url else None
     if not record or not admits(request, record):
         raise errors.no_copy()
+    if record.size > _LARGE_BYTES:
+        return _in_turn(lambda: make(_shown(request, record)))
+    document = _shown(request, record)
+    is_large = len(document.content.main_text) > _LARGE_BYTES  # a small file may be compressed
+    return _in_turn(lambda: make(document)) if is_large else make(document)
 
-    def read() -> T:
-        stored = _document(request, record)
-        # The document may be of an earlier visit than the row, and of another audience.
-        if stored and admits(request, stored):
-            shown = as_shown(stored, record, request.settings.robot.name)
-            if _may_be_copied(shown):
-                return make(shown)
-        raise errors.no_copy()
 
-    if record.size <= _LARGE_BYTES:
-        return read()
+def _in_turn(work: Callable[[], T]) -> T:
     if not _IN_LINE.acquire(blocking=False):
         raise errors.busy()
     try:
-        return _LARGE_PAGES.submit(read).result()
+        return _LARGE_PAGES.submit(work).result()
     finally:
         _IN_LINE.release()
 
 
 def admits(request: HttpRequest, page: UrlRecord | ParsedDocument | Page) -> bool:
     return request.rules.gate.admits(request.audiences, page.url, page.audience, page.drawn_from)
+
+
+def _shown(request: HttpRequest, record: UrlRecord) -> ParsedDocument:
+    stored = _document(request, record)
+    # The document may be of an earlier visit than the row, and of another audience.
+    if stored and admits(request, stored):
+        shown = as_shown(stored, record, request.settings.robot.name)
+        if _may_be_copied(shown):
+            return shown
+    raise errors.no_copy()
 
 
 def _document(request: HttpRequest, record: UrlRecord) -> ParsedDocument | None:
