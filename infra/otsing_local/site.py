@@ -36,7 +36,7 @@ class SiteRecipe:
 
 
 def following(rows: Rows, preview: Preview | None) -> Callable[[], Settings]:
-    """The settings for each request. On SQLite it costs next to nothing to look for a change."""
+    """The settings in force, which are the same object until they change."""
 
     @lru_cache(maxsize=1)
     def read(version: int) -> Settings:

@@ -25,3 +25,11 @@ def test_the_document_gives_the_live_default_per_site(site):
     assert parameters["per_site"]["schema"]["default"] == 7
     assert parameters["match"]["schema"]["enum"] == ["all", "any", "auto"]
     assert [name for name, each in parameters.items() if each["required"]] == ["q"]
+
+
+def test_the_document_has_the_parameters_and_keys_for_search_as_you_type(site):
+    document = site.get("/openapi.json").json
+    for path, name in [("/api/search", "partial"), ("/api/suggest", "section")]:
+        assert name in [each["name"] for each in document["paths"][path]["get"]["parameters"]]
+    keys = document["components"]["schemas"]["Answer"]["properties"]
+    assert keys.keys() == site.get("/api/search", q="kat", partial="true").json.keys()

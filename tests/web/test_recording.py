@@ -10,6 +10,8 @@ import pytest
 from otsing.access import tokens
 from otsing.admin.searches import history
 from otsing.analytics import reports
+from otsing.model import urls
+from otsing.search import searcher
 from otsing.storage.embedded.log import FileLog
 from otsing.web import events
 
@@ -69,6 +71,8 @@ def test_a_search_that_found_nothing_still_concerns_the_sites_that_it_was_made_o
         ({"method": "HEAD"}, False),
         ({"page": 2}, False),
         ({"record": "false"}, False),
+        ({"partial": "true"}, False),
+        ({"partial": "true", "search_id": "0123456789abcdef"}, True),
     ],
 )
 def test_only_a_person_s_first_page_counts(site, request_, counts):
@@ -85,6 +89,20 @@ def test_a_private_audience_or_no_days_to_keep_records_nothing(site):
         assert "data-search" not in each.get("/", headers, q="vpn").text
         each.get("/api/opened", headers, search_id="0" * 16, place=1)
     assert logged(site) == []
+
+
+@pytest.mark.parametrize("keep_days", [0, 30])
+def test_a_failure_names_the_query_only_if_queries_are_kept(site, monkeypatch, caplog, keep_days):
+    monkeypatch.setattr(searcher, "search", lambda _, asked, **__: {}[asked.q])
+    assert site.set(analytics={"keep_days": keep_days}).get("/", q="my secret").status == 500
+    assert "KeyError" in caplog.text
+    assert ("my secret" in caplog.text) == bool(keep_days)
+
+
+def test_of_an_opened_address_only_its_id_is_kept(site):
+    site.get("/api/opened", search_id="0123456789abcdef", place=1, url="http://a.test/text")
+    [line] = logged(site)
+    assert urls.page_id("http://a.test/text") in line.values() and "a.test" not in str(line)
 
 
 def test_nothing_of_the_visitor_is_kept(site):
