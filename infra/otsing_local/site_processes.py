@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, Pipe
 
 from otsing_functions.binding import Event
@@ -20,6 +21,15 @@ from otsing_local.gateway import Function
 _MOST = min(8, os.cpu_count() or 1) - 1  # beside the command's own
 _WINDOW_SECONDS = 2.0  # longer than a new process takes to start
 _BUSY_SHARE = 0.25  # of one core
+_OVERLAPPING_SHARE = 0.1  # of the requests; a core more is no help to one visitor at a time
+
+
+@dataclass
+class _Window:
+    began: float = field(default_factory=time.monotonic)
+    requests: int = 0
+    overlapping: int = 0
+    cpu_seconds: float = 0
 
 
 class SiteProcesses:
@@ -28,10 +38,10 @@ class SiteProcesses:
         self._listener, self._recipe = listener, recipe
         self._lock = threading.Lock()
         self._started: list[tuple[subprocess.Popen[bytes], Connection]] = []
-        self._in_flight, self._cpu_seconds, self._since = 0, 0.0, time.monotonic()
+        self._in_flight, self._window = 0, _Window()
 
     def watching(self, function: Function) -> Function:
-        """Only the CPU time of requests that overlap counts: a core more helps no other wait."""
+        """Only CPU time counts: a core more helps no other wait."""
 
         def watched(event: Event) -> Event:
             with self._lock:
@@ -42,7 +52,7 @@ class SiteProcesses:
             finally:
                 with self._lock:
                     self._in_flight -= 1
-                    self._count(time.thread_time() - began if overlaps else 0)
+                    self._count(time.thread_time() - began, overlaps)
 
         return watched
 
@@ -53,14 +63,19 @@ class SiteProcesses:
             for process, _ in self._started:
                 process.wait()
 
-    def _count(self, cpu_seconds: float) -> None:
-        self._cpu_seconds += cpu_seconds
-        if (window := time.monotonic() - self._since) < _WINDOW_SECONDS:
+    def _count(self, cpu_seconds: float, overlaps: bool) -> None:
+        window = self._window
+        window.requests += 1
+        window.overlapping += overlaps
+        window.cpu_seconds += cpu_seconds
+        if (seconds := time.monotonic() - window.began) < _WINDOW_SECONDS:
             return
         self._started = [each for each in self._started if each[0].poll() is None]
-        if self._cpu_seconds > _BUSY_SHARE * window and len(self._started) < _MOST:
+        is_busy = window.cpu_seconds > _BUSY_SHARE * seconds
+        is_crowded = window.overlapping > _OVERLAPPING_SHARE * window.requests
+        if is_busy and is_crowded and len(self._started) < _MOST:
             self._start()
-        self._cpu_seconds, self._since = 0, time.monotonic()
+        self._window = _Window()
 
     def _start(self) -> None:
         ours, theirs = Pipe()
