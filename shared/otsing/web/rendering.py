@@ -1,9 +1,12 @@
 """From a template and its values to a response, in the visitor's language."""
 
+from collections.abc import Callable
 from functools import cache
 from http import HTTPStatus
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from otsing.web import assets, display, i18n, languages, look, responses
@@ -57,6 +60,16 @@ def _keyboard(t: i18n.Translator, is_advanced: bool) -> Markup:
     return Markup(_templates().get_template("keyboard.html").render(t=t, is_advanced=is_advanced))
 
 
+class _Context(Context):
+    def call(self, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
+        """Jinja's own looks whether each function wants the context. None of ours does, and the
+        looking was a sixth of the time that a results page takes."""
+        if named:
+            named.pop("_block_vars", None)
+            named.pop("_loop_vars", None)
+        return function(*args, **named)
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -67,6 +80,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.context_class = _Context
     environment.filters.update(marked=display.marked, address=display.address, host=display.host)
     environment.globals.update(
         page_numbers=display.page_numbers, version=assets.version, keyboard=_keyboard
