@@ -5,9 +5,8 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +17,7 @@ from otsing.storage.rows import Rows
 from otsing.web.credentials import Credentials
 from otsing.web.errors import bad_parameter, bad_token
 from otsing.web.events import Event
+from otsing.web.query_strings import query_string
 from otsing.web.site import Rules, Searchable, Site
 
 if TYPE_CHECKING:
@@ -144,8 +144,7 @@ class HttpRequest:
 
     def link(self, to: str = "", /, **parameters: object) -> str:
         """A relative link to a page of the site, so that it holds behind any stage or proxy."""
-        given = ((name, value) for name, value in parameters.items() if value not in (None, ""))
-        query = "&".join(_encoded(name, str(value)) for name, value in given)
+        query = query_string(parameters)
         return f"{self._path_to_root}{to}?{query}" if query else self._path_to_root + to
 
     def link_here(self, **changes: object) -> str:
@@ -169,8 +168,3 @@ class HttpRequest:
             return f"./{self.path.rpartition('/')[2]}/"
         slashes_after = len(self.path) - len(self.path.rstrip("/"))
         return "../" * (self.route.rstrip("/").count("/") + slashes_after - 1) or "./"
-
-
-@lru_cache(maxsize=256)  # a page's links repeat a few parameters many times
-def _encoded(name: str, value: str) -> str:
-    return urlencode({name: value})
