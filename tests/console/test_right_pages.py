@@ -3,7 +3,9 @@
 import pytest
 
 from otsing.admin import right_pages, settings, trial_search
+from otsing.analytics.recorder import Recorder, Search
 from otsing.evaluation import judged_queries
+from otsing.model import urls
 from otsing.model.settings import Pin, Settings
 from otsing_local.installation import LocalInstallation
 from tests.support import small_site
@@ -101,6 +103,20 @@ def test_a_marked_query_that_falls_is_named_until_that_is_accepted(user, install
     assert judged_queries.read(tmp_path / "marked.csv").right_pages == {"roofs": [f"{SITE}/roofs"]}
     user.press(screen(user, "roofs"), "Unmark")
     assert right_pages.marked(installation) == []
+
+
+def test_the_page_that_searches_opened_is_shown_and_only_empty_ones_found_nothing(
+    user, installation
+):
+    connections = installation.connections()
+    recorder = Recorder(connections.search_log, connections.clock)
+    recorder.searched(Search("1", "masonry", 2))
+    recorder.opened("1", 2, urls.page_id(f"{SITE}/walls/"))
+    recorder.searched(Search("2", "rofs", 1, failed=True, auto="corrected", searched_for="roofs"))
+    recorder.searched(Search("3", "moon", 0, failed=True))
+    assert "1 search found nothing" in user.get("/").text
+    for page in (user.get("/searches"), screen(user, "masonry")):
+        assert f">{SITE}/walls/</a>" in page.text
 
 
 def test_a_block_counts_its_pages_and_has_one_row_and_one_undo(user):

@@ -9,7 +9,9 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TypeVar
 
+from otsing.admin import right_pages
 from otsing.admin.installation import Installation, no_tick
+from otsing.admin.right_pages import MarkedQuery
 from otsing.console.display import moment
 from otsing.model.errors import IndexDown, OtsingError
 
@@ -17,6 +19,7 @@ T = TypeVar("T")
 
 PATIENCE_SECONDS = 15
 
+_CHECK_PATIENCE_SECONDS = 5
 _KEPT_FAILURES = 5
 _RETRY_SECONDS = 5
 
@@ -25,6 +28,7 @@ class Background:
     def __init__(self, installation: Installation, *, may_crawl: bool) -> None:
         self._installation, self._may_crawl = installation, may_crawl
         self._lock = threading.Lock()
+        self._checking: Future[list[MarkedQuery]] | None = None
         self.failures: deque[str] = deque(maxlen=_KEPT_FAILURES)  # that no request has reported
 
     @property
@@ -47,6 +51,18 @@ class Background:
             return future
         self._report(future, "A change was not finished")
         return None
+
+    def marked_queries(self) -> list[MarkedQuery]:
+        """Run again now. If that is slow it goes on, and they are given as of their last run."""
+        if not (marked := right_pages.marked(self._installation)):
+            return []
+        with self._lock:
+            if not self._checking or self._checking.done():
+                self._checking = _started(lambda: right_pages.check(self._installation, marked))
+            checking = self._checking
+        with suppress(TimeoutError, IndexDown):  # the overview tells of an outage
+            return checking.result(_CHECK_PATIENCE_SECONDS)
+        return marked
 
     def settle(self) -> None:
         """Do the tasks that a change has queued, if no crawl is there to do them."""

@@ -94,19 +94,9 @@ def settings_changed(action: str, then: str = "") -> None:
     known = right_pages.falls(right_pages.marked(installation()))
     with suppress(IndexDown):  # the change stands, and the overview tells of the outage
         console().background.settle()
-    fell = [move for move in right_pages.falls(marked_queries()) if move not in known]
-    for notice in right_pages.told(fell):
+    fell = right_pages.falls(console().background.marked_queries())
+    for notice in right_pages.told([move for move in fell if move not in known]):
         tell(notice, "note")
-
-
-def marked_queries() -> list[right_pages.MarkedQuery]:
-    """Run again now, or as of their last run if the index is down or slow."""
-    target = installation()
-    if marked := right_pages.marked(target):
-        with suppress(IndexDown):
-            if done := console().background.run(lambda: right_pages.check(target, marked)):
-                return done.result()
-    return marked
 
 
 def change_slowly(

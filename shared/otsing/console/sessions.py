@@ -13,7 +13,9 @@ MAX_SECONDS = 12 * HOUR
 LINK_SECONDS = DAY
 LINK_HOLDER = "the sign-in link"  # as an author; a user's name has no spaces
 
-_UNSAVED_FORMS = 20  # anyone can send one, so they must not fill the memory
+# Anyone can send a form, so the unsaved ones must not fill the memory.
+_UNSAVED_FORMS = 20
+_MAX_UNSAVED_SIZE = 1_000_000  # characters, with an allowance for each field
 
 
 @dataclass
@@ -65,8 +67,9 @@ class Sessions:
     def keep_form(self, form: SentForm) -> str:
         """Keep a form that came after its session had ended. Returns a key for the cookie."""
         key = secrets.token_urlsafe()
-        with self._lock:
-            self._unsaved.append((key, form))
+        if sum(len(name) + len(value) + 100 for name, value in form.fields) <= _MAX_UNSAVED_SIZE:
+            with self._lock:
+                self._unsaved.append((key, form))
         return key
 
     def kept_form(self, key: str) -> SentForm | None:

@@ -11,7 +11,7 @@ from otsing.admin import crawl, curation, dead_letters, right_pages, sites, stat
 from otsing.admin.status import Status
 from otsing.admin.trends import Trends
 from otsing.console.charts import Chart
-from otsing.console.context import PAGE_SIZE, changed, console, go, installation, marked_queries
+from otsing.console.context import PAGE_SIZE, changed, console, go, installation
 from otsing.console.display import counted, moment
 from otsing.model.errors import IndexDown
 
@@ -109,7 +109,7 @@ def _waits(now: Status, past: Trends) -> Iterator[Concern]:
 
 
 def _results() -> Iterator[Concern]:
-    fell = right_pages.falls(marked_queries())
+    fell = right_pages.falls(console().background.marked_queries())
     for move in fell[:_NAMED_QUERIES]:
         link = url_for("searches.query", q=move.query)
         yield Concern(f"The right page fell for {move}.", "See the query", link)

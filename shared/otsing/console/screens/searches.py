@@ -12,10 +12,10 @@ from otsing.console.context import (
     PAGE_SIZE,
     author,
     changed,
+    console,
     edit_list,
     go,
     installation,
-    marked_queries,
     refusal_told,
     settings_changed,
 )
@@ -24,6 +24,7 @@ blueprint = Blueprint("searches", __name__)
 
 _PERIODS = (1, 7, 30, 90)  # days
 _RESULTS, _CANDIDATES = 10, 5
+_OPENED_AMONG = 1000  # the commonest queries, whose opened pages a query's screen shows
 _COLUMNS = {
     "searches": ("query", "count", "opened", "place"),
     "no-results": ("query", "count", "auto", "searched_for", "results"),
@@ -42,7 +43,9 @@ def show() -> str:
         failed=reports.no_results(installation(), days=days, limit=PAGE_SIZE),
         top=reports.searches(installation(), days=days, limit=PAGE_SIZE),
         mended=mended,
-        marked=sorted(marked_queries(), key=lambda each: not each.move.is_fall),
+        marked=sorted(
+            console().background.marked_queries(), key=lambda each: not each.move.is_fall
+        ),
         is_recording=saved.analytics.keep_days > 0,
     )
 
@@ -70,7 +73,7 @@ def query() -> ResponseReturnValue:
         settings.saved(installation()).search,
         right_pages.marks_of(installation(), text),
     )
-    figures = reports.searches(installation(), days=_days())
+    figures = reports.searches(installation(), days=_days(), limit=_OPENED_AMONG)
     values: dict[str, Any] = {
         "synonyms": [group for group in curated.synonyms if _is_among(text, group)],
         "pins": [pin for pin in curated.pins if _is_among(text, pin.queries)],
