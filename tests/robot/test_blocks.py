@@ -81,8 +81,7 @@ def test_a_block_holds_before_the_tables_index_lists_it(connections, monkeypatch
 
 
 def test_many_blocks_are_listed_without_their_rows_and_then_cost_one_read(connections, monkeypatch):
-    many = [stored.Block(f"{TOWN}{number}") for number in range(12_000)]
-    stored.change(connections.rows, {row.id: lambda _, row=row: row for row in many})
+    many = blocks.block(connections, *(f"{TOWN}{number}" for number in range(10_500)))
     read, get = [], connections.table.get
     monkeypatch.setattr(connections.table, "get", lambda keys: read.extend(keys) or get(keys))
     assert len(stored.in_force(connections.rows).pages) == len(many)

@@ -4,9 +4,10 @@ A target is a kept URL, one that ends in `*` and so stands for all that begin wi
 A block covers its target's twins too: with and without `www.`, by https and by http.
 """
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from otsing.admin import catalogue, targets
@@ -41,10 +42,6 @@ class Blocked:
         return self.target if self.kind == "host" else urls.site(urls.host(self.target))
 
     @property
-    def hosts(self) -> tuple[str, str]:
-        return self.site, f"www.{self.site}"
-
-    @property
     def prefix(self) -> str:
         return self.target.removesuffix("*")
 
@@ -72,9 +69,7 @@ class Outcome(NamedTuple):
 
 def listed(installation: Installation) -> list[Blocked]:
     """One for each block, though twins may be stored apart."""
-    stored = sorted(blocks.targets(installation.connections(index=False).rows))
-    found = {each.covered: each for each in map(Blocked, stored)}
-    return sorted(found.values(), key=lambda each: each.target)
+    return _without_twins(sorted(blocks.targets(installation.connections(index=False).rows)))
 
 
 def block_addresses(installation: Installation, addresses: Sequence[str]) -> list[Outcome]:
@@ -84,8 +79,10 @@ def block_addresses(installation: Installation, addresses: Sequence[str]) -> lis
     for target in wanted:
         _refuse_pattern(connections.rows, target)
     # Recorded first, so that they hold even if OpenSearch is down.
-    outcomes = [block(connections, target) for target in wanted]
-    hide(installation.connections(), *wanted)
+    outcomes = block(connections, *wanted)
+    connections = installation.connections()
+    hide(connections, *(outcome.target for outcome in outcomes if outcome.pages))
+    catalogue.update_entries(connections, Blocks.of(wanted).covers)
     installation.drain()
     return outcomes
 
@@ -111,25 +108,30 @@ def unblock_addresses(installation: Installation, addresses: Sequence[str]) -> l
     ]
 
 
-def block(connections: Connections, target: str) -> Outcome:
-    """Refuse a target's pages from now on, and have them deleted."""
-    rows, now, wanted = connections.rows, connections.clock.now(), Blocked(target)
-    if wanted.kind != "page":
-        is_new = blocks.change(rows, {wanted.site: lambda old: _with(old, wanted, now)})
-        known = (x for host in wanted.hosts for x in rows.walk(UrlRecord, host_queue(host)))
-        pages = sum(record.stored and wanted.covered.covers(record.url) for record in known)
-        _backfill(connections, wanted)
-        return Outcome(target, pages, is_new)
-    ids = [urls.page_id(twin) for twin in twins(target)]
-    is_new = not rows.get_many(Block, ids)
-    if is_new:
-        blocks.change(rows, {urls.page_id(target): lambda old: old or Block(target, now)})
-    records = rows.get_many(UrlRecord, ids).values()
-    writer = RecordWriter(rows, connections.pages)
-    for record in records:
-        writer.apply(record, lambda old: freshness.suspended(old, Cause.BLOCKED))
-    writer.close(now)
-    return Outcome(target, sum(record.stored for record in records), is_new)
+def block(connections: Connections, *named: str) -> list[Outcome]:
+    """Refuse these targets' pages from now on, and have them deleted. Twins count as one."""
+    rows, now = connections.rows, connections.clock.now()
+    wanted = _without_twins(named)
+    before = {Blocked(target).covered for target in blocks.targets(rows)}
+    pages = [each for each in wanted if each.kind == "page"]
+    by_site: defaultdict[str, list[Blocked]] = defaultdict(list)
+    for each in wanted:
+        if each.kind != "page":
+            by_site[each.site].append(each)
+
+    changes: dict[str, Change[Block]] = {}
+    for site, wider in by_site.items():
+        changes[site] = partial(_with, [x for x in wider if x.covered not in before], site, now)
+    for page in pages:
+        if page.covered not in before:
+            changes[urls.page_id(page.target)] = partial(_page_row, page.target, now)
+    blocks.change(rows, changes)
+
+    counts = _suspend(connections, pages)
+    for site, wider in by_site.items():
+        counts += _stored_under(rows, site, wider)
+        _backfill(connections, site)
+    return [Outcome(x.target, counts[x], is_new=x.covered not in before) for x in wanted]
 
 
 def hide(connections: Connections, *blocked: str) -> None:
@@ -152,21 +154,49 @@ def unblock(connections: Connections, target: str) -> bool:
         changes |= {urls.page_id(twin): lambda _: None for twin in twins(target)}
     if not blocks.change(connections.rows, changes):
         return False
-    _backfill(connections, lifted)
+    _backfill(connections, lifted.site)
     return True
 
 
-def _with(row: Block | None, added: Blocked, now: float) -> Block:
-    """A site's row with the site, or one more prefix, blocked."""
-    row = row or Block(added.site, now, only_prefixes=True)
-    if added.kind == "host":
-        return replace(row, only_prefixes=False)
-    if not set(twins(added.prefix)).isdisjoint(row.prefixes):
+def _without_twins(named: Iterable[str]) -> list[Blocked]:
+    found: dict[Blocks, Blocked] = {}
+    for each in map(Blocked, named):
+        found.setdefault(each.covered, each)
+    return list(found.values())
+
+
+def _suspend(connections: Connections, pages: Sequence[Blocked]) -> Counter[Blocked]:
+    """Returns how many stored pages each had, with its twins."""
+    by_id = {urls.page_id(twin): page for page in pages for twin in twins(page.target)}
+    records = connections.rows.get_many(UrlRecord, by_id).values()
+    writer = RecordWriter(connections.rows, connections.pages)
+    writer.apply_each((x, lambda old: freshness.suspended(old, Cause.BLOCKED)) for x in records)
+    writer.close(connections.clock.now())
+    return Counter(by_id[record.id] for record in records if record.stored)
+
+
+def _stored_under(rows: Rows, site: str, wider: Sequence[Blocked]) -> Counter[Blocked]:
+    """A page counts for the first that covers it."""
+    covered = Blocks.of(each.target for each in wider)
+    known = (record for host in _hosts(site) for record in rows.walk(UrlRecord, host_queue(host)))
+    gone = (record.url for record in known if record.stored and covered.covers(record.url))
+    return Counter(next(each for each in wider if each.covered.covers(url)) for url in gone)
+
+
+def _page_row(url: str, now: float, row: Block | None) -> Block:
+    return row or Block(url, now)
+
+
+def _with(added: Sequence[Blocked], site: str, now: float, row: Block | None) -> Block | None:
+    """A site's row with the site, or further prefixes, blocked."""
+    if not added:
         return row
-    prefixes = (*row.prefixes, added.prefix)
+    row = row or Block(site, now, only_prefixes=True)
+    prefixes = (*row.prefixes, *(each.prefix for each in added if each.kind == "prefix"))
     if sum(len(prefix) + len('"",') for prefix in prefixes) > MAX_PREFIX_BYTES:
-        raise OtsingError(f"{added.site} has too many blocked prefixes; block a shorter one.")
-    return replace(row, prefixes=prefixes)
+        raise OtsingError(f"{site} has too many blocked prefixes; block a shorter one.")
+    is_whole = any(each.kind == "host" for each in added)
+    return replace(row, prefixes=prefixes, only_prefixes=row.only_prefixes and not is_whole)
 
 
 def _without(row: Block, lifted: Blocked) -> Block | None:
@@ -178,8 +208,12 @@ def _without(row: Block, lifted: Blocked) -> Block | None:
     return None if row.only_prefixes and not row.prefixes else row
 
 
-def _backfill(connections: Connections, changed: Blocked) -> None:
-    connections.queues.tasks.send([Backfill(host=host).message() for host in changed.hosts])
+def _hosts(site: str) -> tuple[str, str]:
+    return site, f"www.{site}"
+
+
+def _backfill(connections: Connections, site: str) -> None:
+    connections.queues.tasks.send([Backfill(host=host).message() for host in _hosts(site)])
 
 
 def _target(address: str) -> str:
