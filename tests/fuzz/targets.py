@@ -9,7 +9,7 @@ from otsing.model import urls
 from otsing.model.errors import OtsingError
 from otsing.model.page import Page
 from otsing.parse import limits, robots
-from otsing.parse.registry import parse, readable
+from otsing.parse.registry import parse
 from otsing.search.syntax import parser
 
 BASE = "http://a.test/dir/page"
@@ -71,7 +71,7 @@ def _check(page):
     texts = [content.title, content.description, content.main_text, content.other_text]
     texts += [*content.headings, *(link.text for link in document.links)]
     assert b"\0" not in "".join(texts).encode()  # which also fails on a lone surrogate
-    readable(page, "OtsingBot").text.encode()
+    assert all(content.main_text[each.start : each.end].strip() for each in content.passages)
 
 
 ALL = {each.__name__: each for each in (url, robots_txt, html, sitemap, headers, query, catalogue)}

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsing.parse.html import fallback_extractor
-from otsing.parse.registry import readable
-from tests.support.parsing import PROSE, fetched, parsed
+from tests.support.parsing import PROSE, parsed
 
 ARTICLE = f"<p>{PROSE * 3}</p>" * 3
 
@@ -155,19 +154,6 @@ def test_the_date_is_the_servers_else_the_pages_own_if_it_can_be_true(html, head
 
 def test_a_date_in_the_text_is_not_guessed_at():
     assert parsed("<p>Founded on 2001-02-03.").content.modified is None
-
-
-def test_the_cached_copy_gets_decoded_source_with_its_base():
-    html = "<meta charset=windows-1257><base href=/b/><p>šž"
-    copy = readable(fetched(html.encode("cp1257")), "OtsingBot")
-    assert (copy.filetype, copy.text, copy.base) == ("html", html, "http://a.test/b/")
-    assert not copy.noarchive
-
-
-def test_the_cached_copy_knows_of_noarchive():
-    assert readable(fetched("<meta name=otsingbot content=noarchive>"), "OtsingBot").noarchive
-    copy = readable(fetched("a\n b", "text/plain", x_robots_tag="noarchive"), "OtsingBot")
-    assert (copy.filetype, copy.text, copy.noarchive) == ("txt", "a\n b", True)
 
 
 TAGS = ["p", "div class=menu", "nav", "aside", "h1", "li", "table", "td", "b", "a href=/x", "main"]

@@ -17,7 +17,7 @@ import pytest
 from otsing.model import media
 from otsing.model.document import FILETYPES, Content, Rejection, Truncation
 from otsing.parse import limits, office, titles
-from otsing.parse.registry import ParserFault, parse, readable
+from otsing.parse.registry import ParserFault, parse
 from otsing_local.demo import docx
 from tests.support.parsing import fetched, parsed
 
@@ -61,10 +61,8 @@ def test_a_file_is_known_by_its_bytes_and_read_whole(filetype, places):
     assert filetype == "epub" or str(content.published.date()) == "2019-03-12"
 
 
-def test_the_text_copy_has_rows_and_margins():
-    copy = readable(fetched(FILES["xlsx"], None), "OtsingBot")
-    assert copy.filetype == "xlsx"
-    assert {"cellword\tlinkword", "footerword"} <= set(copy.text.splitlines())
+def test_a_row_keeps_its_cells_apart():
+    assert "cellword\tlinkword" in parsed(FILES["xlsx"], None).content.main_text.split("\n")
 
 
 def test_html_sent_as_an_office_file_is_html():
@@ -173,8 +171,25 @@ REAL = (
 @pytest.mark.parametrize("own", [*map(str.strip, JUNK.split("|")), *REAL.split("|")])
 def test_a_title_is_junk_if_a_program_left_it(own):
     title = own if own in REAL.split("|") else "Heading"
-    assert titles.of_file("http://a.test/", own, ["Heading"]) == (title, False)
+    assert titles.of_file(fetched(""), own, ["Heading"]) == (title, False)
 
 
 def test_a_file_without_text_is_titled_by_its_name():
-    assert titles.of_file("http://a.test/%C3%B5un.pdf?v=1", "", []) == ("õun.pdf", True)
+    assert titles.of_file(fetched("", url="http://a.test/%C3%B5un.pdf?v=1"), "", []) == (
+        "õun.pdf",
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        'attachment; filename="õun 1.pdf"',
+        'inline; filename="C:\\\\scans\\\\Ãµun 1.pdf"',
+        "attachment; filename=%C3%B5un%201.pdf",
+        "attachment; filename*=UTF-8''%C3%B5un%201.pdf; filename=oun.pdf",
+    ],
+)
+def test_a_download_with_no_title_goes_by_the_name_that_it_is_sent_with(header):
+    page = fetched("", url="http://a.test/download.php?id=7", content_disposition=header)
+    assert titles.of_file(page, "", []) == ("õun 1.pdf", True)

@@ -7,7 +7,7 @@ import pytest
 from otsing.model.document import Link, Need, Rejection, Truncation
 from otsing.parse import limits, scans
 from otsing.parse import pdf as pdf_module
-from otsing.parse.registry import ParserFault, parse, readable
+from otsing.parse.registry import ParserFault, parse
 from tests.support.parsing import fetched, parsed
 from tests.support.pdf import pdf, scanned
 
@@ -31,11 +31,6 @@ def test_a_pdf_is_known_by_its_bytes_and_titled_by_its_first_line_if_need_be():
     body = pdf("Roof plan\nfor the govern-\nment house", info="/Title(Microsoft Word - a.doc)")
     content = parsed(body, "text/html").content
     assert (content.title, content.main_text) == ("Roof plan", "Roof plan for the government house")
-
-
-def test_the_cached_copy_keeps_the_lines():
-    copy = readable(fetched(pdf("one\ntwo", "three"), "application/pdf"), "OtsingBot")
-    assert (copy.filetype, copy.text) == ("pdf", "one\ntwo\n\nthree")
 
 
 def test_a_damaged_pdf_is_refused():

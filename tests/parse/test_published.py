@@ -43,6 +43,15 @@ OTHERS_DATES = [
     article(json_ld({"@type": "Article", "comment": [{"@type": "Comment", **LATER}]})),
     article(json_ld({"@type": "ItemList", "itemListElement": [{"@type": "Article", **LATER}]})),
     article("<meta property=article:published_time content=2099-01-01>"),
+    f"<h1>Roofs</h1><p>{PROSE}</p><div id=footer>{OTHER}</div>",
+    article(f"<p>Generated on {OTHER}"),
+    article("<time itemprop=startDate datetime=2024-08-09></time>"),
+    article("<p>Deadline: 9 August 2024"),
+    article("<p>Last Published: 2024-08-09"),
+    article("<table><tr><th>Opens<td>9 August 2024</table>"),
+    article("<h2>Snow</h2><p>9 August 2024"),
+    article("<p>9 August 2024<p>Snow<p>2 August 2024<p>Rain"),
+    article(before="<header>Friday, August 9, 2024</header>"),
 ]
 
 
@@ -60,7 +69,13 @@ OTHERS_DATES = [
         article("<abbr class=published title=2019-03-12>March</abbr>"),
         article(f"<time class=updated datetime=2024-08-09></time><footer>{OWN}</footer>"),
         article(f"<ul><li>Published {OWN}<li>Updated {OTHER}</ul>"),
-        article("<meta property=article:modified_time content=2019-03-12>"),
+        article(json_ld({**STORY, "datePublished": "2026-02-28T23:58:00Z"}) + OWN),
+        article("<p>Posted on March 12th, 2019 by Ann"),
+        article("<p><b>Date:</b> 12 Mar 2019"),
+        article("<p>Veröffentlicht am 12.03.2019<p>Aktualisiert am 09.08.2024"),
+        article("<p>By Ann Lee | 12 de marzo de 2019"),
+        article("<p>12 марта 2019"),
+        article("<p>2019年3月12日"),
         f"<title>Site: Old roofs</title><h1>Site</h1><article><h2>Old roofs</h2>{OWN}</article>",
     ],
 )
@@ -107,6 +122,20 @@ def test_a_date_of_something_else_is_not_the_pages(html):
     assert published(html) is None
     assert parsed(html).content.modified is None
     assert published(html.replace("<h1>Roofs</h1>", f"<h1>Roofs</h1>{OWN}")) == "2019-03-12"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<meta property=article:modified_time content=2019-03-12>", f"<p>Last updated: {OWN}"],
+)
+def test_a_date_of_change_is_shown_but_is_no_date_of_publication(markup):
+    content = parsed(article(markup), last_modified=DEPLOY).content
+    assert (content.published, str(content.own_date.date())) == (None, "2019-03-12")
+
+
+def test_the_time_of_the_build_is_no_date_of_publication():
+    assert published(article(json_ld({**STORY, "datePublished": "2026-02-28T23:58:00Z"}))) is None
+    assert published(article("<meta name=date content=2026-03-01>")) is None
 
 
 def test_a_list_of_stories_has_no_date():

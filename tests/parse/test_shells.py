@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from otsing.model.document import Need
-from otsing.parse.registry import parse, readable
+from otsing.parse.registry import parse
 from tests.support.parsing import PROSE, fetched, parsed
 
 SCRIPT = "<script src=/app.js></script>"
@@ -54,7 +54,6 @@ def test_what_a_browser_made_of_a_shell_is_read_in_its_place():
     document = parse(page)
     assert (document.needs, document.extracted, len(document.links)) == ((), True, 1)
     assert document.content.main_text.startswith(PROSE)
-    assert PROSE in readable(page, "OtsingBot").text
 
 
 CONSENT = "<p>We use cookies to improve your visit.</p>" + (

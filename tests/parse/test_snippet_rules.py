@@ -3,8 +3,7 @@
 import pytest
 
 from otsing.parse import limits
-from otsing.parse.registry import readable
-from tests.support.parsing import PROSE, fetched, parsed
+from tests.support.parsing import PROSE, parsed
 
 
 def both_ways(value, name="robots"):
@@ -50,11 +49,6 @@ def test_unavailable_after_takes_the_common_forms_of_a_date(written, moment):
     for content in (*both_ways(value), *both_ways(value, "otsingbot")):
         assert (content.unavailable_after and content.unavailable_after.isoformat()) == moment
     assert {each.unavailable_after for each in both_ways(value, "googlebot")} == {None}
-
-
-def test_the_cached_copy_knows_its_last_day():
-    page = fetched("text", x_robots_tag="unavailable_after: 2020-09-21")
-    assert readable(page, "OtsingBot").unavailable_after.year == 2020
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from otsing.model.url_record import UrlRecord, host_queue
 from otsing.parse.html import page as html
 from otsing.process import documents, rebuild
 from otsing.process.maintenance import Maintained
-from otsing.storage.documents import DocumentStore, decode
+from otsing.storage.documents import FORMAT, DocumentStore, decode
 from otsing_local.invoke import TIMEOUT_SECONDS, invoke, sqs_event
 from otsing_local.runtime import Runtime
 from tests.support.web import Reply, page
@@ -28,7 +28,9 @@ ALL = {FRONT, PAGE, OTHER}
 @pytest.fixture
 def parses(monkeypatch):
     counts, parse = Counter(), documents.parse
-    monkeypatch.setattr(documents, "parse", lambda page: counts.update([page.url]) or parse(page))
+    monkeypatch.setattr(
+        documents, "parse", lambda page, *rest: counts.update([page.url]) or parse(page, *rest)
+    )
     return counts
 
 
@@ -173,6 +175,18 @@ def test_a_new_parser_parses_again_by_itself_and_retries_what_was_unreadable(
     assert parses[hidden] == 1
 
 
+def test_documents_of_an_older_format_are_parsed_again_with_no_fetch(robot, web, parses, crawled):
+    bucket = robot.connections.bucket
+    for key in bucket.keys("documents/", after="", limit=100):
+        bucket.put(key, bucket.get(key).replace(b'"format": %d' % FORMAT, b'"format": 1', 1))
+    assert stored_text(robot) == ""
+    as_if_by_an_older_parser(robot.connections.rows)
+    robot.crawl()
+    assert parses == dict.fromkeys(ALL, 2)
+    assert "original" in stored_text(robot)
+    assert not web.fetched()
+
+
 def test_after_a_passing_fault_the_page_is_parsed_again(robot, web, crawled, failing):
     failing += [MemoryError] * 2
     web[PAGE] = page("Page", "revised")
@@ -226,9 +240,9 @@ def test_a_rebuild_does_not_lose_a_page_that_the_parser_fails_on(robot, web, cra
 def test_a_batch_of_slow_pages_stops_in_time_and_sends_the_rest_on(robot, web, clock, monkeypatch):
     connections, parse = robot.connections, documents.parse
 
-    def slowly(page):
+    def slowly(page, ignore):
         clock.offset += 60  # as the slowest PDF
-        return parse(page)
+        return parse(page, ignore)
 
     slow = [f"{FRONT}{n}" for n in range(15)]
     web |= {url: page(url, f"word {url}") for url in slow}

@@ -1,5 +1,7 @@
 """The parsed document: all that the later stages need of a page. Its fields are stored."""
 
+import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -107,8 +109,9 @@ class Content:
     other_text: str = ""  # the rest of the visible text: menus, asides, footers
     quotable_other: int | None = None  # its first so many characters may be quoted; None: all
     declared_language: str | None = None  # the primary subtag that the markup or header gives
-    modified: datetime | None = None  # Last-Modified, else the page's own date
-    published: datetime | None = None  # the page's own date
+    modified: datetime | None = None  # Last-Modified, else `changed`, else `published`
+    published: datetime | None = None  # as the page gives it; never a change's or a build's
+    changed: datetime | None = None  # as the page gives it
     types: tuple[str, ...] = ()  # its schema.org and Open Graph types, in lower case
     event_ends: datetime | None = None  # if it is about one event
     outline: tuple[Heading, ...] = ()
@@ -124,6 +127,11 @@ class Content:
     nosnippet: bool = False
     max_snippet: int | None = None  # characters, at least 1
     unavailable_after: datetime | None = None  # from then on, the page is in no results
+
+    @property
+    def own_date(self) -> datetime | None:
+        """The date that results show. Unlike `modified`, no deploy moves it."""
+        return self.published or self.changed
 
     @property
     def quotable_other_text(self) -> str:
@@ -163,6 +171,8 @@ class ParsedDocument:
     extracted: bool = False  # a browser or OCR had been through it
     drawn_from: tuple[str, ...] = ()  # the URLs whose responses a rendered page's text came from
 
+    ignored: str = ""  # the `digest_of_selectors` of `content.ignore` when it was parsed
+
     @property
     def text(self) -> str:
         return "\n".join((self.content.title, self.content.main_text, self.content.other_text))
@@ -176,6 +186,10 @@ class ParsedDocument:
             page.drawn_from,
             page.audience,
         )
+
+    def obeys(self, ignore: Collection[str]) -> bool:
+        """Whether it was parsed under this `content.ignore`, which bears only on HTML."""
+        return self.content.filetype != "html" or self.ignored == digest_of_selectors(ignore)
 
     def for_robot(self, name: str) -> "ParsedDocument":
         """The document with its directives to that robot obeyed. The strictest value wins."""
@@ -197,6 +211,10 @@ class ParsedDocument:
             links=tuple(x._replace(follow=False) for x in links) if "nofollow" in asked else links,
             rejection=Rejection.NOINDEX if "noindex" in asked else None,
         )
+
+
+def digest_of_selectors(selectors: Collection[str]) -> str:
+    return f"{zlib.crc32(repr(sorted(selectors)).encode()):08x}" if selectors else ""
 
 
 def _values(words: set[str], directive: str) -> list[str]:

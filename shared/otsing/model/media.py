@@ -15,6 +15,7 @@ class FileFormat(NamedTuple):
 
 
 ZIP, OLE, RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"
+SPREADSHEETS = ("xls", "xlsx", "ods")
 _OFFICE = ("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "epub")
 # Under an office type, a body with another start is worth a look too: it may be damaged, or HTML.
 _OFFICE_TYPES = (

@@ -1,6 +1,5 @@
 """A main text's passages, which snippets, links to headings, vectors and copies all go by."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +10,7 @@ from otsing.model.document import Content, Passage
 
 MAX_BYTES = 900  # of a passage, in UTF-8
 # Where a long stretch is best cut, if that is in the later half of what fits.
-_BREAKS = (("\n",), (". ", "? ", "! ", "。", "？", "！", "। "), (" ", "\t"))
-_NOT_SPACE = re.compile(r"\S")
+_BREAKS = ("\n", ". ", "。", "। ", "? ", "! ", "？", "！", "\t", " ")
 
 Span = tuple[int, int]
 
@@ -51,20 +49,25 @@ def starts_of_lines(lines: Iterable[str]) -> list[int]:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
-    while first := _NOT_SPACE.search(text, start, end):
-        start = first.start()
-        piece = text[start : min(start + MAX_BYTES, end)]
-        if not piece.isascii():
-            piece = piece[: len(piece.encode(errors="replace")[:MAX_BYTES].decode(errors="ignore"))]
-        if start + len(piece) < end:
-            piece = piece[: _best_break(piece)]
-        yield start, start + len(piece.rstrip())
-        start += len(piece)
+    rest = text[start:end].rstrip()
+    at = len(rest) - len(rest.lstrip())
+    while at < len(rest):
+        piece = rest[at : at + MAX_BYTES]
+        if not piece.isascii() and len(encoded := piece.encode(errors="replace")) > MAX_BYTES:
+            piece = piece[: len(encoded[:MAX_BYTES].decode(errors="ignore"))]
+        if at + len(piece) == len(rest):
+            yield start + at, start + len(rest)
+            return
+        piece = piece[: _best_break(piece)]
+        yield start + at, start + at + len(piece.rstrip())
+        at += len(piece)
+        while rest[at].isspace():
+            at += 1
 
 
 def _best_break(piece: str) -> int:
-    for signs in _BREAKS:
-        if (at := max(piece.rfind(sign, len(piece) // 2) for sign in signs)) >= 0:
+    for sign in _BREAKS:
+        if (at := piece.rfind(sign, len(piece) // 2)) >= 0:
             return at + 1
     return len(piece)
 

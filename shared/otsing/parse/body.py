@@ -1,9 +1,7 @@
-"""A page's body as the formats see it, and as its cached copy is made from it."""
+"""A page's body as the formats see it."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,8 +30,9 @@ def decode(page: Page) -> Decoded:
 class Body:
     """It is decoded once, and only if a format asks for its text."""
 
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, page: Page, ignore: Sequence[str] = ()) -> None:
+        """`ignore` has the CSS selectors of text that is not searched."""
+        self.page, self.ignore = page, ignore
         self.media_type = media.media_type(page.headers.get("content-type"))
         self.start = media.significant(page.body[:SNIFFED])
 
@@ -52,15 +51,3 @@ class Body:
             return False
         head = self.text[:SNIFFED]
         return len(_BINARY.findall(head)) <= max(len(head) // 25, 2)
-
-
-@dataclass(frozen=True)
-class Readable:
-    """What a cached copy shows."""
-
-    filetype: str
-    text: str  # HTML source, not yet made safe; else plain text with its line breaks
-    base: str  # what the links in the text are relative to
-    metas: Sequence[tuple[str, str]] = ()
-    noarchive: bool = False  # no cached copy may be shown
-    unavailable_after: datetime | None = None  # nor after this time

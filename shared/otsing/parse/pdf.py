@@ -7,7 +7,7 @@ from otsing.model import passages, urls
 from otsing.model.document import Content, Link, Need, ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
 from otsing.parse import dates, hyphenation, isolation, pdf_reader, scans, titles
-from otsing.parse.body import SNIFFED, Body, Readable
+from otsing.parse.body import SNIFFED, Body
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
     MAX_PDF_PAGES,
@@ -50,26 +50,21 @@ def parse(body: Body) -> ParsedDocument:
     links, truncations = links_within_limit(Link(url) if url else None for url in targets)
     text, other_readings = _text(pdf)
     main = paragraphs([text])
-    title, is_guess = titles.of_file(page.url, pdf.title, text[:10_000].splitlines())
+    title, is_guess = titles.of_file(page, pdf.title, text[:10_000].splitlines())
     content = Content(
         title=title,
         title_is_guess=is_guess,
         description=label(pdf.subject, MAX_DESCRIPTION),
-        keywords=keywords([pdf.keywords]),
+        keywords=keywords([titles.download_name(page), pdf.keywords]),
         main_text=main,
         passages=passages.cut(main),
         other_text=paragraphs(other_readings)[: MAX_TEXT - len(main)],
-        modified=dates.first_plausible([pdf.modified], page.fetched_at),
+        changed=dates.first_plausible([pdf.modified], page.fetched_at),
         published=dates.first_plausible([pdf.created], page.fetched_at),
         filetype=FILETYPE,
     )
     needs = (Need.OCR,) if pdf.scanned and page.extracted is None else ()
     return ParsedDocument(content, links, truncations=pdf.truncations + truncations, needs=needs)
-
-
-def readable(body: Body) -> Readable:
-    pdf = _read(body.page)
-    return Readable(FILETYPE, "" if isinstance(pdf, Rejection) else _text(pdf).text, body.page.url)
 
 
 def scanned_pages(page: Page) -> list[int]:

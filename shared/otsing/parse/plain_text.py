@@ -3,7 +3,7 @@
 from otsing.model import media, passages
 from otsing.model.document import Content, ParsedDocument, Truncation
 from otsing.parse import soft_errors
-from otsing.parse.body import Body, Readable
+from otsing.parse.body import Body
 from otsing.parse.limits import MAX_TEXT
 from otsing.parse.text import first_line, paragraphs
 
@@ -22,7 +22,3 @@ def parse(body: Body) -> ParsedDocument:
         Content(title=title, main_text=text, passages=passages.cut(text), filetype=FILETYPE),
         truncations=(Truncation.TEXT,) if len(body.text) > MAX_TEXT else (),
     )
-
-
-def readable(body: Body) -> Readable:
-    return Readable(FILETYPE, body.text, body.page.url)

@@ -6,24 +6,22 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from otsing.model import media
-from otsing.model.document import ParsedDocument, Rejection, Truncation
+from otsing.model.document import ParsedDocument, Rejection, Truncation, digest_of_selectors
 from otsing.model.page import Page
 from otsing.parse import dates, directives, link_relations, plain_text, sitemaps
-from otsing.parse.body import Body, Readable
+from otsing.parse.body import Body
 from otsing.parse.html import page as html
 from otsing.parse.text import language_code
 
 
 class Format(Protocol):
-    """A module with these three functions."""
+    """A module with these two functions."""
 
     def matches(self, body: Body) -> bool:
         """Servers often name the wrong type, so the first bytes have a say too."""
 
     def parse(self, body: Body) -> ParsedDocument:
         """Bad content gives a document with a `rejection`. Any exception counts as our fault."""
-
-    def readable(self, body: Body) -> Readable: ...
 
 
 _TEXT_FORMATS: tuple[Format, ...] = (sitemaps, html, plain_text)  # after `media.FILE_FORMATS`
@@ -33,30 +31,20 @@ class ParserFault(Exception):
     """The parser failed, which says nothing about the page: memory may have run out, say."""
 
 
-def parse(page: Page) -> ParsedDocument:
-    """The document for every robot name. `for_robot` then applies one name's directives."""
+def parse(page: Page, ignore: tuple[str, ...] = ()) -> ParsedDocument:
+    """The document for every robot name. `for_robot` then applies one name's directives.
+
+    `ignore` is the setting `content.ignore`.
+    """
     try:
-        body = Body(page)
+        body = Body(page, ignore)
         format = _format_of(body)
         found = format.parse(body) if format else ParsedDocument(rejection=Rejection.UNSUPPORTED)
-        return _with_response(found, page)
+        return _with_response(found, page, ignore)
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a library written in Rust is no Exception
         raise ParserFault(f"Cannot parse {page.url}: {error!r}") from error
-
-
-def readable(page: Page, robot_name: str) -> Readable:
-    """The text is empty if the page cannot be read."""
-    body = Body(page)
-    format = _format_of(body)
-    found = format.readable(body) if format else Readable(plain_text.FILETYPE, "", page.url)
-    asked = ParsedDocument(directives=directives.of_page(page, found.metas)).for_robot(robot_name)
-    return replace(
-        found,
-        noarchive=asked.content.noarchive or asked.rejection is Rejection.NOINDEX,
-        unavailable_after=asked.content.unavailable_after,
-    )
 
 
 def _format_of(body: Body) -> Format | None:
@@ -72,7 +60,7 @@ def _candidates(body: Body) -> Iterator[Format]:
     yield from _TEXT_FORMATS
 
 
-def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
+def _with_response(document: ParsedDocument, page: Page, ignore: tuple[str, ...]) -> ParsedDocument:
     """Adds what the HTTP response says, which is the same for every format."""
     content, headers = document.content, page.headers
     sent = dates.first_plausible([headers.get("last-modified", "")], page.fetched_at)
@@ -89,12 +77,12 @@ def _with_response(document: ParsedDocument, page: Page) -> ParsedDocument:
         audience=page.audience,
         extracted=page.extracted is not None,
         drawn_from=page.drawn_from,
+        ignored=digest_of_selectors(ignore),
         content=replace(
             content,
             declared_language=content.declared_language or language,
-            modified=sent or content.modified,
-            # A date of change that the page itself gives says more of its age than a deploy does.
-            published=content.published or in_url or content.modified,
+            modified=sent or content.changed or content.published,
+            published=content.published or in_url,
             canonical=content.canonical or link_relations.canonical_in_header(page),
             alternates=content.alternates or link_relations.alternates_in_header(page),
         ),

@@ -14,7 +14,7 @@ from itertools import islice
 from otsing.model import media, urls
 from otsing.model.document import Link, ParsedDocument, Rejection, Truncation
 from otsing.parse import dates
-from otsing.parse.body import GZIP, Body, Readable
+from otsing.parse.body import GZIP, Body
 from otsing.parse.limits import MAX_ANCHOR, MAX_LINKS, MAX_SITEMAP_BYTES, links_within_limit
 from otsing.parse.text import label
 
@@ -52,10 +52,6 @@ def parse(body: Body) -> ParsedDocument:
     return ParsedDocument(
         links=found, rejection=Rejection.SITEMAP, truncations=(Truncation.SIZE,) * cut + truncations
     )
-
-
-def readable(body: Body) -> Readable:
-    return Readable("txt", "", body.page.url)
 
 
 def _lists_urls(body: Body) -> bool:

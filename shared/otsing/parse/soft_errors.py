@@ -1,4 +1,4 @@
-"""Error pages sent as 200, and parked domains, in English, Estonian, Indonesian and Russian.
+"""Error pages sent as 200, and parked domains.
 
 A manual may well speak of "404 Not Found". So a page counts only if it has little else to say,
 and a whole title, heading or sentence of it is such a notice.
@@ -9,40 +9,22 @@ from collections.abc import Iterable
 
 from otsing.model import urls
 from otsing.model.document import Rejection
+from otsing.parse.error_notices import APOLOGY, BARE, ERROR, NOT_FOUND
 
 # Characters of the page's own prose, up to which each kind of evidence is believed.
 _FOR_A_SENTENCE = 300
 _FOR_A_HEADLINE = 700
 _FOR_PARKING = 1_500
 _FOR_A_SERVER_GREETING = 4_000
+_MAX_SENTENCE = 150  # characters of a notice
 
-_NOT_FOUND = r"""
-    (?:the\ |this\ |that\ )?(?:requested\ )?(?:web\ ?)?(?:page|file|url|document|article|content)
-      (?:\ (?:that\ )?you(?:\ are|\ were|\ re|\ have)?\ (?:requested|looking\ for)|\ requested)?
-      \ (?:(?:was\ |is\ )?not\ found|(?:can|could)\ ?(?:not|n?\ t)\ be\ found
-        |does\ ?n(?:o|\ )t\ exist|no\ longer\ exists|is\ no\ longer\ available)
-      (?:\ on\ this\ (?:server|site)|\ or\ (?:has|may|was)\ .{1,40})?
-  | we\ (?:can|could)\ ?(?:not|n?\ t)\ find\ (?:the|that|this)\ page(?:\ you\ .{1,30})?
-  | (?:(?:otsitud|soovitud|otsitavat|sellist|seda)\ )?(?:lehte?|lehekülge|veebilehte)
-      (?:\ mida\ .{1,15})?
-      \ (?:ei\ (?:leitud|eksisteeri|õnnestunud\ leida)|(?:ei\ |p)ole\ olemas)
-  | (?:halaman|laman)(?:\ ini|\ tersebut|\ yang\ .{1,20})?\ tidak\ (?:dapat\ )?(?:ditemukan|ada)
-  | (?:(?:запрашиваем|запрошенн|так|данн|эт)\w+\ )?(?:страниц[аы]|документ)
-      \ (?:не\ (?:найдена?|существует)|нет)(?:\ или\ .{1,40})?
-"""
-_APOLOGY = (
-    "oops|whoops|sorry|we re sorry|vabandust|vabandame|kahjuks|mohon|maaf|извините|к сожалению"
-)
-_ERROR = "(?:http )?error|http|viga|kesalahan|galat|ошибка"
-_PREAMBLE = rf"(?:(?:{_APOLOGY}|{_ERROR}|but|404|410) )*"
-_NOTICE = re.compile(rf"{_PREAMBLE}(?x:{_NOT_FOUND})(?: (?:{_ERROR}|404))*")
-# Too terse to be believed anywhere but in a title or a first heading.
+_PREAMBLE = rf"(?:(?:{APOLOGY}|{ERROR}|but|404|410) )*"
+_NOTICE = re.compile(rf"{_PREAMBLE}(?:{NOT_FOUND})(?: (?:{ERROR}|404))*")
 _HEADLINE = re.compile(
-    rf"""(?:(?:{_ERROR}) )?404(?: (?:{_ERROR}))?|{_PREAMBLE}(?x:
-        not\ found | nothing\ found | ei\ leitud | tidak\ ditemukan | не\ найдено
-      | 403\ forbidden | 410\ gone | 500\ internal\ server\ error | 502\ bad\ gateway
+    rf"""(?:(?:{ERROR}) )?404(?: (?:{ERROR}))?|{_PREAMBLE}(?:{BARE}|(?x:
+        403\ forbidden | 410\ gone | 500\ internal\ server\ error | 502\ bad\ gateway
       | 503\ service\ (?:temporarily\ )?unavailable | error\ establishing\ a\ database\ connection
-    )"""
+    ))"""
 )
 _PARKED = re.compile(
     r"""(?:(?:this\ |the\ )?domain(?:\ name)?|ourname)
@@ -61,12 +43,14 @@ _PARKED = re.compile(
     """,
     re.VERBOSE,
 )
+_OF_PARKING = ("domain", "domeen", "домен", "parked")  # `_PARKED` needs one, or the site's name
 # The pages that a web server shows until someone gives it a site.
 _UNUSED_SERVER = re.compile(r"welcome to nginx|apache2 \w+ default page|iis windows server")
 # The name in "the domain example.ee is for sale", the path in "the URL /a/b was not found".
 _PARTICULARS = re.compile(r"\b(domain|name|domeen|домена?|url|page) (?:[\w-]+\.\w|/)\S*")
-_SENTENCE_END = re.compile(r"[.!?:] |!| [-–—|·»/] ")
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_SENTENCE_END = re.compile(r"[.!?:] |[!。！｜]| [-–—|·»/] ")
+# `\w` leaves out the vowel signs of India's scripts and of Thai.
+_NOT_LETTERS = re.compile(r"(?:[^\w\u0900-\u0963\u0966-\u0e4e]|_)+")
 
 
 def rejection(url: str, headlines: list[str], prose: list[str]) -> Rejection | None:
@@ -78,7 +62,9 @@ def rejection(url: str, headlines: list[str], prose: list[str]) -> Rejection | N
         return Rejection.PARKED
     if size > _FOR_PARKING:
         return None
-    sentences = titles + list(_sentences(prose, site))
+    lowered = "\n".join(prose).lower()
+    is_telling = size <= _FOR_A_SENTENCE or any(word in lowered for word in (site, *_OF_PARKING))
+    sentences = titles + list(_sentences(prose, site)) if is_telling else titles
     if any(map(_PARKED.fullmatch, sentences)):
         return Rejection.PARKED
     if size <= _FOR_A_HEADLINE and any(map(_HEADLINE.fullmatch, titles)):
@@ -94,4 +80,5 @@ def _sentences(lines: Iterable[str], site: str) -> Iterable[str]:
         if "." in site:
             named = named.replace(f"www.{site}", site).replace(site, "ourname")
         for sentence in _SENTENCE_END.split(named):
-            yield _NOT_LETTERS.sub(" ", sentence).strip()
+            if len(sentence) <= _MAX_SENTENCE:
+                yield _NOT_LETTERS.sub(" ", sentence).strip()

@@ -20,13 +20,18 @@ def tidy(text: str) -> str:
     """One line."""
     if len(text) <= MAX_WORD and text.isprintable() and "  " not in text:
         return text.strip()  # as most links and labels are
-    words = text[: 2 * MAX_TEXT].split()
-    line = " ".join(words)
+    line = " ".join(text[: 2 * MAX_TEXT].split())
     if not line.isprintable():
         line = " ".join(_CONTROLS.sub("", line).split())
-    if len(line) > MAX_WORD and max(map(len, words)) > MAX_WORD:
+    if len(line) > MAX_WORD and _may_have_a_long_word(line):
         line = _LONG_WORD.sub(r"\1", line)
     return line
+
+
+def _may_have_a_long_word(line: str) -> bool:
+    """A word of over MAX_WORD characters fills one of these steps."""
+    step = MAX_WORD // 2
+    return any(line.find(" ", at, at + step) < 0 for at in range(0, len(line) - step + 1, step))
 
 
 def label(text: str, limit: int) -> str:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from email.message import Message
+from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote, urlsplit
 
 from otsing.model import media
 from otsing.model.document import Content
+from otsing.model.page import Page
 from otsing.parse.limits import MAX_TITLE
 from otsing.parse.text import label
 
@@ -47,7 +51,7 @@ _LONGEST_HEADING = 100  # characters
 
 
 def of_file(
-    url: str, own: str, lines: Sequence[str], headings: Sequence[str] = ()
+    page: Page, own: str, lines: Sequence[str], headings: Sequence[str] = ()
 ) -> tuple[str, bool]:
     """The file's title, and whether that is only a guess."""
     opening = [line.strip(" ") for line in lines[: 10 * _OPENING] if line.strip()][:_OPENING]
@@ -56,8 +60,23 @@ def of_file(
     early = [each for each in headings[:_OPENING] if each in opening]
     if title := _first_real([own, *early, first if stands_alone else "", *headings[:_OPENING]]):
         return title, False
-    name = unquote(urlsplit(url).path.rpartition("/")[2])
+    name = download_name(page) or unquote(urlsplit(page.url).path.rpartition("/")[2])
     return label(first or name, MAX_TITLE // 2), True
+
+
+def download_name(page: Page) -> str:
+    """The file's name in Content-Disposition (RFC 6266), or ""."""
+    if not (header := page.headers.get("content-disposition")):
+        return ""
+    message = Message()
+    message["content-disposition"] = header.rpartition("\n")[2]
+    parameters = message.get_params([], "content-disposition")
+    names = [value for name, value in parameters if name == "filename"]
+    # `filename*` comes last, as a tuple. Browsers undo percent escapes in a plain name too.
+    name = unquote(collapse_rfc2231_value(names[-1])) if names else ""
+    with suppress(UnicodeError):  # a header is kept as Latin-1, but servers send names in UTF-8
+        name = name.encode("latin-1").decode()
+    return label(re.split(r"[/\\]", name)[-1], MAX_TITLE // 2)
 
 
 def _first_real(candidates: Iterable[str]) -> str:

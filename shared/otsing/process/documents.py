@@ -7,6 +7,7 @@ segment holds is garbage: it is erased at once when a page is removed, and other
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cache
 
 from otsing.model.clock import HOUR, Deadline
 from otsing.model.document import PARSER_VERSION, ParsedDocument
@@ -14,8 +15,8 @@ from otsing.model.page import Page
 from otsing.model.url_record import Cause, UrlRecord
 from otsing.parse.registry import ParserFault, parse
 from otsing.process.read_ahead import ReadAhead
+from otsing.storage import control, sequence
 from otsing.storage import documents as stored
-from otsing.storage import sequence
 from otsing.storage.documents import DocumentStore, Frames
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Change, Rows
@@ -34,7 +35,7 @@ class Check(Enum):
 
     ROW = auto()  # its URL's row, which spares reading the page
     PAGE = auto()  # the stored page, which also finds pages that are damaged or missing
-    PARSER = auto()  # the stored page, and PARSER_VERSION
+    PARSER = auto()  # the stored page, PARSER_VERSION, and `content.ignore`
 
 
 @dataclass
@@ -75,6 +76,7 @@ class Documents:
         while waiting:
             read_at, some = sequence.next_time(self._rows), waiting[:_MAX_PAGES]
             batch = Batch(self._rows.get_many(UrlRecord, some), read_at)
+            ignore = cache(lambda: control.read(self._rows).settings.content.ignore)
             objects = ReadAhead(self._pages, self._store)
             for id in objects.over(some, batch.records, with_pages=check is not Check.ROW):
                 record = batch.records.get(id)
@@ -83,7 +85,7 @@ class Documents:
                 if saved and record and saved.digest == record.digest and check is Check.ROW:
                     batch.documents[id] = saved
                 else:
-                    self._add_page(batch, id, objects.page(id), saved, check)
+                    self._add_page(batch, id, objects.page(id), saved, check, ignore())
                 if batch.is_full() or deadline.has_passed():
                     break
             del waiting[: len(batch.ids)]
@@ -133,20 +135,27 @@ class Documents:
         return names[-1] if len(names) == _SEGMENTS_A_TASK else None
 
     def _add_page(
-        self, batch: Batch, id: str, page: Page | None, saved: ParsedDocument | None, check: Check
+        self,
+        batch: Batch,
+        id: str,
+        page: Page | None,
+        saved: ParsedDocument | None,
+        check: Check,
+        ignore: tuple[str, ...],
     ) -> None:
         if page is None:
             batch.documents[id] = None
             return
         batch.pages[id] = page
         if saved and saved.is_of(page):
-            if check is not Check.PARSER or batch.records[id].parser_version == PARSER_VERSION:
+            is_current = batch.records[id].parser_version == PARSER_VERSION and saved.obeys(ignore)
+            if is_current or check is not Check.PARSER:
                 batch.documents[id] = saved
                 return
         elif saved:
             batch.outdated[id] = saved
         try:
-            batch.documents[id] = parse(page)
+            batch.documents[id] = parse(page, ignore)
             batch.unsaved.add(id)
         except ParserFault as fault:
             batch.faults[id] = fault

@@ -8,7 +8,7 @@ from otsing import extras, ocr
 from otsing.model.document import Truncation
 from otsing.model.errors import OtsingError
 from otsing.model.settings import ContentSettings
-from otsing.parse.registry import parse, readable
+from otsing.parse.registry import parse
 from tests.support.parsing import PROSE, fetched
 from tests.support.pdf import pdf, scanned
 
@@ -25,7 +25,6 @@ def test_estonian_scans_are_read_among_typed_pages():
     document = parse(page)
     assert document.content.main_text.split() == f"Typed cover {DECISION} Typed annex".split()
     assert (document.needs, document.truncations) == ((), ())
-    assert "õunaaia" in readable(page, "OtsingBot").text
 
 
 def test_a_page_that_was_scanned_upside_down_is_read():

@@ -1,18 +1,21 @@
 """The boilerplate of a page: the menus, sidebars, footers and widgets that its markup names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import compress, filterfalse
+from operator import and_
 from typing import NamedTuple
 
 from otsing.parse.html import notices
-from otsing.parse.html.layout import HIDDEN, Layout
+from otsing.parse.html.layout import Layout
+from otsing.parse.html.visibility import HIDDEN
 
 _ALWAYS = ":is(nav, footer):not(:has(h1, main, article))"
 _BY_MEANING = f"""
-    :is(nav, aside, footer, menu, search, dialog, noscript, button, select, textarea, svg,
+    :is(nav, aside, footer, menu, search, dialog, noscript, select, textarea, svg,
         figcaption),
+    button:not(:is(h2, h3, h4, h5, dt) > *, [class*=accordion]),
     header:not(:is(main, article, section, [role=main]) *), [aria-hidden=true], {HIDDEN},
     [role]:is([role=navigation], [role=banner], [role=contentinfo], [role=complementary],
         [role=search], [role=dialog], [role=alertdialog], [role=menu], [role=menubar],
@@ -26,10 +29,12 @@ _BY_NAME = re.compile(
       | social|sharing|related|recommend|popular|trending|teaser|promo(?!ted)|advert|sponsor|banner
       | byline|caption|credit|copyright|disclaimer|disqus
       | (?<![a-z])(?:\w*nav|nav(?:i|header|links?)|share\w*|comments?|comment(?:list|form)|respond
-          |ads?|tags|meta|metadata|author|bio|widget|modal|pager|skip|cta|rating|more|search)(?![a-z])
+          |ads?|tags|meta|metadata|author|bio|modal|pager|skip|cta|rating|more|search)(?![a-z])
     """,
     re.VERBOSE,
 )
+# Themes call a sidebar's boxes so, and page builders every block of the page's own text.
+_WIDGET = "widget"
 # A state or a subject, and not what the element is: "has-sidebar", "category-social-work".
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic|type|format)[-_]\S*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -61,8 +66,31 @@ def find(layout: Layout, title: str, prose: Callable[[range], float]) -> Boilerp
         is_beside_main = span.stop <= main.start or span.start >= main.stop
         return prose(span) > half and not (is_beside_main and prose(main) >= _LEAST_MAIN)
 
-    likely = filterfalse(holds_the_article, [*layout.inside(_BY_MEANING), *names])
-    return Boilerplate(layout.covered([*likely, *layout.inside(_ALWAYS), *noticed]), is_notice)
+    widgets = [span for span, name in names.items() if _is_only_widget(name)]
+    named = names.keys() - widgets
+    likely = filterfalse(holds_the_article, [*layout.inside(_BY_MEANING), *named])
+    spans = [*likely, *layout.inside(_ALWAYS), *noticed]
+    if widgets and not _is_built_of(layout, widgets, spans, prose):
+        spans += filterfalse(holds_the_article, widgets)
+    return Boilerplate(layout.covered(spans), is_notice)
+
+
+def _is_built_of(
+    layout: Layout, widgets: list[range], boilerplate: list[range], prose: Callable[[range], float]
+) -> bool:
+    """Whether most of the prose outside the other boilerplate is in the widgets."""
+    own = [not each for each in layout.covered(boilerplate)]
+    page, in_widgets = range(len(own)), map(and_, own, layout.covered(widgets))
+
+    def total(blocks: Iterable[bool]) -> float:
+        return sum(prose(range(at, at + 1)) for at in compress(page, blocks))
+
+    return 2 * total(in_widgets) > total(own)
+
+
+@lru_cache(maxsize=4096)
+def _is_only_widget(name: str) -> bool:
+    return not _BY_NAME.search(name)
 
 
 def _names(layout: Layout) -> dict[range, str]:
@@ -89,4 +117,4 @@ def name_words(names: str) -> str:
 def _boilerplate_name(names: str) -> str:
     """The names in lower case, or the empty string if none is that of boilerplate."""
     words = name_words(names)
-    return f"{words} " if _BY_NAME.search(words) else ""
+    return f"{words} " if _BY_NAME.search(words) or _WIDGET in words else ""

@@ -21,16 +21,6 @@ _BLOCKS = frozenset((*HEADINGS, *_BLOCK_NAMES.split()))
 _WORD_BREAKS = frozenset({"img", "input", "label", "rt"})
 BREAKS = _BLOCKS | _WORD_BREAKS  # the tags that no word runs across
 _NO_SNIPPET = "[data-nosnippet]"
-_NEVER_SHOWN = (
-    "script, style, title, desc, metadata, iframe, noframes, noembed, audio, video, datalist, rp,"
-    "annotation, annotation-xml"
-)
-HIDDEN = ':is([hidden], [style]:is([style*="display:none" i], [style*="display: none" i]))'
-# A hidden element with an id is usually a tab or an accordion that some control opens. One that
-# holds `main` or `article` is hidden only until the page has loaded.
-_PERMANENTLY_HIDDEN = (
-    f"{HIDDEN}:not([id], [role=tabpanel], [hidden=until-found], :has(main, article))"
-)
 # Selectors are tried in order, so the commonest tags come first.
 _KEPT = f"[role=main], {_NO_SNIPPET}"
 _COMMONEST_INLINE = f":is(span, code):not({_KEPT})"
@@ -46,13 +36,18 @@ class Layout:
     spans: dict[Element, range] = field(default_factory=dict)  # the blocks in each element
     # By block, the offsets of its parts under `data-nosnippet`.
     unquotable: dict[int, list[Span]] = field(default_factory=dict)
+    _selected: dict[str, list[range]] = field(default_factory=dict)
 
     def text(self, span: range) -> str:
         return " ".join(self.blocks[span.start : span.stop])
 
     def inside(self, selector: str) -> list[range]:
         """The blocks of each element that matches and holds any, in page order."""
-        return [span for each in self.root.select(selector) if (span := self.spans.get(each))]
+        if selector not in self._selected:
+            self._selected[selector] = list(
+                filter(None, map(self.spans.get, self.root.select(selector)))
+            )
+        return self._selected[selector].copy()
 
     def covered(self, spans: Iterable[range]) -> list[bool]:
         """For each block, whether any of the spans holds it."""
@@ -63,17 +58,13 @@ class Layout:
         return [depth > 0 for depth in accumulate(opened[:-1])]
 
 
-def remove_invisible(body: Element) -> None:
-    body.remove(_NEVER_SHOWN).remove(_PERMANENTLY_HIDDEN)
-
-
 def unwrap_inline(body: Element) -> None:
     """Unwraps inline tags other than links, so that `lay_out` has far fewer nodes to visit."""
     body.strip_tags(_COMMONEST_INLINE).strip_tags(_INLINE).normalize()
 
 
 def lay_out(body: Element) -> Layout:
-    """The blocks of a body that `remove_invisible` and `unwrap_inline` have been applied to."""
+    """The blocks of a body that `visibility` and `unwrap_inline` have been applied to."""
     layout = Layout(body)
     marked = body.closest(_NO_SNIPPET) is not None or body.select_one(_NO_SNIPPET) is not None
     writer = _QuotableWriter(layout) if marked else _BlockWriter(layout)

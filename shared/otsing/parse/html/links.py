@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from turbohtml import Element, Text
 
+from otsing.analysis.memo import Memo
 from otsing.model import urls
 from otsing.model.document import Link
 from otsing.parse.html.boilerplate import name_words
@@ -15,10 +16,11 @@ from otsing.parse.limits import MAX_ANCHOR
 from otsing.parse.text import label
 
 SELECTOR = (
-    "a[href], area[href], frame[src], iframe[src],"
+    "a[href], area[href], frame[src], iframe[src], embed[src], object[data],"
     'link[href]:is([rel~=sitemap i], [type*="rss+xml" i], [type*="atom+xml" i],'
     "[rel~=alternate i][hreflang], [rel~=next i], [rel~=prev i])"
 )
+_EMBEDDING = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 _NO_ENDORSEMENT = re.compile(r"\b(nofollow|ugc|sponsored)\b", re.IGNORECASE)
 _FEED = re.compile(r"\b(sitemap|rss|atom)\b", re.IGNORECASE)
 _MAY_BE_A_MENU = (
@@ -36,6 +38,10 @@ _MAX_NAME = 300
 _MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
 # A path that needs no escaping and has no dot segment, so that it is in its kept form already.
 _PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
+# Every page of a site repeats the links of its menus and its footer.
+_SHARED_TARGETS: Memo[tuple[str, str], str | None] = Memo(
+    lambda key: urls.normalise(*key), 10_000, keep=lambda key: len(key[0]) <= _MAX_NAME
+)
 
 
 def in_menus(body: Element) -> set[Element]:
@@ -68,13 +74,15 @@ def found_in(
     resolve = cache(_resolver(base, encoding))
     for element in elements:
         tag = element.tag
-        written = element.attr("src" if tag in ("frame", "iframe") else "href") or ""
+        written = element.attr(_EMBEDDING.get(tag, "href")) or ""
         target = written.partition("#")[0]
         rel = element.attr("rel") or ""
         if not target.strip() or (url := resolve(target)) is None:
             yield None
         elif tag == "link":
             yield Link(url, sitemap=bool(_FEED.search(f"{rel} {element.attr('type')}")))
+        elif tag in _EMBEDDING:  # its own text is for browsers that cannot show it
+            yield Link(url, label(element.attr("title") or "", MAX_ANCHOR))
         else:
             follow = not (rel and _NO_ENDORSEMENT.search(rel))
             in_menu = element in in_menus and rel not in ("next", "prev")
@@ -95,7 +103,10 @@ def _resolver(base: str, encoding: str) -> Callable[[str], str | None]:
         if not query.isascii() and not encoding.startswith("utf"):
             # Browsers send a query in the encoding of the page, and old servers count on it.
             query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
-        return urls.normalise(path + mark + query, base)
+        target = path + mark + query
+        if target.startswith(("/", "http://", "https://")):
+            return _SHARED_TARGETS[target, root]
+        return urls.normalise(target, base)
 
     return resolve
 

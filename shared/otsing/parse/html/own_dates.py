@@ -1,14 +1,18 @@
 """The dates that an HTML page gives for itself, as opposed to its comments' or other pages'."""
 
 import re
-from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from otsing.model import urls
+from otsing.model.clock import DAY
+from otsing.model.page import Page
+from otsing.parse import datelines, dates
+from otsing.parse.datelines import Kind
+from otsing.parse.html.head import Head
 from otsing.parse.html.layout import HEADINGS
 from otsing.parse.html.structured_data import Node
 
@@ -26,6 +30,10 @@ _DATED = "time, abbr.published, [itemprop~=datePublished], [itemprop~=dateModifi
 _LABELLED = "[itemprop~=datePublished], [pubdate], [class*=publish], [class*=byline], .entry-date"
 _SAYS_PUBLISHED = re.compile("publish|pubdate|created|posted", re.IGNORECASE)
 _SAYS_CHANGED = re.compile("modified|updated", re.IGNORECASE)
+_SAYS_EVENT = re.compile("(?:start|end)Date|dt-?(?:start|end)")
+_PAGE_FOOTER = re.compile(
+    "(?<!entry.)(?<!post.)(?<!article.)footer|copyright|colophon", re.IGNORECASE
+)
 _ABOUT_OTHERS = re.compile(
     "[ck]omm?ent(?!ary)|repl(?:y|ies)|respon(?:d|ses?(?![a-z]))|discussion|disqus|guestbook"
     "|(?<![a-z])(?:reviews|answers?|cmts?)(?![a-z])|testimonial|tweet|pingback|trackback|webmention"
@@ -44,7 +52,10 @@ _OPENS_OTHERS = re.compile(
 _ANY_HEADING = ", ".join(HEADINGS)
 _MAX_ELEMENTS = 30  # of each kind that are looked at
 _MAX_BYLINE = 150  # characters; a date in a longer paragraph is that of its subject
+_LABEL_TAGS = ("span", "b", "strong", "em", "i", "label", "dt", "th")
+_MAX_LABEL = 30  # characters
 _MAX_SIBLINGS = 200  # that are looked at before an element
+_BUILD_SECONDS = 600  # between a generator's "now" and the time of the file that it writes
 _MAX_UNLABELLED = 2  # different dates; a page with more is a calendar or a list
 
 
@@ -55,29 +66,31 @@ class OwnDates(NamedTuple):
     changed: list[str]
 
 
-def read(
-    document: Document,
-    json_ld: list[Node],
-    metas: Mapping[str, str],
-    title: str,
-    own_urls: set[str],
-) -> OwnDates:
+def read(document: Document, json_ld: list[Node], head: Head, page: Page) -> OwnDates:
+    metas = dict(head.metas)
+
     def in_metas(names: str) -> list[str]:
         return [metas[name] for name in names.split() if name in metas]
 
-    nodes = _own_nodes(json_ld, own_urls)
-    in_body = _BodyDates(document, title)
+    nodes = _own_nodes(json_ld, {page.url, head.canonical or page.url})
+    in_body = _BodyDates(document, head.title)
+    declared = [*_values(nodes, "datePublished"), *in_metas(_PUBLISHED_METAS)]
+    vague = [*in_metas(_VAGUE_METAS), *_values(nodes, "dateCreated")]
     return OwnDates(
         published=[
-            *_values(nodes, "datePublished"),
-            *in_metas(_PUBLISHED_METAS),
+            *(date for date in declared if not _is_of_the_build(date, page, _BUILD_SECONDS)),
             *in_body.published,
-            *in_metas(_VAGUE_METAS),
-            *_values(nodes, "dateCreated"),
+            *(date for date in vague if not _is_of_the_build(date, page, DAY)),
             *in_body.unlabelled,
         ],
         changed=[*in_metas(_CHANGED_METAS), *_values(nodes, "dateModified"), *in_body.changed],
     )
+
+
+def _is_of_the_build(date: str, page: Page, seconds: float) -> bool:
+    """Generators declare the build's time for a page with no date. A post shows its date too."""
+    moment, sent = dates.read(date), dates.read(page.headers.get("last-modified", ""))
+    return bool(moment and sent and abs((moment - sent).total_seconds()) < seconds)
 
 
 def _own_nodes(nodes: list[Node], own_urls: set[str]) -> list[Node]:
@@ -110,6 +123,16 @@ def _opens_others(heading: Element) -> bool:
     return bool(_OPENS_OTHERS.fullmatch(" ".join(heading.text[:_MAX_BYLINE].split())))
 
 
+def _label(element: Element) -> str:
+    """The few words just before an element, as in "Last updated: "."""
+    for node in (element, element.parent):
+        for sibling in islice(node.previous_siblings if node else (), 2):
+            is_inline = isinstance(sibling, Element) and sibling.tag in _LABEL_TAGS
+            if (is_inline or isinstance(sibling, Text)) and (text := sibling.text.strip()):
+                return text[-_MAX_LABEL:]
+    return ""
+
+
 class _BodyDates:
     """The page's own `time` elements and microdata, by what their markup says they date."""
 
@@ -128,12 +151,12 @@ class _BodyDates:
         written = filter(None, map(element.attr, ("datetime", "content", "title")))
         date = next(written, None) or element.text
         labels = f"{element.attr('itemprop')} {element.attr('class')}"
-        is_published = _SAYS_PUBLISHED.search(labels) or "pubdate" in element.attrs
-        if is_changed := _SAYS_CHANGED.search(labels):
+        kind = Kind.OTHER if _SAYS_EVENT.search(labels) else datelines.kind_after(_label(element))
+        if is_changed := _SAYS_CHANGED.search(labels) or kind is Kind.CHANGED:
             self.changed.append(date)
-        if is_published:
+        if _SAYS_PUBLISHED.search(labels) or "pubdate" in element.attrs:
             self.published.append(date)
-        elif not is_changed:
+        elif not is_changed and kind is not Kind.OTHER:
             paragraph = element.closest("p")
             if not paragraph or len(" ".join(paragraph.text.split())) <= _MAX_BYLINE:
                 self.unlabelled.append(date)
@@ -155,15 +178,16 @@ class _BodyDates:
     def _is_other_item(self, element: Element) -> bool:
         """Of an element that does not hold the headline: a comment, a teaser, a sidebar."""
         tag = element.tag
+        names = " ".join(filter(None, map(element.attr, ("class", "id", "itemprop", "itemtype"))))
+        is_footer = tag == "footer" or (tag != "body" and _PAGE_FOOTER.search(names))
         if tag in ("aside", "nav", "blockquote", "figure") or (
-            tag == "footer" and not element.closest("article, main")
+            is_footer and not element.closest("article, main")
         ):
             return True
         if element.matches("article article"):  # as the HTML standard marks a comment
             return True
         if tag in ("li", "tr", "article") and self._has_dated_twin(element):
             return True
-        names = " ".join(filter(None, map(element.attr, ("class", "id", "itemprop", "itemtype"))))
         if tag != "body" and _ABOUT_OTHERS.search(names):
             return True
         if not self._around_headline:

@@ -1,5 +1,7 @@
 """The HTML format."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, compress, count
 from operator import not_
@@ -18,8 +20,9 @@ from otsing.model.document import (
     Truncation,
 )
 from otsing.parse import dates, directives, link_relations, sitemaps, soft_errors
-from otsing.parse.body import Body, Readable
+from otsing.parse.body import Body
 from otsing.parse.html import (
+    bylines,
     head,
     links,
     main_text,
@@ -27,9 +30,10 @@ from otsing.parse.html import (
     outline,
     own_dates,
     shells,
+    visibility,
     word_breaks,
 )
-from otsing.parse.html.layout import HEADINGS, Layout, lay_out, remove_invisible, unwrap_inline
+from otsing.parse.html.layout import HEADINGS, Layout, lay_out, unwrap_inline
 from otsing.parse.html.structured_data import StructuredData
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
@@ -58,13 +62,11 @@ def matches(body: Body) -> bool:
 
 
 def parse(body: Body) -> ParsedDocument:
-    return _HtmlPage(body).document()
-
-
-def readable(body: Body) -> Readable:
-    source = markup.source(body)
-    found = head.read(markup.tree(source), body.page.url)
-    return Readable(FILETYPE, source, found.base, found.metas)
+    page = _HtmlPage(body, body.ignore)
+    document = page.document()
+    if document.needs and page.has_ignored:  # what is left may only look like an empty shell
+        return replace(document, needs=_HtmlPage(body, None).document().needs)
+    return document
 
 
 def _other_text(layout: Layout, is_main: list[bool], more: list[str]) -> tuple[str, int | None]:
@@ -97,24 +99,24 @@ def _left(main: str, spans: list[passages.Span]) -> str:
 
 
 class _HtmlPage:
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, ignore: Sequence[str] | None) -> None:
+        """With `ignore` None, even the parts that the page marks to be ignored are read."""
         self._page = page = body.page
         self._encoding = body.decoded.encoding
         source = markup.source(body)
         document, self._truncations = markup.tree_and_truncations(source)
         root = document.select_one("body") or Element("body")
         # These come first, since scripts, hidden menus and inline tags are then removed.
-        self._head = found = head.read(document, page.url)
-        own_urls = {page.url, found.canonical or page.url}
+        self._head = head.read(document, page.url)
         self._data = StructuredData(document)
-        self._dates = own_dates.read(
-            document, self._data.nodes, dict(found.metas), found.title, own_urls
-        )
-        self._fragments = outline.fragments(root)
         self._link_elements = document.select(links.SELECTOR)
         self._menu_links = links.in_menus(root)
         self._shell_signs = shells.signs(document)
-        remove_invisible(root)
+        self.has_ignored = ignore is not None and visibility.remove_ignored(root, ignore)
+        self._dates = own_dates.read(document, self._data.nodes, self._head, page)
+        self._fragments = outline.fragments(root)
+        visibility.remove_invisible(root)
+        visibility.remove_decoration(root)
         self._other_readings = word_breaks.insert_spaces(root, source)
         unwrap_inline(root)
         self._body = root
@@ -168,7 +170,7 @@ class _HtmlPage:
         sections = outline.sections(self._layout, is_main, self._fragments, self._title)
         unquotable = _unquotable(self._layout, is_main)
         fetched_at = self._page.fetched_at
-        published = dates.first_plausible(self._dates.published, fetched_at)
+        written = chain(self._dates.published, bylines.published(self._layout, self._title))
         return Content(
             title=self._title,
             description=description,
@@ -177,12 +179,12 @@ class _HtmlPage:
             main_text=main,
             passages=passages.cut(main, sections, unquotable),
             other_text=other[: MAX_TEXT - len(main)],
-            quotable_other=quotable_other,
+            quotable_other=0 if description and not main else quotable_other,
             declared_language=language_code(
                 self._head.language or self._head.meta("content-language", "dc.language")
             ),
-            modified=dates.first_plausible(self._dates.changed, fetched_at) or published,
-            published=published,
+            changed=dates.first_plausible(self._dates.changed, fetched_at),
+            published=dates.first_plausible(written, fetched_at),
             types=self._data.types(self._head.meta("og:type")),
             event_ends=self._data.event_ends(),
             outline=tuple(

@@ -7,7 +7,7 @@ from otsing.model import media, passages, urls
 from otsing.model.document import Content, Link, ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
 from otsing.parse import dates, isolation, titles
-from otsing.parse.body import Body, Readable
+from otsing.parse.body import Body
 from otsing.parse.limits import (
     MAX_ANCHOR,
     MAX_DESCRIPTION,
@@ -21,7 +21,6 @@ from otsing.parse.limits import (
 from otsing.parse.text import keywords, label, language_code, tidy
 
 _READER = isolation.command(f"{__name__}.reader")
-_SPREADSHEETS = ("xls", "xlsx", "ods")
 
 
 @dataclass(frozen=True)
@@ -50,16 +49,18 @@ def parse(body: Body) -> ParsedDocument:
     )
     own = file.properties
     lines, headings = file.lines, file.headings
-    if file.filetype in _SPREADSHEETS:  # its headings are the sheets' names, and its lines are rows
+    if (
+        file.filetype in media.SPREADSHEETS
+    ):  # its headings are the sheets' names, and its lines are rows
         lines, headings = [f"{x}\t" for x in lines[:MAX_HEADINGS] if x not in headings], []
-    title, is_guess = titles.of_file(page.url, own.get("title", ""), lines, headings)
+    title, is_guess = titles.of_file(page, own.get("title", ""), lines, headings)
     main = _text(file.lines)
     content = Content(
         title=title,
         title_is_guess=is_guess,
         description=label(own.get("description") or own.get("subject", ""), MAX_DESCRIPTION),
         headings=tuple(dict.fromkeys(label(x, MAX_TITLE) for x in file.headings[:MAX_HEADINGS])),
-        keywords=keywords([own.get("keywords", "")]),
+        keywords=keywords([titles.download_name(page), own.get("keywords", "")]),
         main_text=main,
         passages=passages.cut(main, _sections(main, file.headings)),
         other_text=_text(file.margins)[: MAX_TEXT - len(main)],
@@ -67,18 +68,11 @@ def parse(body: Body) -> ParsedDocument:
         declared_language=language_code(own.get("language", ""))
         if file.filetype == "epub"
         else None,
-        modified=dates.first_plausible([own.get("modified", "")], page.fetched_at),
+        changed=dates.first_plausible([own.get("modified", "")], page.fetched_at),
         published=dates.first_plausible([own.get("created", "")], page.fetched_at),
         filetype=file.filetype,
     )
     return ParsedDocument(content, links, truncations=file.truncations + truncations)
-
-
-def readable(body: Body) -> Readable:
-    if isinstance(file := _read(body.page), Rejection):
-        return Readable("txt", "", body.page.url)
-    gap = "\n" if file.filetype in _SPREADSHEETS else "\n\n"
-    return Readable(file.filetype, gap.join(file.lines + file.margins), body.page.url)
 
 
 def _text(lines: list[str]) -> str:
