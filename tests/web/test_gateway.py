@@ -90,3 +90,9 @@ def test_a_download_is_streamed_from_its_file_which_is_then_closed(tmp_path):
         with server.hosting(app, server.listen("127.0.0.1", 0)) as url, urlopen(url) as response:
             assert (response.read(), response.headers.get_content_type()) == (content, "text/csv")
             wait_until(lambda: file.closed)
+
+
+def test_head_gives_the_length_of_the_body_that_it_leaves_out(site):
+    url = f"{site.url}/robots.txt"
+    with urlopen(Request(url, method="HEAD")) as head, urlopen(url) as whole:
+        assert (head.read(), int(head.headers["Content-Length"])) == (b"", len(whole.read()))
