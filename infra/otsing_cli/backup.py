@@ -44,9 +44,9 @@ def restore(file: Path, take_over: bool) -> None:
     backups.refuse_data(installation.folder)
     installation.refuse_foreign_index()
     with progress.showing(lambda: f"Unpacking: {_size(done)}") as tick:
-        newer = backups.restore(file, installation.folder, done, tick)
+        backups.restore(file, installation.folder, done, tick)
     with progress.showing(lambda: progress.indexing(installation)) as tick:
-        pages = index.after_restore(installation, newer, tick)
+        pages = index.reindex(installation, tick)
     click.echo(f"Restored into {installation.folder}: {counted(pages, 'page')} can be searched.")
 
 

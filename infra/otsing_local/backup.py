@@ -18,14 +18,17 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from otsing.admin.index import reconcile
 from otsing.admin.installation import Tick
 from otsing.connections import DATABASE_FILE, STORE_FOLDER
 from otsing.model.errors import NewerFormat, OtsingError
 from otsing.storage import PAGES_PREFIX, identity, scratch
 from otsing.storage.embedded import disk
+from otsing.storage.embedded.bucket import FileBucket
 from otsing.storage.embedded.database import Database
+from otsing.storage.embedded.queue import SqliteQueue
 from otsing.storage.embedded.table import SqliteTable
-from otsing.storage.pages import id_in_key
+from otsing.storage.pages import PageStore, id_in_key
 from otsing.storage.rows import Rows
 from otsing_local import opensearch
 
@@ -78,29 +81,26 @@ def write(
 
 def refuse_data(folder: Path) -> None:
     if (folder / DATABASE_FILE).exists() or (folder / STORE_FOLDER).exists():
-        raise OtsingError(f"{folder} holds data; move it away, or name a new folder with --data.")
+        raise OtsingError(
+            f"{folder} holds data; move it away, or name a new folder with --data."
+            " If a restore into it was interrupted, `otsing reindex` finishes that."
+        )
 
 
-def restore(source: Path, folder: Path, progress: BackupProgress, tick: Tick) -> list[str]:
-    """Into a folder that has no data. Returns the ids of pages that are newer than the table."""
+def restore(source: Path, folder: Path, progress: BackupProgress, tick: Tick) -> None:
+    """Into a folder that has no data. It then lacks only its index, which any command rebuilds."""
     is_new = not folder.exists()
     disk.make_private_folder(folder)
     try:
         with scratch.folder(folder) as unpacked:
             taken_at = _unpack(source, unpacked, progress, tick)
-            _make_new_installation(unpacked)
+            _make_new_installation(unpacked, taken_at)
             os.sync()
             for path in unpacked.iterdir():
                 path.replace(folder / path.name)
     finally:
         if is_new and not any(folder.iterdir()):
             folder.rmdir()
-    pages = folder / STORE_FOLDER / PAGES_PREFIX
-    return [
-        id_in_key(PAGES_PREFIX + name.as_posix())
-        for name in _names(pages, ())
-        if (pages / name).stat().st_mtime >= taken_at - _IN_FLIGHT_SECONDS
-    ]
 
 
 def _unpack(source: Path, folder: Path, progress: BackupProgress, tick: Tick) -> float:
@@ -121,10 +121,17 @@ def _unpack(source: Path, folder: Path, progress: BackupProgress, tick: Tick) ->
     return taken_at
 
 
-def _make_new_installation(folder: Path) -> None:
-    with closing(Database(folder / DATABASE_FILE)) as database:
-        rows = Rows(SqliteTable(database))
+def _make_new_installation(folder: Path, taken_at: float) -> None:
+    files = folder / STORE_FOLDER / PAGES_PREFIX
+    newer = [
+        id_in_key(PAGES_PREFIX + name.as_posix())
+        for name in _names(files, ())
+        if (files / name).stat().st_mtime >= taken_at - _IN_FLIGHT_SECONDS
+    ]
+    with closing(Database(folder / DATABASE_FILE)) as database:  # closed before it is moved
+        rows, events = Rows(SqliteTable(database)), SqliteQueue(database, "pages")
         identity.renew(rows, identity.read(rows))
+        reconcile(rows, PageStore(FileBucket(folder / STORE_FOLDER, events)), events, newer)
 
 
 def _snapshot(folder: Path, copies: Path) -> Iterator[tuple[Path, Path]]:

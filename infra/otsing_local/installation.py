@@ -14,14 +14,14 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from otsing.admin import look, settings_store
-from otsing.admin.index import ensure_index, reindex
+from otsing.admin.index import ensure_index, rank, reindex, start_tasks
 from otsing.admin.installation import Event, Installation, Tick, no_tick
 from otsing.connections import DATABASE_FILE, DEFAULT_INDEX_PREFIX, Connections, embedded
 from otsing.index.aliases import Alias
 from otsing.index.connection import Connection
 from otsing.model.errors import STORE_FAILURES, ForeignIndex, IndexDown, OtsingError, is_disk_full
 from otsing.model.settings import Settings
-from otsing.process import rebuild
+from otsing.process import outage, rebuild
 from otsing.semantic import embeddings
 from otsing.storage import control, identity
 from otsing_local.invoke import bound
@@ -96,9 +96,15 @@ class LocalInstallation(Installation):
             ending.set()
 
     def fill_index(self) -> None:
-        if (job := rebuild.under_way(self.connections().rows)) and job.from_nothing:
-            self._say("Rebuilding the index from the stored pages.")
-            self._say(f"The index is rebuilt, with {reindex(self):,} pages.")
+        connections = self.connections()
+        if not ((job := rebuild.under_way(connections.rows)) and job.from_nothing):
+            return
+        self._say("Rebuilding the index from the stored pages.")
+        start_tasks(connections)  # an upgrade may call for more than a new index
+        pages = reindex(self)
+        start_tasks(connections)  # some wait for the end of a rebuild
+        rank(self, lambda step: None)
+        self._say(f"The index is rebuilt, with {pages:,} pages.")
 
     def need_data(self) -> None:
         """Raises unless the folder has an installation. Nothing in it is opened or changed."""
@@ -172,9 +178,8 @@ class LocalInstallation(Installation):
         return f"{prefix}-demo" if self.is_demo else prefix
 
     def _connect(self, stores: Connections) -> Connections:
-        if self._external:
-            _tell_from_original(stores, self.folder.resolve())
-        else:
+        _tell_from_original(stores, self.folder.resolve())
+        if not self._external:
             self._server.start()
         with self._naming_outage():
             ensure_index(stores, take_over=self.takes_over or self._is_sole_user)
@@ -244,7 +249,7 @@ class LocalInstallation(Installation):
             return None
         rows = self.connections(index=False).rows
         state = control.read(rows)
-        return Preview(settings_store.with_file(rows, state.saved, self.from_file), state.revision)
+        return Preview(settings_store.previewed(rows, state.saved, self.from_file), state.revision)
 
     def _tend(self, ending: threading.Event) -> None:
         last_fault = ""
@@ -260,7 +265,7 @@ class LocalInstallation(Installation):
 
     def _watch_index(self, is_up: bool) -> None:
         self._need_room()
-        if not is_up:
+        if not is_up or outage.current(self.connections().rows, time.time()):
             try:
                 self._keep_index()
             except ForeignIndex:
@@ -287,12 +292,19 @@ class LocalInstallation(Installation):
 def _tell_from_original(stores: Connections, folder: Path) -> None:
     """A folder that was moved is the installation that it was. A copy of one is a new one."""
     us = identity.read(stores.rows)
-    former = Path(us.folder or folder, DATABASE_FILE)
-    is_beside = former.exists() and not former.samefile(folder / DATABASE_FILE)
-    if is_beside and identity.read(embedded(former.parent, "").rows).id == us.id:
+    if us.folder not in ("", str(folder)) and _still_holds(Path(us.folder), us, folder):
         identity.renew(stores.rows, us, str(folder))
     else:
         identity.note_folder(stores.rows, str(folder))
+
+
+def _still_holds(former: Path, us: identity.Identity, folder: Path) -> bool:
+    try:
+        if (former / DATABASE_FILE).samefile(folder / DATABASE_FILE):
+            return False
+        return identity.read(embedded(former, "").rows).id == us.id
+    except STORE_FAILURES as error:  # one that we may not look into may well be there
+        return not isinstance(error, FileNotFoundError)
 
 
 def _external_url() -> str | None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
@@ -63,6 +64,8 @@ class Installed:
             "OPENSEARCH_JAVA_HOME": str(self.jdk),
             "OPENSEARCH_PATH_CONF": str(home / "config"),
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
+            # Not in jvm.options, where the launcher would split a path at its spaces.
+            "JDK_JAVA_OPTIONS": shlex.quote(f"-Djava.io.tmpdir={home / 'tmp'}"),
         }
 
 
@@ -95,7 +98,7 @@ def configure(installed: Installed, home: Path, port: int) -> None:
     shutil.copyfile(shipped / "log4j2.properties", config / "log4j2.properties")
 
     # The shipped options write logs and dumps into the installation, which is shared.
-    unwanted = re.compile(r"-Xm[sx]|logs/|HeapDump")
+    unwanted = re.compile(r"-Xm[sx]|logs/|HeapDump|java.io.tmpdir")
     options = (shipped / "jvm.options").read_text().splitlines()
     heap = os.environ.get("OTSING_OPENSEARCH_HEAP", _DEFAULT_HEAP)
     options = [line for line in options if not unwanted.search(line)]

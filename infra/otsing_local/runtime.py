@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 from otsing.admin.installation import Tick, no_tick
 from otsing.connections import Connections
+from otsing.linkgraph.runner import has_log
 from otsing.model.document import Need
 from otsing.model.errors import IndexDown
 from otsing.process import rebuild
@@ -64,9 +65,9 @@ class Runtime:
                 pass
             schedules.wait()
             self._index_delay = 0
-            self._despite_outages(partial(run_daily_jobs, self._connections), tick)
-            differences.end_index_delay(tasks)
-            self.drain(tick)
+            self._analyse_and_index(tick)
+            if has_log(self._connections.bucket):  # unusable link tables are being made again
+                self._analyse_and_index(tick)
             last = self._dispatch(maintain=True)
             is_done = last["idle"] or (not last["busy"] and self._rebuild_is_stuck())
             if is_done and not self._extractors.has_work():
@@ -105,6 +106,11 @@ class Runtime:
         self._fetchers.close()
         self._indexers.close()
         self._embedders.close()
+
+    def _analyse_and_index(self, tick: Tick) -> None:
+        self._despite_outages(partial(run_daily_jobs, self._connections), tick)
+        differences.end_index_delay(self._connections.queues.tasks)
+        self.drain(tick)
 
     def _step(self, tick: Tick, keep_schedules: Callable[..., None]) -> bool:
         """Dispatch, start what is queued, and wait briefly. Returns whether there is more to do."""

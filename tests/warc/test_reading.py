@@ -1,4 +1,6 @@
+import base64
 import gzip
+import hashlib
 import zlib
 
 import brotli
@@ -169,3 +171,12 @@ def test_no_damage_raises_anything_but_the_one_line(read, packing, at, new):
         assert len(list(read(data[:at] + new + data[at + 3 :]))) <= 3
     except BadArchive as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("spelt", [base64.b32encode, base64.b16encode, base64.b64encode])
+def test_a_changed_byte_in_a_plain_file_costs_only_its_record(read, spelt):
+    block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + HTML
+    digest = f"sha1:{spelt(hashlib.sha1(block).digest()).decode()}"
+    whole = record("response", URL, block, Block_Digest=digest)
+    changed, kept = read(whole.replace(b"kaua", b"kaue") + whole)
+    assert (changed, kept.body) == (Skip.ALTERED, HTML)

@@ -7,7 +7,9 @@ from otsing.connections import Connections
 from otsing.model.errors import OtsingError
 from otsing.model.messages import ProcessPages
 from otsing.process import rebuild
-from otsing.storage import control
+from otsing.storage import Queue, control
+from otsing.storage.pages import PageStore
+from otsing.storage.rows import Rows
 
 _IDS_A_READ = 10_000
 
@@ -16,6 +18,13 @@ def ensure_index(connections: Connections, *, take_over: bool = False) -> None:
     """Create the index, and start to fill it if it was lost or is of an older format."""
     rows, tasks, index = connections.rows, connections.queues.tasks, connections.index.alias
     rebuild.ensure_index(rows, connections.pages, tasks, index, take_over=take_over)
+
+
+def start_tasks(connections: Connections) -> None:
+    """Queue the work that a new release or new settings call for."""
+    from otsing.process import maintenance  # a search does without the robot's modules
+
+    maintenance.start_tasks(connections.rows, connections.queues.tasks, connections.clock.now())
 
 
 def start_rebuild(connections: Connections) -> None:
@@ -39,30 +48,24 @@ def reindex(installation: Installation, tick: Tick = no_tick) -> int:
     return connections.index.unrestricted().count()
 
 
-def after_restore(installation: Installation, newer: Collection[str], tick: Tick = no_tick) -> int:
-    """Make the rows agree with the pages, and rebuild the index. Returns its number of pages.
+def reconcile(rows: Rows, pages: PageStore, events: Queue, newer: Collection[str]) -> None:
+    """Queue what makes a backup's rows agree with its pages.
 
     A backup has the table as of its start. Pages that went after that are missing from it, and
     `newer` has the ids of those that came or changed.
     """
     from otsing.admin import reports  # it loads DuckDB, and every command imports this module
 
-    connections = installation.connections(index=False)
-    rows, pages = connections.rows, connections.pages
     missing = {each.id for each in reports.walk(rows, reports.all_hosts(rows)) if each.stored}
     ids = pages.ids(limit=_IDS_A_READ)
     while ids:
         missing.difference_update(ids)
         ids = pages.ids(after=ids[-1], limit=_IDS_A_READ)
-    connections.queues.pages.send(ProcessPages.messages(missing.union(newer)))
+    events.send(ProcessPages.messages(missing.union(newer)))
     control.change(rows, overrides={})  # the flags of a crawl that was running
-    return reindex(installation, tick)
 
 
 def rank(installation: Installation, on_step: Callable[[str], None]) -> Event:
     """Analyse links, and index what changed. Returns the rank function's last answer."""
     installation.drain()  # pages that wait to be parsed have links too
-    report = installation.analyse_links(on_step)
-    on_step("indexing the pages whose signals changed")
-    installation.drain()
-    return report
+    return installation.rank(on_step)

@@ -83,9 +83,21 @@ class Installation(ABC):
 
     def finish_crawl(self, tick: Tick) -> None:
         """Analyse links and update the catalogue, where another process has done the crawling."""
-        self.analyse_links(lambda step: tick())
         self.update_catalogue()
-        self.drain(tick)
+        self.rank(lambda step: tick(), tick)
+
+    def rank(self, on_step: Callable[[str], None], tick: Tick = no_tick) -> Event:
+        """Analyse links, and index what changed. Returns the rank function's last answer."""
+        from otsing.linkgraph.runner import has_log  # it loads numpy
+
+        # A job that finds its tables unusable has the links logged again, for a second job.
+        for _ in range(2):
+            report = self.analyse_links(on_step)
+            on_step("indexing the pages whose signals changed")
+            self.drain(tick)
+            if not has_log(self.connections(index=False).bucket):
+                break
+        return report
 
     def update_catalogue(self) -> None:
         while not self.invoke("catalogue", {})["done"]:

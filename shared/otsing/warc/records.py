@@ -1,6 +1,8 @@
 """The records of a WARC or ARC file, one at a time, with any damage named."""
 
+import base64
 import gzip
+import hashlib
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ _OTHER_PACKINGS = {
     (b"PK\x03\x04",): "a zip or WACZ file; unzip it and import the WARC files in it",
     (b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"): "packed with zstd; unpack it first",
 }
+_ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
 _DAMAGE = (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error, EOFError, ValueError)
 
 
@@ -33,6 +36,29 @@ class WarcRecord:
     headers: dict[str, str]  # of that response, likewise; a repeated one is joined by "\n"
     payload: bytes  # as it was sent, up to a little over MAX_BYTES
     whole: bool  # the payload did not go on beyond that
+    is_intact: bool  # as far as its block's digest can tell
+
+
+class Digest:
+    """A value such as WARC-Block-Digest has, to compare with the bytes that it is given."""
+
+    def __init__(self, labelled: str) -> None:
+        algorithm, _, self._value = labelled.partition(":")
+        algorithm = algorithm.lower().replace("-", "")
+        self._hash = hashlib.new(algorithm) if algorithm in _ALGORITHMS else None
+
+    def update(self, data: bytes) -> None:
+        if self._hash:
+            self._hash.update(data)
+
+    def matches(self) -> bool | None:
+        """None if there is no digest that we know how to check."""
+        if not self._hash:
+            return None
+        raw = self._hash.digest()
+        spellings = (base64.b16encode, base64.b32encode, base64.b64encode, base64.urlsafe_b64encode)
+        given = self._value.lower().rstrip("=")
+        return any(given == encode(raw).decode().lower().rstrip("=") for encode in spellings)
 
 
 def read(file: BufferedReader) -> Iterator[WarcRecord]:
@@ -67,7 +93,9 @@ class _Stream:
 
     def __init__(self, file: BufferedReader) -> None:
         start = file.peek(4)
-        self._file = gzip.GzipFile(fileobj=file) if start.startswith(b"\x1f\x8b") else file
+        self.is_gzipped = start.startswith(b"\x1f\x8b")
+        self._file = gzip.GzipFile(fileobj=file) if self.is_gzipped else file
+        self.digest = Digest("")  # of what is read from now on
         self._allowance = MAX_HEADER_BYTES
         self.ended = self.cut = False
         self.other_kind = next(
@@ -104,6 +132,7 @@ class _Stream:
             self.ended = self.cut = True
             raise
         self.ended = not data
+        self.digest.update(data)
         return data
 
 
@@ -112,16 +141,19 @@ def _record(opened: Any, loader: Any, source: _Stream) -> WarcRecord:
     if not fields.get("content-length", "").isdecimal():
         raise ValueError("a record without a length")
     url = fields.get("warc-target-uri", "").lower()
+    # gzip has a checksum of its own, which no writer gets wrong.
+    source.digest = Digest("" if source.is_gzipped else fields.get("warc-block-digest", ""))
     http = loader.load_http_headers(opened.rec_type, url, block, opened.length)
     payload = block.read(_KEPT_BYTES)
     whole = not block.limit
     while block.read(1 << 20):
         pass
+    is_intact = source.digest.matches() is not False
     if block.limit or source.readline(2).strip():
         raise ValueError("a record that is not as long as it says")
     if not http:
-        return WarcRecord(fields, "", {}, payload, whole)
-    return WarcRecord(fields, http.get_statuscode(), _by_name(http), payload, whole)
+        return WarcRecord(fields, "", {}, payload, whole, is_intact)
+    return WarcRecord(fields, http.get_statuscode(), _by_name(http), payload, whole, is_intact)
 
 
 def _by_name(header: Any) -> dict[str, str]:

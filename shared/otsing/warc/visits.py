@@ -1,7 +1,5 @@
 """What a record says about a URL: a page, a move, a loss, no change, or nothing of use."""
 
-import base64
-import hashlib
 import io
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -18,7 +16,7 @@ from otsing.model import media, setting_types, urls
 from otsing.model.page import AUDIENCE_SEPARATOR, KEPT_HEADERS, MAX_BYTES, Page
 from otsing.model.settings import PUBLIC
 from otsing.warc.intake import AUDIENCE_FIELD, BLOCKS_URI, Absence
-from otsing.warc.records import WarcRecord
+from otsing.warc.records import Digest, WarcRecord
 
 _REDIRECTS = ("301", "302", "303", "307", "308")
 _AUDIENCE: TypeAdapter[str] = TypeAdapter(setting_types.Audience)
@@ -31,6 +29,7 @@ class Skip(StrEnum):
     NOT_TEXT = "not HTML, text or PDF"
     UNDECODABLE = "bodies that cannot be unpacked"
     MALFORMED = "without a usable URL or date"
+    ALTERED = "damaged, since their digests do not match"
     NO_ORIGINAL = "revisits of a copy that is not stored"
     REFUSED = "blocked, out of scope or no newer than the stored copy"
 
@@ -48,11 +47,9 @@ class Revisit:
         """A body that came packed has another digest when stored, so its date may vouch too."""
         if self.original_at is not None and abs(self.original_at - stored.fetched_at) < 1:
             return True
-        algorithm, _, value = self.digest.lower().replace("-", "").partition(":")
-        if algorithm not in ("sha1", "sha256", "md5"):
-            return False
-        raw = hashlib.new(algorithm, stored.body).digest()
-        return value.rstrip("=") in (raw.hex(), base64.b32encode(raw).decode().lower().rstrip("="))
+        digest = Digest(self.digest)
+        digest.update(stored.body)
+        return bool(digest.matches())
 
 
 @dataclass(frozen=True)
@@ -68,6 +65,8 @@ def interpret(record: WarcRecord) -> Page | Absence | Revisit | BlockList | Skip
         return BlockList([x for x in lines if urls.normalise(x if "/" in x else f"http://{x}/")])
     if kind not in ("response", "resource", "revisit") or not target.lower().startswith("http"):
         return None
+    if not record.is_intact and kind != "revisit":  # whose digest may be of the body left out
+        return Skip.ALTERED
     url, at = urls.normalise(target), _time(record.fields.get("warc-date", ""))
     audience = _audience(record.fields.get(AUDIENCE_FIELD.lower(), PUBLIC))
     if url is None or at is None or audience is None:
