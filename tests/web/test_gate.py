@@ -18,6 +18,7 @@ from otsing.model.catalogue import Entry
 from otsing.model.document import Content
 from otsing.model.errors import IndexDown
 from otsing.model.page import Page
+from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
 from otsing.model.settings import Settings
 from otsing.search import searcher
 from otsing.search.snapshot import Snapshot
@@ -165,6 +166,22 @@ def test_a_process_that_was_frozen_with_its_own_clock_trusts_nothing_old(town, c
     add_login(town)
     clocks.wall = 5
     assert search(function) == 1
+
+
+def test_a_rebuild_is_told_of_until_the_snapshot_is_of_the_whole_index(town, clocks):
+    def said():
+        answer = json.loads(function(events.get("/api/search", {"q": "library"}))["body"])
+        return function(events.get("/health"))["statusCode"], answer["notice_kinds"]
+
+    function = bound("search", town)
+    town.rows.put(REBUILDING_ID, Rebuilding("any", ("0",), from_nothing=True))
+    try:
+        assert said() == (503, ["rebuilding"])
+    finally:
+        town.rows.change(Rebuilding, REBUILDING_ID, lambda _: None)
+    assert said() == (503, ["rebuilding"])
+    clocks.monotonic = 5
+    assert said() == (200, [])
 
 
 def fail(*_):

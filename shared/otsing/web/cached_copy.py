@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, Field, PositiveInt
 
 from otsing.analysis.query import QueryAnalyzer, shipped_analyzer
-from otsing.model import urls
+from otsing.model import media, urls
 from otsing.model.document import ParsedDocument, Truncation
 from otsing.model.errors import IndexDown
 from otsing.model.page import Page
@@ -33,7 +33,6 @@ _HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
 }
 _CUTS = set(Truncation) - {Truncation.LINKS}
-_SPREADSHEETS = ("xlsx", "xls", "ods")
 
 
 class _CacheParameters(BaseModel):
@@ -81,7 +80,7 @@ def _source(request: HttpRequest, document: ParsedDocument) -> Source:
     if page:
         return Source.of_text("typed", url, Body(page).text)
     text = "\n".join(filter(None, (content.main_text, content.other_text)))
-    gap = "\n" if content.filetype in _SPREADSHEETS else "\n\n"
+    gap = "\n" if content.filetype in media.SPREADSHEETS else "\n\n"
     return Source.of_text("prose", url, text.replace("\n", gap))
 
 

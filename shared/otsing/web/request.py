@@ -125,8 +125,13 @@ class HttpRequest:
         return origin if origin in allowed else None
 
     def is_index_lost(self) -> bool:
-        """Whether pages are missing from the index until a rebuild ends."""
-        return self.site.is_rebuilding()
+        """Whether pages are missing from the index until a rebuild ends.
+
+        That lasts until the snapshot, too, knows the whole index.
+        """
+        last = self.site.last
+        is_behind = bool(last and last.is_rebuilding and last.serves(self.rules))
+        return is_behind or self.site.is_rebuilding()
 
     def shows(self, part: str) -> bool:
         """False for a part of the site that `site.hide` names."""
