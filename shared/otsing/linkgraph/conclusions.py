@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from otsing.linkgraph.site import blocks
-from otsing.model import passages
-from otsing.model.document import Content
+from otsing.model.document import Content, ParsedDocument
 from otsing.model.signals import MAX_CLICKS, Edition, PageKind, Signals
 
 _KINDS = {
@@ -16,9 +15,9 @@ _KINDS = {
 _MOST_NAMED = 5  # of a menu's texts for a page
 
 
-def own_content(content: Content, signals: Signals) -> Content:
+def own_content(document: ParsedDocument, signals: Signals) -> Content:
     """The content with its site's template and title affixes in `other_text`, to match only."""
-    content = passages.move_to_other_text(content, blocks.lines_among(content, signals.template))
+    content = blocks.without_template(document.content, document.links, signals.template)
     title = content.title.removeprefix(signals.title_prefix).removesuffix(signals.title_suffix)
     if title in (content.title, ""):  # the page may have changed since it was analysed
         return content
@@ -75,7 +74,7 @@ def _edition(edition: Edition) -> str:
 def _text(signals: Signals) -> Iterator[str]:
     if signals.template:
         count = _counted(len(signals.template), "block")
-        yield f"Its site's template accounts for {count} of its main text, which make no snippet."
+        yield f"Its site's template accounts for {count} of its text, which make no snippet."
     for affix in filter(None, (signals.title_prefix, signals.title_suffix)):
         yield f'Its site repeats "{affix.strip()}" in titles, so that is cut from its own.'
     if signals.modified_by_deploy:

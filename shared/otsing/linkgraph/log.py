@@ -86,9 +86,13 @@ def _record(page: PageLinks, batch: str, now: float) -> Iterator[parquet.Columns
         shared |= {"audience": page.audience, "scope": number(site, page.audience)}
         head["site_key"] = number(marks.site_without(url), page.audience)
     if kind == "page" and (content := page.content):
-        known = facts.of_page(url, content, page.links)
+        known = facts.of_page(url, content)
         shared["name"] = number(marks.subject(known.title), marks.subject(known.heading))
-        head |= {"is_file": known.is_file, "is_dated": known.is_dated, "facts": json.dumps(known)}
+        head |= {
+            "is_file": known.is_file,
+            "is_dated": bool(known.dated),
+            "facts": json.dumps(known),
+        }
         yield _beside(_blocks(blocks.of_page(url, content, page.links, known.heading)), shared)
         if content.description:
             description: parquet.Columns = {

@@ -78,7 +78,8 @@ WITH wordings AS (
 levels AS (
     SELECT w.target, w.anchor, w.nearer, CASE
         WHEN marked_in_front > 0 OR (marked >= 3 AND marked * 2 >= s.pages) THEN {Menu.MAIN}
-        WHEN marked >= 8 AND marked * 10 >= s.pages THEN {Menu.SECTION}
+        WHEN marked >= 5 AND w.pages * 10 >= s.pages THEN {Menu.SECTION}
+        WHEN marked >= 5 THEN {Menu.LOCAL}
         WHEN w.pages >= 4 AND w.pages * 2 >= s.pages THEN {Menu.REPEATED}
     END AS level
     FROM wordings w JOIN {_SCOPES} s ON s.scope = w.scope
@@ -139,7 +140,7 @@ common AS (
 SELECT scope, block, NOT {_is_many("unquoted")} AS only_where_quoted,
        {_is_many("unquoted")} OR (is_sitewide AND names >= 10) AS is_no_excerpt
 FROM common
-WHERE together >= {_SENTENCE} OR (is_link = 1 AND size >= 20) OR is_sitewide
+WHERE together >= {_SENTENCE} OR (is_link = 1 AND size >= 30) OR is_sitewide
 """
 
 _JUDGED_BLOCKS = """
@@ -153,7 +154,7 @@ WHERE b.kind = 'block'
 
 TEMPLATE_BLOCKS = f"""
 SELECT source AS page, array_join(array_sort(array_agg(CAST(block AS varchar))), ' ') AS blocks
-FROM ({_JUDGED_BLOCKS}) judged WHERE is_template AND in_main GROUP BY source
+FROM ({_JUDGED_BLOCKS}) judged WHERE is_template GROUP BY source
 """
 
 

@@ -129,6 +129,8 @@ def _load(bucket: Bucket, table: str, key: str) -> Table | None:
         raise FileNotFoundError(key)
     if not data and not key.endswith(".parquet"):  # Athena's file for a bucket with no rows
         return None
+    if not data.endswith(b"PAR1"):  # arro3 would panic, which `Exception` does not cover
+        raise Damaged(table, [key])
     try:
         return read_parquet(io.BytesIO(data), batch_size=_BATCH).read_all()
     except Exception as error:  # arro3 raises no narrower kind

@@ -60,7 +60,7 @@ class Signals(Row):
     group: Group | None = None
 
     # The indexer applies these to the page's `Content`, so nothing after it needs them.
-    template: tuple[int, ...] = ()  # the hashes of the site's own blocks in the main text
+    template: tuple[int, ...] = ()  # the hashes of those of its blocks that the site repeats
     title_prefix: str = ""  # what the site repeats in its titles, with the separator
     title_suffix: str = ""
     # Last-Modified is the time of a deploy, which many pages share, and so no date of this page.

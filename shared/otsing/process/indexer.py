@@ -10,7 +10,7 @@ from otsing.index.index import PageIndex
 from otsing.linkgraph import conclusions
 from otsing.model.archiving import as_shown
 from otsing.model.catalogue import PageEntry
-from otsing.model.document import Content
+from otsing.model.document import Content, ParsedDocument
 from otsing.model.settings import Settings
 from otsing.model.signals import Signals
 from otsing.parse import titles
@@ -32,7 +32,7 @@ class Indexer:
         A page that the parser failed on is not among them, so its entry stays as it is.
         `only` names the one index to write to, of the live one and the one being built.
         """
-        documents = self._indexable(batch)
+        documents, audiences = self._indexable(batch)
         signals = self._rows.get_many(Signals, documents.keys())
         listed = self._rows.get_many(PageEntry, documents.keys())
         stamps: Mapping[str, str] = self._index.stamps(documents) if skip_equal else {}
@@ -41,13 +41,17 @@ class Indexer:
         changes: dict[str, Document | None] = dict.fromkeys(
             batch.documents.keys() - documents.keys()
         )
-        for id, bare in documents.items():
-            document = replace(
-                bare,
-                content=_in_its_site(bare.content, signals.get(id)),
+        for id, parsed in documents.items():
+            document = Document(
+                parsed.url,
+                _in_its_site(parsed, signals.get(id, Signals())),
+                parsed.size,
+                parsed.address,
                 signals=signals.get(id),
                 entry=listed[id].entry if id in listed else None,
                 vector=vectors.get(id),
+                audience=audiences[id],
+                drawn_from=parsed.drawn_from,
             )
             if (stamp := _stamp(document)) != stamps.get(id):
                 changes[id] = replace(document, stamp=stamp)
@@ -55,9 +59,9 @@ class Indexer:
         refusals.record(self._rows, changes.keys(), self._index.write(changes, version, only))
         self.written += sum(document is not None for document in changes.values())
 
-    def _indexable(self, batch: Batch) -> dict[str, Document]:
-        """Those of the pages that are results for somebody, with what they themselves say."""
-        settings, documents = self._settings, {}
+    def _indexable(self, batch: Batch) -> tuple[dict[str, ParsedDocument], dict[str, str]]:
+        """Those of the pages that are results for somebody, and the audience of each."""
+        settings, documents, audiences = self._settings, {}, {}
         gate = blocks.gate(self._rows, settings)
         for id, stored in batch.documents.items():
             if not stored or scope.matches_any(settings.scope.follow_only, stored.url):
@@ -67,17 +71,10 @@ class Indexer:
             label = (batch.pages.get(id) or batch.records[id]).audience
             audience = gate.audience(parsed.url, label, parsed.drawn_from)
             if audience and not parsed.rejection:
-                documents[id] = Document(
-                    parsed.url,
-                    parsed.content,
-                    parsed.size,
-                    parsed.address,
-                    audience=audience,
-                    drawn_from=parsed.drawn_from,
-                )
-        return documents
+                documents[id], audiences[id] = parsed, audience
+        return documents, audiences
 
-    def _vectors(self, batch: Batch, indexable: Mapping[str, Document]) -> dict[str, bytes]:
+    def _vectors(self, batch: Batch, indexable: Mapping[str, ParsedDocument]) -> dict[str, bytes]:
         """Also lists the pages that lack vectors to be embedded, and erases those of the others."""
         model = models.in_use(self._rows, self._settings)
         contents = {
@@ -86,11 +83,9 @@ class Indexer:
         return embeddings.vectors_for(self._rows, model.id if model else None, contents)
 
 
-def _in_its_site(content: Content, signals: Signals | None) -> Content:
-    if signals is None:
-        return content
+def _in_its_site(parsed: ParsedDocument, signals: Signals) -> Content:
     link_texts = (anchor.text for anchor in signals.anchors)
-    return titles.with_link_text(conclusions.own_content(content, signals), link_texts)
+    return titles.with_link_text(conclusions.own_content(parsed, signals), link_texts)
 
 
 def _stamp(document: Document) -> str:

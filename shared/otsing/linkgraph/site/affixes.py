@@ -33,18 +33,18 @@ def _repeated(headings: dict[str, str], splits: Splits) -> dict[str, str]:
     whole = len(set(map(marks.subject, headings)))
     affixes_of = Counter(rest for rests in titles.values() for rest in rests)
 
-    def is_repeated(rests: dict[str, bool]) -> bool:
+    def is_repeated(affix: str, rests: dict[str, bool]) -> bool:
         if len(rests) >= max(_FEWEST, whole / 2):
             return True
-        # A section's name is left out of its pages' headings. What tells "Law - BA" from
-        # "Law - MA" may be too, and stays.
+        # A section's name is left out of its pages' headings. The word or two that tell
+        # "Law - BA" from "Law - MA" may be too, and stay.
         return (
             len(rests) >= _FEWEST_IN_A_SECTION
             and _most(rests.values())
-            and _most(affixes_of[rest] == 1 for rest in rests)
+            and (len(affix.split()) > 2 or _most(affixes_of[rest] == 1 for rest in rests))
         )
 
-    repeated = {affix for affix, rests in titles.items() if affix and is_repeated(rests)}
+    repeated = {affix for affix, rests in titles.items() if affix and is_repeated(affix, rests)}
 
     def longest(title: str) -> str:
         found = (affix for affix, _ in splits(title) if marks.subject(affix) in repeated)

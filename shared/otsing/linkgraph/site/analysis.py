@@ -7,7 +7,7 @@ from dataclasses import replace
 from otsing.linkgraph.site import affixes, deploys, editions, kinds
 from otsing.linkgraph.site.page import Menu, Page
 from otsing.model import urls
-from otsing.model.signals import Anchor, PageKind
+from otsing.model.signals import Anchor, PageKind, Signals
 
 _POST_CLICKS = 3
 
@@ -22,24 +22,15 @@ def conclude(pages: Sequence[Page], now: float) -> None:
     found = editions.find(pages, now)
     for page in pages:
         page.signals = replace(
-            page.signals,
-            edition=found.of_page.get(page),
-            is_past=page in found.past,
-            clicks=_steady_clicks(page),
+            _steady(page.signals), edition=found.of_page.get(page), is_past=page in found.past
         )
 
 
 def _conclude_in_site(pages: Sequence[Page]) -> None:
     affixes_of = affixes.find({page.facts.title: page.facts.heading for page in pages})
-    changes = {page: page.facts.modified for page in pages}
-    sent = {page: at for page, at in changes.items() if at and at != page.facts.published}
-    deploy_times = deploys.times(sent.values(), len(pages))
-    by_address = {page.address: page for page in pages}
-    marks_menus = any(page.best_menu > Menu.REPEATED for page in pages)
-    for page in pages:
-        continues = kinds.continues(page, by_address)
-        kind = kinds.of_page(page, continues=continues, site_marks_menus=marks_menus)
-        menu_words = kinds.menu_words(page, kind)
+    deploy_times = deploys.times((page.facts.modified for page in pages), len(pages))
+    for page, kind in kinds.of_pages(pages).items():
+        menu_words = _menu_words(page) if kind is PageKind.STANDING else set()
         # The front page keeps the site's name, by which it is searched for.
         prefix, suffix = ("", "") if page.signals.clicks == 0 else affixes_of[page.facts.title]
         page.signals = replace(
@@ -48,10 +39,14 @@ def _conclude_in_site(pages: Sequence[Page]) -> None:
             in_menu=bool(menu_words),
             title_prefix=prefix,
             title_suffix=suffix,
-            modified_by_deploy=sent.get(page) in deploy_times,
+            modified_by_deploy=page.facts.modified in deploy_times,
         )
         anchors = sorted(_anchors(page, menu_words), key=lambda x: (-x.sites, -x.inside, x.text))
         page.signals = replace(page.signals, anchors=tuple(anchors))
+
+
+def _menu_words(page: Page) -> set[str]:
+    return {text for text, menu in page.menu.items() if menu is not Menu.LOCAL}
 
 
 def _anchors(page: Page, menu_words: set[str]) -> Iterator[Anchor]:
@@ -68,9 +63,12 @@ def _anchors(page: Page, menu_words: set[str]) -> Iterator[Anchor]:
             yield replace(anchor, inside=0)
 
 
-def _steady_clicks(page: Page) -> int | None:
+def _steady(signals: Signals) -> Signals:
     """Each new post pushes the others down their listings, which says nothing new of them."""
-    clicks = page.signals.clicks
-    if clicks is None or page.signals.page_kind is PageKind.STANDING:
-        return clicks
-    return clicks if clicks <= 1 else _POST_CLICKS
+    if signals.page_kind is PageKind.STANDING:
+        return signals
+    return replace(
+        signals,
+        clicks=_POST_CLICKS if signals.clicks and signals.clicks > 1 else signals.clicks,
+        rank=signals.rank if signals.sites else min(signals.rank, 1),
+    )

@@ -11,7 +11,8 @@ from otsing.linkgraph.site.page import Page
 from otsing.model.signals import PageKind
 
 _NAMES = {*currency.CURRENT_NAMES, *currency.LATEST_NAMES, *currency.UNRELEASED_NAMES}
-_NUMBER = re.compile(r"[1-9]\d{0,2}")  # as a folder, it may be a version or an item's number
+_NUMBERED = re.compile(r"(?P<stem>[a-z]*)[-_]?(?P<number>[1-9]\d{0,2})")  # a version, or an item
+_MONTH = re.compile(r"/(?:0[1-9]|1[0-2])(?:/|$)")  # after a year, as in an archive of uploads
 _DIGITS = re.compile(r"\d+")
 _MOST_NUMBERED = 40  # folders; more than that are items
 _FEWEST_TWINS = 3  # of a folder whose name does not say that it is an edition
@@ -32,12 +33,12 @@ def find(pages: Sequence[Page]) -> Iterator[dict[str, Folder]]:
     places: dict[Place, dict[str, Folder]] = defaultdict(lambda: defaultdict(dict))
     for page in pages:
         for parent, name, rest in _folders(page):
-            if label := _label(name, page):
-                stem = "" if label == name else marks.without(name)
+            if labelled := _label(name, rest):
+                label, stem = labelled
                 places[Place(parent, stem)][label].setdefault(rest, []).append(page)
     _add_unmarked(places, pages)
     for place in sorted(places):
-        if len(folders := _with_twins(places[place])) > 1:
+        if len(places[place]) > 1 and (folders := _editions(places[place])):
             yield folders
 
 
@@ -55,13 +56,13 @@ def _folders(page: Page) -> Iterator[tuple[str, str, str]]:
         start += len(name) + 1
 
 
-def _label(name: str, page: Page) -> str | None:
+def _label(name: str, rest: str) -> tuple[str, str] | None:
+    """A folder's label, and what is left of its name."""
     found = marks.find(name)
-    if len(found) == 1 and found[0].scheme is marks.Scheme.VERSION:
-        return found[0].label
-    if page.signals.page_kind is PageKind.POST or kinds.lists_posts(page):
-        return None  # its folders are the year and the month of an archive
-    return found[0].label if len(found) == 1 else name if _NUMBER.fullmatch(name) else None
+    if len(found) == 1 and not (found[0].scheme is marks.Scheme.YEAR and _MONTH.match(rest)):
+        return found[0].label, "" if found[0].label == name else marks.without(name)
+    numbered = None if found else _NUMBERED.fullmatch(name)
+    return (numbered["number"], numbered["stem"]) if numbered else None
 
 
 def _add_unmarked(places: dict[Place, dict[str, Folder]], pages: Iterable[Page]) -> None:
@@ -80,24 +81,61 @@ def _add_unmarked(places: dict[Place, dict[str, Folder]], pages: Iterable[Page])
                     places[place][label].setdefault(inside, []).append(page)
 
 
-def _with_twins(folders: dict[str, Folder]) -> dict[str, Folder]:
-    """Those folders of which most pages that have a twin's address are that page's editions."""
-    if sum(map(str.isdigit, folders)) - sum(map(_is_marked, folders)) > _MOST_NUMBERED:
+def _editions(folders: dict[str, Folder]) -> dict[str, Folder]:
+    """Those of some sibling folders that are editions of each other."""
+    if sum(label.isdigit() and not _is_marked(label) for label in folders) > _MOST_NUMBERED:
         return {}
     by_rest: dict[str, dict[str, Page]] = defaultdict(dict)
     for label, folder in folders.items():
         for rest, pages in folder.items():
-            by_rest[rest][label] = pages[0]
+            # Posts of one name in two years' folders make an archive, and no editions.
+            if not (marks.is_year(label) and _is_of_an_archive(pages[0])):
+                by_rest[rest][label] = pages[0]
+    editions = set(_with_twins(folders, by_rest))
+    if not (numbered := [label for label in editions if marks.newness(label)]):
+        return {}
+    if "" in editions:
+        # A site's own "About" beside those of its years does not make it one of them.
+        newest = folders[max(numbered, key=marks.newness)]
+        usual = {rest for rest in newest if len(by_rest[rest].keys() - {""}) > 1}
+        if len(usual & folders[""].keys()) * 2 < len(usual):
+            editions.remove("")
+    if len(editions) < 2:
+        return {}
+    # Once that is what these folders are, so is one that has kept no page's name.
+    schemes = {marks.is_year(label) for label in numbered if _is_marked(label)}
+    editions |= {x for x in folders if _is_marked(x) and marks.is_year(x) in schemes}
+    return {label: folder for label, folder in folders.items() if label in editions}
+
+
+def _with_twins(folders: dict[str, Folder], by_rest: dict[str, dict[str, Page]]) -> Iterator[str]:
+    """The less a folder's name says, the more alike its pages must be to their twins."""
     twins, alike = Counter[str](), Counter[str]()
     for rest, by_label in by_rest.items():
-        if rest and len(by_label) > 1:
+        if len(by_label) > 1 and rest:
             twins.update(by_label.keys())
             alike.update(_alike(by_label))
-    return {
-        label: folder
-        for label, folder in folders.items()
-        if alike[label] >= max(twins[label] / 2, _fewest_twins(label))
-    }
+    indexes = by_rest.get("", {})
+    for label, folder in folders.items():
+        if marks.is_year(label):  # each year may have a new design, with new titles
+            is_site = label in indexes and len(indexes) > 1 and _has_standing_pages(folder)
+            is_edition = is_site or twins[label] > 0
+        elif _is_marked(label) or label in _NAMES:
+            is_edition = alike[label] >= max(1, twins[label] / 2) or twins[label] >= _FEWEST_TWINS
+        else:
+            is_edition = alike[label] >= max(_FEWEST_TWINS, twins[label] / 2)
+        if is_edition:
+            yield label
+
+
+def _is_of_an_archive(page: Page) -> bool:
+    kind = page.signals.page_kind
+    return kind is PageKind.POST or (kind is PageKind.LISTING and kinds.lists_posts(page))
+
+
+def _has_standing_pages(folder: Folder) -> bool:
+    inside = [pages[0] for rest, pages in folder.items() if rest]
+    return sum(page.signals.page_kind is PageKind.STANDING for page in inside) * 2 > len(inside)
 
 
 def _alike(pages: dict[str, Page]) -> set[str]:
@@ -129,10 +167,6 @@ def _is_edition(label: str, page: Page, namesake: Page) -> bool:
 
 def _texts_agree(page: Page, other: Page) -> bool:
     return sketches.similarity(page.facts.sketch, other.facts.sketch) >= _ALIKE
-
-
-def _fewest_twins(label: str) -> int:
-    return 1 if _is_marked(label) or label in _NAMES else _FEWEST_TWINS
 
 
 def _is_marked(label: str) -> bool:

@@ -11,8 +11,6 @@ from otsing.linkgraph.site.page import Page
 from otsing.model import urls
 from otsing.model.signals import MAX_OTHER_EDITIONS, Edition
 
-_SHARE_WITH_TWINS = 0.2  # of an old folder's pages; with fewer, it is a year's archive
-
 Series = dict[str, list[Page]]  # by label, from the current edition
 
 
@@ -67,10 +65,8 @@ def _dropped(folders: Mapping[str, Folder], current: str, found: list[Series]) -
     firsts = {page for series in found for page in next(iter(series.values()))}
     newest = marks.newness(current)
     for label, folder in folders.items():
-        pages = _pages(folder)
-        is_older = bool(marks.newness(label)) and (not newest or marks.newness(label) < newest)
-        if is_older and len(with_twins.intersection(pages)) >= _SHARE_WITH_TWINS * len(pages):
-            alone = (page for page in pages if page in firsts or page not in with_twins)
+        if marks.newness(label) and (not newest or marks.newness(label) < newest):
+            alone = (page for page in _pages(folder) if page in firsts or page not in with_twins)
             yield from (page for page in alone if not page.facts.event_ends)
 
 

@@ -8,8 +8,10 @@ from urllib.parse import unquote
 from otsing.model import urls
 from otsing.model.gate import twin_key
 
+_SEASONS = ("wi", "sp", "su", "fa")
+_SEASON = r"(?:winter|spring|summer|fall|autumn|wi|sp|su|fa)"
 _MARK = re.compile(
-    r"""(?=[\dv])(?<!\d)(?:
+    r"""(?=[\dvwsfa])(?<!\d)(?:
         (?P<date> (?:19|20)\d\d(?P<dash>[-_./])\d\d(?P=dash)\d\d(?!\d) | \d\d?\.\d\d?\.\d{4} )
       | (?P<version>
             (?: (?<![a-z])v\d{1,3}(?:[._-](?:\d{1,3}|x))*
@@ -17,10 +19,12 @@ _MARK = re.compile(
               | (?:(?<=version[ =_-])|(?<=[?&]v=)|(?<=[?&]ver=))\d{1,3}
             )(?:[-.]?(?:alpha|beta|rc|dev|pre|snapshot)(?:[-.]?\d+)?)?(?![a-z\d])
         )
+      | (?P<term> (?<![a-z]){_SEASON}[-_ ]?(?:20)?[0-3]\d | 20[0-3]\d[-_ ]?{_SEASON} )(?![a-z\d])
       | (?P<year>199\d|20[0-3]\d)(?:(?:[-–/_]|\ [-–]\ )?(?P<next>(?:19|20)?\d\d))?(?!\d)
-    )""",
-    re.VERBOSE | re.IGNORECASE,
+    )""".replace("{_SEASON}", _SEASON),
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_DIGIT = re.compile(r"\d")
 _SEPARATORS = "-_. "
 _NOT_WORDS = re.compile(r"[\W_]+")
 _DEFAULT_FILE = re.compile(r"(?:/(?:index|default))?\.(?:[sx]?html?|php|aspx?)$")
@@ -41,15 +45,21 @@ class Mark(NamedTuple):
 
 def find(text: str) -> list[Mark]:
     """A full date is no mark: it names one day's page, and no edition."""
+    if not _DIGIT.search(text):
+        return []
     marks = []
     for match in _MARK.finditer(text):
         if match["version"]:
             marks.append(Mark(match[0], Scheme.VERSION, *match.span()))
-        elif match["next"] and (int(match["next"]) - int(match["year"])) % 100 == 1:
-            marks.append(Mark(match[0], Scheme.YEAR, *match.span()))  # a school year, 2027-28
+        elif match["term"] or (match["next"] and _follows(match["next"], match["year"])):
+            marks.append(Mark(match[0], Scheme.YEAR, *match.span()))  # "fa27", or "2027-28"
         elif match["year"] and match.end("year") != match.start("next"):
             marks.append(Mark(match["year"], Scheme.YEAR, *match.span("year")))
     return marks
+
+
+def _follows(year: str, earlier: str) -> bool:
+    return (int(year) - int(earlier)) % 100 == 1
 
 
 def is_year(label: str) -> bool:
@@ -74,6 +84,9 @@ def subject(title: str) -> str:
 
 def newness(label: str) -> tuple[int, ...]:
     """Sorts labels from the oldest. `2.x` is newer than any `2.1`."""
+    if (term := _MARK.fullmatch(label)) and term["term"]:
+        season = re.sub(r"[\W\d_]", "", label.lower()).replace("autumn", "fall")[:2]
+        return 2000 + int(re.sub(r"\D", "", label)) % 100, _SEASONS.index(season)
     parts = re.findall(r"\d+|(?<=\.)x", label)
     return tuple(9999 if part == "x" else int(part) for part in parts)
 

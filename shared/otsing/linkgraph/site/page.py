@@ -14,8 +14,9 @@ class Menu(IntEnum):
 
     NONE = 0
     REPEATED = 1  # most pages have it, but no markup calls it a menu
-    SECTION = 2  # the markup does, on many pages
-    MAIN = 3  # on the front page, or on most pages
+    LOCAL = 2  # the markup does, on a few pages
+    SECTION = 3  # on a tenth of the site's pages
+    MAIN = 4  # on the front page, or on most pages
 
 
 class Text(NamedTuple):
