@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from otsing.admin import crawl as admin
-from otsing.admin import targets
+from otsing.admin import right_pages, targets
 from otsing.admin.seeds import SeedCheck
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Order
@@ -32,6 +32,8 @@ def _crawl_options(command: options.F) -> options.F:
         click.option("--delay", type=float, metavar="SECONDS", help="Override crawl.delay."),
         click.option("--max-pages", type=int, metavar="N", help="Override crawl.max_pages."),
         click.option("--order", metavar="NAME", help=f"Override crawl.order: {', '.join(Order)}."),
+        options.encoding_option,
+        options.yes_option,
         options.installation_options,
     ]
     for decorator in reversed(decorators):
@@ -42,14 +44,28 @@ def _crawl_options(command: options.F) -> options.F:
 @click.command()
 @click.option("--again", "revisit", is_flag=True, help="Visit all known URLs now, or those given.")
 @_crawl_options
-def crawl(addresses: Sequence[str], seed_file: Path | None, revisit: bool, **flags: Any) -> None:
+def crawl(
+    addresses: Sequence[str],
+    seed_file: Path | None,
+    encoding: str | None,
+    revisit: bool,
+    **flags: Any,
+) -> None:
     """Add seeds, crawl until nothing is due, and leave everything searchable."""
     installation = options.installation()
     with progress.showing(partial(progress.crawling, installation)) as tick:
         report = admin.crawl(
-            installation, addresses, seed_file, again=revisit, overrides=_given(flags), tick=tick
+            installation,
+            addresses,
+            seed_file,
+            encoding=encoding,
+            again=revisit,
+            overrides=_given(flags),
+            tick=tick,
         )
     show_report(report)
+    for notice in right_pages.notices(installation):
+        say(notice)
 
 
 @click.command()
@@ -59,6 +75,7 @@ def crawl(addresses: Sequence[str], seed_file: Path | None, revisit: bool, **fla
 def up(
     addresses: Sequence[str],
     seed_file: Path | None,
+    encoding: str | None,
     host: str,
     port: int,
     console_host: str,
@@ -67,7 +84,7 @@ def up(
     **flags: Any,
 ) -> None:
     """Crawl, and serve the site and the console, with the schedules running, until Ctrl-C."""
-    seeds, installation = targets.all_seeds(addresses, seed_file), options.installation()
+    seeds, installation = targets.all_seeds(addresses, seed_file, encoding), options.installation()
     with ExitStack() as stack:
         url = stack.enter_context(serve.site(installation, host, port))
 

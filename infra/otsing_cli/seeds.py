@@ -6,7 +6,7 @@ import click
 
 from otsing.admin import seeds as admin
 from otsing_cli import options
-from otsing_cli.terminal import plain
+from otsing_cli.terminal import counted, plain, say
 
 
 @click.group(invoke_without_command=True)
@@ -29,8 +29,12 @@ def list_seeds() -> None:
 
 @seeds.command()
 @click.argument("addresses", metavar="URL-OR-HOST...", nargs=-1, required=True)
+@click.option("--host", "whole_hosts", is_flag=True, help="Drop every seed on these hosts.")
 @options.installation_options
-def drop(addresses: Sequence[str]) -> None:
+def drop(addresses: Sequence[str], whole_hosts: bool) -> None:
     """Drop seeds. A host with none left leaves the default scope, and its pages the index."""
-    for seed in admin.drop(options.installation(), addresses):
+    dropped = admin.drop(options.installation(), addresses, whole_hosts=whole_hosts)
+    for seed in dropped.seeds:
         click.echo(f"Dropped {plain(seed.url)}")
+    if dropped.pages:
+        say(f"{counted(dropped.pages, 'page')} left the index.")

@@ -1,6 +1,5 @@
 import pytest
 
-from otsing.admin import why
 from otsing.connections import embedded
 from otsing.process import maintenance
 from otsing_local import runtime
@@ -31,5 +30,4 @@ def fetcher(tmp_path, clock, web, monkeypatch):
     vars(connections)["index"] = DictIndex()
     monkeypatch.setattr(maintenance, "keep_index", lambda *_: None)
     monkeypatch.setattr(runtime, "run_daily_jobs", lambda *_: None)
-    monkeypatch.setattr(why, "shown_for", lambda *_: None)
     return Robot(connections, web)

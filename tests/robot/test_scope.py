@@ -1,6 +1,6 @@
 """Scope and the private-address rule, at every hop and after the settings change."""
 
-from otsing.admin import blocks, seeds, targets
+from otsing.admin import blocks, targets
 from otsing.frontier.seeds import listed
 from tests.support.web import Web, page, redirect
 
@@ -87,8 +87,7 @@ def test_dropping_a_seed_removes_its_host_and_the_one_it_redirected_to(robot, we
     web[A], web["http://www.c.test/"] = redirect("http://www.c.test/"), page("C", "text")
     web[B] = page("B", "text")
     robot.crawl(A, B)
-    seeds.drop_named(robot.connections, [A])
-    robot.drain()
+    robot.drop(A)
     assert robot.stored() == robot.indexed() == {B}
     assert [seed.url for seed in listed(robot.connections.rows)] == [B]
 

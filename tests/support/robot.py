@@ -2,6 +2,7 @@
 
 import time
 from itertools import groupby, pairwise
+from types import SimpleNamespace
 
 from otsing.admin import seeds, status, why
 from otsing.admin.crawl import revisit_all
@@ -82,6 +83,14 @@ class Robot:
         runtime.crawl()
         runtime.close()
         assert not status.status(self.connections).dead_letters
+
+    def drop(self, *addresses, **options):
+        return seeds.drop(self.installation, addresses, **options)
+
+    @property
+    def installation(self):
+        """As much of one as the operations on seeds ask for."""
+        return SimpleNamespace(connections=lambda **_: self.connections, drain=self.drain)
 
     def again(self):
         revisit_all(self.connections)

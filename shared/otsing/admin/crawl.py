@@ -6,14 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from otsing.admin import catalogue, seeds, status, targets
+from otsing.admin import catalogue, seeds, status, targets, why
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.seeds import SeedCheck
 from otsing.admin.status import Status
 from otsing.connections import Connections
 from otsing.frontier import freshness, hosts, records, redirects, robots
+from otsing.frontier.admission import Admission, SeenUrls
+from otsing.frontier.order import LinkingPage
+from otsing.frontier.robots import RobotsFiles, RobotsRecord
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
+from otsing.model.document import Link
 from otsing.model.errors import OtsingError
 from otsing.model.host_record import HostRecord
 from otsing.model.messages import Backfill
@@ -39,18 +43,20 @@ def crawl(
     addresses: Sequence[str] = (),
     seed_file: Path | None = None,
     *,
+    encoding: str | None = None,
     again: bool = False,
     overrides: Overrides | None = None,
     tick: Tick = no_tick,
 ) -> CrawlReport:
     """Add seeds, crawl until nothing is due, and leave everything searchable."""
-    given = targets.all_seeds(addresses, seed_file)
+    given = targets.all_seeds(addresses, seed_file, encoding)
     installation.refuse_demo()
-    if not given and not _has_hosts(installation):
+    if (again or not given) and not _has_hosts(installation):
         raise OtsingError("There is nothing to crawl yet; name a seed: `otsing crawl URL`.")
     with _crawling(installation, overrides or {}) as connections:
-        new = _revisit(connections, addresses, given) if again else given
-        return _run(installation, new, tick)
+        if not again:
+            return _run(installation, given, tick)
+        return _run(installation, [], tick, _revisit(connections, addresses, given))
 
 
 def keep_crawling(
@@ -130,30 +136,51 @@ def _crawling(installation: Installation, overrides: Overrides) -> Iterator[Conn
         control.change(connections.rows, overrides={})
 
 
-def _run(installation: Installation, given: Sequence[Seed], tick: Tick) -> CrawlReport:
+def _run(
+    installation: Installation, given: Sequence[Seed], tick: Tick, admitted: Sequence[Seed] = ()
+) -> CrawlReport:
+    """`admitted` are no seeds, but are reported on as seeds are."""
     connections, started = installation.connections(), time.monotonic()
     seeds.add(connections, given, tick)
     installation.crawl(tick)
-    checks = seeds.check(connections.rows, given)
+    checks = seeds.check(connections.rows, [*given, *admitted])
     return CrawlReport(checks, status.status(connections), time.monotonic() - started)
 
 
 def _revisit(
     connections: Connections, addresses: Sequence[str], given: Sequence[Seed]
 ) -> list[Seed]:
-    """Make the given pages and hosts due, or all. Returns those unknown, which become seeds."""
-    if not given:
-        revisit_all(connections)
-    rows, bare = (
-        connections.rows,
-        {urls.host(targets.url(x)) for x in addresses if targets.is_host(x)},
-    )
+    """Make the given pages and hosts due, or all. Returns those that were not known."""
+    rows = connections.rows
+    bare = {urls.host(targets.url(x)) for x in addresses if targets.is_host(x)}
     bare |= {seed.via for seed in given if seed.via and targets.is_host(seed.via)}
     named = rows.get_many(HostRecord, bare | {f"www.{name}" for name in bare})
     pages = rows.get_many(UrlRecord, [seed.id for seed in given])
+    known = {x.via or x.url for x in given if x.id in pages or urls.host(x.url) in named}
+    new = _admit(connections, [seed for seed in given if (seed.via or seed.url) not in known])
+    if not given:
+        revisit_all(connections)
     revisit_hosts(connections, named)
     revisit_pages(connections, [record.url for record in pages.values()])
-    known = {
-        seed.via or seed.url for seed in given if seed.id in pages or urls.host(seed.url) in named
-    }
-    return [seed for seed in given if (seed.via or seed.url) not in known]
+    return new
+
+
+def _admit(connections: Connections, given: Sequence[Seed]) -> list[Seed]:
+    """Take each address as a link to it would be taken, or else none of them."""
+    rows, clock = connections.rows, connections.clock
+    settings, files = control.read(rows).settings, RobotsFiles(connections.bucket)
+    admission = Admission(rows, files, SeenUrls(), settings, clock)
+    origins = rows.get_many(RobotsRecord, {urls.origin(seed.url) for seed in given})
+    answering = {origin for origin, record in origins.items() if not record.failures}
+    chosen: dict[str, Seed] = {}  # of an address's spellings, the one that its server answers to
+    for seed in sorted(given, key=lambda seed: urls.origin(seed.url) not in answering):
+        chosen.setdefault(seed.via or seed.url, seed)
+    for name, seed in chosen.items():
+        if cause := admission.why_refused(seed.url):
+            raise OtsingError(
+                f"{name} is not in the crawl: {why.outcome(UrlRecord(seed.url, cause=cause))}."
+                " --again adds no seed; `otsing crawl URL` does."
+            )
+    now = clock.now()
+    admission.admit([LinkingPage(UrlRecord(x.url), (Link(x.url),), now) for x in chosen.values()])
+    return list(chosen.values())

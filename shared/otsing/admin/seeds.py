@@ -1,7 +1,7 @@
 """Adding, checking and dropping seeds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from otsing.admin import targets
@@ -13,6 +13,7 @@ from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.document import Rejection
 from otsing.model.errors import OtsingError
+from otsing.model.host_record import HostRecord
 from otsing.model.url_record import Cause, UrlRecord
 from otsing.storage import control
 from otsing.storage.rows import Rows
@@ -25,6 +26,12 @@ class SeedCheck:
     name: str  # as the operator wrote it
     reached: bool
     problem: str = ""  # why it gave no page, which a seed that was reached may also have
+
+
+@dataclass(frozen=True)
+class Dropping:
+    seeds: list[Seed]
+    pages: int  # of the hosts that leave the scope with them
 
 
 def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_tick) -> None:
@@ -48,38 +55,32 @@ def listed(installation: Installation) -> list[tuple[Seed, SeedCheck]]:
     return list(zip(found, check(rows, [Seed(seed.url) for seed in found]), strict=True))
 
 
-def drop(installation: Installation, addresses: Sequence[str]) -> list[Seed]:
+def dropping(
+    installation: Installation, addresses: Sequence[str], *, whole_hosts: bool = False
+) -> Dropping:
+    """What `drop` would do. Nothing is changed."""
+    rows = installation.connections(index=False).rows
+    known = seeds.listed(rows)
+    named = {seed for address in addresses for seed in _named(known, address, whole_hosts)}
+    # A seed that came of a redirect goes with the last seed that leads to it.
+    staying = [seed for seed in known if seed not in named and not seed.is_redirected]
+    going = named | (_led_to(rows, known, named) - _led_to(rows, known, staying))
+    left = {urls.host(seed.url) for seed in known if seed not in going}
+    emptied = rows.get_many(HostRecord, {urls.host(seed.url) for seed in going} - left).values()
+    scope = control.read(rows).settings.scope
+    pages = 0 if scope.domains or scope.networks else sum(host.pages for host in emptied)
+    return Dropping([seed for seed in known if seed in going], pages)
+
+
+def drop(
+    installation: Installation, addresses: Sequence[str], *, whole_hosts: bool = False
+) -> Dropping:
     """Drop the seeds at these typed addresses. Nothing is dropped if one of them is no seed."""
     connections = installation.connections()
-    known = seeds.listed(connections.rows)
-    hosts = {urls.host(seed.url) for seed in known}
-    known_names = {*(seed.url for seed in known), *hosts, *map(urls.site, hosts)}
-    names: list[str] = []
-    for address in addresses:
-        is_host = targets.is_host(address)
-        meant = [urls.host(targets.url(address))] if is_host else targets.spellings(address)
-        if known_names.isdisjoint(meant):
-            raise OtsingError(f"{address} is not a seed; `otsing seeds` lists them.")
-        names += meant
-    dropped = drop_named(connections, names)
+    dropped = dropping(installation, addresses, whole_hosts=whole_hosts)
+    seeds.drop(connections.rows, connections.queues.tasks, dropped.seeds)
     installation.drain()
     return dropped
-
-
-def drop_named(connections: Connections, names: Sequence[str]) -> list[Seed]:
-    """Drop the seeds with these URLs or on these sites, and those that they redirect to."""
-    known = seeds.listed(connections.rows)
-    dropped: dict[str, Seed] = {}
-    wanted = set(map(urls.site, names))
-    while found := {
-        seed.url: seed
-        for seed in known
-        if seed.url not in dropped and wanted & {seed.url, seed.via, urls.site(urls.host(seed.url))}
-    }:
-        dropped |= found
-        wanted = set(found)
-    seeds.drop(connections.rows, connections.queues.tasks, list(dropped.values()))
-    return list(dropped.values())
 
 
 def check(rows: Rows, given: Sequence[Seed]) -> list[SeedCheck]:
@@ -92,6 +93,35 @@ def check(rows: Rows, given: Sequence[Seed]) -> list[SeedCheck]:
         name = seed.via or seed.url
         tries[name].append(_check(name, records.get(ids[seed.url]), ends.get(seed.url)))
     return [max(each, key=lambda x: (x.reached, not x.problem)) for each in tries.values()]
+
+
+def _named(known: Sequence[Seed], address: str, whole_host: bool) -> list[Seed]:
+    """A bare name means its front page and the guesses made for it, or else its site's one seed."""
+    host, spellings = urls.host(targets.url(address)), targets.spellings(address)
+    on_site = [seed for seed in known if urls.site(urls.host(seed.url)) == urls.site(host)]
+    is_bare = targets.is_host(address)
+    named = [x for x in on_site if whole_host or x.url in spellings or (is_bare and x.via == host)]
+    if not named and is_bare:
+        named = [seed for seed in on_site if not seed.is_redirected] or on_site
+        if len({seed.via if seed.is_guess else seed.url for seed in named}) > 1:
+            raise OtsingError(
+                f"{address} is not a seed, but {len(named):,} are on that host, such as"
+                f" {named[0].url}; name one, or drop them all with --host."
+            )
+    if not named:
+        raise OtsingError(f"{address} is not a seed; `otsing seeds` lists them.")
+    return named
+
+
+def _led_to(rows: Rows, known: Sequence[Seed], starts: Collection[Seed]) -> set[Seed]:
+    """The seeds that came of these seeds' redirects, hop by hop."""
+    derived, found = {seed for seed in known if seed.is_redirected}, set[Seed]()
+    while starts and derived:
+        sources = {seed.url for seed in starts}
+        moved = {x.moved_to for x in rows.get_many(UrlRecord, [x.id for x in starts]).values()}
+        starts = {seed for seed in derived - found if seed.via in sources or seed.url in moved}
+        found |= starts
+    return found
 
 
 def _check(name: str, record: UrlRecord | None, end: str | None) -> SeedCheck:

@@ -5,18 +5,21 @@ from datetime import UTC, datetime
 
 from otsing.admin import attention, reports
 from otsing.connections import Connections
-from otsing.frontier import audiences, budgets, redirects
-from otsing.frontier.admission import Admission, SeenUrls
+from otsing.frontier import budgets, nofollow, redirects, scope
+from otsing.frontier.admission import Admission, SeenUrls, new_records
+from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
 from otsing.linkgraph.inlinks import Inlinks
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.host_record import HostRecord
+from otsing.model.page import AUDIENCE_SEPARATOR
 from otsing.model.settings import PUBLIC, CrawlSettings, Settings
+from otsing.model.signals import Signals
 from otsing.model.url_record import Cause, UrlRecord, UrlState
-from otsing.process.documents import Check, Documents
-from otsing.search.duplicates import shown_for
-from otsing.storage import control
+from otsing.process import refusals
+from otsing.process.documents import Batch, Check, Documents
+from otsing.storage import blocks, control
 from otsing.storage.documents import DocumentStore
 
 _REMEDIES: dict[str, str] = {
@@ -27,6 +30,12 @@ _REMEDIES: dict[str, str] = {
     Cause.HOST_BUDGET: "raise that setting, or make it a seed",
     **attention.FILE_REMEDIES,
 }
+_NOT_YET = "the links to it have not been followed yet; `otsing crawl` does that"
+_IN_A_TRAP = "the links to it are in a crawler trap; make it a seed"
+_NOFOLLOW = (
+    "it is linked to only by nofollow; make it a seed, or set crawl.follow_nofollow for a site's"
+    " links to itself"
+)
 _LINKING_PAGES = 10
 
 
@@ -43,7 +52,7 @@ def explain(
     found = inlinks or reports.linked_from(connections, url, _LINKING_PAGES)
     linked_from = [] if inlinks else list(_linked_from(found))
     if not record:
-        reason = _why_unknown(connections, state.settings, url, is_linked=found.pages > 0)
+        reason = _why_unknown(connections, state.settings, url, found)
         return [url, f"Not indexed: {reason}.", *linked_from]
     lines = [*_in_index(connections, state.settings, record), *_visits(connections, state, record)]
     return [url, *lines, *linked_from]
@@ -64,17 +73,42 @@ def _linked_from(found: Inlinks) -> Iterator[str]:
         yield f"  and {more:,} more"
 
 
-def _why_unknown(connections: Connections, settings: Settings, url: str, *, is_linked: bool) -> str:
+def _why_unknown(connections: Connections, settings: Settings, url: str, found: Inlinks) -> str:
     robots = RobotsFiles(connections.bucket)
     admission = Admission(connections.rows, robots, SeenUrls(), settings, connections.clock)
     if cause := admission.why_refused(url):
         return outcome(UrlRecord(url, cause=cause))
-    if is_linked:
-        return "it is linked to only by nofollow or in a trap; make it a seed"
+    if found.pages:
+        return _why_not_followed(connections, settings, url, found)
     host = connections.rows.get(HostRecord, urls.host(url))
     if host and (budget := _spent_budget(host, settings.crawl)):
         return f"no crawled page links to it, and {budget}"
-    return "no crawled page links to it, or only by nofollow or in a trap; make it a seed"
+    return "no crawled page links to it; make it a seed"
+
+
+def _why_not_followed(
+    connections: Connections, settings: Settings, url: str, found: Inlinks
+) -> str:
+    """By the stored documents of the first pages that link to it."""
+    batch = _read(connections, [urls.page_id(x.url) for x in found.first])
+    reasons = set()
+    for id, stored in batch.documents.items():
+        if not (stored and id in batch.records):
+            continue
+        document = nofollow.obeyed(settings, stored)
+        followed = [link.url for link in document.links if link.follow]
+        page = LinkingPage(batch.records[id], document.links, stored.fetched_at, document.text)
+        if url in followed:
+            is_trap = url not in new_records(settings, page, followed)
+            reasons.add(_IN_A_TRAP if is_trap else _NOT_YET)
+        elif any(link.url == url for link in document.links):
+            reasons.add(_NOFOLLOW)
+    return next((x for x in (_NOT_YET, _IN_A_TRAP, _NOFOLLOW) if x in reasons), _NOT_YET)
+
+
+def _read(connections: Connections, ids: Sequence[str]) -> Batch:
+    documents = Documents(connections.rows, connections.pages, DocumentStore(connections.bucket))
+    return next(documents.read(ids, Deadline(connections.clock), Check.ROW))
 
 
 def _spent_budget(host: HostRecord, crawl: CrawlSettings) -> str | None:
@@ -88,31 +122,49 @@ def _in_index(connections: Connections, settings: Settings, record: UrlRecord) -
         end = redirects.destinations(connections.rows, [record.url]).get(record.url)
         if end and end != record.moved_to:
             yield f"The redirects end at {end}."
+        if record.is_wrong_guess:
+            yield "The robot only guessed this address, so it does not count as broken."
         return
-    described = connections.index.describe(record.id)
-    if not described:
-        yield "Stored, and waiting to be indexed; `otsing crawl` finishes that."
-    else:
-        verdict = "Only partly read, and listed" if record.needs else "Indexed"
-        yield f'{verdict} as "{described["title"]}" ({record.size:,} bytes).'
-        if shown := shown_for(connections.index, record.url):
-            yield f"It is a duplicate: results show {shown} in its place."
+    audience = blocks.gate(connections.rows, settings).audience(
+        record.url, record.audience, record.drawn_from
+    )
+    yield from _listing(connections, settings, record, is_withheld=audience is None)
     yield from attention.unread_page(connections.rows, settings.content, record)
-    if (audience := audiences.of_page(settings, record)) != PUBLIC:
-        yield f"It is private: only the audience {audience} can find it."
+    if audience and audience != PUBLIC:
+        names = " or ".join(audience.split(AUDIENCE_SEPARATOR))
+        yield f"It is private: only the audience {names} can find it."
+    if record.inherited:
+        yield "That is because only private pages lead to it, and no sitemap or seed names it."
     if record.cause == Cause.PARSER_FAULT:
         yield (
             f"On its latest content, {outcome(record)}. Nothing is lost: it is parsed again by"
             " `otsing dead-letters retry`, and at the next visit."
         )
-    else:
-        documents = Documents(
-            connections.rows, connections.pages, DocumentStore(connections.bucket)
-        )
-        [batch] = documents.read([record.id], Deadline(connections.clock), Check.ROW)
-        if (document := batch.documents.get(record.id)) and document.truncations:
-            yield f"Only its beginning was read: {', '.join(document.truncations)}."
+    elif (
+        document := _read(connections, [record.id]).documents.get(record.id)
+    ) and document.truncations:
+        yield f"Only its beginning was read: {', '.join(document.truncations)}."
     yield from _failure(settings.crawl, record)
+
+
+def _listing(
+    connections: Connections, settings: Settings, record: UrlRecord, *, is_withheld: bool
+) -> Iterator[str]:
+    """Whether a stored page is a result."""
+    rows = connections.rows
+    if is_withheld:
+        yield "Not shown: some of its text is blocked, or two audiences claim it."
+    elif scope.matches_any(settings.scope.follow_only, record.url):
+        yield "Not indexed: it matches scope.follow_only, so only its links are followed."
+    elif reason := refusals.reason(rows, record.id):
+        yield f"OpenSearch refused it for good: {reason}."
+    elif not (described := connections.index.describe(record.id)):
+        yield "Stored, and waiting to be indexed; `otsing crawl` finishes that."
+    else:
+        verdict = "Only partly read, and listed" if record.needs else "Indexed"
+        yield f'{verdict} as "{described["title"]}" ({record.size:,} bytes).'
+        if (signals := rows.get(Signals, record.id)) and signals.group and signals.group.place:
+            yield f"It is a duplicate: results show {signals.group.shown} in its place."
 
 
 def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:

@@ -16,13 +16,14 @@ from otsing.frontier.outcomes import Outcomes
 from otsing.frontier.robots import RobotsRecord
 from otsing.model import media, urls
 from otsing.model.clock import Clock
-from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page
+from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page, canonical_link
 from otsing.model.settings import Settings
 from otsing.model.url_record import Cause, UrlRecord, http_cause
 from otsing.storage.pages import DamagedPage, PageStore
 from otsing.storage.rows import Rows
 
 _MAX_UNANSWERED = 3  # requests in a row, after which the whole server may be down
+_DIRECTING = ("x-robots-tag", "link")
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,500}\btype\s*=\s*["']?password""", re.IGNORECASE)
 _TITLE = re.compile(rb"<title\b[^<>]{0,200}>([^<]*)", re.IGNORECASE)
 
@@ -105,7 +106,10 @@ class UrlVisitor:
         elif response.location is not None:
             self._redirected(record, target, response.set_cookie, now)
         elif status == 304 and (record.etag or record.last_modified):
-            self._outcomes.unchanged(record, now)
+            if page := self._with_new_headers(record, response, now):
+                self._outcomes.fetched(record, page)
+            else:
+                self._outcomes.unchanged(record, now)
             self._guard.answered(record)
         elif status in freshness.GONE_STATUSES:
             self._refused(record, Refusal(record.url, now, http_cause(status)))
@@ -121,6 +125,25 @@ class UrlVisitor:
             self._outcomes.unwanted(record, media.media_type(kind)[:100], now)
         self.counts["fetched"] += 1
 
+    def _with_new_headers(
+        self, record: UrlRecord, response: FetchResponse, now: float
+    ) -> Page | None:
+        """A 304 updates the stored headers (RFC 9111 section 3.2), as a new noindex may need."""
+        sent = {name: response.headers[name] for name in _DIRECTING if name in response.headers}
+        if not ("x-robots-tag" in sent or canonical_link(sent)) or not (
+            old := self._stored(record)
+        ):
+            return None
+        new = replace(old, headers={**old.headers, **sent}).with_canonical_link()
+        if new.digest() == old.with_canonical_link().digest():
+            return None
+        return replace(new, fetched_at=now)
+
+    def _stored(self, record: UrlRecord) -> Page | None:
+        with suppress(DamagedPage):
+            return self._pages.get(record.id) if record.stored else None
+        return None
+
     def _sign_out(self, record: UrlRecord, response: FetchResponse, target: str | None) -> str:
         """How the answer shows that the URL's login is not accepted, if it does."""
         if not self._settings.login_for(record.url):
@@ -134,9 +157,8 @@ class UrlVisitor:
 
     def _is_sign_in(self, record: UrlRecord, form: bytes) -> bool:
         """A page may have a password field of its own, as one for changing a password has."""
-        with suppress(DamagedPage):
-            if record.stored and (old := self._pages.get(record.id)):
-                return _became_form(old.body, form)
+        if old := self._stored(record):
+            return _became_form(old.body, form)
         return holds.is_sign_in("", record.url) and record.hops > 0
 
     def _signed_out(self, record: UrlRecord, refusal: Refusal, target: str | None) -> None:

@@ -3,7 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from otsing.frontier import audiences, budgets, freshness, hosts, order, referrals, scope, traps
+from otsing.frontier import (
+    audiences,
+    budgets,
+    filters,
+    freshness,
+    hosts,
+    order,
+    referrals,
+    scope,
+    traps,
+)
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
 from otsing.model import media, urls
@@ -131,19 +141,35 @@ class Admission:
                 by_page.setdefault(page.record.url, (page, []))[1].append(url)
         new: dict[str, UrlRecord] = {}
         for page, links in by_page.values():
-            inherited = traps.inherited_budgets(page.record, page.text, links, page.links)
-            referral = referrals.offer(self._settings, page.record)
-            for url, (budget, text_hash) in inherited.items():
-                if budget > (new[url].trap_budget if url in new else 0):
-                    new[url] = UrlRecord(
-                        url, trap_budget=budget, parent_text_hash=text_hash, referral=referral
-                    )
+            for url, record in new_records(self._settings, page, links).items():
+                if url not in new or record.trap_budget > new[url].trap_budget:
+                    new[url] = record
         over_budget = budgets.refusals(self._rows, self._settings.crawl, new)
         return {url: record for url, record in new.items() if url not in over_budget}
 
     def _disallowed(self, asked: Collection[str]) -> set[str]:
         name = self._settings.robot.name
         return self._robots.disallowed(self._rows, asked, name, self._clock.now())
+
+
+def new_records(
+    settings: Settings, page: LinkingPage, unknown: Sequence[str]
+) -> dict[str, UrlRecord]:
+    """The first rows for those of a page's unknown links that lead into no trap."""
+    filtering = filters.inherited(page.record, unknown, (link.url for link in page.links))
+    inherited = traps.inherited_budgets(page.record, page.text, unknown, page.links)
+    referral = referrals.offer(settings, page.record)
+    return {
+        url: UrlRecord(
+            url,
+            trap_budget=budget,
+            parent_text_hash=text_hash,
+            filtering=filtering[url],
+            referral=referral,
+        )
+        for url, (budget, text_hash) in inherited.items()
+        if budget > 0 and url in filtering
+    }
 
 
 def _by_looks(url: str) -> Cause | None:

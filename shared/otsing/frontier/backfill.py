@@ -1,9 +1,11 @@
 """Applies changed settings, blocks or a new parser to the URLs that are known already."""
 
-from otsing.frontier import audiences, freshness, hosts, order, referrals, robots, scope
+from dataclasses import replace
+
+from otsing.frontier import audiences, freshness, hosts, order, referrals, robots, scope, seeds
 from otsing.frontier.records import RecordWriter
 from otsing.model.host_record import HostName
-from otsing.model.messages import Backfill, IndexPages, ProcessPages
+from otsing.model.messages import Backfill, FollowLinks, IndexPages, Message, ProcessPages
 from otsing.model.settings import PUBLIC, Settings
 from otsing.model.url_record import UrlRecord, UrlState, host_queue
 from otsing.storage import Queues
@@ -12,6 +14,7 @@ from otsing.storage.rows import Rows
 
 _HOSTS_A_MESSAGE = 500
 _URLS_A_MESSAGE = 1000
+_PAGES_TO_FOLLOW = 250  # in one message
 
 
 def step(
@@ -34,8 +37,10 @@ def step(
         records, after = rows.query(
             UrlRecord, host_queue(task.host), after=task.after, limit=_URLS_A_MESSAGE
         )
-        to_process = _update(rows, pages, settings, task, records, now)
-        queues.pages.send(ProcessPages.messages(to_process))
+        inside = _update(rows, pages, settings, task, records, now)
+        queues.pages.send(ProcessPages.messages(x.id for x in inside if _needs_processing(task, x)))
+        if task.follow or task.rediscover:
+            queues.tasks.send(_following(task, [x.id for x in inside if x.stored or x.moved_to]))
         if task.reindex:
             queues.tasks.send(IndexPages.messages(record.id for record in records if record.stored))
     if after:
@@ -49,22 +54,26 @@ def _update(
     task: Backfill,
     records: list[UrlRecord],
     now: float,
-) -> list[str]:
-    """Returns the ids of the URLs that must be processed again."""
+) -> list[UrlRecord]:
+    """Returns the rows of the URLs that are in the scope, as they are now."""
+    guesses = seeds.guesses(rows, records)
     refused = scope.refusals(rows, settings, [record.url for record in records])
 
     def rule(record: UrlRecord) -> UrlRecord:
         if cause := refused.get(record.url):
             return freshness.suspended(record, cause)
         record = freshness.rescheduled(freshness.resumed(record), settings.crawl)
+        if record.id in guesses:
+            record = replace(record, guessed=True)
         record = freshness.under_new_parser(record)
         if record.visited_at < task.again_before and (record.failures or not task.only_failed):
             record = freshness.due_now(record)
         if task.reparse and _awaits_login(settings, record):
             record = freshness.due_now(record)
-        if task.rediscover and (record.rejected_digest or record.moved_to):
-            # Its links or its redirect are stored nowhere, so the server is asked again.
-            record = freshness.rejection_forgotten(freshness.due_now(record))
+        if record.rejected_digest and (task.follow or task.rediscover):
+            # Its links are stored nowhere, so its next visit must download it whole.
+            record = freshness.rejection_forgotten(record)
+            record = freshness.due_now(record) if task.rediscover else record
         if task.refer and _is_private(settings, record):
             record = referrals.to_pass_on(record)
         if record.state is UrlState.SCHEDULED:
@@ -75,14 +84,19 @@ def _update(
     updates = writer.apply_each((record, rule) for record in records if rule(record) != record)
     writer.close(now, waking={record.host for record in records})
     current = {x.id: x for x in records} | {new.id: new for _, new in updates if new}
-    return [id for id, x in current.items() if x.url not in refused and _needs_processing(task, x)]
+    return [record for record in current.values() if record.url not in refused]
 
 
 def _needs_processing(task: Backfill, record: UrlRecord) -> bool:
     if (task.relog and record.visited_at) or (task.refer and record.referral_pending):
         return True
     # A page that a rebuild has parsed already has not had its links followed, so none is left out.
-    return record.stored and (task.rediscover or task.reparse)
+    return record.stored and task.reparse
+
+
+def _following(task: Backfill, ids: list[str]) -> list[Message]:
+    parts = (ids[at : at + _PAGES_TO_FOLLOW] for at in range(0, len(ids), _PAGES_TO_FOLLOW))
+    return [FollowLinks(pages=tuple(part), hosts=task.linked_hosts).message() for part in parts]
 
 
 def _is_private(settings: Settings, record: UrlRecord) -> bool:

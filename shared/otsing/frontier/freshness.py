@@ -1,6 +1,7 @@
 """What a visit does to a URL's row: when it is next due, and whether its page stays."""
 
 import math
+import re
 from dataclasses import replace
 
 from otsing.model.clock import DAY
@@ -14,6 +15,7 @@ GONE_STATUSES = (204, 401, 403, 404, 410)
 _NEVER_TEXT = ("audio/", "font/", "image/", "video/")
 _DENIALS = (401, 403)
 _MAX_VALIDATOR = 200
+_NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 
 _FIRST_SHARE = 1 / 4  # of the longest interval, for a page that has been visited once
 _LEAST_SHARE = 1 / 64
@@ -30,6 +32,8 @@ def fetched(record: UrlRecord, page: Page, digest: str, crawl: CrawlSettings) ->
     if is_known and record.visited_at >= page.fetched_at:
         return record  # the fetch function and the index function both report one visit
     etag, last_modified = (page.headers.get(name, "") for name in ("etag", "last-modified"))
+    if _NOINDEX.search(page.headers.get("x-robots-tag", "")):
+        etag = last_modified = ""  # a 304 need not repeat the header, so could not lift a noindex
     record = replace(record, etag=_validator(etag), last_modified=_validator(last_modified))
     if is_known:
         return unchanged(record, page.fetched_at, crawl)

@@ -42,6 +42,7 @@ def follow(
         hops=source.hops + 1,
         trap_budget=source.trap_budget,
         parent_text_hash=source.parent_text_hash,
+        filtering=source.filtering,
         referral=referrals.offer(settings, source),
     )
     is_over_budget = not source.seed and budgets.refusals(rows, settings.crawl, [target])

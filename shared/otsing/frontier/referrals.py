@@ -80,10 +80,10 @@ def merged(one: Referral, other: Referral) -> Referral:
     return Referral(PUBLIC if PUBLIC in names else audience, one.epoch)
 
 
-def source(record: UrlRecord, document: ParsedDocument | None) -> Source:
+def targets(record: UrlRecord, document: ParsedDocument | None) -> list[str]:
     followed = [link.url for link in document.links if link.follow] if document else []
     redirect = document.redirect if document else record.moved_to
-    return record, [*followed, redirect] if redirect else followed
+    return [*followed, redirect] if redirect else followed
 
 
 def pass_on(
@@ -93,9 +93,9 @@ def pass_on(
     if not (current := epochs(rows)):
         return []
     offers: dict[str, Referral] = {}
-    for record, targets in sources:
+    for record, linked in sources:
         offered = offer(settings, record, current.private)
-        for url in targets:
+        for url in linked:
             offers[url] = merged(offers[url], offered) if url in offers else offered
     return _receive(rows, offers, now)
 

@@ -1,8 +1,9 @@
 """Seeds: the URLs that the crawl starts from, and whose hosts make the default scope."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from otsing.frontier import freshness, hosts, order, records, referrals, robots
 from otsing.frontier.robots import RobotsRecord
@@ -31,8 +32,27 @@ class Seed(Row):
     def id(self) -> str:
         return urls.page_id(self.url)
 
+    @property
+    def is_redirected(self) -> bool:
+        return "://" in self.via
+
+    @property
+    def is_guess(self) -> bool:
+        return self.via not in ("", IMPORT) and not self.is_redirected
+
     def index_key(self) -> IndexKey:
         return IndexKey(PARTITION, f"{urls.host(self.url)} {self.id}")
+
+
+@dataclass(frozen=True)
+class NewHosts(Row):
+    """Those that have joined the default scope since stored pages' links were last followed."""
+
+    kind = "new hosts"
+    ID = "main"
+    MOST = 100  # with so many, there may be others
+
+    names: tuple[str, ...] = ()
 
 
 def listed(rows: Rows) -> list[Seed]:
@@ -48,7 +68,7 @@ def public_urls(rows: Rows, host: str) -> list[str]:
 
     A redirect's target is only as public as the redirect, and an imported host as its file said.
     """
-    found = [seed for seed in on_host(rows, host) if "://" not in seed.via]
+    found = [seed for seed in on_host(rows, host) if not seed.is_redirected]
     imported = rows.get_many(UrlRecord, [seed.id for seed in found if seed.via == IMPORT])
     private = {id for id, record in imported.items() if record.referral.audience != PUBLIC}
     return [seed.url for seed in found if seed.id not in private]
@@ -66,7 +86,8 @@ def inject(
     def injected(number: int, seed: Seed) -> Change[UrlRecord]:
         def change(old: UrlRecord | None) -> UrlRecord:
             record = old or UrlRecord(seed.url, found_at=now, link_number=number)
-            record = replace(freshness.resumed(record), seed=True, depth=0)
+            guessed = seed.is_guess and (record.guessed or not old)
+            record = replace(freshness.resumed(record), seed=True, depth=0, guessed=guessed)
             if record.failures or not record.stored:
                 record = freshness.due_now(record)
             return order.prioritised(record, crawl)
@@ -83,7 +104,14 @@ def add_to_scope(rows: Rows, seeds: Sequence[Seed]) -> None:
     """Record seeds and bring their hosts into the default scope. Nothing becomes due."""
 
     def recorded(seed: Seed) -> Change[Seed]:
-        return lambda old: seed if seed.named or not old else old
+        def change(old: Seed | None) -> Seed:
+            if not old or seed.named:
+                return seed
+            # What the operator gave takes the place of what was derived, and never the reverse.
+            is_given = not seed.via or (seed.is_guess and not old.is_guess and bool(old.via))
+            return replace(seed, named=old.named) if is_given else old
+
+        return change
 
     rows.change_many(Seed, {seed.id: recorded(seed) for seed in seeds})
     by_host = defaultdict(list)
@@ -99,7 +127,25 @@ def add_to_scope(rows: Rows, seeds: Sequence[Seed]) -> None:
         return change
 
     hosts.register(rows, by_host)
-    rows.change_many(HostRecord, {name: seeded(name) for name in by_host})
+    updates = rows.update_many(HostRecord, {name: seeded(name) for name in by_host})
+    if joined := [name for name, (old, _) in updates.items() if not (old and old.seeded)]:
+        rows.change(NewHosts, NewHosts.ID, partial(_with_hosts, joined))
+
+
+def follow_to_new_hosts(rows: Rows, tasks: Queue, *, has_crawled: bool) -> None:
+    """Links that led out of the scope when their pages were stored may now lead into it."""
+    if not (seen := rows.get(NewHosts, NewHosts.ID)):
+        return
+    if has_crawled:
+        names = seen.names if len(seen.names) < NewHosts.MOST else ()
+        tasks.send([Backfill(follow=True, linked_hosts=names).message()])
+    rows.change(NewHosts, NewHosts.ID, lambda old: None if old == seen else old)
+
+
+def guesses(rows: Rows, among: Iterable[UrlRecord]) -> set[str]:
+    """The ids of those that are only guesses for a bare domain name, and never gave a page."""
+    found = rows.get_many(Seed, [x.id for x in among if x.seed and not x.confirmed_at])
+    return {id for id, seed in found.items() if seed.is_guess}
 
 
 def drop(rows: Rows, tasks: Queue, seeds: Sequence[Seed]) -> None:
@@ -124,6 +170,11 @@ def _backfills(rows: Rows, seeds: Sequence[Seed], now: float) -> list[Backfill]:
         for name, host in known.items()
         if name in down or not host.seeded
     ]
+
+
+def _with_hosts(joined: Sequence[str], old: NewHosts | None) -> NewHosts:
+    names = dict.fromkeys([*(old.names if old else ()), *joined])
+    return NewHosts(tuple(names)[-NewHosts.MOST :])
 
 
 def _keep_only(rows: Rows, name: str, left: Sequence[Seed]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from otsing.frontier import referrals
+from otsing.frontier import referrals, seeds
 from otsing.index.aliases import Alias
 from otsing.model import urls
 from otsing.model.clock import DAY
@@ -36,6 +36,7 @@ class Maintained(Row):
     admission: str = ""
     logins: Mapping[str, str] = field(default_factory=dict)  # by host
 
+    follow_nofollow: bool = False
     follow_only: tuple[str, ...] = ()
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
@@ -58,6 +59,7 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     if model and not (old and old.semantic_model == model.id):
         tasks.send([Backfill(reindex=True).message()])  # the index writer asks for the vectors
     referrals.follow_logins(rows, tasks, settings, has_crawled=old is not None)
+    seeds.follow_to_new_hosts(rows, tasks, has_crawled=old is not None)
     if old:
         if old.follow_only != new.follow_only:
             tasks.send([Backfill(reparse=True).message()])  # for the link log as well as the index
@@ -79,6 +81,7 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
 def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | None:
     rescoped = old.scope not in ("", new.scope)
     admits_more = rescoped or old.admission not in ("", new.admission)
+    admits_more |= new.follow_nofollow and not old.follow_nofollow
     changes_urls = admits_more or (old.scope, old.schedule) != (new.scope, new.schedule)
     if not changes_urls and old.budget == new.budget:
         return None
@@ -114,6 +117,7 @@ def _current(settings: Settings, now: float) -> Maintained:
             host: digest(*(x for x in settings.logins if urls.host(x.url) == host))
             for host in {urls.host(login.url) for login in settings.logins}
         },
+        follow_nofollow=crawl.follow_nofollow,
         follow_only=scope.follow_only,
         parser_version=PARSER_VERSION,
         collected_at=now,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from otsing.frontier import audiences, freshness, order, redirects, referrals, scope
+from otsing.frontier import audiences, freshness, nofollow, order, redirects, referrals, scope
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
@@ -18,7 +18,7 @@ from otsing.model.url_record import Cause, UrlRecord, UrlState
 from otsing.process.documents import Batch, Documents
 from otsing.storage import Bucket, Queue, blocks
 from otsing.storage.pages import PageStore
-from otsing.storage.rows import Rows, Update
+from otsing.storage.rows import Rows
 
 
 class Processor:
@@ -30,13 +30,12 @@ class Processor:
         admission: Admission,
         settings: Settings,
         clock: Clock,
-        events: Queue | None = None,
+        events: Queue,
     ) -> None:
         """`bucket` holds the pages and the link log, and `events` is the pages queue."""
-        self._events = events
         self._rows, self._bucket, self._pages = rows, bucket, PageStore(bucket)
         self._documents, self._admission = documents, admission
-        self._settings, self._now = settings, clock.now
+        self._settings, self._now, self._events = settings, clock.now, events
 
     def process(self, batch: Batch) -> set[str]:
         """Follow and log the pages' links, store their documents, and remove what is not kept.
@@ -49,7 +48,7 @@ class Processor:
         for id in self._relabel(batch, records):
             del records[id]  # its S3 event brings it back, and until then it is in no index
         found = {
-            id: document.for_robot(self._settings.robot.name)
+            id: nofollow.obeyed(self._settings, document)
             for id, document in batch.documents.items()
             if document and id in records and _is_wanted(records[id], batch.pages[id])
         }
@@ -59,9 +58,12 @@ class Processor:
                 for id, document in found.items()
             ]
         )
+        nofollow.note(self._rows, self._settings, found.values(), self._now())
         seen = [records[id] for id in batch.documents if id in records]
-        sources = [referrals.source(record, found.get(record.id)) for record in seen]
-        self._send(referrals.pass_on(self._rows, self._settings, sources, self._now()))
+        sources = [(record, referrals.targets(record, found.get(record.id))) for record in seen]
+        referrals.process(
+            self._events, referrals.pass_on(self._rows, self._settings, sources, self._now())
+        )
         logged = [_links(self._settings, record, found.get(record.id)) for record in seen]
         log.record(self._bucket, logged, batch.read_at)
 
@@ -76,12 +78,8 @@ class Processor:
         self._documents.erase(records.values())
         due = (record for record in records.values() if record.state is UrlState.DUE_NOW)
         writer.close(self._now(), waking={record.host for record in due})
-        self._send(referrals.settle(self._rows, sources, self._now()))
+        referrals.process(self._events, referrals.settle(self._rows, sources, self._now()))
         return kept
-
-    def _send(self, pending: list[Update[UrlRecord]]) -> None:
-        if self._events:
-            referrals.process(self._events, pending)
 
     def _relabel(self, batch: Batch, records: Mapping[str, UrlRecord]) -> list[str]:
         """Store those pages again whose audience has changed, and return their ids."""
@@ -118,7 +116,7 @@ class Processor:
         if record.visited_at > page.fetched_at:
             return record if record.digest == document.digest else freshness.refetch(record)
         record = freshness.fetched(record, page, document.digest, self._settings.crawl)
-        record = record if document.rejection or not record.hops else replace(record, hops=0)
+        record = record if document.rejection else replace(record, hops=0, guessed=False)
         return order.parsed(record, len(document.links), self._settings.crawl)
 
     def _reject(
