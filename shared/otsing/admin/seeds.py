@@ -8,7 +8,7 @@ from otsing.admin import targets
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.why import outcome
 from otsing.connections import Connections
-from otsing.frontier import holds, redirects, seeds
+from otsing.frontier import holds, redirects, seeds, withdrawals
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.document import Rejection
@@ -37,13 +37,15 @@ class Dropping:
 def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_tick) -> None:
     """Make seeds of these URLs.
 
-    One that gave no page before is tried again now, as are held pages and failing logins.
+    One that gave no page before is tried again now. So are failing logins, and the pages that are
+    held or were withdrawn in bulk.
     """
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
     rows, tasks = connections.rows, connections.queues.tasks
     settings = control.read(rows).settings
     crawl, retries = settings.crawl, holds.retries(rows, settings, connections.clock.now())
     tasks.send([backfill.message() for backfill in retries])
+    withdrawals.watch(rows, tasks, connections.clock.now(), at_once=True)
     for start in range(0, len(given), _AT_ONCE):
         seeds.inject(rows, tasks, given[start : start + _AT_ONCE], crawl, connections.clock.now())
         tick()

@@ -1,9 +1,9 @@
 """Why a URL is or is not in the index, in words."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 
 from otsing.admin import attention, reports
+from otsing.admin.crawl_notices import moment
 from otsing.connections import Connections
 from otsing.frontier import budgets, nofollow, redirects, scope
 from otsing.frontier.admission import Admission, SeenUrls, new_records
@@ -169,7 +169,7 @@ def _listing(
 
 def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:
     if record.held:
-        yield "It is held, not removed, since its host's other pages were refused too."
+        yield "It is held, not removed, since its host's other pages answer likewise."
     if record.copy_withheld:
         yield "No cached copy is shown until its server sends it again."
     if record.failed_login:
@@ -178,18 +178,20 @@ def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:
         yield (
             f"The last visit failed: {outcome(record)}. The copy stays until"
             f" {crawl.remove_after_failures} visits in a row have failed, over"
-            f" {crawl.remove_after_days:g} days; {record.failures} have."
+            f" {crawl.remove_after_days:g} days; {record.failures - record.uncounted} have."
         )
+        if record.uncounted:
+            yield f"{record.uncounted} more do not count, since the fault may have been the robot's."
 
 
 def _visits(connections: Connections, state: control.Control, record: UrlRecord) -> Iterator[str]:
     now = connections.clock.now()
     if record.visited_at:
-        yield f"Last visited {_time(record.visited_at)}."
+        yield f"Last visited {moment(record.visited_at)}."
     if record.state is UrlState.SUSPENDED:
         yield "It is not due again."
     elif not record.is_due(now):
-        yield f"Next due {_time(record.due_at)}."
+        yield f"Next due {moment(record.due_at)}."
     else:
         obstacle = state.pause(now) or _obstacle(connections, state.settings, record)
         yield f"Due now, but {obstacle}." if obstacle else "Due now."
@@ -203,9 +205,5 @@ def _obstacle(connections: Connections, settings: Settings, record: UrlRecord) -
         if host and (budget := _spent_budget(host, crawl)):
             return budget
     if host and not host.lease and host.next_at > connections.clock.now() + host.delay(crawl):
-        return f"its server has asked for a pause until {_time(host.next_at)}"
+        return f"its server has asked for a pause until {moment(host.next_at)}"
     return None
-
-
-def _time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M UTC")

@@ -11,7 +11,7 @@ from otsing.fetch.removal_guard import RemovalGuard
 from otsing.fetch.robots_txt import RobotsTxt
 from otsing.fetch.session import HostSession, OutOfTime
 from otsing.fetch.visitor import UrlVisitor
-from otsing.frontier import freshness, scope
+from otsing.frontier import freshness, network, scope, withdrawals
 from otsing.frontier.admission import Admission, SeenUrls
 from otsing.frontier.bandwidth import BandwidthMeter
 from otsing.frontier.outcomes import Outcomes
@@ -50,7 +50,7 @@ def fetch(
     admission = Admission(rows, robots_files, SeenUrls(), settings, clock)
     robots_txt = RobotsTxt(rows, robots_files, admission, session, settings.robot.name, clock)
     outcomes = Outcomes(rows, pages, events, settings)
-    guard = RemovalGuard(rows, outcomes, settings, host.name, clock)
+    guard = RemovalGuard(rows, pages, outcomes, settings, host.name, clock)
     visitor = UrlVisitor(rows, pages, session, robots_txt, outcomes, guard, settings, clock)
     # Leaving this block writes the totals, so that `max_pages` counts the batch's pages as stored
     # before the end of the lease stops them counting as reserved.
@@ -77,4 +77,7 @@ def fetch(
         counts = outcomes.writer.take_counts(host.name)
         held = replace(session.host, last_batch_new=visitor.new)
         lease.release(rows, held, counts, clock.now())
+    withdrawals.note(rows, outcomes.writer.withdrawn, clock.now())
+    if session.has_been_answered:
+        network.note_answer(rows, clock.now())
     return visitor.counts + Counter(bytes=session.client.downloaded)

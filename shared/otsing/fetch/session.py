@@ -49,6 +49,7 @@ class HostSession:
         self._bandwidth = bandwidth
         self._slots = ConnectionLimit(rows, host.name, settings.crawl.max_per_address, clock)
         self._last_start = clock.now() + lease.STARTING_SECONDS
+        self.has_been_answered = False
         self._resolved: dict[str, list[str]] = {}
 
     def get(self, request: FetchRequest) -> FetchResponse | FetchError:
@@ -60,6 +61,7 @@ class HostSession:
         result = self._reach(self._signed(request, credentials))
         if isinstance(result, FetchError):
             return result
+        self.has_been_answered = True
         if "set-cookie" in result.headers:
             result = self._take_cookies(request.url, result, credentials)
         return credentials.blanked(result) if credentials else result

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from otsing.fetch import replacement
 from otsing.fetch.http import FetchRequest, FetchResponse
 from otsing.fetch.removal_guard import RemovalGuard
 from otsing.fetch.robots_txt import RobotsTxt
 from otsing.fetch.session import HostSession, OutOfTime
-from otsing.frontier import audiences, freshness, holds, redirects, robots, scope
+from otsing.frontier import audiences, freshness, holds, network, redirects, robots, scope
 from otsing.frontier.holds import Refusal
 from otsing.frontier.outcomes import Outcomes
 from otsing.frontier.robots import RobotsRecord
@@ -19,13 +19,13 @@ from otsing.model.clock import Clock
 from otsing.model.page import KEPT_HEADERS, MAX_BYTES, Page, canonical_link
 from otsing.model.settings import Settings
 from otsing.model.url_record import Cause, UrlRecord, http_cause
-from otsing.storage.pages import DamagedPage, PageStore
+from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
 _MAX_UNANSWERED = 3  # requests in a row, after which the whole server may be down
+_PROBING_SECONDS = 3  # for other hosts to answer in
 _DIRECTING = ("x-robots-tag", "link")
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,500}\btype\s*=\s*["']?password""", re.IGNORECASE)
-_TITLE = re.compile(rb"<title\b[^<>]{0,200}>([^<]*)", re.IGNORECASE)
 
 
 class UrlVisitor:
@@ -72,9 +72,13 @@ class UrlVisitor:
         self.next_hop = ""
 
     def _visit(self, record: UrlRecord) -> None:
+        if freshness.rewound(record, self._now()) != record:
+            record = self._outcomes.writer.apply(
+                record, partial(freshness.rewound, now=self._now())
+            )
         rules = self._robots_txt.rules(urls.origin(record.url))
         if isinstance(rules, RobotsRecord):
-            self._outcomes.failed(record, rules.cause, self._now(), rules.detail)
+            self._give_up(record, rules.cause, rules.detail)
             self.next_hop = ""
         elif not rules.allows(record.url):
             self._outcomes.gone(record, Cause.ROBOTS, self._now())
@@ -119,8 +123,7 @@ class UrlVisitor:
         elif _wants(record, kind) or media.has_signature(response.body[: media.SIGNATURE_BYTES]):
             kept = {x: response.headers[x] for x in KEPT_HEADERS if x in response.headers}
             page = Page(record.url, response.body, kept, now, response.address, response.cut)
-            self._outcomes.fetched(record, audiences.labelled(self._settings, record, page))
-            self._guard.answered(record)
+            self._guard.fetched(record, audiences.labelled(self._settings, record, page))
         else:
             self._outcomes.unwanted(record, media.media_type(kind)[:100], now)
         self.counts["fetched"] += 1
@@ -131,18 +134,13 @@ class UrlVisitor:
         """A 304 updates the stored headers (RFC 9111 section 3.2), as a new noindex may need."""
         sent = {name: response.headers[name] for name in _DIRECTING if name in response.headers}
         if not ("x-robots-tag" in sent or canonical_link(sent)) or not (
-            old := self._stored(record)
+            old := self._pages.get_intact(record.id)
         ):
             return None
         new = replace(old, headers={**old.headers, **sent}).with_canonical_link()
         if new.digest() == old.with_canonical_link().digest():
             return None
         return replace(new, fetched_at=now)
-
-    def _stored(self, record: UrlRecord) -> Page | None:
-        with suppress(DamagedPage):
-            return self._pages.get(record.id) if record.stored else None
-        return None
 
     def _sign_out(self, record: UrlRecord, response: FetchResponse, target: str | None) -> str:
         """How the answer shows that the URL's login is not accepted, if it does."""
@@ -157,7 +155,7 @@ class UrlVisitor:
 
     def _is_sign_in(self, record: UrlRecord, form: bytes) -> bool:
         """A page may have a password field of its own, as one for changing a password has."""
-        if old := self._stored(record):
+        if record.stored and (old := self._pages.get_intact(record.id)):
             return _became_form(old.body, form)
         return holds.is_sign_in("", record.url) and record.hops > 0
 
@@ -196,11 +194,22 @@ class UrlVisitor:
         if retry and record.attempts + 1 < freshness.ATTEMPTS:
             self._outcomes.writer.apply(record, lambda old: replace(old, attempts=old.attempts + 1))
         else:
-            self._outcomes.failed(record, cause, self._now(), detail)
+            self._give_up(record, cause, detail)
         if self._session.host.unanswered >= _MAX_UNANSWERED:
             # One request for robots.txt then tells whether the server is down, not one a page.
             robots.expire(self._rows, [record.host])
             raise OutOfTime
+
+    def _give_up(self, record: UrlRecord, cause: str, detail: str) -> None:
+        """Silence counts against a stored page only if some server has answered of late."""
+        now = self._now()
+        if record.stored and cause in network.NO_ANSWER:
+            if self._session.has_been_answered:
+                network.note_answer(self._rows, now)
+            elif network.note_silence(self._rows, record.host, now):
+                self._session.pause_until(now + _PROBING_SECONDS)
+                raise OutOfTime
+        self._outcomes.failed(record, cause, now, detail)
 
 
 def _wants(record: UrlRecord, content_type: str | None) -> bool:
@@ -211,5 +220,5 @@ def _wants(record: UrlRecord, content_type: str | None) -> bool:
 
 def _became_form(old: bytes, new: bytes) -> bool:
     """A page that merely gains a password field keeps its title."""
-    titles = [found[1] if (found := _TITLE.search(body)) else None for body in (old, new)]
+    titles = [replacement.title(body) for body in (old, new)]
     return not _PASSWORD_FIELD.search(old) and (titles[0] != titles[1] or not titles[0])

@@ -32,6 +32,8 @@ def step(
         else:
             hosts.wake(rows, names, now)
     else:
+        if not task.after:
+            hosts.rewind(rows, task.host, now)
         if task.again_before and not task.after:
             robots.expire(rows, [task.host], only_failed=task.only_failed)
         records, after = rows.query(
@@ -60,6 +62,7 @@ def _update(
     refused = scope.refusals(rows, settings, [record.url for record in records])
 
     def rule(record: UrlRecord) -> UrlRecord:
+        record = freshness.rewound(record, now)
         if cause := refused.get(record.url):
             return freshness.suspended(record, cause)
         record = freshness.rescheduled(freshness.resumed(record), settings.crawl)
@@ -67,6 +70,8 @@ def _update(
             record = replace(record, guessed=True)
         record = freshness.under_new_parser(record)
         if record.visited_at < task.again_before and (record.failures or not task.only_failed):
+            record = freshness.due_now(record)
+        if task.withdrawn and record.is_withdrawn:
             record = freshness.due_now(record)
         if task.reparse and _awaits_login(settings, record):
             record = freshness.due_now(record)

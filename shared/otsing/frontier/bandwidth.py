@@ -46,6 +46,10 @@ def usage(rows: Rows, crawl: CrawlSettings) -> BandwidthUse:
     return BandwidthUse(_free_at(stripes), _seconds(mean_bytes, crawl))
 
 
+def forget(rows: Rows) -> None:
+    rows.change_many(Bandwidth, dict.fromkeys(_STRIPES, lambda _: None))
+
+
 @dataclass
 class _Downloads:
     requests: int = 0

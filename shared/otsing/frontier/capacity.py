@@ -108,6 +108,10 @@ class Bookings(Row):
     is_behind: bool = False
 
 
+def forget(rows: Rows) -> None:
+    rows.change(Bookings, _ID, lambda _: None)
+
+
 class StackCapacity(Capacity):
     hosts_a_step = 200
 

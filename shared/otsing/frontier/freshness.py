@@ -1,10 +1,9 @@
 """What a visit does to a URL's row: when it is next due, and whether its page stays."""
 
-import math
 import re
 from dataclasses import replace
 
-from otsing.model.clock import DAY
+from otsing.model.clock import DAY, HOUR, is_future
 from otsing.model.document import PARSER_VERSION, ParsedDocument, Rejection
 from otsing.model.page import Page
 from otsing.model.settings import CrawlSettings
@@ -60,23 +59,49 @@ def gone(
 
 
 def failed(
-    record: UrlRecord, cause: str, now: float, crawl: CrawlSettings, detail: str = ""
+    record: UrlRecord,
+    cause: str,
+    now: float,
+    crawl: CrawlSettings,
+    detail: str = "",
+    *,
+    counts: bool = True,
 ) -> UrlRecord:
-    """The visit gave no clear answer. The page stays until both `remove_after` settings are met."""
-    failures, since = record.failures + 1, record.failing_since or now
-    lasting = now - since >= crawl.remove_after_days * DAY
-    if not record.stored or (lasting and failures >= crawl.remove_after_failures):
+    """The visit gave no clear answer. The page stays until both `remove_after` settings are met.
+
+    One that may be our own fault `counts` towards neither, and nor do those before it.
+    """
+    if now - record.visited_at > 2 * max(crawl.refresh_days, crawl.remove_after_days) * DAY:
+        record = excused(record)  # the robot was stopped, or the clock has jumped
+    record = replace(
+        record, failures=record.failures + 1, failing_since=record.failing_since or now
+    )
+    record = record if counts else excused(record)
+    if not record.stored or (counts and has_failed_enough(record, now, crawl)):
         record = _without_page(record)
     longest = min(_longest(crawl), _LONGEST_RETRY) if record.stored else _longest(crawl)
-    pause = min(_FIRST_RETRY * 3.0 ** min(failures - 1, 20), longest)
     return replace(
         _visited(record, now),
-        due_at=_rounded(now, pause),
+        due_at=_rounded(now, retry_pause(record.failures, longest)),
         cause=cause,
         detail=detail,
-        failures=failures,
-        failing_since=since,
+        failures=record.failures,
+        uncounted=record.uncounted,
+        failing_since=record.failing_since,
     )
+
+
+def excused(record: UrlRecord) -> UrlRecord:
+    return replace(record, uncounted=record.failures, failing_since=0)
+
+
+def has_failed_enough(record: UrlRecord, now: float, crawl: CrawlSettings) -> bool:
+    is_lasting = now - (record.failing_since or now) >= crawl.remove_after_days * DAY
+    return is_lasting and record.failures - record.uncounted >= crawl.remove_after_failures
+
+
+def retry_pause(failures: int, longest: float = _LONGEST_RETRY) -> float:
+    return min(_FIRST_RETRY * 3.0 ** min(failures - 1, 20), longest)
 
 
 def refused(
@@ -94,10 +119,8 @@ def login_failed(
 ) -> UrlRecord:
     """It is tried again as after any failure, but however long that lasts, its page stays."""
     is_withheld = record.copy_withheld or cause is Cause.SIGNED_OUT
-    patient = crawl.model_copy(update={"remove_after_days": math.inf})
     return replace(
-        failed(record, cause, now, patient, detail),
-        failing_since=0,
+        failed(record, cause, now, crawl, detail, counts=False),
         failed_login=login,
         copy_withheld=is_withheld and record.stored,
     )
@@ -182,6 +205,23 @@ def rescheduled(record: UrlRecord, crawl: CrawlSettings) -> UrlRecord:
     return record
 
 
+def rewound(record: UrlRecord, now: float) -> UrlRecord:
+    """Without the times that a fast clock gave it. Such a visit is taken to be an hour old."""
+    then = now - HOUR
+    if is_future(record.found_at, now):
+        record = replace(record, found_at=then)
+    if not is_future(record.visited_at, now):
+        return record
+    return replace(
+        record,
+        due_at=_rounded(then, record.due_at - record.visited_at),
+        visited_at=then,
+        confirmed_at=min(record.confirmed_at, then),
+        failing_since=min(record.failing_since, then),
+        dead_since=min(record.dead_since, then),
+    )
+
+
 def is_long_dead(record: UrlRecord, now: float, crawl: CrawlSettings) -> bool:
     """Whether the row may be deleted if nothing links to its URL.
 
@@ -211,6 +251,7 @@ def _visited(record: UrlRecord, now: float) -> UrlRecord:
         visited_at=now,
         attempts=0,
         failures=0,
+        uncounted=0,
         failing_since=0,
         held=False,
         failed_login="",

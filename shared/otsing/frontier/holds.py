@@ -6,11 +6,11 @@ or the rest of a host.
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from otsing.frontier.audiences import login_id
 from otsing.model import urls
-from otsing.model.clock import DAY
+from otsing.model.clock import DAY, is_future
 from otsing.model.messages import Backfill
 from otsing.model.row import IndexKey, Row
 from otsing.model.settings import Login, Settings
@@ -29,12 +29,15 @@ _SIGN_IN = re.compile(
 
 @dataclass(frozen=True)
 class Refusal:
-    """An answer that would remove a stored page."""
+    """An answer that would remove a stored page, or put a wholly different one in its place."""
 
     url: str
     at: float
     cause: str
     moved_to: str = ""
+    gist: str = ""  # the `Gist.digest` of the page that came instead
+    old_gist: str = ""
+    leads_on: bool = False  # that page links to others of its host
 
     @property
     def landing(self) -> str:
@@ -53,6 +56,7 @@ class Area(Row):
     suspects: tuple[Refusal, ...] = ()  # in a row, and neither removed nor held yet
     tried: tuple[str, ...] = ()  # the URLs that were visited since, with no clear answer
     witnesses: tuple[str, ...] = ()  # URLs that have answered well
+    cleared: tuple[str, ...] = ()  # URLs whose new page is genuine, and is taken at the next visit
     hold: Refusal | None = None  # a recent one of those that are held
 
     @property
@@ -69,8 +73,18 @@ class Area(Row):
         refusals = filter(None, (*self.suspects, self.hold))
         return {each.landing for each in refusals if each.moved_to}
 
+    @property
+    def gists(self) -> set[str]:
+        return {each.gist for each in filter(None, (*self.suspects, self.hold)) if each.gist}
+
     def is_held(self, now: float) -> bool:
         return self.hold is not None and now < self.hold.at + _HOLD_SECONDS
+
+    def rewound(self, now: float) -> "Area":
+        """Without the refusals that a fast clock has dated. Their pages are judged anew."""
+        suspects = tuple(each for each in self.suspects if not is_future(each.at, now))
+        hold = None if self.hold and is_future(self.hold.at, now) else self.hold
+        return replace(self, suspects=suspects, tried=self.tried if suspects else (), hold=hold)
 
     def is_landing(self, url: str) -> bool:
         """The page that all others lead to says nothing for them, however well it answers."""

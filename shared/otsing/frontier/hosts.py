@@ -77,6 +77,10 @@ def wake(rows: Rows, names: Iterable[str], now: float) -> None:
     update(rows, now, waking=set(names), counts={})
 
 
+def rewind(rows: Rows, name: str, now: float) -> None:
+    rows.change(HostRecord, name, lambda old: old and old.rewound(now))
+
+
 def update(rows: Rows, now: float, *, waking: Collection[str], counts: CountChanges) -> None:
     """Wake some hosts and add to the counts of some, with at most one write for each."""
     counted = {name for name, change in counts.items() if any(change.values())}

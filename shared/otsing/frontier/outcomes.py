@@ -5,8 +5,9 @@ The URL's row is always written last. Until then the URL is still due, and the v
 
 from dataclasses import replace
 
-from otsing.frontier import audiences, freshness, redirects, referrals
+from otsing.frontier import audiences, freshness, network, redirects, referrals
 from otsing.frontier.holds import Refusal
+from otsing.frontier.network import Network
 from otsing.frontier.records import RecordWriter, Rule
 from otsing.model.messages import ProcessPages
 from otsing.model.page import Page
@@ -62,9 +63,14 @@ class Outcomes:
         )
 
     def failed(self, record: UrlRecord, cause: str, now: float, detail: str = "") -> None:
-        self._without_new_page(
-            record, lambda old: freshness.failed(old, cause, now, self._crawl, detail)
-        )
+        state = network.read(self._rows) if record.stored else Network()
+        counts = cause not in network.NO_ANSWER or state.is_up(now)
+
+        def rule(old: UrlRecord) -> UrlRecord:
+            old = freshness.excused(old) if old.failing_since < state.restored_at else old
+            return freshness.failed(old, cause, now, self._crawl, detail, counts=counts)
+
+        self._without_new_page(record, rule)
 
     def unwanted(self, record: UrlRecord, media_type: str, now: float) -> None:
         self._without_new_page(

@@ -41,6 +41,7 @@ class RecordWriter:
     def __init__(self, rows: Rows, pages: PageStore) -> None:
         self._rows, self._pages = rows, pages
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.withdrawn: list[UrlRecord] = []  # for `frontier.withdrawals`: they were results before
 
     def apply(self, record: UrlRecord, rule: Rule) -> UrlRecord:
         return self.apply_each([(record, rule)])[0].new or record
@@ -65,6 +66,8 @@ class RecordWriter:
         for id, (old, new) in updates.items():
             if id not in deleted and old and new and _loses_page(old, new):
                 self._pages.delete(id)  # another writer stored it after we had read the row
+            if old and new and old.parsed_digest and new.is_withdrawn:
+                self.withdrawn.append(new)
         for host, counts in hosts.count_changes(updates.values()).items():
             self._counts[host].update(counts)
         return list(updates.values())

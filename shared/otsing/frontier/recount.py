@@ -92,7 +92,7 @@ def _contradict(totals: Counter[str]) -> bool:
 def _is_too_soon(job: Recount, totals: Counter[str], now: float, at_rest: bool) -> bool:
     """A small installation that has nothing else to do never waits."""
     hours = totals["known"] / _URLS_AN_HOUR
-    return not (at_rest and hours < 1) and now < job.finished_at + hours * HOUR
+    return not (at_rest and hours < 1) and abs(now - job.finished_at) < hours * HOUR
 
 
 def _step(rows: Rows, progress: Progress, now: float) -> Progress | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from otsing.model import urls
-from otsing.model.clock import DAY, HOUR
+from otsing.model.clock import DAY, HOUR, is_future
 from otsing.model.row import Row
 from otsing.parse import robots
 from otsing.storage import Bucket
@@ -39,7 +39,7 @@ class RobotsRecord(Row):
             return False
         doublings = min(self.failures - ATTEMPTS, 10)
         lifetime = min(300 * 2.0**doublings, HOUR) if self.failures else DAY
-        return now < self.checked_at + lifetime
+        return now < self.checked_at + lifetime and not is_future(self.checked_at, now)
 
 
 class MissingRobotsFile(Exception):

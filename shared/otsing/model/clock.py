@@ -8,6 +8,13 @@ from dataclasses import dataclass
 HOUR = 3600
 DAY = 24 * HOUR
 
+_SKEW_SECONDS = 60  # by which the clocks of two machines may differ
+
+
+def is_future(noted: float, now: float) -> bool:
+    """Whether the time of something that has happened was read from a clock that was fast."""
+    return noted > now + _SKEW_SECONDS
+
 
 @dataclass(frozen=True)
 class Clock:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import ConfigDict
 
+from otsing.model.clock import is_future
 from otsing.model.row import IndexKey, Row, sortable_time, stored_as
 from otsing.model.settings import CrawlSettings
 
@@ -18,6 +19,7 @@ IDLE_HOSTS = "hosts"
 
 BATCH_SECONDS = 20  # a fetch batch is sized to take about this long
 ID_PREFIX_LENGTH = 8
+_FURTHEST_PLAN = 1200  # seconds; no lease or scheduled batch reaches so far ahead
 
 
 class Activity(StrEnum):
@@ -108,6 +110,23 @@ class HostRecord(Row):
         if self.activity is Activity.ACTIVE:
             return self
         return replace(self, activity=Activity.ACTIVE, wake_at=now)
+
+    def rewound(self, now: float) -> "HostRecord":
+        """Without the times that a fast clock gave it. A pause keeps its length."""
+        batches = tuple(batch for batch in self.batches if batch.expires_at < now + _FURTHEST_PLAN)
+        host = replace(self, batches=batches, wake_at=min(self.wake_at, now))
+        latest = max(self.answered_at, self.last_batch_ended)
+        if self.leased_until > now + _FURTHEST_PLAN:
+            host, latest = replace(host, lease="", leased_until=0), self.leased_until
+        if not is_future(latest, now):
+            return host
+        return replace(
+            host,
+            next_at=self.next_at - (latest - now),
+            answered_at=min(self.answered_at, now),
+            last_batch_ended=min(self.last_batch_ended, now),
+            lenient_until=0,
+        )
 
     def with_counts_added(self, change: Counter[str], now: float) -> "HostRecord":
         """A count that falls wakes the host, since a budget may have held URLs back."""

@@ -94,6 +94,7 @@ class Backfill(_Scan):
     urls: bool = True  # False only wakes the host, as when a budget has grown
     again_before: float = 0  # URLs last visited before this time become due
     only_failed: bool = False  # ... but only those whose last visit failed
+    withdrawn: bool = False  # URLs that a noindex or robots.txt has turned away become due
     reparse: bool = False  # parse the stored pages whose documents are missing or outdated
     reindex: bool = False  # write the stored pages to the index again, if they would differ
     relog: bool = False  # write every visited URL to the link log again

@@ -45,6 +45,7 @@ class Cause(StrEnum):
     BROKEN = "broken answer"
     NO_SECRET = "its login has no secret"
     SIGNED_OUT = "its login was refused"
+    REPLACED = "replaced by another page"  # which its neighbours may be answering with too
     # The server sent the robot elsewhere.
     MOVED = "redirect"
     BAD_REDIRECT = "redirect to nowhere"
@@ -142,7 +143,8 @@ class UrlRecord(Row):
     interval: float = 0  # seconds between visits, learnt from how often it changes
     attempts: int = 0  # of a visit that is not over
     failures: int = 0  # visits in a row
-    failing_since: float = 0
+    uncounted: int = 0  # of those, the ones that may have been our own fault
+    failing_since: float = 0  # the first of the others
     held: bool = False  # it was refused, but its page stays, since its neighbours were refused too
     failed_login: str = ""  # the `login_id` of the login that it could not sign in with
     dead_since: float = 0  # the first of the visits in a row that left no stored page
@@ -182,6 +184,10 @@ class UrlRecord(Row):
     def is_wrong_guess(self) -> bool:
         """A site need not have https or a www, so that is no fault of its own."""
         return self.guessed and (self.failures > 0 or is_broken(self.cause))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return not self.stored and self.cause in (Cause.ROBOTS, Rejection.NOINDEX)
 
     @property
     def segment(self) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from otsing.model.clock import DAY, HOUR
+from otsing.model.clock import DAY, HOUR, is_future
 from otsing.model.row import Row
 from otsing.model.url_record import is_broken, totals_under
 from otsing.storage.rows import Rows
@@ -46,8 +46,8 @@ def record(rows: Rows, totals: Mapping[str, int], now: float) -> None:
 
 
 def with_sample(history: CrawlHistory, new: Sample) -> CrawlHistory:
-    samples = history.samples
-    if samples and new.at - samples[-1].at < _interval(samples, new):
+    samples = tuple(sample for sample in history.samples if not is_future(sample.at, new.at))
+    if samples == history.samples and samples and new.at - samples[-1].at < _interval(samples, new):
         return history
     return CrawlHistory(_thinned((*samples, new)))
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from otsing.frontier import referrals, seeds
+from otsing.frontier import bandwidth, capacity, referrals, seeds, withdrawals
 from otsing.index.aliases import Alias
 from otsing.model import urls
-from otsing.model.clock import DAY
+from otsing.model.clock import DAY, is_future
 from otsing.model.document import PARSER_VERSION
 from otsing.model.messages import Backfill, CollectDocuments
 from otsing.model.row import Row, stored_as
@@ -21,6 +21,7 @@ from otsing.storage.rows import Rows
 
 _ID = "main"
 _COLLECT_SECONDS = 7 * DAY
+_CLOCK_SECONDS = 20 * 60  # a smaller step back is simply waited out
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Maintained(Row):
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
     collected_at: float = 0
+    clock_read_at: float = 0  # a time that has been seen, so that a step back shows
 
 
 def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: Alias) -> None:
@@ -60,7 +62,12 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
         tasks.send([Backfill(reindex=True).message()])  # the index writer asks for the vectors
     referrals.follow_logins(rows, tasks, settings, has_crawled=old is not None)
     seeds.follow_to_new_hosts(rows, tasks, has_crawled=old is not None)
+    withdrawals.watch(rows, tasks, now)
     if old:
+        if is_future(max(old.clock_read_at, old.collected_at), now):
+            _rewind(rows, tasks)
+        elif now < old.clock_read_at + _CLOCK_SECONDS:
+            new = replace(new, clock_read_at=old.clock_read_at)
         if old.follow_only != new.follow_only:
             tasks.send([Backfill(reparse=True).message()])  # for the link log as well as the index
         if backfill := _after_settings(old, new, now):
@@ -71,11 +78,18 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
         if new.parser_version != old.parser_version:
             tasks.send([Backfill(reparse=True).message()])
         if now < old.collected_at + _COLLECT_SECONDS:
-            new = replace(new, collected_at=old.collected_at)
+            new = replace(new, collected_at=min(old.collected_at, now))
         else:
             tasks.send([CollectDocuments().message()])
     if new != old:
         rows.put(_ID, new)
+
+
+def _rewind(rows: Rows, tasks: Queue) -> None:
+    """The clock has gone back, so what it had put in the future must come back too."""
+    bandwidth.forget(rows)
+    capacity.forget(rows)
+    tasks.send([Backfill(relog=True).message()])
 
 
 def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | None:
@@ -121,4 +135,5 @@ def _current(settings: Settings, now: float) -> Maintained:
         follow_only=scope.follow_only,
         parser_version=PARSER_VERSION,
         collected_at=now,
+        clock_read_at=now,
     )

@@ -4,13 +4,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from otsing.frontier import audiences, freshness, nofollow, order, redirects, referrals, scope
+from otsing.frontier import (
+    audiences,
+    freshness,
+    nofollow,
+    order,
+    redirects,
+    referrals,
+    scope,
+    withdrawals,
+)
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
 from otsing.linkgraph import log
 from otsing.linkgraph.log import PageLinks
-from otsing.model.clock import Clock
+from otsing.model.clock import Clock, is_future
 from otsing.model.document import ParsedDocument
 from otsing.model.page import Page
 from otsing.model.settings import Settings
@@ -42,7 +51,11 @@ class Processor:
 
         Returns the ids of the pages that belong in the index.
         """
-        writer = RecordWriter(self._rows, self._pages)
+        writer, stored = RecordWriter(self._rows, self._pages), batch.pages
+        batch = replace(
+            batch,
+            pages={id: _dated(x, batch.records.get(id), self._now()) for id, x in stored.items()},
+        )
         records = self._reconcile(batch, writer)
         writer.close(self._now())  # a visit that we recorded first counts in the budgets at once
         for id in self._relabel(batch, records):
@@ -78,6 +91,7 @@ class Processor:
         self._documents.erase(records.values())
         due = (record for record in records.values() if record.state is UrlState.DUE_NOW)
         writer.close(self._now(), waking={record.host for record in due})
+        withdrawals.note(self._rows, writer.withdrawn, self._now())
         referrals.process(self._events, referrals.settle(self._rows, sources, self._now()))
         return kept
 
@@ -111,7 +125,7 @@ class Processor:
     def _page_found(self, page: Page, document: ParsedDocument, record: UrlRecord) -> UrlRecord:
         if not _is_wanted(record, page):
             return record
-        record = freshness.labelled(record, page)
+        record = freshness.labelled(freshness.rewound(record, self._now()), page)
         record = replace(record, drawn_from=document.drawn_from, needs=document.needs)
         if record.visited_at > page.fetched_at:
             return record if record.digest == document.digest else freshness.refetch(record)
@@ -132,6 +146,14 @@ class Processor:
             return freshness.rejected(old, document)
 
         return writer.apply(record, rejected)
+
+
+def _dated(page: Page, record: UrlRecord | None, now: float) -> Page:
+    """A page that was stored by a fast clock must not pass for later than every visit since."""
+    if not is_future(page.fetched_at, now):
+        return page
+    visited_at = freshness.rewound(record, now).visited_at if record else 0
+    return replace(page, fetched_at=visited_at or now)
 
 
 def _is_wanted(record: UrlRecord, page: Page) -> bool:

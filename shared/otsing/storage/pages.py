@@ -40,6 +40,13 @@ class PageStore:
             raise NewerFormat("A stored page", found)
         return Page(body=body, drawn_from=tuple(head.pop("drawn_from", ())), **head)
 
+    def get_intact(self, id: str) -> Page | None:
+        """None for a damaged page too."""
+        try:
+            return self.get(id)
+        except DamagedPage:
+            return None
+
     def delete(self, id: str) -> None:
         self._bucket.delete(_key(id))
 
