@@ -13,7 +13,7 @@ FRONT, ROBOTS = "http://a.test/", "http://a.test/robots.txt"
 NAMES = ["bins", "parks", "roads", "taxes", "welcome", "dogs", "buses"]
 PAGES = [FRONT + name for name in NAMES]
 ALL = {FRONT, *PAGES}
-WELCOME = page("Welcome to nginx!", "If you see this, the server works.", "http://nginx.test/")
+WELCOME = page("Hello from Acme", "Your application runs here.", "http://acme.test/")
 NOINDEX = '<meta name="robots" content="noindex">'
 
 

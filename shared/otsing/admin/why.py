@@ -9,6 +9,7 @@ from otsing.frontier import budgets, nofollow, redirects, scope
 from otsing.frontier.admission import Admission, SeenUrls, new_records
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
+from otsing.linkgraph import conclusions
 from otsing.linkgraph.inlinks import Inlinks
 from otsing.model import urls
 from otsing.model.clock import Deadline
@@ -17,7 +18,7 @@ from otsing.model.page import AUDIENCE_SEPARATOR
 from otsing.model.settings import PUBLIC, CrawlSettings, Settings
 from otsing.model.signals import Signals
 from otsing.model.url_record import Cause, UrlRecord, UrlState
-from otsing.process import refusals
+from otsing.process import rebuild, refusals
 from otsing.process.documents import Batch, Check, Documents
 from otsing.storage import blocks, control
 from otsing.storage.documents import DocumentStore
@@ -159,12 +160,16 @@ def _listing(
     elif reason := refusals.reason(rows, record.id):
         yield f"OpenSearch refused it for good: {reason}."
     elif not (described := connections.index.describe(record.id)):
-        yield "Stored, and waiting to be indexed; `otsing crawl` finishes that."
+        wait = (
+            "the index is being rebuilt"
+            if rebuild.under_way(rows)
+            else "`otsing crawl` finishes that"
+        )
+        yield f"Stored, and waiting to be indexed; {wait}."
     else:
         verdict = "Only partly read, and listed" if record.needs else "Indexed"
         yield f'{verdict} as "{described["title"]}" ({record.size:,} bytes).'
-        if (signals := rows.get(Signals, record.id)) and signals.group and signals.group.place:
-            yield f"It is a duplicate: results show {signals.group.shown} in its place."
+        yield from conclusions.sentences(rows.get(Signals, record.id))
 
 
 def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:
@@ -181,7 +186,7 @@ def _failure(crawl: CrawlSettings, record: UrlRecord) -> Iterator[str]:
             f" {crawl.remove_after_days:g} days; {record.failures - record.uncounted} have."
         )
         if record.uncounted:
-            yield f"{record.uncounted} more do not count, since the fault may have been the robot's."
+            yield f"{record.uncounted} more do not count, since the fault may have been ours."
 
 
 def _visits(connections: Connections, state: control.Control, record: UrlRecord) -> Iterator[str]:

@@ -20,10 +20,6 @@ def of_url(settings: Settings, url: str) -> str:
     return Gate(settings.logins).audience(url) or PUBLIC
 
 
-def of_page(settings: Settings, page: Page | UrlRecord) -> str:
-    return of_url(settings, page.url) if page.audience == PUBLIC else page.audience
-
-
 def own(settings: Settings, record: UrlRecord) -> str:
     """The audience of a URL's links and redirect, whoever leads to the URL itself."""
     if not record.stored:

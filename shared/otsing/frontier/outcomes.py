@@ -49,9 +49,6 @@ class Outcomes:
         referral = Referral(audience, current.public)
         return self.writer.apply(record, lambda old: replace(old, referral=referral))
 
-    def imported(self, record: UrlRecord, page: Page) -> None:
-        self.fetched(self.referred(record, page.audience), page)
-
     def unchanged(self, record: UrlRecord, now: float) -> None:
         self._without_new_page(
             record, lambda old: self._signed(freshness.unchanged(old, now, self._crawl))

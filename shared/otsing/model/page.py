@@ -58,6 +58,5 @@ class Page:
         meaningful = [
             self.headers.get(name) for name in ("content-type", "x-robots-tag", "refresh")
         ]
-        if self.canonical_link:
-            meaningful.append(self.canonical_link)
+        meaningful += filter(None, [self.canonical_link, self.headers.get("content-disposition")])
         return hashlib.sha256(repr(meaningful).encode() + self.body).hexdigest()[:16]

@@ -39,10 +39,16 @@ class Maintained(Row):
 
     follow_nofollow: bool = False
     follow_only: tuple[str, ...] = ()
+    ignore: str = ""
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
     collected_at: float = 0
     clock_read_at: float = 0  # a time that has been seen, so that a step back shows
+
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """What decides a stored page's document, and whether it is a result."""
+        return self.parser_version, self.ignore, self.follow_only
 
 
 def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: Alias) -> None:
@@ -64,32 +70,31 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     seeds.follow_to_new_hosts(rows, tasks, has_crawled=old is not None)
     withdrawals.watch(rows, tasks, now)
     if old:
-        if is_future(max(old.clock_read_at, old.collected_at), now):
-            _rewind(rows, tasks)
-        elif now < old.clock_read_at + _CLOCK_SECONDS:
-            new = replace(new, clock_read_at=old.clock_read_at)
-        if old.follow_only != new.follow_only:
-            tasks.send([Backfill(reparse=True).message()])  # for the link log as well as the index
-        if backfill := _after_settings(old, new, now):
-            tasks.send([backfill.message()])
-        tasks.send([backfill.message() for backfill in _after_logins(old, new, now)])
         if rebuild.under_way(rows):  # it parses the pages that have no document, so wait for it
-            new = replace(new, parser_version=old.parser_version)
-        if new.parser_version != old.parser_version:
-            tasks.send([Backfill(reparse=True).message()])
-        if now < old.collected_at + _COLLECT_SECONDS:
-            new = replace(new, collected_at=min(old.collected_at, now))
-        else:
-            tasks.send([CollectDocuments().message()])
+            new = replace(new, parser_version=old.parser_version, ignore=old.ignore)
+        backfills = [_after_settings(old, new, now), *_after_logins(old, new, now)]
+        if old.reading != new.reading:
+            backfills.append(Backfill(reparse=True))
+        tasks.send([backfill.message() for backfill in backfills if backfill])
+        new = _keep_time(rows, tasks, old, new, now)
     if new != old:
         rows.put(_ID, new)
 
 
-def _rewind(rows: Rows, tasks: Queue) -> None:
-    """The clock has gone back, so what it had put in the future must come back too."""
-    bandwidth.forget(rows)
-    capacity.forget(rows)
-    tasks.send([Backfill(relog=True).message()])
+def _keep_time(
+    rows: Rows, tasks: Queue, old: Maintained, new: Maintained, now: float
+) -> Maintained:
+    if is_future(max(old.clock_read_at, old.collected_at), now):
+        # The clock has gone back, so what it had put in the future must come back too.
+        bandwidth.forget(rows)
+        capacity.forget(rows)
+        tasks.send([Backfill(relog=True).message()])
+    elif now < old.clock_read_at + _CLOCK_SECONDS:
+        new = replace(new, clock_read_at=old.clock_read_at)
+    if now < old.collected_at + _COLLECT_SECONDS:
+        return replace(new, collected_at=min(old.collected_at, now))
+    tasks.send([CollectDocuments().message()])
+    return new
 
 
 def _after_settings(old: Maintained, new: Maintained, now: float) -> Backfill | None:
@@ -133,6 +138,7 @@ def _current(settings: Settings, now: float) -> Maintained:
         },
         follow_nofollow=crawl.follow_nofollow,
         follow_only=scope.follow_only,
+        ignore=digest(sorted(settings.content.ignore)) if settings.content.ignore else "",
         parser_version=PARSER_VERSION,
         collected_at=now,
         clock_read_at=now,
