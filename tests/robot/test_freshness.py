@@ -8,7 +8,6 @@ import pytest
 
 from otsing.admin import status
 from otsing.admin.index import start_rebuild
-from otsing.index import texts
 from otsing.model import urls
 from otsing.model.clock import DAY
 from otsing.process import rebuild
@@ -91,15 +90,17 @@ def test_errors_remove_a_page_only_after_enough_visits_and_days(robot, web, cloc
 
 
 def test_a_night_of_outage_deletes_nothing_but_netis_rule_does(robot, web, clock, crawled):
-    robot.configure(connect_to={"*.test": "127.0.0.1:9"})
+    other, outage = "http://b.test/", {"a.test": "127.0.0.1:9"} | web.connect_to
+    web[other] = page("Other", "still there")
+    robot.crawl(other)
+    robot.configure(connect_to=outage)
     robot.again()
     clock.pass_days(0.5)
     robot.crawl()
-    assert robot.indexed() == {FRONT, PAGE}
-    rule = {"remove_after_failures": 1, "remove_after_days": 0}
-    robot.configure(connect_to={"*.test": "127.0.0.1:9"}, crawl=rule)
+    assert robot.indexed() == {FRONT, PAGE, other}
+    robot.configure(connect_to=outage, crawl={"remove_after_failures": 1, "remove_after_days": 0})
     robot.again()
-    assert robot.stored() == robot.indexed() == set()
+    assert robot.stored() == robot.indexed() == {other}
 
 
 def test_a_damaged_page_is_fetched_again(robot, crawled):
@@ -174,6 +175,6 @@ def test_ninety_days_end_with_the_index_equal_to_the_live_sites(robot, web, cloc
     assert status.status(robot.connections).oldest_age_days <= 30
     indexed = documents(robot.connections)
     assert robot.stored() == set(indexed) == {*fronts, *live}
-    assert all(edition in texts.of(indexed[url]).main for url, edition in live.items())
+    assert all(robot.found(f'"{edition}"') == [url] for url, edition in live.items())
     visits = Counter(web.fetched())
     assert min(visits[url] for url in lively) > 4 * max(visits[url] for url in still)

@@ -41,7 +41,7 @@ def audiences(robot):
 def exported(robot):
     file, connections = io.BytesIO(), robot.connections
     writer = WarcWriter(file, "all.warc", gzipped=False)
-    export_to(writer, connections.rows, connections.pages, Exported())
+    export_to(writer, connections.rows, connections.pages, Exported(), private=True)
     return file.getvalue()
 
 
@@ -162,7 +162,7 @@ def test_stored_pages_follow_the_logins(fetcher, web, site):
     def under(*logins):
         fetcher.configure(logins=logins)
         fetcher.crawl()
-        return audiences(fetcher)[PAY]
+        return audiences(fetcher).get(PAY)
 
     web[STAFF], web[PAY] = page("Staff", "open by mistake", PAY), page("Pay", "salaries")
     fetcher.crawl(FRONT)
@@ -173,7 +173,8 @@ def test_stored_pages_follow_the_logins(fetcher, web, site):
     inner = LOGIN | {"url": PAY, "audience": "hr"}
     assert under(LOGIN, inner) == "hr"
     web[PAY] = Reply("", 500)
-    assert under(LOGIN) == under(LOGIN | {"audience": "public"}) == under() == "hr"
+    assert under(LOGIN) is None  # two audiences claim it
+    assert under(LOGIN | {"audience": "public"}) == under() == "hr"
     web[PAY] = guarded(page("Pay", "salaries"))
     assert under(LOGIN | {"audience": "public"}) == "public"
 

@@ -55,6 +55,13 @@ def test_failures_do_not_count_while_nothing_answers(fetcher, clock, silent):
     assert fetcher.stored() == {B}
 
 
+def test_nor_under_a_rule_that_removes_at_once(fetcher, silent):
+    fetcher.configure(crawl={"remove_after_failures": 1, "remove_after_days": 0})
+    silent.update({"a.test", "b.test"})
+    fetcher.again()
+    assert fetcher.stored() == {A, B}
+
+
 def test_a_dead_host_goes_though_no_other_is_due(fetcher, clock, silent):
     fetcher.configure(crawl={"refresh_days": 365})
     fetcher.again()

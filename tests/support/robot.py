@@ -15,6 +15,7 @@ from otsing.model.url_record import UrlRecord
 from otsing.search import request, searcher
 from otsing.storage import control
 from otsing_local.runtime import Runtime
+from tests.search.corpus import snapshot_of
 
 
 class MovedClock:
@@ -117,7 +118,7 @@ class Robot:
 
     def search(self, query, **parameters):
         wanted = request.read({"q": query, "per_site": "0", **parameters}, self.settings)
-        return searcher.search(self.connections.index, wanted, self.settings).results
+        return searcher.search(snapshot_of(self.connections.index, self.settings), wanted).results
 
     def found(self, query):
         return [result.url for result in self.search(query)]

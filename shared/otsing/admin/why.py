@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from otsing.admin import attention, reports
 from otsing.admin.crawl_notices import moment
 from otsing.connections import Connections
-from otsing.frontier import budgets, nofollow, redirects, scope
+from otsing.frontier import budgets, nofollow, redirects
 from otsing.frontier.admission import Admission, SeenUrls, new_records
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
+from otsing.frontier.scope import matches_any
 from otsing.linkgraph import conclusions
 from otsing.linkgraph.inlinks import Inlinks
 from otsing.model import urls
@@ -155,7 +156,7 @@ def _listing(
     rows = connections.rows
     if is_withheld:
         yield "Not shown: some of its text is blocked, or two audiences claim it."
-    elif scope.matches_any(settings.scope.follow_only, record.url):
+    elif matches_any(settings.scope.follow_only, record.url):
         yield "Not indexed: it matches scope.follow_only, so only its links are followed."
     elif reason := refusals.reason(rows, record.id):
         yield f"OpenSearch refused it for good: {reason}."

@@ -23,7 +23,7 @@ from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
 _MAX_UNANSWERED = 3  # requests in a row, after which the whole server may be down
-_PROBING_SECONDS = 3  # for other hosts to answer in
+_PROBING_SECONDS = 4  # for other hosts to answer in
 _DIRECTING = ("x-robots-tag", "link")
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,500}\btype\s*=\s*["']?password""", re.IGNORECASE)
 
@@ -201,15 +201,14 @@ class UrlVisitor:
             raise OutOfTime
 
     def _give_up(self, record: UrlRecord, cause: str, detail: str) -> None:
-        """Silence counts against a stored page only if some server has answered of late."""
-        now = self._now()
-        if record.stored and cause in network.NO_ANSWER:
-            if self._session.has_been_answered:
-                network.note_answer(self._rows, now)
-            elif network.note_silence(self._rows, record.host, now):
-                self._session.pause_until(now + _PROBING_SECONDS)
-                raise OutOfTime
-        self._outcomes.failed(record, cause, now, detail)
+        now, is_silence = (
+            self._now(),
+            cause in network.NO_ANSWER and not self._session.has_been_answered,
+        )
+        if is_silence and record.stored and network.probe(self._rows, record, now):
+            self._session.pause_until(now + _PROBING_SECONDS)
+            raise OutOfTime
+        self._outcomes.failed(record, cause, now, detail, is_silence=is_silence)
 
 
 def _wants(record: UrlRecord, content_type: str | None) -> bool:

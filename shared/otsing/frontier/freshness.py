@@ -69,14 +69,15 @@ def failed(
 ) -> UrlRecord:
     """The visit gave no clear answer. The page stays until both `remove_after` settings are met.
 
-    One that may be our own fault `counts` towards neither, and nor do those before it.
+    A failure that may be our own fault does not count.
     """
     if now - record.visited_at > 2 * max(crawl.refresh_days, crawl.remove_after_days) * DAY:
         record = excused(record)  # the robot was stopped, or the clock has jumped
-    record = replace(
-        record, failures=record.failures + 1, failing_since=record.failing_since or now
-    )
-    record = record if counts else excused(record)
+    record = replace(record, failures=record.failures + 1)
+    if counts:
+        record = replace(record, failing_since=record.failing_since or now)
+    else:
+        record = replace(record, uncounted=record.uncounted + 1)
     if not record.stored or (counts and has_failed_enough(record, now, crawl)):
         record = _without_page(record)
     longest = min(_longest(crawl), _LONGEST_RETRY) if record.stored else _longest(crawl)
@@ -92,6 +93,7 @@ def failed(
 
 
 def excused(record: UrlRecord) -> UrlRecord:
+    """None of its failures so far counts any longer."""
     return replace(record, uncounted=record.failures, failing_since=0)
 
 
@@ -120,7 +122,7 @@ def login_failed(
     """It is tried again as after any failure, but however long that lasts, its page stays."""
     is_withheld = record.copy_withheld or cause is Cause.SIGNED_OUT
     return replace(
-        failed(record, cause, now, crawl, detail, counts=False),
+        excused(failed(record, cause, now, crawl, detail, counts=False)),
         failed_login=login,
         copy_withheld=is_withheld and record.stored,
     )

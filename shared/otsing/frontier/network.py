@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from otsing.frontier import freshness, records
-from otsing.model.clock import HOUR, is_future
-from otsing.model.host_record import IDLE_HOSTS, HostRecord
+from otsing.model.host_record import HostName, HostRecord
 from otsing.model.row import Row
 from otsing.model.url_record import Cause, UrlRecord, UrlState, host_queue
 from otsing.storage.rows import Rows
@@ -14,21 +13,25 @@ NO_ANSWER = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT, Cause.TLS, Cause.BROKEN
 
 _ID = "main"
 _RECENT_SECONDS = 15 * 60
-_HOSTS_LOOKED_AT = 20
+_HOSTS_LOOKED_AT = 100
 _WITNESSES = 2
 
 
 @dataclass(frozen=True)
 class Network(Row):
+    """It is written only when a server falls silent, and when the next answer comes."""
+
     kind = "network"
 
-    answered_at: float = 0  # by any server; it may lag by a third of `_RECENT_SECONDS`
-    silent_since: float = 0  # a request failed then, with no recent answer and none since
+    silent_since: float = 0  # 0 once any server has answered since
     probed_at: float = 0
-    restored_at: float = 0  # the end of the last outage
+    answered_at: float = 0  # when the last silence ended
+    restored_at: float = 0  # when the last one ended that was long enough for an outage
 
-    def is_up(self, now: float) -> bool:
-        return abs(now - self.answered_at) < _RECENT_SECONDS
+    def is_up(self, since: float, now: float) -> bool:
+        """Whether some server is known to have answered of late, and after `since`."""
+        is_recent = abs(now - self.answered_at) < _RECENT_SECONDS
+        return not self.silent_since and is_recent and self.answered_at > since
 
     def is_down(self, now: float) -> bool:
         """Other hosts have had the time to answer."""
@@ -40,41 +43,43 @@ def read(rows: Rows) -> Network:
 
 
 def note_answer(rows: Rows, now: float) -> None:
-    def answered(old: Network | None) -> Network:
-        old = old or Network()
-        if abs(now - old.answered_at) < _RECENT_SECONDS / 3:
+    def answered(old: Network | None) -> Network | None:
+        if not (old and old.silent_since):
             return old
-        is_restored = old.is_down(now) or is_future(old.restored_at, now)
-        return Network(answered_at=now, restored_at=now if is_restored else old.restored_at)
+        return Network(
+            answered_at=now, restored_at=now if old.is_down(now) else min(old.restored_at, now)
+        )
 
     rows.change(Network, _ID, answered)
 
 
-def note_silence(rows: Rows, host: str, now: float) -> bool:
-    """If nothing has answered of late, make a few other hosts' pages due. True if it did."""
+def probe(rows: Rows, failing: UrlRecord, now: float) -> bool:
+    """Try a few other hosts, unless it is known whether they answer. True if any is tried."""
 
     def silent(old: Network | None) -> Network:
         old = old or Network()
-        if old.is_up(now) or abs(now - old.probed_at) < HOUR:
+        if old.is_up(failing.visited_at, now) or abs(now - old.probed_at) < _RECENT_SECONDS:
             return old
         return replace(old, silent_since=min(old.silent_since or now, now), probed_at=now)
 
     old, new = rows.update_many(Network, {_ID: silent})[_ID]
     if new == old:
         return False
-    probes = dict.fromkeys(_witnesses(rows, host), lambda x: x and freshness.due_now(x))
-    return bool(records.change(rows, probes, now))
+    witnesses = _witnesses(rows, failing.host)
+    state = UrlState.SCHEDULED
+    for host in witnesses:
+        next_due, _ = rows.query(
+            UrlRecord, host_queue(host), after=state, before=state.end, limit=1
+        )
+        records.change(
+            rows, {x.id: lambda old: old and freshness.due_now(old) for x in next_due}, now
+        )
+    return bool(witnesses)
 
 
 def _witnesses(rows: Rows, failing: str) -> list[str]:
-    """The ids of the pages that are next due on hosts which answered when last asked."""
-    idle, _ = rows.query(HostRecord, IDLE_HOSTS, limit=_HOSTS_LOOKED_AT)
-    well = [x.name for x in idle if x.name != failing and x.pages and not x.unanswered]
-    state = UrlState.SCHEDULED
-    return [
-        record.id
-        for name in well[:_WITNESSES]
-        for record in rows.query(
-            UrlRecord, host_queue(name), after=state, before=state.end, limit=1
-        )[0]
-    ]
+    """Other hosts with pages, those that answered last first."""
+    names = [x.sort_key for x in rows.table.query(HostName.PARTITION, limit=_HOSTS_LOOKED_AT)]
+    others = [x for x in rows.get_many(HostRecord, names).values() if x.pages and x.name != failing]
+    others.sort(key=lambda host: (host.unanswered > 0, -host.answered_at))
+    return [host.name for host in others[:_WITNESSES]]

@@ -59,12 +59,21 @@ class Outcomes:
             record, lambda old: freshness.gone(old, cause, now, self._crawl, detail)
         )
 
-    def failed(self, record: UrlRecord, cause: str, now: float, detail: str = "") -> None:
+    def failed(
+        self,
+        record: UrlRecord,
+        cause: str,
+        now: float,
+        detail: str = "",
+        *,
+        is_silence: bool = False,
+    ) -> None:
+        """Silence counts against a stored page only if some other server has answered."""
         state = network.read(self._rows) if record.stored else Network()
-        counts = cause not in network.NO_ANSWER or state.is_up(now)
+        counts = not (is_silence and record.stored) or state.is_up(record.visited_at, now)
 
         def rule(old: UrlRecord) -> UrlRecord:
-            old = freshness.excused(old) if old.failing_since < state.restored_at else old
+            old = freshness.excused(old) if old.failing_since < state.restored_at <= now else old
             return freshness.failed(old, cause, now, self._crawl, detail, counts=counts)
 
         self._without_new_page(record, rule)

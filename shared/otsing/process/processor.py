@@ -11,12 +11,12 @@ from otsing.frontier import (
     order,
     redirects,
     referrals,
-    scope,
     withdrawals,
 )
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
+from otsing.frontier.scope import matches_any
 from otsing.linkgraph import log
 from otsing.linkgraph.log import PageLinks
 from otsing.model.clock import Clock, is_future
@@ -170,7 +170,7 @@ def _page_missing(digest: str, record: UrlRecord) -> UrlRecord:
 def _links(settings: Settings, record: UrlRecord, document: ParsedDocument | None) -> PageLinks:
     audience = referrals.offer(settings, record).audience
     if document and not document.rejection:
-        is_result = not scope.matches_any(settings.scope.follow_only, record.url)
+        is_result = not matches_any(settings.scope.follow_only, record.url)
         return PageLinks(
             record.url,
             audiences.passing_links(settings, audience, document.links),
