@@ -70,6 +70,7 @@ def test_a_page_that_opensearch_refuses_is_named_until_it_is_taken(robot, monkey
         robot.crawl(FRONT)
     [notice] = robot.status().notices
     assert f"refused 1 page for good, such as {OTHER}" in notice
+    assert "no_such_field" in robot.why(OTHER)
 
     admin.start_rebuild(robot.connections)
     robot.drain()

@@ -29,9 +29,7 @@ def import_files(
     for path in paths:
         with path.open("rb") as file:
             import_file(intake, file, report, tick)
-    for target in report.blocks:
-        blocks.block(connections, target)
-        tick()
+    blocks.block(connections, *report.blocks)
     if report.pages or report.blocks or report.absences or report.skipped:
         installation.drain(tick)
         installation.finish_crawl(tick)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from otsing.admin import crawl_notices
 from otsing.frontier import holds
 from otsing.model.document import Need, Rejection
 from otsing.model.page import MAX_BYTES
@@ -72,6 +73,7 @@ def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: floa
     return [
         *_logins(settings, totals),
         *_holds(rows, settings, totals, now),
+        *crawl_notices.notices(rows, settings, now),
         *_refused(rows, totals),
         *_unread(rows, settings.content, totals),
     ]
@@ -120,9 +122,9 @@ def _holds(rows: Rows, settings: Settings, totals: Mapping[str, int], now: float
     more = [f"{len(areas) - _NAMED_AREAS:,} more"] if len(areas) > _NAMED_AREAS else []
     where = f" at {', '.join([*areas[:_NAMED_AREAS], *more])}" if areas else ""
     yield (
-        f"{_counted(held, 'page')} held, not removed, since one after another was refused{where}."
-        f" They are tried again soon, and go if that lasts {settings.crawl.remove_after_days:g}"
-        " days."
+        f"{_counted(held, 'page')} held, not removed, since one after another was refused or"
+        f" replaced{where}. They are tried again soon, and go if that lasts"
+        f" {settings.crawl.remove_after_days:g} days."
     )
 
 

@@ -9,7 +9,7 @@ from otsing.storage import MAX_DELAY, MAX_RECEIVES, Backlog, Delivery
 from otsing.storage.embedded.database import Database
 
 _DEAD = "-dead"
-# Longer than any delay or visibility time-out, so only a clock that was fast hides one beyond it.
+# Longer than any delay or usual visibility time-out, so only a fast clock hides one beyond it.
 _MAX_HIDDEN = HOUR
 
 
@@ -37,7 +37,7 @@ class SqliteQueue:
 
     def receive(self, limit: int, visibility: float) -> list[Delivery]:
         now = self._clock()
-        self._mend_times(now)
+        self._mend_times(now, max(visibility, _MAX_HIDDEN))
         visible = (
             "SELECT id, body, receives FROM messages WHERE queue = ? AND visible_at <= ?"
             " ORDER BY visible_at, id LIMIT ?"
@@ -88,8 +88,8 @@ class SqliteQueue:
             [(self._clock(), self._name)],
         )
 
-    def _mend_times(self, now: float) -> None:
-        beyond, arguments = "queue = ?1 AND visible_at > ?2 + ?3", (self._name, now, _MAX_HIDDEN)
+    def _mend_times(self, now: float, longest: float) -> None:
+        beyond, arguments = "queue = ?1 AND visible_at > ?2 + ?3", (self._name, now, longest)
         if self._database.read(f"SELECT 1 FROM messages WHERE {beyond} LIMIT 1", arguments):
             change = "visible_at = ?2, sent_at = min(sent_at, ?2)"
             self._each(f"UPDATE messages SET {change} WHERE {beyond}", [arguments])
