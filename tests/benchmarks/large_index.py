@@ -16,7 +16,7 @@ import time
 from bisect import bisect
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import accumulate
@@ -32,7 +32,7 @@ from otsing.index.connection import Connection
 from otsing.index.document import Document
 from otsing.model import passages, urls
 from otsing.model.document import Content
-from otsing.model.signals import Anchor, Signals
+from otsing.model.signals import Anchor, Edition, PageKind, Signals
 from otsing_local.opensearch import EmbeddedOpenSearch
 from tests.benchmarks import manuals, meilisearch
 from tests.benchmarks.command import Otsing
@@ -115,11 +115,12 @@ class LargeIndex:
         )
         rank = int(chance.expovariate(0.5))
         anchors = (Anchor(title, sites=rank // 8, inside=1),) if rank > 2 else ()
+        signals = Signals(rank, rank // 8, anchors, clicks=max(1, 5 - rank), in_menu=rank > 6)
         return Document(
             f"https://www.host{host}.example/{number}.html",
             content,
             size=len(text),
-            signals=Signals(rank, rank // 8, anchors, clicks=max(1, 5 - rank), in_menu=rank > 6),
+            signals=replace(signals, **_place(number)),
             language=language,
         )
 
@@ -271,6 +272,15 @@ def main(index: LargeIndex, engines, again: bool) -> None:
         for engine in engines or ENGINES:
             index.drop(engine)
     index.fill(engines or ENGINES)
+
+
+def _place(number: int) -> dict:
+    """As on real sites: of 20 pages, three are editions of one, five posts and one a listing."""
+    series, at = divmod(number, 20)
+    if at < 3:
+        return {"edition": Edition(str(series), str(2026 - at), at)}
+    kind = PageKind.POST if at < 8 else PageKind.LISTING if at == 8 else PageKind.STANDING
+    return {"page_kind": kind}
 
 
 def _manuals(bench) -> tuple[list[str], list[str]]:

@@ -12,13 +12,25 @@ from otsing.search.searcher import search
 from otsing.search.snapshot import Snapshot
 
 
-def page(url, text, title="Leht", *, language="et", anchor=None, rank=0, entry=None, **content):
+def page(
+    url,
+    text,
+    title="Leht",
+    *,
+    language="et",
+    anchor=None,
+    rank=0,
+    entry=None,
+    place=None,
+    **content,
+):
+    """`place` has what site analysis would conclude: further fields of `Signals`."""
     anchors = (Anchor(anchor, sites=1),) if anchor else ()
     return Document(
         url,
         Content(title=title, main_text=text, **content),
         size=len(text.encode()),
-        signals=Signals(rank=rank, anchors=anchors),
+        signals=Signals(rank=rank, anchors=anchors, **place or {}),
         entry=entry,
         language=language,
     )

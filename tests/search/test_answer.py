@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import pytest
 
 from otsing.model.catalogue import Entry
-from otsing.model.settings import Settings
 from otsing.search.request import Model, Request
 from otsing.search.searcher import ranked, search
 from otsing.search.syntax.tree import Word
@@ -69,7 +68,7 @@ def test_the_answer_has_the_documented_shape(corpus):
                 },
                 "more_from_site": "Plekk katus site:katus.test",
                 "published": None,
-                "date": None,
+                "date": "2026-03-01T10:00:00Z",
                 "heading": None,
                 "editions": [],
                 "pinned": False,
@@ -142,14 +141,16 @@ def test_explanations_add_up_to_the_scores_of_pages_and_entries(corpus):
 
 
 def test_evaluation_reads_any_text_as_plain_words(corpus):
-    assert [url for url, _ in ranked(corpus.index, '-plekk "' * 100, Model.WEB, 10)] == [LISTED.url]
-    assert ranked(corpus.index, "?!", Model.WEB, 10) == []
+    assert [url for url, _ in ranked(corpus.snapshot(), '-plekk "' * 100, Model.WEB, 10)] == [
+        LISTED.url
+    ]
+    assert ranked(corpus.snapshot(), "?!", Model.WEB, 10) == []
 
 
 @pytest.mark.parametrize("match", ["all", "any", "auto"])
 def test_what_a_request_requires_only_narrows(corpus, match):
     def found(word):
         request = Request(q="jutt", match=match).requiring(Word(word))
-        return [each.url for each in search(corpus.index, request, Settings()).results]
+        return [each.url for each in search(corpus.snapshot(), request).results]
 
     assert (found("nimetu"), found("nimmetu")) == (["http://a.test/untitled"], [])

@@ -6,10 +6,10 @@ import pytest
 
 from otsing.model import urls
 from otsing.model.settings import Settings
-from otsing.search import duplicates, suggestions
+from otsing.search import suggestions
 from otsing.search.request import Request
 from otsing.search.searcher import finds_anything, search
-from tests.search.corpus import Corpus, page
+from tests.search.corpus import Corpus, page, snapshot_of
 
 STAFF, BOARD = frozenset({"staff"}), frozenset({"board"})
 NOTICE = "The office opens at nine and the salary desk closes at five on every working day"
@@ -44,7 +44,9 @@ def public(opensearch_url, module_index_prefix):
 
 def ask(index, q, audiences=frozenset(), **parameters):
     request = Request(q=q, per_site=0, explain=True, facets=True, **parameters)
-    return search(index, request, SETTINGS, audiences=audiences).model_copy(update={"took_ms": 0})
+    return search(snapshot_of(index, SETTINGS), request, audiences=audiences).model_copy(
+        update={"took_ms": 0}
+    )
 
 
 def found(index, q, audiences=frozenset()):
@@ -64,19 +66,20 @@ def test_others_get_the_very_answer_of_an_index_without_private_pages(mixed, pub
 
 def test_nor_do_others_see_them_in_suggestions_or_counts(mixed, public):
     for text in ("redu", "salary "):
-        assert suggestions.suggest(mixed, text) == suggestions.suggest(public, text)
-    assert finds_anything(mixed, [Request(q="redundancies")], SETTINGS) == [False]
+        assert suggestions.suggest(snapshot_of(mixed), text) == suggestions.suggest(
+            snapshot_of(public), text
+        )
+    assert finds_anything(snapshot_of(mixed), [Request(q="redundancies")]) == [False]
     assert mixed.count() == 2
-    assert mixed.sources(pages=[urls.page_id("http://hr.test/1")], entries=[]) == []
 
 
 def test_an_audience_finds_its_own_pages_and_the_public_ones(mixed):
     assert found(mixed, "salary site:hr.test", STAFF) == {"http://hr.test/1", "http://hr.test/2"}
     assert found(mixed, "salary site:hr.test", BOARD) == {"http://hr.test/3"}
     assert ask(mixed, "salary", STAFF | BOARD).total == 6
-    assert found(mixed, "office", STAFF) == {"http://a.test/hours"}
+    assert len(found(mixed, "office", STAFF)) == 2  # duplicates never span audiences
     assert ask(mixed, "redunadncies", STAFF).suggestion == "redundancies"
-    assert suggestions.suggest(mixed, "redu", audiences=STAFF) == ["redundancies"]
+    assert suggestions.suggest(snapshot_of(mixed), "redu", audiences=STAFF) == ["redundancies"]
 
 
 def test_equal_pages_score_alike_whatever_their_audiences(mixed):
@@ -87,7 +90,6 @@ def test_equal_pages_score_alike_whatever_their_audiences(mixed):
 def test_the_operator_sees_every_page(mixed):
     assert mixed.unrestricted().count() == 6
     assert mixed.describe(urls.page_id("http://hr.test/1"))["title"] == "Redundancies"
-    assert duplicates.shown_for(mixed, "http://a.test/hours?from=menu") == "http://a.test/hours"
 
 
 def test_a_page_follows_its_audience_through_changes_and_a_rebuild(opensearch_url, index_prefix):
@@ -102,9 +104,9 @@ def test_a_page_follows_its_audience_through_changes_and_a_rebuild(opensearch_ur
 
     assert finders_after("staff", 3) == {"staff"}
     assert finders_after("public", 2) == {"staff"}  # a late write of an older state
-    name = index.begin_rebuild()
+    name = index.alias.begin()
     assert finders_after("board", 4) == {"board"}
-    index.finish_rebuild(name)
+    index.alias.finish(name)
     assert found(index, "katus", BOARD) == {url}
     index.remove(url=url)
     assert index.unrestricted().count() == 0

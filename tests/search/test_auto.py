@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from otsing.model.settings import Settings
 from otsing.search.limits import BadQuery
 from otsing.search.request import Request
 from otsing.search.searcher import finds_anything
@@ -202,7 +201,7 @@ _queries = st.lists(
 @settings(max_examples=25)
 @given(_queries, st.sampled_from(["all", "any", "auto"]))
 def test_finds_anything_agrees_with_the_search(corpus, query, match):
-    (promised,) = finds_anything(corpus.index, [Request(q=query, match=match)], Settings())
+    (promised,) = finds_anything(corpus.snapshot(), [Request(q=query, match=match)])
     assert promised == bool(ask(corpus, query, match=match).results)
 
 
@@ -220,4 +219,4 @@ def test_the_order_never_changes_what_matches(corpus, query, parameters):
 
 def test_a_bad_request_finds_nothing(corpus):
     requests = [Request(q="a*"), Request(q="roof", section="none"), Request(q="roof")]
-    assert finds_anything(corpus.index, requests, Settings()) == [False, False, True]
+    assert finds_anything(corpus.snapshot(), requests) == [False, False, True]

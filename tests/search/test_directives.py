@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from otsing.model.document import Heading, Quotable
+from otsing.model import passages
 from otsing.search import snippets, suggestions
 from tests.search.corpus import marked, page
 
 LONG = "Kevadel parandati vana maja aknad ja uksed ning sügisel pandi lõpuks uus katus peale."
+PARTLY = "Avalik algus.\nSalajane hinnakiri\nHind on sada eurot. Tellida saab homme."
 NOW = datetime.now(UTC)
 
 
@@ -20,9 +21,10 @@ def corpus(make_corpus):
         [
             page(
                 "http://a.test/partly",
-                "Avalik algus.\nSalajane hinnakiri\nHind on sada eurot. Tellida saab homme.",
-                quotable=Quotable("Avalik algus.\n\nTellida saab homme.", ""),
-                outline=(Heading(1, "Salajane hinnakiri", "hind"),),
+                PARTLY,
+                passages=passages.cut(
+                    PARTLY, [passages.Section(1, "Salajane hinnakiri", "hind", True)], [(14, 53)]
+                ),
                 metatags=(("og:type", "article"),),
             ),
             page("http://a.test/short", LONG, max_snippet=30, metatags=(("description", LONG),)),
@@ -67,7 +69,7 @@ def test_a_page_is_found_only_until_its_unavailable_after(corpus):
     answer = corpus.ask("pakkumine", facets=True)
     assert [each.url for each in answer.results] == ["http://a.test/on"]
     assert (answer.total, answer.facets.site[0].count) == (1, 1)
-    assert suggestions.suggest(corpus.index, "lõppe") == []
+    assert suggestions.suggest(corpus.snapshot(), "lõppe") == []
     assert corpus.ask("lõpenud", match="auto").suggestion is None
 
 

@@ -1,126 +1,128 @@
-"""Duplicates show as one result, under the best address."""
-
-import random
+"""Duplicates and editions show as one result, under the best address."""
 
 import pytest
 
-from otsing.analysis.fingerprints import alike
-from otsing.analysis.minhash import fingerprint
-from otsing.search.duplicates import shown_for
+from otsing.model.gate import Blocks, Gate
+from otsing.model.settings import Settings, validate
+from otsing.model.signals import Edition, Group
+from otsing.search.request import Request
+from otsing.search.searcher import search
+from otsing.search.snapshot import Snapshot
 from tests.search.corpus import page
 
+MIRRORS, CHAPTERS = 12, 30
+YEARS = ["2027-28", "2026-27", "2025-26", "2024-25"]
 
-def prose(seed, length=400):
-    return " ".join(f"w{n}" for n in random.Random(seed).choices(range(3000), k=length))
+
+def chapter(mirror, number):
+    group = Group(f"chapter {number}", min(mirror, 3), f"http://m0.test/{number}")
+    text = f"Run vacuum {'often ' * number}in chapter c{number}." + " Rarely." * (number < 3)
+    return page(f"http://m{mirror}.test/{number}", text, language="en", place={"group": group})
+
+
+def course(year):
+    def url(label):
+        return f"http://uni.test/{label}/law"
+
+    others = tuple((label, url(label)) for label in YEARS if label != year)
+    edition = Edition("law", year, YEARS.index(year), others)
+    text = f"Law, with the fee of y{year[3]}. " + "Law and Roman law. " * (year != YEARS[0])
+    return page(url(year), text, "Law", language="en", place={"edition": edition})
 
 
 @pytest.fixture(scope="module")
 def corpus(make_corpus):
     return make_corpus(
         [
-            page("http://mirror.test/a", f"peegel {prose(1)}", "Peegel"),
-            page("http://origin.test/article", f"peegel {prose(1)}", rank=4),
-            page("https://near.test/story", f"sarnane {prose(2)} 12:00"),
-            page("https://near.test/story?print=1", f"sarnane {prose(2)} kell 13:45"),
-            page("https://near.test/sequel", f"sarnane {prose(2, 200)} {prose(3, 200)}"),
-            page("http://c.test/1", "viide lühike erand", canonical="http://c.test/2"),
-            page("http://c.test/2", "viide pikem erand", canonical="http://c.test/the-real-one"),
-            page("http://c.test/the-real-one", "viide päris"),
-            page("http://c.test/3", "ühine üks", canonical="http://c.test/the-real-one"),
-            page("http://c.test/4", "ühine kaks", canonical="http://c.test/the-real-one"),
-            page("http://lost.test/1", "kadunud üks", canonical="http://lost.test/"),
-            page("http://lost.test/2", "kadunud kaks", canonical="http://lost.test/"),
-            page("http://ring.test/1", "ring üks", canonical="http://ring.test/2"),
-            page("http://ring.test/2", "ring kaks", canonical="http://ring.test/1"),
-            page("http://cms.test/", f"uudis {prose(5)}"),
-            *(
-                page(
-                    f"http://cms.test/{n}",
-                    f"uudis {prose(n, length)}",
-                    canonical="http://cms.test/",
-                )
-                for n, length in ((6, 12), (7, 100), (8, 400))
-            ),
-            page("http://cms.test/9", "uudis", canonical="http://cms.test/"),
-            page("http://shop.test/item", f"toode {prose(10, 30)}", "Toode"),
-            page(
-                "http://shop.test/red",
-                f"toode {prose(10, 30)} {prose(11, 8)}",
-                "Punane toode",
-                canonical="http://shop.test/item",
-            ),
-            page("http://notice.test/1", f"küpsis {prose(4, 60)}", "Üks"),
-            page("http://notice.test/2", f"küpsis {prose(4, 60)}", "Kaks"),
-            page("http://empty.test/1", "", "Tühi üks"),
-            page("http://empty.test/2", "", "Tühi kaks"),
+            *(chapter(mirror, number) for mirror in range(MIRRORS) for number in range(CHAPTERS)),
+            *map(course, YEARS),
+            page("http://mirror.test/a?b", "peegel"),
+            page("http://origin.test/article", "peegel", rank=4),
+            *(page(f"http://new{m}.test/{n}", f"uus nr{n}") for n in range(24) for m in range(9)),
+            page("http://notice.test/1", "küpsis", "Üks"),
+            page("http://notice.test/2", "küpsis", "Kaks"),
+            page("http://empty.test/1", "", "Tühi"),
+            page("http://empty.test/2", "", "Tühi"),
         ]
     )
 
 
-def test_mirrors_count_in_the_total_and_show_as_the_best_linked(corpus):
+def whole_list(corpus, query, **parameters):
+    first = corpus.ask(query, **parameters)
+    rest = [corpus.ask(query, page=n, **parameters) for n in range(2, first.pages + 1)]
+    return [result.url for answer in (first, *rest) for result in answer.results]
+
+
+def test_exact_copies_are_one_result_before_any_analysis(corpus):
     answer = corpus.ask("peegel")
-    assert (answer.total, [each.url for each in answer.results]) == (
-        2,
-        ["http://origin.test/article"],
+    assert (answer.total, answer.duplicates) == (2, 1)
+    assert [each.url for each in answer.results] == ["http://origin.test/article"]
+    assert corpus.urls("peegel site:mirror.test") == ["http://mirror.test/a?b"]
+
+
+def test_many_such_copies_do_not_crowd_the_others_out(corpus):
+    found = whole_list(corpus, "uus", match="auto")
+    assert sorted(int(url.rpartition("/")[2]) for url in found) == list(range(24))
+
+
+@pytest.mark.parametrize("query", ["küpsis", "tühi"])
+def test_another_title_or_no_text_makes_no_duplicate(corpus, query):
+    assert corpus.names(query) == {"1", "2"}
+
+
+@pytest.mark.parametrize("match", ["auto", "all"])
+@pytest.mark.parametrize(("query", "groups"), [("vacuum", CHAPTERS), ("rarely", 3)])
+def test_each_group_of_mirrors_shows_once_as_its_first_page(corpus, query, groups, match):
+    found = whole_list(corpus, query, match=match)
+    assert sorted(found) == sorted(f"http://m0.test/{number}" for number in range(groups))
+
+
+def test_if_a_filter_removes_the_first_page_another_shows(corpus):
+    assert len(whole_list(corpus, "vacuum site:m7.test", match="auto")) == CHAPTERS
+    assert corpus.urls("c5 -site:m0.test", match="auto") == ["http://m1.test/5"]
+
+
+def test_if_the_gate_removes_the_first_page_the_next_shows(corpus):
+    gate = Gate(blocks=Blocks.of(["m0.test", "http://uni.test/2027-28/law"]))
+    snapshot = Snapshot.take(corpus.index, Settings(), gate)
+    (chapter,), (law,) = (
+        search(snapshot, Request(q=query, match="auto")).results for query in ("c5", "law")
     )
+    assert (chapter.url, law.url) == ("http://m1.test/5", "http://uni.test/2026-27/law")
+    assert [each.label for each in law.editions] == YEARS[2:]
 
 
-def test_a_mirror_is_found_on_its_own_site(corpus):
-    assert corpus.urls("peegel site:mirror.test") == ["http://mirror.test/a"]
+def test_the_current_edition_comes_first_and_lists_the_others(corpus):
+    (result,) = corpus.ask("law", match="auto").results
+    assert result.url == "http://uni.test/2027-28/law"
+    assert [each.label for each in result.editions] == YEARS[1:]
 
 
-def test_a_near_duplicate_collapses_into_the_plainer_address_and_a_half_duplicate_stays(corpus):
-    assert corpus.names("sarnane") == {"story", "sequel"}
+@pytest.mark.parametrize("query", ["law 2024", "2024-25 law"])
+def test_a_query_that_names_an_edition_gets_it(corpus, query):
+    assert corpus.urls(query, match="auto") == ["http://uni.test/2024-25/law"]
 
 
-def test_canonical_links_lead_to_the_page_that_is_shown(corpus):
-    assert corpus.names("viide") == {"the-real-one"}
+def test_an_old_edition_shows_for_what_only_it_says(corpus):
+    assert corpus.urls("roman", match="auto") == ["http://uni.test/2026-27/law"]
 
 
-def test_a_canonical_link_counts_only_if_the_texts_agree(corpus):
-    assert corpus.names("uudis") == {"", "6", "7", "8", "9"}
-    assert corpus.names("uudis inurl:6 OR inurl:7 OR inurl:8") == {"6", "7", "8"}
-    assert corpus.names("toode") == {"item"}
-
-
-def test_pages_that_name_one_indexed_page_collapse_even_if_it_does_not_match(corpus):
-    assert corpus.names("ühine") == {"3"}
-
-
-def test_a_canonical_link_to_a_page_that_is_not_indexed_counts_for_nothing(corpus):
-    assert corpus.names("kadunud") == {"1", "2"}
-
-
-def test_pages_that_name_each_other_leave_one(corpus):
-    assert corpus.names("ring") == {"1"}
-
-
-def test_a_short_standard_text_under_different_titles_makes_no_duplicates(corpus):
-    assert corpus.names("küpsis") == {"1", "2"}
-
-
-def test_pages_without_text_are_not_duplicates(corpus):
-    assert corpus.names("tühi") == {"1", "2"}
+@pytest.mark.parametrize("parameters", [{"match": "all"}, {"match": "auto", "duplicates": True}])
+def test_editions_fold_only_under_auto(corpus, parameters):
+    found = corpus.urls("law", **parameters)
+    assert (found[0], len(found)) == ("http://uni.test/2027-28/law", len(YEARS))
 
 
 @pytest.mark.parametrize(
-    ("url", "shown"),
+    ("match", "factor", "query", "shown"),
     [
-        ("http://mirror.test/a", "http://origin.test/article"),
-        ("http://origin.test/article", None),
-        ("http://c.test/3", "http://c.test/the-real-one"),
-        ("http://lost.test/2", None),
-        ("http://unknown.test/", None),
+        ("m0.test", 0.9, "c5", "http://m1.test/5"),
+        ("//m9*/5$", 2, "c5", "http://m9.test/5"),
+        ("/2025-26/", 3, "law", "http://uni.test/2025-26/law"),
     ],
 )
-def test_an_operator_can_ask_what_is_shown_in_a_pages_place(corpus, url, shown):
-    assert shown_for(corpus.index, url) == shown
-
-
-@pytest.mark.parametrize(("changed", "least", "most"), [(8, 99, 100), (100, 0, 0)])
-def test_fingerprints_tell_small_changes_from_large(changed, least, most):
-    collapsed = 0
-    for seed in range(100):
-        edited = f"{prose(seed, 400 - changed)} {prose(-seed - 1000, changed)}"
-        collapsed += any(alike([fingerprint("Title", prose(seed)), fingerprint("Title", edited)]))
-    assert least <= collapsed <= most
+def test_the_owners_weights_choose_among_them(corpus, match, factor, query, shown):
+    settings = validate({"search": {"weights": [{"match": match, "factor": factor}]}}, "The test")
+    (result,) = corpus.ask(query, settings, match="auto", explain=True).results
+    assert result.url == shown
+    assert sum(each.score for each in result.explanation) == pytest.approx(result.score, 1e-3)

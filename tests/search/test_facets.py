@@ -48,7 +48,8 @@ def test_matches_are_counted_by_each_facet(corpus):
     assert found["filetype"] == {"html": 5, "pdf": 1}
     assert found["language"]["en"] == 1
     assert list(found["site"].items()) == [
-        ("uni.test", 4),  # with its subdomain, as `site:` has it
+        ("uni.test", 4),  # with its subdomains, as `site:` has it
+        ("www.uni.test", 2),
         ("gone.test", 1),  # which only the catalogue has
         ("library.uni.test", 1),
         ("shop.test:8080", 1),
@@ -56,14 +57,17 @@ def test_matches_are_counted_by_each_facet(corpus):
 
 
 @pytest.mark.parametrize("match", ["all", "any", "auto"])
-@pytest.mark.parametrize("query", ["raamat", "vihik", "raamat maksab", "raamat -uus", "vihki"])
+@pytest.mark.parametrize(
+    "query", ["raamat", "vihik", "raamat maksab", "raamat -uus", "vihki", "raamat filetype:pdf"]
+)
 def test_each_count_is_what_choosing_it_finds(corpus, query, match):
-    found = counted(corpus, query, match=match)
-    for name, count in found.pop("section").items():
-        assert corpus.ask(query, SETTINGS, match=match, section=name).total == count
-    for facet, counts in found.items():
-        for value, count in counts.items():
-            assert corpus.ask(f"{query} {OPERATORS[facet]}:{value}", match=match).total == count
+    found = dict(corpus.ask(query, SETTINGS, facets=True, match=match).facets)
+    for each in found.pop("section"):
+        assert corpus.ask(query, SETTINGS, match=match, section=each.value).total == each.count
+    for facet, values in found.items():
+        for each in values:
+            assert each.query.endswith(f"{OPERATORS[facet]}:{each.value}")
+            assert corpus.ask(each.query, match=match).total == each.count
 
 
 def test_of_many_sites_the_largest_are_listed(corpus):
@@ -72,13 +76,16 @@ def test_of_many_sites_the_largest_are_listed(corpus):
     assert next(iter(sites.items())) == ("big.test", 4)
 
 
-def test_among_very_many_matches_each_value_is_counted_only_up_to_a_limit(corpus, monkeypatch):
-    monkeypatch.setattr(facets, "MAX_AGGREGATED", 2)
-    monkeypatch.setattr(facets, "MAX_COUNTED", 10)
-    found = facets.count(corpus.index, {"match_all": {}}, SETTINGS, exact=False)
-    assert [(x.value, x.count) for x in found.filetype] == [("html", 10), ("pdf", 1)]
-    assert [(x.value, x.count) for x in found.section] == [("Library", 2), ("News", 1)]
-    assert facets.count(corpus.index, {"match_all": {}}, SETTINGS).filetype[0].count == 69
+def test_under_auto_only_so_many_matches_are_counted(corpus, monkeypatch):
+    monkeypatch.setattr(facets, "MAX_AGGREGATED", 10)
+    assert counted(corpus, "vihik", match="auto")["filetype"] == {"html": 10}
+    assert counted(corpus, "vihik", match="all")["filetype"] == {"html": 64}
+
+
+def test_a_facets_counts_ignore_its_own_filter(corpus):
+    assert counted(corpus, "raamat", section="news")["section"] == {"Library": 2, "News": 1}
+    found = counted(corpus, "raamat site:shop.test")
+    assert (found["site"]["uni.test"], found["filetype"]) == (4, {"html": 1})
 
 
 def test_counts_stay_within_the_chosen_section(corpus):

@@ -4,9 +4,8 @@ from collections import Counter
 
 import pytest
 
-from otsing.search import listing, matches
 from otsing.search.answer import Notice
-from otsing.search.limits import DEPTH
+from otsing.search.limits import DEPTH, MAX_COUNTED
 from otsing.search.ranking.query import RESCORED
 from otsing.search.request import Model
 from otsing.search.searcher import ranked
@@ -64,11 +63,7 @@ def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(corpus):
 
 
 @pytest.mark.parametrize("parameters", [{"per_site": 0}, {"per_site": 150}, {"per_site": 3}])
-@pytest.mark.parametrize("tail", [DEPTH, listing.TAIL_IF_LIMITED])  # in several searches, or one
-def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(
-    corpus, monkeypatch, parameters, tail
-):
-    monkeypatch.setattr(listing, "TAIL_IF_LIMITED", tail)
+def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(corpus, parameters):
     answers = every_page(corpus, "katus", size=90, **parameters)
     found = [result for answer in answers for result in answer.results]
     most = parameters["per_site"]
@@ -77,16 +72,9 @@ def test_a_long_list_is_the_same_whichever_page_is_asked_for_first(
     assert {answer.pages for answer in answers} == {len(answers)}
 
 
-def test_the_first_page_of_a_long_list_reads_only_its_head(corpus, monkeypatch):
-    read, hits_in = [], matches.hits_in
-    monkeypatch.setattr(matches, "hits_in", lambda x: read.extend(hits_in(x)) or hits_in(x))
-    assert corpus.ask("katus", per_site=0).pages == DEPTH // 20
-    assert len(read) == matches.HEAD
-
-
 def test_a_long_query_under_vsm_gets_the_models_own_scores(corpus):
     query = " ".join(["kääbus", *(f"nr{n}" for n in range(20)), "katus"])
-    expected = dict(ranked(corpus.index, query, Model.VSM, 100))
+    expected = dict(ranked(corpus.snapshot(), query, Model.VSM, 100))
     found = corpus.ask(query, model="vsm", per_site=0).results
     assert [each.score for each in found] == pytest.approx([*expected.values()][:20])
 
@@ -108,34 +96,34 @@ def test_more_from_site_finds_the_rest_even_after_a_sloppy_query(corpus, query):
     assert rest.results[0].more_from_site is None
 
 
-def test_under_auto_a_site_whose_pages_are_clearly_better_passes_the_limit(corpus):
-    answers = every_page(corpus, "katus", match="auto")
-    found = sites(answers)
-    assert 2 < found.pop("huge.test") <= len(answers[0].results) / 2
-    assert list(found.values()) == [2] * SMALL_SITES
-    assert answers[0].limited
+def test_under_auto_the_limit_hides_nothing(corpus):
+    answers = every_page(corpus, "kääbus", match="auto")
+    assert (set(sites(answers).values()), answers[0].limited) == ({3}, False)
+    assert sites([corpus.ask("katus", match="auto")]) == {"huge.test": 20}
 
 
-@pytest.mark.parametrize(("query", "parameters"), [("katus", {"per_site": 2}), ("kääbus", {})])
-def test_the_limit_is_exact_if_it_was_asked_for_or_no_site_excels(corpus, query, parameters):
-    assert set(sites(every_page(corpus, query, match="auto", **parameters)).values()) == {2}
+def test_under_auto_a_sites_third_result_yields_to_its_near_equals(corpus):
+    first = corpus.ask("kääbus", match="auto", size=15)
+    assert max(sites([first]).values()) == 2
 
 
-def test_the_aggregation_by_site_gives_the_same_list(corpus, monkeypatch):
-    expected = corpus.urls("katus", size=100)
-    monkeypatch.setattr(listing, "_ROUNDS", 0)
-    monkeypatch.setattr(listing, "TAIL_IF_LIMITED", DEPTH)
-    assert corpus.urls("katus", size=100) == expected
+def test_the_limit_is_exact_under_auto_if_it_was_asked_for(corpus):
+    assert set(sites(every_page(corpus, "katus", match="auto", per_site=2)).values()) == {2}
+
+
+def test_the_limit_is_exact_in_the_order_of_dates(corpus):
+    answers = every_page(corpus, "katus", sort="date")
+    assert list(sites(answers).values()) == [2] * (SMALL_SITES + 1)
 
 
 @pytest.mark.parametrize(
     ("match", "total", "notices"),
-    [("all", HUGE, []), ("any", HUGE, []), ("auto", DEPTH + 10, [Notice.LOWER_BOUND])],
+    [("all", HUGE, []), ("any", HUGE, []), ("auto", MAX_COUNTED, [Notice.LOWER_BOUND])],
 )
-def test_only_auto_stops_counting(corpus, monkeypatch, match, total, notices):
-    monkeypatch.setattr(matches, "MAX_COUNTED", DEPTH + 10)
+def test_only_auto_stops_counting(corpus, match, total, notices):
     answer = corpus.ask("hiid OR hiiglane", match=match)
     assert (answer.total, answer.total_is_exact, answer.notices) == (total, not notices, notices)
+    assert answer.pages == DEPTH // 20
 
 
 def test_a_result_past_the_second_phase_is_explained_as_such(corpus):

@@ -5,17 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsing.analysis.query import shipped_analyzer
+from otsing.analysis.words import tidy
+from otsing.model.settings import Settings
 from otsing.search import highlighting, snippets
 from otsing.search.highlighting import Marker, Pattern
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import wanted_terms
+from otsing.search.whereabouts import Locator
 
 FILLER = "Nothing of interest is said here. "
 
 
 def snippet_of(query, text):
     marker = Marker(Pattern(wanted_terms(parse(query)), shipped_analyzer()), "")
-    return snippets.cut(text, snippets.best_passage(text, marker), marker)
+    stored = tidy(text).encode()
+    return snippets.cut(stored, Locator(marker, len(marker.spellings), "").best(stored), marker)
 
 
 def shown(query, text):
@@ -43,9 +47,8 @@ def shown(query, text):
     ],
 )
 def test_the_words_that_match_are_marked(query, text, found):
-    assert [
-        text[start:end] for start, end in highlighting.find(query, text, shipped_analyzer())
-    ] == found
+    marks = highlighting.finder(query, Settings(), shipped_analyzer())(text)
+    assert [text[start:end] for start, end in highlighting.spans(marks)] == found
 
 
 def test_the_passage_with_the_most_terms_is_chosen_however_late():

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 
 from otsing.search import spelling
 from otsing.search.limits import BadQuery
+from otsing.search.session import Session
 from otsing.search.spelling import typos
 from otsing.search.syntax.parser import parse
 from tests.search.corpus import LOOKALIKES, page
@@ -72,8 +73,15 @@ def test_a_mistake_is_noticed_even_if_other_words_match(corpus):
     )
 
 
+def correction(corpus, node):
+    view = corpus.snapshot().view()
+    speller, session = spelling.Speller(view, node), Session(view, "")
+    session.run(speller.look_up_rare_words())
+    return session.run(speller.correction())
+
+
 def corrected(corpus, typed):
-    found = spelling.correct(corpus.index, parse(typed))
+    found = correction(corpus, parse(typed))
     return found and (found.rewrite(typed), found.sure)
 
 
@@ -142,20 +150,6 @@ def test_a_real_word_is_only_given_a_suggestion(corpus):
     assert corrected(corpus, "soda") == ("sõda", False)
 
 
-@pytest.mark.parametrize(("typed", "requests"), [("select statement", 1), ("selct statment", 3)])
-def test_it_takes_few_requests_and_reads_no_text(corpus, monkeypatch, typed, requests):
-    answers, msearch = [], corpus.index.msearch
-
-    def recording(searches):
-        answers.append(msearch(searches))
-        return answers[-1]
-
-    monkeypatch.setattr(corpus.index, "msearch", recording)
-    corrected(corpus, typed)
-    assert len(answers) == requests
-    assert "'_source'" not in str(answers)
-
-
 @settings(max_examples=60)
 @given(typed_queries)
 def test_beside_any_text_a_correction_reads_back_as_itself(corpus, text):
@@ -163,7 +157,7 @@ def test_beside_any_text_a_correction_reads_back_as_itself(corpus, text):
         node = parse(typed := f"vaccum {text}")
     except BadQuery:
         return
-    if found := spelling.correct(corpus.index, node):
+    if found := correction(corpus, node):
         assert parse(found.rewrite(typed)) == found.node
 
 

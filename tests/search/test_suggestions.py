@@ -46,6 +46,7 @@ def corpus(make_corpus):
             "-kivi site:a.test (kat*",
             ["-kivi site:a.test (" + each for each in ("katus", "katel", "katki")],
         ),
+        ("kivi OR plek", ["kivi OR plekk"]),
         ("kivi -kat", []),
         ("k", []),
         ("", []),
@@ -54,15 +55,14 @@ def corpus(make_corpus):
     ],
 )
 def test_the_last_word_is_finished_from_the_pages_that_match(corpus, typed, suggested):
-    assert suggest(corpus.index, typed) == suggested
+    assert suggest(corpus.snapshot(), typed) == suggested
 
 
 @pytest.mark.parametrize(
     ("typed", "suggested"),
     [
-        ("plekk ", ["plekk katus", "plekk sõda", "plekk katel"]),  # what follows it comes first
-        ("katus ", ["katus sõda"]),
-        ("kivi katus ", ["kivi katus sõda"]),
+        ("plekk ", ["plekk katus"]),  # a word that is merely on the same page makes no sense here
+        ("on ", ["on raamatukogu"]),
         ("load ", ["load mod_rewrite"]),
         ("zzz ", []),
         ("katus NOT ", []),
@@ -71,12 +71,12 @@ def test_the_last_word_is_finished_from_the_pages_that_match(corpus, typed, sugg
     ],
 )
 def test_after_a_space_the_next_word_is_suggested(corpus, typed, suggested):
-    assert suggest(corpus.index, typed)[: len(suggested) or None] == suggested
+    assert suggest(corpus.snapshot(), typed) == suggested
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(typed_queries)
 def test_whatever_is_typed_each_suggestion_finds_something(corpus, typed):
     for ending in ("", " ", " ka"):
-        for query in suggest(corpus.index, typed + ending):
+        for query in suggest(corpus.snapshot(), typed + ending):
             assert corpus.ask(query, model="boolean").total

@@ -13,7 +13,7 @@ def search(
     installation: Installation, parameters: Mapping[str, str], audiences: Sequence[str] = ()
 ) -> dict[str, Any]:
     """The JSON that /api/search gives for these parameters, to a visitor in those audiences."""
-    event = events.get("/api/search", parameters)
+    event = events.get("/api/search", parameters, {"Cache-Control": "no-cache"})
     if audiences:
         event["requestContext"]["authorizer"] = {"audiences": ",".join(audiences)}
     installation.fill_index()

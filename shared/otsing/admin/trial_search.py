@@ -1,6 +1,7 @@
 """A search that an operator tries out."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from otsing.admin.installation import Installation
 from otsing.model.errors import OtsingError
@@ -29,7 +30,7 @@ def searching(
     connections = installation.connections()
     rows, in_force = connections.rows, settings or control.read(connections.rows).settings
     snapshot = Snapshot.take(connections.index, in_force, blocks.gate(rows, in_force))
-    reranker = RerankerLoader(rows, connections.bucket).reranker(in_force)
+    reranker = _loader(installation).reranker(in_force)
 
     def first_page(query: str, size: int) -> Answer:
         try:
@@ -39,3 +40,9 @@ def searching(
             raise OtsingError(str(error)) from None
 
     return first_page
+
+
+@lru_cache(maxsize=1)  # the console tries many queries, and loading the model takes seconds
+def _loader(installation: Installation) -> RerankerLoader:
+    connections = installation.connections()
+    return RerankerLoader(connections.rows, connections.bucket)

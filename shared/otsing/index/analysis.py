@@ -5,24 +5,28 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, compress, filterfalse, islice
+from itertools import accumulate, chain, compress, filterfalse, islice
 from typing import Any, NamedTuple
 
-from otsing.analysis import forms, variants
+from otsing.analysis import forms, function_words, variants
 from otsing.analysis.memo import Memo
 from otsing.analysis.terms import PageAnalyzer, Terms
 from otsing.analysis.variants import character_pairs
-from otsing.analysis.words import has_unspaced, words
+from otsing.analysis.words import has_unspaced, tidy, words
 from otsing.index import fields, names
 from otsing.index.document import Document
-from otsing.index.mapping import END, ONCE, PREFIX_LENGTH, START
+from otsing.index.mapping import END, KEY_START_LENGTH, ONCE, PREFIX_LENGTH, START
 from otsing.model.signals import Anchor
 
 # What one word counts for by its place, where a word of the main text counts for 1.
 _IN_TITLE = 2
 _IN_ENTRY = 2
-_IN_OTHER_TEXT = 0.4
-_IN_HOST = 0.4
+_IN_OTHER_TEXT = 0.2
+# A word counts once in these, and only their first words do, so stuffing them gains nothing.
+_IN_DESCRIPTION = 0.7  # and in the keywords
+_IN_ADDRESS = 0.4
+_MAX_LABEL_WORDS = 60
+_MENU_VOTE = 1  # beside the one vote that all of a site's own links have
 _JOINED = 0.8  # of that, for a token: wifi for Wi-Fi
 _LESSER = 0.4  # of that, for a part, a less likely reading, or the word without its accents
 _MOST_LESSER = 0.9  # however often it comes, so that it stays below the word itself
@@ -31,6 +35,12 @@ _MOST_LESSER = 0.9  # however often it comes, so that it stays below the word it
 _OPENER = re.compile(r"\n(\S{1,100})")
 _LEAD_WORDS = 30
 _LEAD_HALVED = 5  # the place at which a word counts half as much as the first
+
+# What a word counts for in `fields.KEY_STARTS`, beside its weight in links and headings.
+_KEY_IN_TITLE = 6  # shared by the title's words, by the root of their number
+_KEY_WORDS = 8  # that the page uses most
+_MAX_KEY_WORDS = 60
+_MIN_KEY_WORD = 4  # letters of one that is there for its count alone
 
 # A word is stuffed in if it is this much of a text, or comes this many times in a row.
 _STUFFED_SHARE = 0.15
@@ -50,21 +60,26 @@ _AS_JOINED = _suffixes(lambda weight: weight * _JOINED * ONCE)
 _AS_LESSER = _suffixes(lambda weight: min(weight * _LESSER, _MOST_LESSER) * ONCE)
 _LOG_COUNT: Memo[int, float] = Memo(lambda count: 1 + math.log(count), 10_000)
 _MAIN, _LESSER_TERMS = operator.attrgetter("main"), operator.attrgetter("lesser")
+_STARTS: Memo[str, list[str]] = Memo(lambda word: list(accumulate(word[:KEY_START_LENGTH])), 20_000)
 _PREFIX = operator.itemgetter(slice(PREFIX_LENGTH))
 
 
 def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any], str]:
     """The fields that are searched, and the page's `forms.listing`."""
     content, entry = document.content, document.entry
-    title, main, other = words(content.title), words(content.main_text), words(content.other_text)
+    main_text, other_text = tidy(content.main_text), tidy(content.other_text)
+    title, main, other = words(content.title), words(main_text), words(other_text)
     heading_texts = list(dict.fromkeys(content.headings))
     headings = list(map(words, heading_texts))
     entry_texts = (entry.title, entry.description, entry.category) if entry else ()
     listed = list(map(words, entry_texts))
-    host = names.host_words(document.url)
+    path = names.path_text(document.url)
+    address = [names.host_words(document.url), words(path)[:_MAX_LABEL_WORDS]]
+    label_texts = [_first_words(content.description), _first_words(", ".join(content.keywords))]
+    labels = list(map(words, label_texts))
     links = document.signals.anchors if document.signals else ()
     anchors = [words(link.text) for link in links]
-    openers = " ".join(_OPENER.findall(f"\n{content.main_text}"))
+    openers = " ".join(_OPENER.findall(f"\n{main_text}"))
 
     in_main, in_other = Counter(main), Counter(other)
     main_words, other_words = " ".join(main), " ".join(other)
@@ -76,18 +91,20 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
         headings=chain(*headings, *listed[:1]),
         openers=words(openers),
         entry=chain(*listed),
-        host=host,
+        labels=chain(*labels),
+        address=chain(*address),
         anchors=zip(anchors, links, strict=True),
         stuffed=stuffed,
     )
     of_tokens = _by_place(
         title=variants.tokens(content.title),
-        main=(main_tokens := Counter(variants.tokens(content.main_text))),
-        other=(other_tokens := Counter(variants.tokens(content.other_text))),
+        main=(main_tokens := Counter(variants.tokens(main_text))),
+        other=(other_tokens := Counter(variants.tokens(other_text))),
         headings=variants.tokens("\n".join([*heading_texts, *entry_texts[:1]])),
         openers=variants.tokens(openers),
         entry=variants.tokens("\n".join(entry_texts)),
-        host=variants.tokens(names.host_label(document.url)),
+        labels=variants.tokens("\n".join(label_texts)),
+        address=variants.tokens(f"{names.host_label(document.url)} {path.rpartition('/')[2]}"),
         anchors=((variants.tokens(link.text), link) for link in links),
         stuffed=_made_of(stuffed, main_tokens, other_tokens),
     )
@@ -100,7 +117,8 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
             headings=chain(*map(character_pairs, [*headings, *listed[:1]])),
             openers=(),
             entry=chain(*map(character_pairs, listed)),
-            host=character_pairs(host),
+            labels=chain(*map(character_pairs, labels)),
+            address=chain(*map(character_pairs, address)),
             anchors=zip(map(character_pairs, anchors), links, strict=True),
             stuffed=_made_of(stuffed, main_pairs, other_pairs),
         )
@@ -127,7 +145,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
         fields.HEADING_WORDS: _whole(headings, stuffed),
         fields.ANCHOR_WORDS: _whole(anchors, set()),
         fields.URL_WORDS: " ".join(names.url_words(document.url)),
-        fields.LABEL_WORDS: [" ".join(each) for each in (host, *listed)],
+        fields.LABEL_WORDS: [" ".join(each) for each in (*address, *labels, *listed) if each],
         fields.TERMS: _counted(
             of_words.page, of_tokens.page, of_pairs.page, word_terms, token_terms
         ),
@@ -143,6 +161,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
         fields.LEAD_TERMS: counted(_lead_weights(main, stuffed), {}, {}),
         fields.ANCHOR_TERMS: counted(of_words.anchors, of_tokens.anchors, of_pairs.anchors),
         fields.PREFIXES: _written(map(_PREFIX, of_words.page), of_words.page.values()),
+        fields.KEY_STARTS: _key_starts(of_words, in_main, stuffed, analyzer),
         fields.VECTOR_SCALE: 1 / (math.hypot(*_LOG_COUNT.each(plain.values())) or 1),
     }
     return searched, forms.listing(word_terms + token_terms)
@@ -166,7 +185,8 @@ def _by_place(
     headings: Iterable[str],
     openers: Iterable[str],
     entry: Iterable[str],
-    host: Iterable[str],
+    labels: Iterable[str],
+    address: Iterable[str],
     anchors: Iterable[tuple[Iterable[str], Anchor]],
     stuffed: set[str],
 ) -> _Places:
@@ -178,10 +198,35 @@ def _by_place(
     in_text = len(page)
     _add(page, in_title, _IN_TITLE)
     _add(page, _once(entry, stuffed), _IN_ENTRY)
-    _add(page, _once(host, stuffed), _IN_HOST)
+    _add(page, _once(labels, stuffed), _IN_DESCRIPTION)
+    _add(page, _once(address, stuffed), _IN_ADDRESS)
     page |= dict.fromkeys(stuffed, 1 / ONCE)
     _add(page, in_anchors, 1)
     return _Places(page, in_title, in_headings, in_anchors, in_text)
+
+
+def _first_words(text: str) -> str:
+    return " ".join(text.split(maxsplit=_MAX_LABEL_WORDS)[:_MAX_LABEL_WORDS])
+
+
+def _key_starts(
+    places: _Places, in_main: Counter[str], stuffed: set[str], analyzer: PageAnalyzer
+) -> str:
+    """Each beginning counts as much as the weightiest word that has it."""
+    common = function_words.of(analyzer.own.code if analyzer.own else "en")
+    frequent = (
+        (word, math.log1p(count) / 2)
+        for word, count in in_main.most_common(4 * _KEY_WORDS)
+        if count > 1 and len(word) >= _MIN_KEY_WORD and word not in common
+    )
+    weights = dict(islice(frequent, _KEY_WORDS))
+    _add(weights, dict.fromkeys(islice(places.headings, _MAX_KEY_WORDS), 1), 0.5)
+    _add(weights, places.anchors, 2)
+    _add(weights, places.title, _KEY_IN_TITLE / math.sqrt(len(places.title) or 1))
+    starts: dict[str, float] = {}
+    for word in sorted(weights.keys() - stuffed - common, key=lambda each: (weights[each], each)):
+        starts |= dict.fromkeys(_STARTS[word], round(weights[word], 1))
+    return _written(starts, starts.values())
 
 
 def _stuffed(spaced_words: str, counts: Counter[str], length: int) -> set[str]:
@@ -219,14 +264,20 @@ def _anchor_weights(anchors: Iterable[tuple[Iterable[str], Anchor]]) -> Weights:
     sites: Counter[str] = Counter()
     texts: Counter[str] = Counter()
     inside: Counter[str] = Counter()
+    in_menu: set[str] = set()
     for said, link in anchors:
         for word in dict.fromkeys(said):
             sites[word] = max(sites[word], link.sites)
             texts[word] += link.sites > 0
             inside[word] += link.inside
+            if link.in_menu:
+                in_menu.add(word)
     # Two different link texts may be one site's, so further ones add less and less.
     return {
-        word: sites[word] + math.log10(texts[word] or 1) + inside[word] / (inside[word] + 1)
+        word: sites[word]
+        + math.log10(texts[word] or 1)
+        + inside[word] / (inside[word] + 1)
+        + _MENU_VOTE * (word in in_menu)
         for word in sites
     }
 

@@ -129,7 +129,7 @@ class _Server:
 class Connection:
     def __init__(self, url: str | Callable[[], str]) -> None:
         """A function is asked for the URL at first use, and again whenever a request fails."""
-        self._locate = (lambda: url) if isinstance(url, str) else url
+        self._locate: Callable[[], str] = (lambda: url) if isinstance(url, str) else url
         self._server = _Server(url) if isinstance(url, str) else None
         self._hung_until: float | None = None  # reads fail at once until then, and then ping
         self._lock = threading.Lock()

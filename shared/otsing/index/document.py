@@ -21,8 +21,10 @@ class Document:
     vector: bytes | None = None  # the embedding of its text, if search by meaning is on
     audience: str = PUBLIC  # who may find it
     drawn_from: tuple[str, ...] = ()  # as in `ParsedDocument`
+    is_entry: bool = False  # the catalogue's entry alone, with no page
 
     @classmethod
     def of_entry(cls, entry: Entry) -> "Document":
         """A catalogue entry standing in for its page."""
-        return cls(entry.url, Content(title=entry.title, noarchive=True), entry=entry)
+        content = Content(title=entry.title, noarchive=True)
+        return cls(entry.url, content, entry=entry, is_entry=True)

@@ -1,40 +1,29 @@
-"""The names of the index's fields. Pages and catalogue entries have the same ones.
+"""The names of the index's fields. Pages and catalogue entries have the same ones."""
 
-The values are stored, so they never change. An index of an earlier format lacks the later fields.
-"""
+# All that a search reads of a hit, as binary doc values.
+SUMMARY = "summary"  # see summary.py
+DISPLAY = "display"  # see display.py
+VECTOR = "vector"  # the page's embedding
 
-# Shown with a result. `_source` holds these and the next group alone.
+# To filter, sort and count by. `_source` holds these alone.
 URL = "url"
 TITLE = "title"
-DESCRIPTION = "description"
-TEXTS = "texts"  # see texts.py
 LANGUAGE = "language"
 FILETYPE = "filetype"
 MODIFIED = "modified"
 PUBLISHED = "published"  # the page's own date
-OUTLINE = "outline"  # a [line, text, fragment] for each heading of the main text
-BYTES = "bytes"
-NOARCHIVE = "noarchive"
-NOSNIPPET = "nosnippet"
-MAX_SNIPPET = "max_snippet"  # characters
-METATAGS = "metatags"  # a [name, content] for each
 ENTRY_TITLE = "entry_title"  # sortable, without regard to case
 ENTRY_DESCRIPTION = "entry_description"
 CATEGORY = "category"
 STAMP = "stamp"
-
-# To filter, sort, count and collapse by, as are URL, LANGUAGE and CATEGORY.
-HOST = "host"  # with its port, if the URL names one
+HOST = "host"  # with its port, if the URL names one; a catalogue entry alone has none
 SITE = "site"
 ADDRESS = "address"
-FINGERPRINT = "fingerprint"
-DATE = "date"  # PUBLISHED, else MODIFIED
-EXPIRES = "expires"  # from then on, no search finds the page
-HIT_SUMMARY = "card"  # see hit_summary.py
-TIE_BREAKER = "lot"  # a number drawn from the URL, which settles ties far faster than the URL does
 
-DRAWN_FROM = "drawn_from"  # the URLs whose responses a rendered page's text came from
-PLACE = "place"
+DATE = "date"  # PUBLISHED, else MODIFIED unless that is a deploy's
+EXPIRES = "expires"  # from then on, no search finds the page
+DRAWN_FROM = "drawn_from"  # the URLs that a rendered page's text came from, and their sites
+TIE_BREAKER = "tie_breaker"  # a number drawn from the URL, which sorts far faster than the URL
 
 # For `site:`.
 DOMAINS = "domains"  # the host's name and every domain above it
@@ -47,22 +36,29 @@ TITLE_WORDS = "title_words"
 HEADING_WORDS = "heading_words"
 ANCHOR_WORDS = "anchor_words"
 URL_WORDS = "url_words"
-LABEL_WORDS = "label_words"  # the host's name and the catalogue entry
+LABEL_WORDS = "label_words"  # the address, description, keywords and catalogue entry
 
 # Terms, which a word shares with its inflected forms.
-TERMS = "keys"  # of all that a plain word is looked for in, counted by the weight of their place
-PLAIN_TERMS = "plain_keys"  # the same, each word counted once: for bm25
+TERMS = "terms"  # of all that a plain word is looked for in, counted by the weight of their place
+PLAIN_TERMS = "plain_terms"  # of title, text and entry, each word counted once: for bm25
 VECTOR_TERMS = f"{PLAIN_TERMS}.vector"  # and for vsm
-TEXT_TERMS = "text_keys"  # with their positions
-TITLE_TERMS = "title_keys"
-HEADING_TERMS = "heading_keys"  # and of the first word of each paragraph, item and cell
-LEAD_TERMS = "lead_keys"  # of the first words of the main text, the very first counting most
-ANCHOR_TERMS = "anchor_keys"
-PREFIXES = "beginnings"  # as TERMS, but each word cut short: a stemmer for any language
+TEXT_TERMS = "text_terms"  # with their positions
+TITLE_TERMS = "title_terms"
+HEADING_TERMS = "heading_terms"  # and of the first word of each paragraph, item and cell
+LEAD_TERMS = "lead_terms"  # of the first words of the main text, the very first counting most
+ANCHOR_TERMS = "anchor_terms"
+PREFIXES = "prefixes"  # as TERMS, but each word cut short: a stemmer for any language
+KEY_STARTS = "key_starts"  # every beginning of the words that name the page's subject
 
-# Signals that are not words.
+# The page's place in its site: see standing.py.
+TRAITS = "traits"
+EDITION = "edition"  # the ways in which a query may name the page's year or version
+GROUP = "group"  # a number that true duplicates share
+SERIES = "series"  # a number that editions share, and duplicates too
+PRIOR = "prior"  # the factor for a short query's score
+PRIOR_IF_LONG = "prior_if_long"
+
+# Other signals that are not words.
 NAMES = "names"  # what a site is called; only its front page has them
 RANK = "rank"
-VECTOR = "vector"  # the page's embedding, as binary doc values
-LINKING_SITES = "linking_sites"
 VECTOR_SCALE = "vector_scale"  # 1 / the length of the page's vector

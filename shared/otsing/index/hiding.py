@@ -4,6 +4,7 @@ Such pages are relabelled or removed within moments, so a search seldom has to f
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from otsing.index import fields
@@ -13,7 +14,7 @@ from otsing.model.settings import PUBLIC, Login
 Clause = dict[str, Any]
 
 _ADDRESSES = (fields.URL, fields.DRAWN_FROM)
-_URLS_A_RULE = 2000
+_TERMS_A_RULE = 2000
 
 
 class Rule(NamedTuple):
@@ -21,13 +22,21 @@ class Rule(NamedTuple):
     audience: str | None = None  # that may see them all the same
 
 
-def rules(gate: Gate) -> Iterator[Rule]:
-    sites = [f"{scheme}://{host}/" for host in gate.blocked_sites for scheme in ("http", "https")]
-    blocked, prefixes = gate.blocked_urls, [*sites, *gate.blocked_prefixes]
+@lru_cache(maxsize=1)
+def rules(gate: Gate) -> list[Rule]:
+    return list(_rules(gate))
+
+
+def _rules(gate: Gate) -> Iterator[Rule]:
+    for field, blocked in (
+        (fields.URL, gate.blocked_urls),
+        (fields.DRAWN_FROM, [*gate.blocked_urls, *gate.blocks.sites]),
+        (fields.SITE, sorted(gate.blocks.sites)),
+    ):
+        for start in range(0, len(blocked), _TERMS_A_RULE):
+            yield Rule({"terms": {field: blocked[start : start + _TERMS_A_RULE]}})
     for field in _ADDRESSES:
-        for start in range(0, len(blocked), _URLS_A_RULE):
-            yield Rule({"terms": {field: blocked[start : start + _URLS_A_RULE]}})
-        yield from (Rule({"prefix": {field: prefix}}) for prefix in prefixes)
+        yield from (Rule({"prefix": {field: prefix}}) for prefix in gate.blocked_prefixes)
         for login in gate.logins:
             if login.audience != PUBLIC:
                 inner = [x for x in gate.logins if x.url != login.url and login.covers(x.url)]

@@ -7,13 +7,16 @@ from typing import Any
 
 from otsing.index import fields
 
-FORMAT = 3  # raise it when documents must be written anew: the index is then rebuilt
+FORMAT = 4  # raise it when documents must be written anew: the index is then rebuilt
 ONCE = 10  # the count of one word in the main text; counts are whole, and some words weigh less
 START, END = "^", "$"  # put around a title, a heading or a link's text, to match it whole
 PREFIX_LENGTH = 5  # letters
+KEY_START_LENGTH = 10
+MAX_SAMPLED = 5000  # hits that a `top_hits` aggregation may give
 
 _VALUE = {"type": "keyword"}
 _FILTER = {"type": "keyword", "doc_values": False}
+_PACKED = {"type": "binary", "doc_values": True}
 _SHOWN = {"type": "keyword", "index": False, "doc_values": False}
 
 _ANALYSIS = {
@@ -59,6 +62,10 @@ _SIMILARITIES = {
 }
 
 
+def _number(kind: str) -> dict[str, Any]:
+    return {"type": kind, "index": False}
+
+
 def _sequence() -> dict[str, Any]:
     return {"type": "text", "analyzer": "whitespace", "similarity": "presence"}
 
@@ -76,18 +83,10 @@ def _counts(similarity: str) -> dict[str, Any]:
 _IN_SOURCE: dict[str, dict[str, Any]] = {
     fields.URL: _VALUE,
     fields.TITLE: _SHOWN,
-    fields.DESCRIPTION: _SHOWN,
-    fields.TEXTS: {"type": "binary"},
     fields.LANGUAGE: _VALUE,
-    fields.FILETYPE: _FILTER,
+    fields.FILETYPE: _VALUE,
     fields.MODIFIED: {"type": "date"},
     fields.PUBLISHED: {"type": "date"},
-    fields.OUTLINE: _SHOWN,
-    fields.BYTES: {"type": "long", "index": False},
-    fields.NOARCHIVE: {"type": "boolean"},
-    fields.NOSNIPPET: {"type": "boolean"},
-    fields.MAX_SNIPPET: {"type": "long", "index": False, "doc_values": False},
-    fields.METATAGS: _SHOWN,
     fields.ENTRY_TITLE: {"type": "keyword", "normalizer": "any_case"},
     fields.ENTRY_DESCRIPTION: _SHOWN,
     fields.CATEGORY: _VALUE,
@@ -98,7 +97,10 @@ _IN_SOURCE: dict[str, dict[str, Any]] = {
 }
 
 _SEARCHED: dict[str, dict[str, Any]] = {
-    fields.DOMAINS: _FILTER,
+    fields.SUMMARY: _PACKED,
+    fields.DISPLAY: _PACKED,
+    fields.VECTOR: _PACKED,
+    fields.DOMAINS: _VALUE,
     fields.DRAWN_FROM: _FILTER,
     fields.PORT: _FILTER,
     fields.PATH: _FILTER,
@@ -116,18 +118,20 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.LEAD_TERMS: _counts("any_length"),
     fields.ANCHOR_TERMS: _counts("any_length"),  # more links must never count for less
     fields.PREFIXES: _counts("weighted"),
+    fields.KEY_STARTS: _counts("any_length"),
     fields.NAMES: _FILTER,
-    fields.RANK: {"type": "integer", "index": False},
-    fields.FINGERPRINT: _FILTER,
-    fields.HIT_SUMMARY: {"type": "binary", "doc_values": True},
+    fields.TRAITS: _VALUE,
+    fields.EDITION: _FILTER,
     fields.EXPIRES: {"type": "date"},
     fields.DATE: {"type": "date"},
-    fields.VECTOR: {"type": "binary", "doc_values": True},
-    fields.TIE_BREAKER: {"type": "long", "index": False},
-    fields.LINKING_SITES: {"type": "integer", "index": False},
-    fields.VECTOR_SCALE: {"type": "float", "index": False},
+    fields.RANK: _number("integer"),
+    fields.GROUP: _number("long"),
+    fields.SERIES: _number("long"),
+    fields.TIE_BREAKER: _number("long"),
+    fields.PRIOR: _number("float"),
+    fields.PRIOR_IF_LONG: _number("float"),
+    fields.VECTOR_SCALE: _number("float"),
 }
-PROPERTIES = _IN_SOURCE | _SEARCHED
 
 
 def definition(shards: int, *, alone: bool) -> dict[str, Any]:
@@ -136,7 +140,9 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
         "settings": {
             "number_of_shards": shards,
             "auto_expand_replicas": "0-1",
-            "refresh_interval": "5s",
+            # With the age of a snapshot, a changed page then shows within five seconds.
+            "refresh_interval": "2s",
+            "max_inner_result_window": MAX_SAMPLED,
             # A deleted page's version is remembered for as long as an older write can turn up.
             "gc_deletes": "6h",
             # A search looks up each of its terms in each segment, so there should be few.
@@ -152,6 +158,6 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
             # Unless told not to, OpenSearch keeps what is excluded too, to bring other nodes up
             # to date. That doubles the index, and slows the reading of results.
             "_source": {"excludes": list(_SEARCHED), "recovery_source_enabled": not alone},
-            "properties": PROPERTIES,
+            "properties": _IN_SOURCE | _SEARCHED,
         },
     }

@@ -1,12 +1,12 @@
 """The words in an address, and the names by which a site's front page is asked for."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from ada_url import idna_to_unicode
 
+from otsing.analysis import accents
 from otsing.analysis.words import words
 from otsing.model import urls
 
@@ -15,6 +15,7 @@ _MAX_NAME = 100  # characters
 
 # The root, perhaps under a language and perhaps spelt out: /, /et/, /en-gb/index.html.
 _FRONT = re.compile(r"/([a-z]{2}([-_][a-z]{2})?(/|$))?((index|default|home)(\.\w+)?/?)?", re.I)
+_SERVER_ENDING = re.compile(r"(?i)((?<=/)(index|default))?\.([sx]?html?|php|aspx?|jsp|cfm)$")
 _TITLE_PARTS = re.compile(r"\s[-–—·•»/]+\s|[|:]")
 
 # A language's code as a part of an address: de, de-DE, pt_br, zh-Hans, es-419.
@@ -61,6 +62,11 @@ def url_words(url: str) -> list[str]:
     return host_words(url) + words(unquote(path(url)))
 
 
+def path_text(url: str) -> str:
+    """The path as its author wrote it, without what only the server cares for: /a/index.php."""
+    return _SERVER_ENDING.sub("", unquote(path(url).partition("?")[0]))
+
+
 def domains(url: str) -> list[str]:
     labels = urls.host_name(urls.host(url)).split(".")
     return [".".join(labels[start:]) for start in range(len(labels))]
@@ -68,8 +74,7 @@ def domains(url: str) -> list[str]:
 
 def name(said: Iterable[str]) -> str:
     """Words as a name: run together and without accents, as host names are."""
-    letters = unicodedata.normalize("NFD", "".join(said))
-    return "".join(each for each in letters if not unicodedata.combining(each))[:_MAX_NAME]
+    return accents.plain("".join(said))[:_MAX_NAME]
 
 
 def of_front_page(url: str, title: str, listed_as: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A document as the JSON that OpenSearch is given, cut to the index's limits."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from pybase64 import b64encode_as_string
@@ -8,14 +9,15 @@ from pydantic_core import to_json
 
 from otsing.analysis import detection, forms
 from otsing.analysis.dictionaries import Dictionaries
-from otsing.analysis.minhash import hashes
 from otsing.analysis.terms import page_analyzer
 from otsing.analysis.words import tidy
-from otsing.index import fields, hit_summary, languages, names, texts
+from otsing.index import display, fields, languages, names, standing, summary
 from otsing.index.analysis import analyse
+from otsing.index.display import Details
 from otsing.index.document import Document
-from otsing.model import urls
-from otsing.model.document import Content, Heading, Quotable
+from otsing.index.standing import Standing
+from otsing.index.summary import Summary
+from otsing.model import passages, urls
 from otsing.model.signals import Signals
 
 MAX_TEXT = 2_000_000  # characters of visible text
@@ -23,7 +25,6 @@ MAX_BYTES = 9_000_000  # of JSON; small Amazon OpenSearch Service instances take
 MAX_LINE = 300  # characters of a title or a heading
 MAX_DESCRIPTION = 1000
 MAX_HEADINGS = 500
-_OTHER_TEXT_KEPT = 2000  # characters, for snippets; all of it is searched
 
 
 class Source(NamedTuple):
@@ -44,57 +45,25 @@ def encode(document: Document, dictionaries: Dictionaries) -> Source:
 
 def _cut(document: Document, limit: int) -> Document:
     content = document.content
-    main, other = _cut_texts(content.main_text, content.other_text, limit)
-    quotable = content.quotable and Quotable(*_cut_texts(*content.quotable, limit))
-    if not content.main_text.strip() and content.description:
-        # The description makes a better snippet than menus and notices do.
-        quotable = Quotable("", tidy((content.quotable or content).other_text[:limit]))
-    return replace(
-        document,
-        content=replace(
-            content,
-            title=tidy(content.title[:MAX_LINE]),
-            description=tidy(content.description[:MAX_DESCRIPTION]),
-            headings=tuple(tidy(each[:MAX_LINE]) for each in content.headings[:MAX_HEADINGS]),
-            outline=tuple(
-                each._replace(text=tidy(each.text[:MAX_LINE]))
-                for each in content.outline[:MAX_HEADINGS]
-                if len(each.fragment or "") <= MAX_LINE
-            ),
-            main_text=main,
-            other_text=other,
-            quotable=quotable,
-        ),
-    )
-
-
-def _cut_texts(main: str, other: str, limit: int) -> tuple[str, str]:
-    if not main.strip():
-        main, other = other, ""
-    main = main[: limit - min(len(other), limit // 10)]  # a footer outlives a huge text
-    return tidy(main), tidy(other[: limit - len(main)])
-
-
-def _for_snippets(content: Content, listing: str) -> dict[str, Any]:
-    """All that a result may quote. What the page keeps out of snippets is not even stored."""
-    main, other = content.quotable or (content.main_text, content.other_text)
-    outline, longest = content.outline, content.max_snippet
-    if content.quotable:
-        lines = main.split("\n")
-        outline = tuple(
-            each if each.text in lines[each.line] else Heading(each.line)
-            for each in outline
-            if each.line < len(lines)
+    if not content.main_text.strip() and not content.description:
+        # With nothing better to quote, the rest of the page stands in for its main text.
+        quotable = content.quotable_other_text
+        rest = content.other_text[len(quotable) :]
+        content = replace(
+            content, main_text=quotable, passages=(), other_text=rest, quotable_other=0
         )
-    kept = texts.Texts(listing, other[:_OTHER_TEXT_KEPT] if main else other, main)
-    return {
-        fields.DESCRIPTION: content.description,
-        fields.OUTLINE: outline or None,
-        fields.TEXTS: texts.pack(kept),
-        fields.MAX_SNIPPET: longest and min(longest, MAX_TEXT),
-        fields.METATAGS: [x for x in content.metatags if not longest or len(x[1]) <= longest]
-        or None,
-    }
+    other = content.other_text
+    main = content.main_text[: limit - min(len(other), limit // 10)]  # a footer outlives it
+    content = replace(
+        content,
+        title=tidy(content.title[:MAX_LINE]),
+        description=tidy(content.description[:MAX_DESCRIPTION]),
+        headings=tuple(tidy(each[:MAX_LINE]) for each in content.headings[:MAX_HEADINGS]),
+        main_text=main,
+        passages=content.passages or passages.cut(main),
+        other_text=other[: limit - len(main)],
+    )
+    return replace(document, content=content)
 
 
 def _source(
@@ -102,55 +71,59 @@ def _source(
 ) -> tuple[dict[str, Any], frozenset[str]]:
     url, content, entry = document.url, document.content, document.entry
     signals = document.signals or Signals()
-    said = content.main_text or (entry.description if entry else "")
+    said = content.main_text or content.description or (entry.description if entry else "")
     language = document.language or detection.language_of(
         f"{content.title}\n{said}", content.declared_language
     )
-    likeness, sketch = hashes(content.title, content.main_text)
-    canonical = content.canonical if content.canonical != url else None
-    date = content.published or content.modified
-    summary = hit_summary.HitSummary(
+    analyzer = page_analyzer(language, dictionaries)
+    searched, listing = analyse(document, analyzer)
+    date = content.published or (None if signals.modified_by_deploy else content.modified)
+    group, series = standing.fold_keys(url, content, signals, document.audience)
+    summed_up = Summary(
         url,
-        likeness,
-        canonical or "",
+        urls.site(urls.host(url)),
+        group,
+        series,
+        *standing.places(signals),
+        standing.edition_names(signals),
         signals.rank,
         language or "",
         names.claimed_language(url, content.alternates) or "",
         int(date.timestamp()) if date else None,
-        sketch,
     )
-    analyzer = page_analyzer(language, dictionaries)
-    source, listing = analyse(document, analyzer)
-    source |= {
+    details = _details(document, signals, date)
+    source = searched | {
+        fields.SUMMARY: summary.pack(summed_up),
+        fields.DISPLAY: display.pack(display.of(content, details, listing)),
+        fields.VECTOR: b64encode_as_string(document.vector) if document.vector else None,
         fields.URL: url,
-        fields.DRAWN_FROM: document.drawn_from or None,
+        fields.DRAWN_FROM: [
+            x for at in document.drawn_from for x in (at, urls.site(urls.host(at)))
+        ],
         fields.TITLE: content.title,
         fields.LANGUAGE: language,
         fields.FILETYPE: content.filetype,
-        fields.MODIFIED: content.modified and content.modified.isoformat(),
-        fields.PUBLISHED: content.published and content.published.isoformat(),
-        fields.BYTES: document.size,
-        fields.NOARCHIVE: content.noarchive,
-        fields.NOSNIPPET: content.nosnippet,
+        fields.MODIFIED: details.modified,
+        fields.PUBLISHED: details.published,
+        fields.DATE: details.date,
+        fields.EXPIRES: _iso(content.unavailable_after),
         fields.STAMP: document.stamp,
-        fields.HOST: urls.host(url),
-        fields.SITE: urls.site(urls.host(url)),
+        fields.HOST: None if document.is_entry else urls.host(url),
+        fields.SITE: summed_up.site,
         fields.ADDRESS: document.address or None,
-        fields.FINGERPRINT: likeness or None,
-        fields.HIT_SUMMARY: hit_summary.write(summary),
-        fields.DATE: date and date.isoformat(),
-        fields.EXPIRES: content.unavailable_after and content.unavailable_after.isoformat(),
-        fields.VECTOR: b64encode_as_string(document.vector) if document.vector else None,
         fields.TIE_BREAKER: int(urls.page_id(url)[:12], 16),
         fields.DOMAINS: names.domains(url),
         fields.PORT: urls.port(url),
         fields.PATH: names.path(url),
         fields.NAMES: names.of_front_page(url, content.title, entry.title if entry else ""),
         fields.RANK: signals.rank,
-        fields.LINKING_SITES: signals.sites,
+        fields.GROUP: group,
+        fields.SERIES: series,
+        fields.TRAITS: standing.traits(signals, summed_up.claimed_language),
+        fields.EDITION: summed_up.edition_names,
+        fields.PRIOR: Standing.of(signals).prior(is_long=False),
+        fields.PRIOR_IF_LONG: Standing.of(signals).prior(is_long=True),
     }
-    if not content.nosnippet:
-        source |= _for_snippets(content, listing)
     if entry:
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description
@@ -158,3 +131,24 @@ def _source(
     dictionary = analyzer.own.code if analyzer.own and analyzer.own.dictionary else None
     markers = languages.markers(forms.languages_in(listing), dictionary)
     return {name: value for name, value in source.items() if value is not None}, markers
+
+
+def _details(document: Document, signals: Signals, date: datetime | None) -> Details:
+    content, entry = document.content, document.entry
+    return Details(
+        content.title,
+        _iso(content.modified),
+        _iso(content.published),
+        _iso(date),
+        document.size,
+        content.filetype,
+        has_copy=not content.noarchive,
+        max_snippet=content.max_snippet and min(content.max_snippet, MAX_TEXT),
+        entry=(entry.title, entry.description, entry.category) if entry else None,
+        editions=signals.edition.others if signals.edition else (),
+        standing=(*Standing.of(signals),),
+    )
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from otsing.index import fields, hiding, languages, mapping
-from otsing.index.aliases import AliasLayout, private_index
+from otsing.index.aliases import AliasLayout
 from otsing.index.hiding import Rule
 from otsing.index.reader import IndexReader, Json
 from otsing.model.errors import IndexDown, NewerFormat
@@ -16,6 +16,7 @@ from otsing.model.gate import Gate
 
 _RULES_A_SEARCH = 100  # OpenSearch takes 1,024 clauses in all
 _LISTED_A_SEARCH = 10_000
+_MAX_TRAITS = 500
 _SERIALS = count()
 _CHANGES = "indices.*.uuid,indices.*.total.refresh.external_total"
 _DEFINITIONS = "*.aliases,*.mappings._meta,*.mappings.properties.has_*.type"
@@ -32,7 +33,7 @@ class Facts:
     markers: frozenset[str] = frozenset()  # see `languages.markers`
     size: int = 0  # documents
     sites: frozenset[str] = frozenset()  # two of them at most
-    has_alternates: bool = False  # duplicates or editions that another page stands for
+    traits: frozenset[str] = frozenset()  # the `standing.Trait`s that some of its pages have
     rules: tuple[Rule, ...] = ()  # those that cover some of its documents
     last_expiry: int | None = None  # the latest `fields.EXPIRES` that has passed, in milliseconds
     next_expiry: float = math.inf  # in seconds
@@ -44,15 +45,15 @@ class Facts:
 class IndexState:
     gate: Gate
     changes: Json  # differs once anything new can be searched
-    live: str | None  # the index of the public pages
+    layout: AliasLayout  # of the pages
     public: Facts
     private: Mapping[str, Facts]  # by index
     catalogue: Facts
     serial: int = field(default_factory=lambda: next(_SERIALS))
 
     def private_for(self, audiences: frozenset[str]) -> list[str]:
-        names = {private_index(self.live, each) for each in audiences} if self.live else set()
-        return sorted(names.intersection(self.private))
+        live = self.layout.live
+        return self.layout.readable_by(live, audiences) if live else []
 
     @property
     def next_expiry(self) -> float:
@@ -66,12 +67,9 @@ def current(reader: IndexReader, gate: Gate, known: IndexState | None) -> IndexS
     now = time.time()
     if known and (known.gate, known.changes) == (gate, changes) and now < known.next_expiry:
         return known
-    definitions = {
-        name: {"aliases": {}} | each
-        for name, each in reader.read(every, filter_path=_DEFINITIONS).items()
-    }
+    definitions = reader.read(every, filter_path=_DEFINITIONS)
     pages, catalogue = (AliasLayout(name, definitions) for name in (reader.pages, reader.catalogue))
-    rules = list(hiding.rules(gate))
+    rules = hiding.rules(gate)
 
     def facts(name: str | None, before: Facts | None, searched_as: str | None = None) -> Facts:
         if not name:
@@ -84,7 +82,7 @@ def current(reader: IndexReader, gate: Gate, known: IndexState | None) -> IndexS
     return IndexState(
         gate,
         changes,
-        pages.live,
+        pages,
         facts(pages.live, known.public if known else None, reader.pages),
         {name: facts(name, earlier.get(name)) for name in private},
         facts(catalogue.live, None, reader.catalogue),
@@ -115,14 +113,14 @@ def _facts(
     has_entry = {"exists": {"field": fields.CATEGORY}}
     searches = [
         _counting({"match_all": {}}, {"terms": {"field": fields.SITE, "size": 2}}),
-        _counting({"exists": {"field": fields.PLACE}}) | {"terminate_after": 1},
+        _counting({"match_all": {}}, {"terms": {"field": fields.TRAITS, "size": _MAX_TRAITS}}),
         _counting(expiring("lte"), {"max": {"field": fields.EXPIRES}}),
         _counting(expiring("gt"), {"min": {"field": fields.EXPIRES}}),
         _counting(has_entry, {"sum": {"field": fields.TIE_BREAKER}}),
         *map(_covered, chunks),
     ]
     answers = reader.msearch([(name, each) for each in searches])
-    every, alternates, expired, expiring_later, listed, *covered = answers
+    every, traits, expired, expiring_later, listed, *covered = answers
     last, upcoming = _aggregated(expired).get("value"), _aggregated(expiring_later).get("value")
     digest = (_total(listed), _aggregated(listed).get("value"))
     if before and before.listed_digest == digest:
@@ -133,8 +131,8 @@ def _facts(
     return Facts(
         markers,
         size=_total(every),
-        sites=frozenset(bucket["key"] for bucket in _aggregated(every).get("buckets", ())),
-        has_alternates=_total(alternates) > 0,
+        sites=_keys(every),
+        traits=_keys(traits),
         rules=tuple(
             rule
             for chunk, answer in zip(chunks, covered, strict=True)
@@ -167,6 +165,10 @@ def _addresses(reader: IndexReader, name: str, query: Json) -> Iterator[str]:
         if len(hits) < _LISTED_A_SEARCH:
             return
         body["search_after"] = hits[-1]["sort"]
+
+
+def _keys(answer: Json) -> frozenset[str]:
+    return frozenset(bucket["key"] for bucket in _aggregated(answer).get("buckets", ()))
 
 
 def _total(answer: Json) -> int:

@@ -6,7 +6,6 @@ filter is only for the moments until a page has been moved or removed.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from otsing.analysis.query import QueryAnalyzer
 from otsing.index import fields
@@ -28,7 +27,7 @@ class IndexView:
         self._listed = [facts.listed for facts in seen]
         self.size = sum(facts.size for facts in seen)  # pages, with any that the gate hides
         self.has_one_site = len(state.catalogue.sites.union(*(x.sites for x in seen))) <= 1
-        self.has_alternates = any(facts.has_alternates for facts in seen)
+        self.traits = frozenset[str]().union(*(facts.traits for facts in seen))
         # Else each of the catalogue's entries is found as its page, which has the entry's words.
         self.has_entries_alone = state.catalogue.size > sum(map(len, self._listed))
 
@@ -54,25 +53,18 @@ class IndexView:
             return self.size
         return int(self.search({"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
 
-    def visible_to(self, audiences: frozenset[str]) -> "IndexView":
-        return self
-
-    def sources(self, **wanted: Any) -> list[Json]:
-        return self._reader.visible_to(self._audiences).sources(**wanted)
-
-    def search(self, body: Json, **more: Any) -> Json:
-        if more:
-            return self._reader.visible_to(self._audiences).search(body, **more)
+    def search(self, body: Json) -> Json:
         return self.msearch([(self.pages, body)])[0]
 
-    def search_catalogue(self, body: Json, **more: Any) -> Json:
-        if more:
-            return self._reader.search_catalogue(body, **more)
+    def search_catalogue(self, body: Json) -> Json:
         return self.msearch([(self.catalogue, body)])[0]
 
-    def msearch(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
+    def msearch(self, searches: Sequence[tuple[str, Json]], preference: str = "") -> list[Json]:
         """Several searches in one request, each in `pages`, `catalogue` or `both`."""
-        return self._reader.msearch([self._as_seen(name, body) for name, body in searches])
+        return self._reader.msearch([self._as_seen(*each) for each in searches], preference)
+
+    def search_with_scores_by_name(self, name: str, body: Json, preference: str = "") -> Json:
+        return self._reader.search_with_scores_by_name(*self._as_seen(name, body), preference)
 
     def _as_seen(self, name: str, body: Json) -> tuple[str, Json]:
         if self._hidden:

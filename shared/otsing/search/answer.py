@@ -1,5 +1,6 @@
 """The API's answer to a search. Every key is always there, null where it does not apply."""
 
+import json
 from datetime import datetime
 from enum import StrEnum
 
@@ -8,6 +9,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from otsing.search.limits import DEPTH, MAX_COUNTED
 
+_Bytes = bytes  # `Result` has a field of that name
+
 
 class Notice(StrEnum):
     """The fixed sentences of `Answer.notices`, which the site translates by their names."""
@@ -15,6 +18,7 @@ class Notice(StrEnum):
     UNQUOTED = "The phrase was not found, so it was searched for without its quotes."
     TOO_DEEP = f"Only the first {DEPTH:,} results can be shown; narrow the query to see others."
     LOWER_BOUND = f"Counting stopped at {MAX_COUNTED:,} matches; there are more."
+    CUT_SHORT = "The search took too long and was cut short, so some pages may be missing."
 
 
 class RewriteKind(StrEnum):
@@ -111,7 +115,11 @@ class Result(_AnswerModel):
     explanation: list[Reason] | None = Field(default=None, description="With explain=true.")
     # Not in the JSON: these are for the routes that imitate other search engines.
     filetype: SkipJsonSchema[str | None] = Field(default=None, exclude=True)
-    metatags: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
+    stored_metatags: SkipJsonSchema[_Bytes] = Field(default=b"[]", exclude=True)
+
+    @property
+    def metatags(self) -> dict[str, str]:
+        return dict(json.loads(self.stored_metatags))
 
 
 class Answer(_AnswerModel):

@@ -9,26 +9,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from otsing.analysis.query import QueryAnalyzer, query_words
-from otsing.analysis.words import is_unspaced
+from otsing.analysis.words import APOSTROPHES, is_unspaced
+from otsing.search import completions
 from otsing.search.answer import Rewrite, RewriteKind
+from otsing.search.criteria import Criteria, binding_parts, plain_parts
+from otsing.search.hits import in_order
+from otsing.search.limits import FEW
 from otsing.search.matches import Matches
-from otsing.search.ranking.query import Criteria, binding_parts, conjuncts, plain_parts
 from otsing.search.request import Match
-from otsing.search.spelling import Correction
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.search.syntax.tree import Node, Phrase, Word
-
-FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
+from otsing.search.syntax.tree import Node, Phrase, Word, conjuncts
 
 _LONG = 6  # plain words from which a query is not keywords; a function word counts twice
-_CONTRACTION = re.compile(r"\w{1,4}['’]\w{3,}|\w+['’]\w{1,2}")
+_CONTRACTION = re.compile(rf"\w{{1,4}}[{APOSTROPHES}]\w{{3,}}|\w+[{APOSTROPHES}]\w{{1,2}}")
 _UNDO = {"match": Match.ALL.value}
-
-
-Find = Callable[[Criteria], Matches]
-Correct = Callable[[Node], Correction | None]
 
 
 @dataclass(frozen=True)
@@ -42,46 +38,68 @@ class Reading:
     widened: bool = False  # it needs fewer words than at first
 
 
-def first_reading(text: str, analyzer: QueryAnalyzer, *, is_code: bool = False) -> Reading:
-    typed = Criteria.of(parse(text), Match.ALL, analyzer)
-    reading = Reading(text, typed, code=text if is_code else None)
-    content = _content_only(typed)
-    length = len(plain_parts(_without_apostrophes(typed.node)))
-    function_words = length - len(plain_parts(content.node)) + _particles(text, typed.node)
-    is_question = (
-        function_words >= 2
-        or length + function_words >= _LONG
-        or (length > 1 and text.rstrip().endswith(("?", "？")))
-    )
-    if not is_question:
-        return reading
-    return replace(reading, criteria=replace(_needing(content, _most), is_question=True))
+def as_typed_in(text: str, match: Match, analyzer: QueryAnalyzer, *, is_partial: bool) -> Reading:
+    """The first reading of a query."""
+    node = parse(text)
+    if is_partial:
+        node = completions.with_last_unfinished(node, text)
+    typed = Criteria.of(node, match, analyzer)
+    if match is Match.AUTO and _is_question(text, typed):
+        return Reading(text, replace(_needing(_content_only(typed), _most), is_question=True))
+    return Reading(text, typed)
 
 
-def best_reading(reading: Reading, find: Find, correct: Correct) -> Reading:
-    """The reading that departs least from `reading` and has good matches, if any has."""
-    correction = correct(reading.criteria.node)
-    if correction and correction.sure:
-        corrected = _widened(_corrected(reading, correction), find)
-        if find(corrected.criteria).at_least:
-            return corrected
-    widened = _widened(reading, find)
-    if (
-        correction and not find(widened.criteria).at_least
-    ):  # a doubtful guess is better than nothing
-        corrected = _widened(_corrected(reading, correction), find)
-        if find(corrected.criteria).at_least:
-            return corrected
-    return widened
+def levels(criteria: Criteria) -> list[Criteria]:
+    """These criteria, and all that `widened` may try."""
+    loose = _without_joined_phrases(criteria)
+    return list(dict.fromkeys([criteria, *_wider(criteria), loose, *_wider(loose)]))
 
 
-def widest(reading: Reading) -> Criteria:
-    """If these criteria match a page, `best_reading` finds something."""
-    return [reading.criteria, *_wider(reading.criteria)][-1]
+def widened(reading: Reading, find: Callable[[Criteria], Matches]) -> Reading:
+    """The reading that needs fewer words, if it has no good matches as it is.
+
+    Matches are good if there are at least `FEW`, or if no page that lacks a word would beat them.
+    """
+    for wider in _wider(reading.criteria):
+        found, more = find(reading.criteria), find(wider)
+        if found.at_least >= FEW:
+            break
+        known = {hit.url for hit in (*found.hits, *found.entries)}
+        best = in_order([*more.hits[:1], *more.entries])[:1]
+        if any(hit.url not in known for hit in best):
+            reading = replace(reading, criteria=wider, widened=True)
+    # Only quotes make a phrase that is never dropped.
+    loose = _without_joined_phrases(reading.criteria)
+    if loose != reading.criteria and not find(reading.criteria).at_least:
+        loosened = widened(replace(reading, criteria=loose, widened=True), find)
+        return loosened if find(loosened.criteria).at_least else reading
+    return reading
 
 
-def rewrites(reading: Reading, missing: Sequence[Sequence[str]]) -> list[Rewrite]:
+def widest(criteria: Criteria) -> Criteria:
+    """If these criteria match a page, a search finds something."""
+    return [criteria, *_wider(criteria)][-1]
+
+
+def plain_text(typed: str) -> str:
+    return typed.replace('"', "").strip()
+
+
+def meant_text(typed: str, reading: Reading) -> str:
+    """The words looked for, in the visitor's case and punctuation unless there is syntax too."""
+    leaves = tree.leaves(reading.criteria.node)
+    if all(wanted and isinstance(leaf, tree.Term) for leaf, wanted in leaves):
+        return plain_text(reading.text if reading.corrected else typed)
+    return " ".join(term.text for term in reading.criteria.terms)
+
+
+def rewrites(
+    reading: Reading, missing: Sequence[Sequence[str]], *, has_named: bool
+) -> list[Rewrite]:
     """What `reading` did to the query. `missing` has the words that each shown result lacks."""
+    is_as_typed = not (reading.code or reading.corrected or reading.widened or has_named)
+    if is_as_typed and not reading.criteria.is_question:
+        return []
     searched = as_typed(reading.criteria.node)
     lacking = list(dict.fromkeys(word for each in missing for word in each))
     absent = [word for word in lacking if all(word in each for each in missing)]
@@ -100,41 +118,32 @@ def rewrites(reading: Reading, missing: Sequence[Sequence[str]]) -> list[Rewrite
             said = f" Missing from some: {', '.join(lacking)}."
         notice = f"Too few pages have all of the words, so some may be left out.{said}"
         add(RewriteKind.DROPPED, searched, notice, absent)
+    elif has_named:
+        notice = "The page that the query names lacks one of its words."
+        add(RewriteKind.DROPPED, searched, notice)
     elif reading.criteria.is_question:
         notice = f"Searched for pages with most of the main words: {searched}.{said}"
         add(RewriteKind.CONTENT_WORDS, searched, notice, absent)
     return found
 
 
-def _corrected(reading: Reading, correction: Correction) -> Reading:
-    corrected = first_reading(correction.rewrite(reading.text), reading.criteria.analyzer)
-    return replace(corrected, code=reading.code, corrected=True)
-
-
-def _widened(reading: Reading, find: Find) -> Reading:
-    """The reading that needs fewer words, if it has no good matches as it is.
-
-    Matches are good if there are at least `FEW`, or if no page that lacks a word would beat them.
-    """
-    for wider in _wider(reading.criteria):
-        found = find(reading.criteria)
-        if found.at_least >= FEW:
-            break
-        more = find(wider)
-        if more.at_least > found.at_least and not (found.at_least and found.has_first_of(more)):
-            reading = replace(reading, criteria=wider, widened=True)
-    # Only quotes make a phrase that is never dropped.
-    loose = _without_joined_phrases(reading.criteria)
-    if loose != reading.criteria and not find(reading.criteria).at_least:
-        loosened = _widened(replace(reading, criteria=loose, widened=True), find)
-        return loosened if find(loosened.criteria).at_least else reading
-    return reading
+def _is_question(text: str, typed: Criteria) -> bool:
+    if len(typed.terms) == 1 and text.isascii():
+        return False
+    length = len(plain_parts(_without_apostrophes(typed.node)))
+    content = len(plain_parts(_content_only(typed).node))
+    function_words = length - content + (0 if text.isascii() else _particles(text, typed.node))
+    return (
+        function_words >= 2
+        or length + function_words >= _LONG
+        or (length > 1 and text.rstrip().endswith(("?", "？")))
+    )
 
 
 def _wider(criteria: Criteria) -> Iterator[Criteria]:
     """Ever wider criteria: the content words, most of them, any of them, and a phrase alone."""
     content = _content_only(criteria)
-    loosest = replace(content, needed=Criteria.of(content.node, Match.ANY, content.analyzer).needed)
+    loosest = content.needing_any()
     size = _size(criteria)
     for step in (content, _needing(content, _most), _needing(content, lambda count: 1), loosest):
         if _size(step) < size:
@@ -172,11 +181,13 @@ def _content_only(criteria: Criteria) -> Criteria:
 
     These are still scored, above all as part of the whole query.
     """
-    content = set(criteria.analyzer.content_words(criteria.words))
+    content = set(criteria.content_words)
     kept = [
         part
         for part in conjuncts(_without_apostrophes(criteria.node))
-        if not isinstance(part, Word) or not content.isdisjoint(query_words(part.text))
+        if not isinstance(part, Word)
+        or part.is_unfinished
+        or not content.isdisjoint(query_words(part.text))
     ]
     if not any(map(tree.wanted_terms, kept)):
         return criteria

@@ -1,5 +1,6 @@
 """What the operator's settings add to a search: synonyms, pinned pages and sections."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,26 +9,38 @@ from itertools import takewhile
 
 from otsing.analysis.morphology import Morphology
 from otsing.analysis.query import QueryAnalyzer, query_words
-from otsing.index.index import PageIndex
+from otsing.index import display
+from otsing.index.display import Details, Display, Offsets, Texts
+from otsing.index.summary import Summary
+from otsing.index.view import IndexView
+from otsing.model import urls
+from otsing.model.gate import twins
 from otsing.model.settings import Pin, Settings
-from otsing.search import matches
-from otsing.search.collapsing import Hit
+from otsing.search.criteria import Criteria, Synonym, narrowing_parts
+from otsing.search.hits import Hit, Tier, at, hits_in, reading
 from otsing.search.limits import MAX_SYNONYM_WORDS, BadQuery, Fault
-from otsing.search.ranking.matching import matching
-from otsing.search.ranking.query import Criteria, Synonym, conjuncts
+from otsing.search.ranking.matching import has_address, matching
+from otsing.search.steps import Steps, ask
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
-from otsing.search.syntax.tree import Node, Phrase, Term, Where, Word
+from otsing.search.syntax.tree import Node, Phrase, Term, Where, Word, conjuncts
 
 Groups = tuple[tuple[str, ...], ...]
 
+MATCHES = "matches"  # a probe of a pinned hit: it matches the query as well
+_PASSES = "passes"  # and its filters and exclusions
+_MAX_PINNED = 20
+_ADDRESS = re.compile(r"(https?://)?[^\s/.:]+([.:][^\s/.:]+)*/\S*|https?://\S+", re.IGNORECASE)
+
+
+def section_named(name: str, settings: Settings) -> str | None:
+    return next((known for known in settings.sections if known.casefold() == name.casefold()), None)
+
 
 def section_filter(name: str, settings: Settings) -> Node:
-    for known, places in settings.sections.items():
-        if known.casefold() == name.casefold():
-            return tree.any_of(*map(filters.READERS["site"], places))
-    known = ", ".join(settings.sections) or "none are set up"
-    raise BadQuery(Fault.BAD_PARAMETER, f"The parameter section should name a section ({known}).")
+    if not (known := section_named(name, settings)):
+        raise BadQuery(Fault.BAD_PARAMETER, "The parameter section should name a section.")
+    return tree.any_of(*map(filters.READERS["site"], settings.sections[known]))
 
 
 def with_synonyms(criteria: Criteria, groups: Groups) -> Criteria:
@@ -66,38 +79,61 @@ def takes_synonyms(query: str) -> bool:
     return all(isinstance(part, Term) and _is_plain(part) for part in parts)
 
 
-def pinned_urls(criteria: Criteria, pins: Sequence[Pin]) -> list[str]:
-    """The URLs that are pinned to the query's words, or to a question's content words."""
+def pinned_hits(
+    view: IndexView, typed: str, criteria: Criteria, settings: Settings
+) -> Steps[list[Hit]]:
+    """The pages that are pinned to the query, and the one whose address it is.
+
+    They must pass its filters and exclusions. A pin with a title of its own needs no page.
+    """
+    pins = {pin.url: pin for pin in reversed(_pins(criteria, settings.search.pins)[:_MAX_PINNED])}
+    if not (wanted := [*pins, *_addresses(typed.strip())]):
+        return []
+    narrowing = narrowing_parts(criteria.node)
+    passing = [matching(part, criteria.analyzer) for part in narrowing] or [{"match_all": {}}]
+    probes = [
+        {"bool": {"filter": passing, "_name": _PASSES}},
+        {"bool": {"filter": criteria.clause, "_name": MATCHES}},
+    ]
+    query = {"bool": {"filter": at(wanted), "should": probes}}
+    body = {"query": query, "size": len(wanted)} | reading(displays=True)
+    answers = yield from ask({True: (view.pages, body), False: (view.catalogue, body)})
+    found = {x.url: x for kind in (False, True) for x in hits_in(answers[kind], fetched=kind)}
+    hits = []
+    for place, (url, pin) in enumerate(pins.items()):  # the last first
+        if url not in found and pin.title and all(has_address(x, url) for x in narrowing):
+            found[url] = _standing_in(pin)
+        if url in found and view.admits(url):
+            hits.append(replace(found[url], tier=Tier.PINNED + place / len(pins), pin=pin))
+    named = [replace(found[x], tier=Tier.ADDRESSED) for x in wanted if x in found and x not in pins]
+    return [replace(hit, score=0) for hit in hits + named[:1] if _PASSES in hit.probes]
+
+
+def _pins(criteria: Criteria, pins: Sequence[Pin]) -> list[Pin]:
+    """Those for the query's words, or for a question's content words, in the settings' order."""
     if not pins:
         return []
     phrases = _phrase_index(tuple(pin.queries for pin in pins), criteria.analyzer.readers)
-    found = (
-        pins[number].url
-        for terms in (criteria.terms, tree.wanted_terms(criteria.node))
-        for number, _ in phrases.find([word for term in terms for word in query_words(term.text)])
-    )
-    return list(dict.fromkeys(found))
+    content = [word for x in tree.wanted_terms(criteria.node) for word in query_words(x.text)]
+    whole = {number for said in (criteria.words, content) for number, _ in phrases.find(said)}
+    within = {number for number in phrases.within(criteria.words) if pins[number].contains}
+    return [pins[number] for number in sorted(whole | within)]
 
 
-def pinned_hits(index: PageIndex, pinned: Sequence[str], node: Node) -> list[Hit]:
-    """Those of the pinned URLs that are indexed and pass the query's filters and exclusions."""
-    if not pinned:
+def _addresses(typed: str) -> list[str]:
+    """The URLs that a query may be, the likeliest first."""
+    found = _ADDRESS.fullmatch(typed) if "/" in typed else None
+    if not found or not (url := urls.normalise(typed if "://" in typed else f"http://{typed}")):
         return []
-    narrowing = [
-        matching(part, index.analyzer())
-        for part in conjuncts(node)
-        if isinstance(part, tree.Not) or not tree.wanted_terms(part)
-    ]
-    hits = matches.among(index, pinned, {"bool": {"filter": narrowing}})
-    return [replace(hit, score=0, pinned=len(pinned) - pinned.index(hit.url)) for hit in hits]
+    other = url.removesuffix("/") if url.endswith("/") else f"{url}/"
+    return list(dict.fromkeys([url, *twins(url), *twins(other)]))
 
 
-def with_pins(hits: Sequence[Hit], pinned: Sequence[Hit]) -> list[Hit]:
-    """The hits and the pinned pages, each once. A pinned page that is a hit keeps its score."""
-    by_url = {hit.url: hit for hit in hits}
-    for pin in pinned:
-        by_url[pin.url] = replace(by_url.get(pin.url, pin), pinned=pin.pinned)
-    return list(by_url.values())
+def _standing_in(pin: Pin) -> Hit:
+    key = int(urls.page_id(pin.url)[:12], 16)
+    summary = Summary(pin.url, urls.site(urls.host(pin.url)), group=key, series=key)
+    shown = display.pack(Display(Details(), Offsets(), Texts()))
+    return Hit(pin.url, 0, summary, fetched=False, display=shown, probes=[_PASSES])
 
 
 def _synonyms_of(criteria: Criteria, groups: Groups) -> Iterator[tuple[Sequence[Term], str]]:
@@ -137,15 +173,26 @@ class _PhraseIndex:
 
     def find(self, said: Sequence[str]) -> list[tuple[int, str]]:
         """The phrases that are these words in any form, each with its group's number."""
-        begun = {
-            each for term in self._first_terms(said) for each in self._by_first_term.get(term, ())
-        }
+        begun = {each for term in self._first_terms(said) for each in self._begun_by(term)}
         return sorted(
             (number, phrase)
             for number, phrase in begun
             if len(words := query_words(phrase)) == len(said)
             and all(map(self._analyzer.same_word, words, said))
         )
+
+    def within(self, said: Sequence[str]) -> set[int]:
+        """The groups that have a phrase whose words are all among these, in any form and order."""
+        begun = {x for word in said for t in self._first_terms([word]) for x in self._begun_by(t)}
+        same = self._analyzer.same_word
+        return {
+            number
+            for number, phrase in begun
+            if all(any(same(word, other) for other in said) for word in query_words(phrase))
+        }
+
+    def _begun_by(self, term: str) -> Sequence[tuple[int, str]]:
+        return self._by_first_term.get(term, ())
 
     def _first_terms(self, said: Sequence[str]) -> Sequence[str]:
         return self._analyzer.own_terms(said[0]) if said else ()

@@ -1,168 +1,123 @@
 """How a query's matches divide by section, site, language and file type.
 
-Each count is the total of the query narrowed to that value. Nothing is scored or fetched, so
-OpenSearch answers from its request cache when the visitor turns a page or changes the order.
+Each count is the total of the query with that value as its facet's only filter. Nothing is scored
+or fetched, so OpenSearch answers from its request cache when the visitor turns a page.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from typing import Protocol
 
-from otsing.index import fields
-from otsing.index.index import Json, PageIndex
-from otsing.model import urls
-from otsing.model.document import FILETYPES
+from otsing.index import display, fields, names
+from otsing.index.reader import Json
+from otsing.index.view import IndexView
 from otsing.model.settings import Settings
 from otsing.search import curation
 from otsing.search.answer import Facets, FacetValue
-from otsing.search.limits import MAX_COUNTED, BadQuery
-from otsing.search.ranking.clauses import Clause, either
-from otsing.search.ranking.matching import filtering
+from otsing.search.criteria import Criteria
+from otsing.search.hits import Hit, hits_in, reading
+from otsing.search.limits import DEPTH, BadQuery
+from otsing.search.ranking.matching import filtering, has_address
+from otsing.search.steps import Steps, ask
 from otsing.search.syntax import filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
+from otsing.search.syntax.tree import Node
 
 MAX_VALUES = 10  # of sites and of languages
-MAX_AGGREGATED = 100_000  # matches in one shard
-_USUAL = "html"  # the file type of most pages
-_BUCKETS = 50  # read from each index, so that the sums over both find the right MAX_VALUES
+MAX_AGGREGATED = 50_000  # matches in one shard, under `match=auto`
 
-_Searches = Sequence[tuple[str, Clause]]  # the name of an index, and the query for it
-_Counts = defaultdict[str, Counter[str]]  # by facet and value
-
-
-def count(
-    index: PageIndex,
-    query: Clause,
-    settings: Settings,
-    entries: Collection[str] = (),
-    *,
-    exact: bool = True,
-) -> Facets:
-    """`query` matches without scoring. `entries` are the URLs that only the catalogue has.
-
-    Unless `exact`, the work does not grow beyond MAX_AGGREGATED matches: those only name the
-    values, and each value is then counted up to MAX_COUNTED, as the narrowed search's total is.
-    """
-    searches = [(index.pages, query)]
-    if entries:
-        searches.append((index.catalogue, {"ids": {"values": [*map(urls.page_id, entries)]}}))
-    sections = {name: curation.section_filter(name, settings) for name in settings.sections}
-    in_sections = {name: filtering(node) for name, node in sections.items()}
-    aggregations = {"section": _by_filters(in_sections)} if sections else {}
-    aggregations["site"] = {"terms": {"field": fields.SITE, "size": _BUCKETS}}
-    aggregations["language"] = {"terms": {"field": fields.LANGUAGE, "size": _BUCKETS}}
-    counts, total, stopped = _aggregate(index, searches, aggregations, exact)
-    sites = _commonest(counts["site"], "site")
-    values: dict[str, dict[str, tree.Node]] = {
-        "section": sections,
-        "site": sites,
-        "language": _commonest(counts["language"], "lang"),
-        "filetype": {name: tree.FileType(name) for name in FILETYPES},
-    }
-    # A filter costs some time for each match, so these look only at the few that are special:
-    # files, whose type has no doc values, and the subdomains that `site:` takes in.
-    special = {
-        "filetype": {x: filtering(node) for x, node in values["filetype"].items() if x != _USUAL},
-        "site": {x: _without(filtering(node), fields.SITE, x) for x, node in sites.items()},
-    }
-    for facet, more in _count_special(index, searches, special).items():
-        counts[facet] += more
-    if not stopped:
-        counts["filetype"][_USUAL] = total - counts["filetype"].total()
-    else:
-        unsure = {
-            facet: {x: node for x, node in nodes.items() if counts[facet][x] < MAX_COUNTED}
-            for facet, nodes in values.items()
-        }
-        unsure["filetype"] = {_USUAL: tree.FileType(_USUAL)}
-        for facet, counted in _count_each(index, searches, unsure).items():
-            counts[facet] |= counted
-    return Facets(**{name: _largest_first(values[name], counts[name]) for name in values})
+_FILTERS: Mapping[str, tuple[type, ...]] = {
+    "site": (tree.Site, tree.ExactHost),
+    "language": (tree.InLanguage,),
+    "filetype": (tree.FileType,),
+}
+_OPERATORS = {"site": "site", "language": "lang", "filetype": "filetype"}
+_AGGREGATIONS: Mapping[str, Json] = {
+    "site": {
+        "site": {"terms": {"field": fields.SITE, "size": 3 * MAX_VALUES}},
+        "domain": {"terms": {"field": fields.DOMAINS, "size": 10 * MAX_VALUES}},
+    },
+    "language": {"language": {"terms": {"field": fields.LANGUAGE, "size": 3 * MAX_VALUES}}},
+    "filetype": {"filetype": {"terms": {"field": fields.FILETYPE, "size": 3 * MAX_VALUES}}},
+}
 
 
-def _commonest(counts: Counter[str], operator: str) -> dict[str, tree.Node]:
-    """The filter for each of the commonest values."""
-    found: dict[str, tree.Node] = {}
-    for value, _ in counts.most_common(MAX_VALUES):
-        with suppress(BadQuery):  # a value that the operator cannot express
-            found[value] = filters.READERS[operator](value)
-    return found
+class _Narrowing(Protocol):
+    settings: Settings
+
+    def narrowed(self, criteria: Criteria, *, by_section: bool = True) -> Criteria: ...
 
 
-def _without(clause: Clause, field: str, value: str) -> Clause:
-    return {"bool": {"filter": clause, "must_not": {"term": {field: value}}}}
+class Counts:
+    def __init__(self, sections: Mapping[str, Node]) -> None:
+        self.sections = sections
+        self.by_name: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of an aggregation
 
-
-def _by_filters(clauses: Mapping[str, Clause]) -> Json:
-    return {"filters": {"filters": clauses}}
-
-
-def _aggregate(
-    index: PageIndex, searches: _Searches, aggregations: Json, exact: bool
-) -> tuple[_Counts, int, bool]:
-    """The counts, the matches, and whether counting stopped at MAX_AGGREGATED."""
-    body = {"size": 0, "track_total_hits": True, "aggs": aggregations}
-    body |= {} if exact else {"terminate_after": MAX_AGGREGATED}
-    answers = index.msearch(
-        [(name, body | {"query": {"bool": {"filter": query}}}) for name, query in searches]
-    )
-    total = sum(answer["hits"]["total"]["value"] for answer in answers)
-    stopped = not exact and any(answer.get("terminated_early") for answer in answers)
-    return _summed(answers), total, stopped
-
-
-def _count_special(
-    index: PageIndex, searches: _Searches, clauses: Mapping[str, Mapping[str, Clause]]
-) -> _Counts:
-    asked = [
-        (
-            name,
-            {
-                "query": {"bool": {"filter": [query, either([*each.values()])]}},
-                "size": 0,
-                "track_total_hits": False,
-                "aggs": {facet: _by_filters(each)},
-            },
-        )
-        for facet, each in clauses.items()
-        for name, query in (searches if each else ())
-    ]
-    return _summed(index.msearch(asked))
-
-
-def _summed(answers: Iterable[Json]) -> _Counts:
-    counts: _Counts = defaultdict(Counter)
-    for answer in answers:
-        for facet, aggregation in answer.get("aggregations", {}).items():  # none without an index
+    def add_buckets(self, answer: Json) -> None:
+        for name, aggregation in answer.get("aggregations", {}).items():  # none without an index
             buckets = aggregation["buckets"]
             if isinstance(buckets, list):  # `terms` gives a list, and `filters` an object
                 buckets = {bucket["key"]: bucket for bucket in buckets}
-            counts[facet].update({value: each["doc_count"] for value, each in buckets.items()})
+            self.by_name[name].update({key: each["doc_count"] for key, each in buckets.items()})
+
+    def add_hit(self, hit: Hit, aggregations: Collection[str] | None = None) -> None:
+        """One that is no matching page: a catalogue entry alone, or a pin."""
+        values = {
+            "site": [hit.summary.site],
+            "domain": names.domains(hit.url),
+            "language": [hit.summary.language] if hit.summary.language else [],
+            "filetype": [display.unpack(hit.display).details.filetype if hit.display else "html"],
+            "section": [name for name, node in self.sections.items() if has_address(node, hit.url)],
+        }
+        for name in aggregations or values:
+            self.by_name[name].update(values[name])
+
+
+def count(view: IndexView, criteria: Criteria, plan: _Narrowing, *, exact: bool) -> Steps[Counts]:
+    """The facets whose own filter the query lacks share one search."""
+    sections = {x: curation.section_filter(x, plan.settings) for x in plan.settings.sections}
+    wanted: defaultdict[Criteria, Json] = defaultdict(dict)
+    for facet, aggregations in _AGGREGATIONS.items():
+        node = _without(criteria.node, facet)
+        wanted[plan.narrowed(replace(criteria, node=node))] |= aggregations
+    if sections:
+        by_section = {"filters": {"filters": {x: filtering(node) for x, node in sections.items()}}}
+        wanted[plan.narrowed(criteria, by_section=False)]["section"] = by_section
+    searches = {}
+    for each, aggregations in wanted.items():
+        body = {"query": {"bool": {"filter": each.clause}}, "track_total_hits": False}
+        counting = {
+            "size": 0,
+            "aggs": aggregations,
+            "terminate_after": 0 if exact else MAX_AGGREGATED,
+        }
+        searches[each, view.pages] = (view.pages, body | counting)
+        if view.has_entries_alone:
+            listing = {"size": DEPTH} | reading(displays=False)
+            searches[each, view.catalogue] = (view.catalogue, body | listing)
+    counts = Counts(sections)
+    for (each, _), answer in (yield from ask(searches)).items():
+        counts.add_buckets(answer)
+        for hit in hits_in(answer):
+            if not view.has_page_for(hit.url):
+                counts.add_hit(hit, wanted[each])
     return counts
 
 
-def _count_each(
-    index: PageIndex, searches: _Searches, values: Mapping[str, Mapping[str, tree.Node]]
-) -> _Counts:
-    body = {"size": 0, "track_total_hits": MAX_COUNTED}
-    asked = [
-        (facet, value, name, {"bool": {"filter": [query, filtering(node)]}})
-        for facet, nodes in values.items()
-        for value, node in nodes.items()
-        for name, query in searches
-    ]
-    answers = index.msearch([(name, body | {"query": query}) for _, _, name, query in asked])
-    counts: _Counts = defaultdict(Counter)
-    for (facet, value, _, _), answer in zip(asked, answers, strict=True):
-        counts[facet][value] += answer["hits"]["total"]["value"]
-    return counts
-
-
-def _largest_first(values: Iterable[str], counts: Counter[str]) -> list[FacetValue]:
-    ordered = sorted(values, key=lambda value: (-counts[value], value))
-    return [FacetValue(value=value, count=counts[value]) for value in ordered if counts[value]]
+def of(counts: Counts, others: Iterable[Hit], query: str) -> Facets:
+    """`others` count in the total although they do not match."""
+    for hit in others:
+        counts.add_hit(hit)
+    found = counts.by_name | {"site": _sites(counts.by_name["site"], counts.by_name["domain"])}
+    sections = _largest(found["section"], len(counts.sections))
+    return Facets(
+        section=[FacetValue(value=value, count=number) for value, number in sections],
+        **{facet: _values(facet, found[facet], query) for facet in _FILTERS},
+    )
 
 
 def narrowed(query: str, only: tree.Filter) -> str:
@@ -172,14 +127,53 @@ def narrowed(query: str, only: tree.Filter) -> str:
     return f"{query.strip()} {as_typed(only)}"
 
 
+def _sites(by_site: Counter[str], by_domain: Counter[str]) -> Counter[str]:
+    """As `site:` counts them: with their subdomains, unless www names the one beside the others."""
+    found: Counter[str] = Counter()
+    for site, own in by_site.items():
+        whole, www = max(by_domain[site], own), by_domain[f"www.{site}"]
+        if whole > own and www:
+            found[f"www.{site}"] = www
+        if whole == own or www < own:
+            found[site] = whole
+    return found
+
+
+def _values(facet: str, counts: Counter[str], query: str) -> list[FacetValue]:
+    choosing, values = _choosing(facet, query), []
+    for value, number in _largest(counts, MAX_VALUES if facet != "filetype" else len(counts)):
+        with suppress(BadQuery):  # a value that its operator cannot express
+            only = filters.READERS[_OPERATORS[facet]](value)
+            values.append(FacetValue(value=value, count=number, query=choosing(only)))
+    return values
+
+
+def _choosing(facet: str, query: str) -> Callable[[tree.Filter], str]:
+    if ":" in query and (rest := _without(node := parse(query), facet)) != node:
+        return lambda only: as_typed(tree.all_of(rest, only))
+    return lambda only: narrowed(query, only)
+
+
+def _largest(counts: Counter[str], most: int) -> list[tuple[str, int]]:
+    return sorted((+counts).items(), key=lambda each: (-each[1], each[0]))[:most]
+
+
+def _without(node: Node, facet: str) -> Node:
+    """The query without the filters that choose among a facet's values."""
+
+    def chooses(part: Node) -> bool:
+        choices = part.parts if isinstance(part, tree.Or) else (part,)
+        return all(isinstance(each, _FILTERS[facet]) for each in choices)
+
+    return tree.all_of(*(part for part in tree.conjuncts(node) if not chooses(part)))
+
+
 @lru_cache(maxsize=16)  # a page narrows one query in many ways
-def _if_open_ended(query: str) -> tree.Node | None:
+def _if_open_ended(query: str) -> Node | None:
     """The query as parsed, if its end would swallow a filter, as an open quote or an OR does."""
-    probe = tree.InLanguage("en")
-    try:
-        node = parse(query)
-    except BadQuery:  # pasted code that only `match=auto` can read
+    if query.replace(" ", "").isalnum() and query.islower():
         return None
+    probe, node = tree.InLanguage("en"), parse(query)
     with suppress(BadQuery):
         if parse(f"{query.strip()} {as_typed(probe)}") == tree.all_of(node, probe):
             return None

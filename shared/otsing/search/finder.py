@@ -1,151 +1,204 @@
-"""Finding one request's matches: which reading of its query to search for, and what that finds."""
+"""Which reading of a query to search for. However many are tried, it takes three requests at most.
 
+The first has the query as it was typed. If that finds too little, the second has every wider
+reading and checks the spelling. The third has the corrected query, and its wider readings.
+"""
+
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from otsing.index.index import PageIndex
-from otsing.model.settings import Settings
-from otsing.search import auto, curation, matches, pasted_code, spelling
+from otsing.search import auto, matches, named, pasted_code
 from otsing.search.answer import Notice
 from otsing.search.auto import Reading
-from otsing.search.collapsing import Hit
-from otsing.search.limits import BadQuery, Fault
+from otsing.search.criteria import Criteria, Synonym, split_off_filters
+from otsing.search.hits import Hit
+from otsing.search.limits import FEW, BadQuery, Fault
 from otsing.search.matches import Matches
-from otsing.search.ranking.clauses import Clause
-from otsing.search.ranking.query import Criteria, Synonym, conjuncts, matching_clause, ranked_query
-from otsing.search.request import Match, Model, Request, Sort
+from otsing.search.plan import Found, Plan
+from otsing.search.request import Match, Model
+from otsing.search.spelling import Correction, Speller
+from otsing.search.steps import Steps, together
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Node
 
 
+@dataclass
+class Outcome:
+    reading: Reading
+    found: Found
+    narrower: list[tuple[Criteria, Matches]]  # what the readings that were given up had found
+    named: list[Hit] = field(default_factory=list)  # see `named`
+    notices: list[Notice] = field(default_factory=list)
+    suggestion: str | None = None
+    found_as_typed: bool = True
+
+
+def first_reading(plan: Plan, text: str, *, is_code: bool = False) -> Reading:
+    request, analyzer = plan.request, plan.view.analyzer()
+    reading = auto.as_typed_in(text, request.matching, analyzer, is_partial=request.partial)
+    only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
+    if only_excludes and request.model is not Model.BOOLEAN:
+        raise BadQuery(Fault.ONLY_EXCLUDES)
+    return replace(reading, code=text) if is_code else reading
+
+
 class Finder:
-    """It may try several readings, and asks the index about each only once."""
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._request = plan, plan.request
+        self._found: dict[Criteria, Found] = {}
+        self._tried: dict[tuple[Criteria, bool], Matches] = {}  # by whether with the filters
+        self._named: dict[Criteria, list[Hit]] = {}
 
-    def __init__(self, index: PageIndex, request: Request, settings: Settings) -> None:
-        self._index, self._request, self._settings = index, request, settings
-        self._matches: dict[tuple[Criteria, Model, Sort], Matches] = {}
-        self._corrections: dict[Node, spelling.Correction | None] = {}
-        self._pinned: dict[Criteria, list[Hit]] = {}
-        self.first_reading = self._first_reading()
+    def outcome(self) -> Steps[Outcome]:
+        reading, speller, notices = yield from self._as_typed()
+        first, suggestion = reading.criteria, None
+        if self._finds_too_little(first):
+            reading, suggestion = yield from self._departing(reading, speller)
+        elif speller and speller.has_suspects and first.needed is not None:
+            # When only some words are needed, the others hide a mistake.
+            reading, suggestion = yield from self._departing(reading, speller, is_enough=True)
+        found, as_typed = self._found[reading.criteria], self._found[first]
+        narrower = [
+            (criteria, each.matches)
+            for criteria, each in self._found.items()
+            if reading.widened and criteria.terms == reading.criteria.terms
+            if each.matches.at_least < min(FEW, found.matches.at_least)
+        ]
+        return Outcome(
+            reading,
+            found,
+            narrower,
+            [] if reading.corrected else self._named.get(first, []),
+            notices,
+            suggestion,
+            found_as_typed=bool(as_typed.pinned or as_typed.matches.at_least),
+        )
 
-    def _first_reading(self) -> Reading:
-        request, analyzer = self._request, self._index.analyzer()
-        if request.matching is Match.AUTO:
-            code = pasted_code.literally(self._index, request.q)
-            reading = auto.first_reading(code or request.q, analyzer, is_code=bool(code))
-        else:
-            reading = Reading(request.q, Criteria.of(parse(request.q), request.matching, analyzer))
-        only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
-        if only_excludes and request.model is not Model.BOOLEAN:
-            raise BadQuery(Fault.ONLY_EXCLUDES)
-        return reading
+    def _as_typed(self) -> Steps[tuple[Reading, Speller | None, list[Notice]]]:
+        """The first request. It also has the readings that only its answer can choose between."""
+        plan, text = self._plan, self._request.q
+        operators = pasted_code.operators(text) if plan.is_auto else []
+        all_code = pasted_code.rewritten(text, operators)
+        try:
+            typed = first_reading(plan, text)
+        except BadQuery:
+            if not operators:
+                raise
+            typed = first_reading(plan, all_code, is_code=True)
+        others = [first_reading(plan, all_code, is_code=True)] if operators else []
+        unquoted = self._unquoted(typed)
+        speller = self._speller(typed)
+        steps = [
+            pasted_code.confirmed(plan.view, text, operators),
+            self._read([each.criteria for each in (typed, *others, *unquoted)]),
+            speller.look_up_rare_words(),
+        ]
+        if plan.is_auto and named.has_identifier(typed.criteria):
+            steps.append(self._read_named(typed.criteria))
+        code, *_ = yield from together(*steps)
+        if code:
+            return first_reading(plan, pasted_code.rewritten(text, code), is_code=True), None, []
+        if typed.code:
+            first_reading(plan, text)  # it raises what it did before
+        if unquoted and not self._found[typed.criteria].matches.at_least:
+            return unquoted[0], self._speller(unquoted[0]), [Notice.UNQUOTED]
+        return typed, speller, []
 
-    def reading(self) -> tuple[Reading, list[Notice]]:
-        reading, notices, match = self.first_reading, [], self._request.matching
-        finds_nothing = not self.find(reading.criteria).at_least
-        if finds_nothing and not reading.code and (unquoted := _unquoted(reading.text)):
-            criteria = Criteria.of(unquoted, match, self._index.analyzer())
-            reading = replace(reading, criteria=criteria)
-            notices.append(Notice.UNQUOTED)
+    def _finds_too_little(self, criteria: Criteria) -> bool:
+        if (found := self._found.get(criteria)) is None:
+            return True
         # The operator has vouched for a pinned query, so it is neither corrected nor widened.
-        if match is not Match.AUTO or self.pinned(reading):
-            return reading, notices
-        criteria = reading.criteria
-        # A question's other words hide a spelling mistake, so it is checked whatever it finds.
-        if criteria.is_question or self.find(criteria).at_least < auto.FEW:
-            # Filters play no part in the choice, so that adding one only ever narrows the list.
-            reading = auto.best_reading(reading, self._find_unfiltered, self._correct_unfiltered)
-        if not self.find(reading.criteria).at_least:
-            reading = auto.best_reading(reading, self._find_by_relevance, self._correct)
-        return reading, notices
+        enough = 1 if self._request.partial else FEW
+        return found.matches.at_least < enough and not found.pinned
 
-    def find(self, criteria: Criteria) -> Matches:
-        return self._find(self._narrowed(criteria), self._request.model, self._request.sort)
+    def _departing(
+        self, reading: Reading, speller: Speller | None, *, is_enough: bool = False
+    ) -> Steps[tuple[Reading, str | None]]:
+        """The reading to search for, and a likelier spelling that is only suggested."""
+        plan = self._plan
+        if is_enough and self._found[reading.criteria].pinned:
+            return reading, None
+        correction, widened = yield from together(
+            self._correction(reading, speller, is_enough), self._widened(reading, is_enough)
+        )
+        if not correction:
+            return widened, None
+        total = self._found[widened.criteria].matches.at_least
+        text = correction.rewrite(reading.text)
+        corrected = replace(first_reading(plan, text), corrected=True)
+        better = replace(corrected.criteria, needed=widened.criteria.needed)
+        steps: list[Steps[object]] = [
+            matches.count(plan.view, plan.narrowed(better).clause, max(total, 1))
+        ]
+        if plan.is_auto and (correction.sure or not total):  # a doubtful guess beats nothing
+            steps.append(self._widened(corrected))
+        count, *tried = yield from together(*steps)
+        if tried and self._found[tried[0].criteria].matches.at_least:
+            return tried[0], None
+        return widened, text if count >= max(total, 1) else None
 
-    def matching(self, criteria: Criteria) -> Clause:
-        return matching_clause(self._with_synonyms(self._narrowed(criteria)))
+    def _widened(self, reading: Reading, is_enough: bool = False) -> Steps[Reading]:
+        """The reading that needs as many of the words as give good matches."""
+        if is_enough or not self._plan.is_auto:
+            return reading
+        levels = auto.levels(reading.criteria)
+        steps = [self._read(levels, is_last_try=True)]
+        if len(levels) > 1:
+            steps += [self._try_out(levels), self._read_named(reading.criteria)]
+        yield from together(*steps)
+        if len(levels) == 1 or self._found[reading.criteria].pinned:
+            return reading
+        # Filters play no part in the choice, so that adding one only ever narrows the list.
+        widened = auto.widened(reading, lambda criteria: self._tried_out(criteria, False))
+        if not self._found[widened.criteria].matches.at_least:
+            widened = auto.widened(reading, lambda criteria: self._tried_out(criteria, True))
+        return widened
 
-    def pinned(self, reading: Reading) -> list[Hit]:
-        criteria = self._narrowed(reading.criteria)
-        if criteria not in self._pinned:
-            addresses = curation.pinned_urls(criteria, self._settings.search.pins)
-            self._pinned[criteria] = curation.pinned_hits(self._index, addresses, criteria.node)
-        return self._pinned[criteria]
+    def _correction(
+        self, reading: Reading, speller: Speller | None, is_enough: bool
+    ) -> Steps[Correction | None]:
+        correction = speller and (yield from speller.correction(only_suspects=is_enough))
+        # A word that has synonyms is spelt as the operator spells it, though no page may be.
+        if correction and self._synonyms(reading.criteria.node) <= self._synonyms(correction.node):
+            return correction
+        return None
 
-    def suggestion(self, reading: Reading, total: int) -> str | None:
-        """A likelier spelling that was not searched for, if it finds at least as much."""
-        criteria = reading.criteria
-        # When only some words are needed, the others hide a mistake.
-        suspect = total < auto.FEW or criteria.needed is not None
-        if reading.corrected or not suspect or not (correction := self._correct(criteria.node)):
-            return None
-        better = self.matching(replace(criteria, node=correction.node))
-        if matches.count(self._index, better, max(total, 1)) < max(total, 1):
-            return None
-        return correction.rewrite(reading.text)
+    def _read(self, wanted: Iterable[Criteria], *, is_last_try: bool = False) -> Steps[None]:
+        new = [criteria for criteria in dict.fromkeys(wanted) if criteria not in self._found]
+        found = yield from together(*(self._plan.find(x, is_last_try=is_last_try) for x in new))
+        self._found |= zip(new, found, strict=True)
 
-    def _find_by_relevance(self, criteria: Criteria) -> Matches:
-        """For choosing a reading, so that the model and the order never change what matches."""
-        return self._find(self._narrowed(criteria), Model.WEB, Sort.RELEVANCE)
+    def _read_named(self, criteria: Criteria) -> Steps[None]:
+        if criteria not in self._named and self._plan.is_by_relevance:
+            self._named[criteria] = yield from self._plan.find_named(criteria)
 
-    def _find_unfiltered(self, criteria: Criteria) -> Matches:
-        unfiltered = replace(criteria, node=_split_off_filters(criteria.node)[0])
-        return self._find(unfiltered, Model.WEB, Sort.RELEVANCE)
+    def _try_out(self, levels: list[Criteria]) -> Steps[None]:
+        """What `_tried_out` cannot take from the searches for the list itself."""
+        kinds = [False] if self._plan.has_filters(levels[0]) else []
+        kinds += [] if self._plan.is_by_relevance else [True]
+        keys = [(criteria, with_filters) for criteria in levels for with_filters in kinds]
+        tried = yield from together(*(self._plan.try_out(x, with_filters=kind) for x, kind in keys))
+        self._tried |= zip(keys, tried, strict=True)
 
-    def _find(self, criteria: Criteria, model: Model, sort: Sort) -> Matches:
-        if (key := (criteria, model, sort)) not in self._matches:
-            query = ranked_query(self._with_synonyms(criteria), model, sort)
-            self._matches[key] = Matches(self._index, query)
-        return self._matches[key]
+    def _tried_out(self, criteria: Criteria, with_filters: bool) -> Matches:
+        known = self._tried.get((criteria, with_filters)) or self._tried.get((criteria, True))
+        return known or self._found[criteria].matches
 
-    def _correct(self, node: Node) -> spelling.Correction | None:
-        if node not in self._corrections:
-            correction = spelling.correct(self._index, node)
-            # A word that has synonyms is spelt as the operator spells it, though no page may be.
-            is_allowed = correction and self._synonyms(node) <= self._synonyms(correction.node)
-            self._corrections[node] = correction if is_allowed else None
-        return self._corrections[node]
+    def _speller(self, reading: Reading) -> Speller:
+        return Speller(self._plan.view, split_off_filters(reading.criteria.node)[0])
 
-    def _correct_unfiltered(self, node: Node) -> spelling.Correction | None:
-        rest, only = _split_off_filters(node)
-        correction = self._correct(rest)
-        return correction and replace(correction, node=tree.all_of(correction.node, *only))
+    def _unquoted(self, typed: Reading) -> list[Reading]:
+        """The query without the quotes of phrases that have an operator in them, if it has any."""
+        if not typed.code and any(operator in typed.text for operator in ("AND", "OR", "NOT")):
+            with suppress(BadQuery):
+                node = parse(typed.text, unquote=True)
+                if node != parse(typed.text) and tree.wanted_terms(node):
+                    criteria = Criteria.of(node, self._request.matching, self._plan.view.analyzer())
+                    return [replace(typed, criteria=criteria)]
+        return []
 
     def _synonyms(self, node: Node) -> set[Synonym]:
-        criteria = Criteria.of(node, Match.ALL, self._index.analyzer())
-        return set(self._with_synonyms(criteria).synonyms)
-
-    def _with_synonyms(self, criteria: Criteria) -> Criteria:
-        return curation.with_synonyms(criteria, self._settings.search.synonyms)
-
-    def _narrowed(self, criteria: Criteria) -> Criteria:
-        """With what the request asks for beside its query."""
-        # Negated twice, a word is binding under every `match`, and is never corrected or dropped.
-        parts = [
-            tree.Not(tree.Not(part)) if tree.wanted_terms(part) else part
-            for part in self._request.required
-        ]
-        if self._request.section:
-            parts.append(curation.section_filter(self._request.section, self._settings))
-        return replace(criteria, node=tree.all_of(criteria.node, *parts)) if parts else criteria
-
-
-def _split_off_filters(node: Node) -> tuple[Node, list[Node]]:
-    """A query without its filters, and those. A query of filters alone keeps them."""
-    only = [
-        part
-        for part in conjuncts(node)
-        if not any(isinstance(leaf, tree.Term) for leaf, _ in tree.leaves(part))
-    ]
-    rest = [part for part in conjuncts(node) if part not in only]
-    return (tree.all_of(*rest), only) if rest else (node, [])
-
-
-def _unquoted(query: str) -> Node | None:
-    """The query without the quotes of phrases that have an operator in them, if it has any."""
-    with suppress(BadQuery):
-        unquoted = parse(query, unquote=True)
-        if unquoted != parse(query) and tree.wanted_terms(unquoted):
-            return unquoted
-    return None
+        criteria = Criteria.of(node, Match.ALL, self._plan.view.analyzer())
+        return set(self._plan.with_synonyms(criteria).synonyms)

@@ -1,6 +1,5 @@
 """Finding a query's words in a text, in the forms that made the page match."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,13 +7,15 @@ from typing import NamedTuple
 from otsing.analysis import forms, variants, words
 from otsing.analysis.query import QueryAnalyzer
 from otsing.model.settings import Settings
+from otsing.search.criteria import Criteria
 from otsing.search.curation import with_synonyms
 from otsing.search.limits import BadQuery
 from otsing.search.ranking.matching import pieces_of
-from otsing.search.ranking.query import Criteria
 from otsing.search.request import Match
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Phrase, Prefix, Term, Word, wanted_terms
+
+_HINT = 2  # letters that the forms of a word share, and that a text must have to hold one
 
 Span = tuple[int, int]
 _Found = Sequence[tuple[int, int, str]]
@@ -38,63 +39,63 @@ class Pattern:
     """A query's terms, in every form that finds a page. `analyzer` is the one that found it."""
 
     def __init__(self, terms: Sequence[Term], analyzer: QueryAnalyzer) -> None:
-        # A script without spaces has no word for a prefix to begin, so it is matched as a phrase.
-        whole = dict.fromkeys(
-            Phrase(term.text) if isinstance(term, Prefix) else term
-            for term in terms
-            if not isinstance(term, Prefix) or words.is_unspaced(term.text[-1])
-        )
-        prefixes = (term.text for term in terms if isinstance(term, Prefix))
-        self.prefixes = sorted({words.fold(x) for x in prefixes if not words.is_unspaced(x[-1])})
-        self.runs = [list(_runs(term, analyzer)) for term in whole]
+        self.count = len(terms)
+        self.singles: list[tuple[int, _Alternatives]] = []  # each with its term's number
+        self.longer: list[tuple[int, list[_Alternatives]]] = []
+        self.prefixes: list[tuple[int, str]] = []
+        for number, term in enumerate(terms):
+            # A script without spaces has no word for a prefix to begin, so it is taken as a phrase.
+            if isinstance(term, Prefix) and words.is_unspaced(term.text[-1]):
+                term = Phrase(term.text)
+            if isinstance(term, Prefix) or term.is_unfinished:
+                self.prefixes.append((number, words.fold(term.text.split()[-1])))
+            for run in () if isinstance(term, Prefix) else _runs(term, analyzer):
+                if len(run) == 1:
+                    self.singles.append((number, run[0]))
+                else:
+                    self.longer.append((number, run))
+        # Those that are one word of letters, which a text has only as one of its spellings.
+        self.plain_terms = {n for n, term in enumerate(terms) if term.text.isalpha()}
 
 
 class Marker:
     """A query's terms, as one page writes them."""
 
     def __init__(self, pattern: Pattern, page_forms: str) -> None:
-        languages = forms.languages_in(page_forms)
-
-        def written(choice: _Alternatives) -> set[str]:
-            found = [forms.matching(terms, page_forms, languages) for terms in choice.terms]
-            return (found[0].intersection(*found[1:]) if found else set()).union(choice.words)
-
-        self._prefixes = pattern.prefixes
-        self._runs = [[list(map(written, run)) for run in runs] for runs in pattern.runs]
-        self._whole = {word for runs in self._runs for run in runs for each in run for word in each}
+        self._pattern, self._forms = pattern, page_forms
+        self._languages = forms.languages_in(page_forms)
         self._terms_of: dict[str, list[int]] = {}  # of each word that is a run by itself
-        self._longer: list[tuple[int, _Run]] = []
-        for term, runs in enumerate(self._runs):
-            self._longer += [(term, run) for run in runs if len(run) > 1]
-            for word in {word for run in runs if len(run) == 1 for word in run[0]}:
+        self.plain_terms = pattern.plain_terms
+        # Of each term. A beginning ends with `*`, and the words of a run are as they were typed.
+        self.spellings: list[list[str]] = [[] for _ in range(pattern.count)]
+        for term, choice in pattern.singles:
+            for word in self._written(choice):
                 self._terms_of.setdefault(word, []).append(term)
-        self.terms = len(self._runs) + len(self._prefixes)
+                self.spellings[term].append(word)
+        for term, run in pattern.longer:
+            self.spellings[term].append(" ".join(choice.words[0] for choice in run))
+        for term, prefix in pattern.prefixes:
+            self.spellings[term].append(f"{prefix}*")
 
-    def hinted(self, text: str) -> int:
-        """A quick guess, seldom too low, at how many of the terms a text has."""
-        has = text.lower().__contains__
-        whole = sum(
-            any(all(any(map(has, choice)) for choice in run) for run in runs) for runs in self._runs
-        )
-        return whole + sum(map(has, self._prefixes))
+    def marks(self, text: str) -> list[Mark]:
+        terms_of, runs, lowered = self._terms_of, [], text.lower()
+        for term, run in self._pattern.longer:
+            if not lowered.isascii() or all(x.words[0][:_HINT] in lowered for x in run):
+                runs.append((term, list(map(self._written, run))))
+        if self._pattern.prefixes:
+            terms_of = dict(terms_of)
+            for term, prefix in self._pattern.prefixes:
+                for word in _starting_with(prefix, lowered):
+                    terms_of[word] = [*terms_of.get(word, ()), term]
+        wanted = set(terms_of).union(*(x for _, run in runs for x in run)) if runs else terms_of
+        found = words.find(text, wanted)
+        marks = [Mark(start, end, n) for start, end, word in found for n in terms_of.get(word, ())]
+        in_runs = [Mark(*x[:2], term) for term, run in runs for x in _occurrences(run, found, text)]
+        return sorted({*marks, *in_runs}) if in_runs else marks
 
-    def marks(self, text: str, start: int = 0, end: int | None = None) -> list[Mark]:
-        """Those in a text, or in a part of it that lies between words."""
-        part = text[start:end]
-        begun = _starting_with(self._prefixes, part)
-        if not (found := words.find(part, self._whole.union(*begun) if begun else self._whole)):
-            return []
-        marks = [
-            Mark(start + left, start + right, term)
-            for left, right, word in found
-            for term in self._terms_of.get(word, ())
-        ]
-        others = [
-            Mark(start + left, start + right, term)
-            for term, run in (*self._longer, *enumerate(([x] for x in begun), len(self._runs)))
-            for left, right, _ in _occurrences(run, found, part)
-        ]
-        return sorted({*marks, *others} if others else marks)
+    def _written(self, choice: _Alternatives) -> set[str]:
+        found = [forms.matching(terms, self._forms, self._languages) for terms in choice.terms]
+        return (found[0].intersection(*found[1:]) if found else set()).union(choice.words)
 
 
 def finder(query: str, settings: Settings, analyzer: QueryAnalyzer) -> Callable[[str], list[Mark]]:
@@ -108,10 +109,6 @@ def finder(query: str, settings: Settings, analyzer: QueryAnalyzer) -> Callable[
     return lambda text: Marker(pattern, forms.of_text(text, analyzer)).marks(text)
 
 
-def find(query: str, text: str, analyzer: QueryAnalyzer) -> list[Span]:
-    return spans(finder(query, Settings(), analyzer)(text))
-
-
 def spans(marks: Iterable[Mark]) -> list[Span]:
     """The marked stretches, in order; those that overlap or touch become one."""
     joined: list[Span] = []
@@ -122,14 +119,14 @@ def spans(marks: Iterable[Mark]) -> list[Span]:
     return joined
 
 
-def _starting_with(prefixes: Sequence[str], text: str) -> list[set[str]]:
-    """For each prefix, the text's words that start so, and perhaps some ends of other words."""
-    if not prefixes:
-        return []
-    starts = "|".join(map(re.escape, prefixes))
-    candidates = re.findall(rf"(?:{starts})\S{{0,100}}", text.lower())
-    found = set(words.words(" ".join(candidates)))
-    return [{word for word in found if word.startswith(prefix)} for prefix in prefixes]
+def _starting_with(prefix: str, lowered: str) -> set[str]:
+    """The text's words that start so, and perhaps some ends of other words."""
+    found, at = set(), lowered.find(prefix)
+    while at >= 0:
+        if word := words.WORD.match(lowered, at):
+            found.add(words.fold(word[0]))
+        at = lowered.find(prefix, at + 1)
+    return found
 
 
 def _runs(term: Word | Phrase, analyzer: QueryAnalyzer) -> Iterator[list[_Alternatives]]:

@@ -11,7 +11,9 @@ MAX_NESTING = 10
 MIN_PREFIX = 2  # letters before a *
 MAX_SIZE = 100
 DEPTH = 1000  # results that can be turned to
-MAX_COUNTED = 10_000  # matches that match=auto counts; past this its total is a lower bound
+MAX_COUNTED = 1000  # matches that match=auto counts; past this its total is a lower bound
+FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
+DEADLINE_MS = 600  # for OpenSearch's part of a search, which may notice it 200 ms late
 
 
 class Fault(StrEnum):

@@ -1,177 +1,162 @@
 """The list of results for a query. Every page is a slice of it, so pages never overlap.
 
-Up to DEPTH matches are all read. Of more, reading a thousand would be most of a search's work, so
-the list is made in two parts: a head, which is all that most visitors see, and a tail, which is
-read only for a page beyond the head and never changes it.
+Its head is made of a fixed number of hits, which are weighed and folded together. Each later hit
+takes its place by those before it alone, so reading further never changes what was listed.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from heapq import merge
+from math import prod
+from operator import attrgetter
+from typing import NamedTuple
 
-from otsing.index.index import PageIndex
-from otsing.search import collapsing, matches
-from otsing.search.collapsing import Hit
-from otsing.search.limits import DEPTH, MAX_COUNTED
-from otsing.search.matches import Best, Matches
-from otsing.search.ranking.query import RankedQuery
+from otsing.index import fields
+from otsing.model.patterns import matches_any
+from otsing.search.hits import Gain, Hit, Tier, in_order, precedence
+from otsing.search.limits import DEPTH
+from otsing.search.matches import FULL_PAGE, Matches, Shape
+from otsing.search.ranking.placing import Placing
+from otsing.search.ranking.scoring import Signal
 
-# The limit per site leaves most hits out, and a second search costs more than further hits do.
-TAIL_IF_LIMITED = 4 * DEPTH
-
-_HEAD_RESULTS = 20  # with fewer, the search for the head is repeated without the full sites
-_ROUNDS = 3  # such repetitions, for the head and again for the tail
-_SPARE = 2  # matches asked for beyond a site's share, in case some are duplicates
-_MOST_BY_SITE = 10
+Adjust = Callable[[list[Hit]], None]  # changes the scores of hits that are in order
 
 
-@dataclass(frozen=True)
-class ListOptions:
-    per_site: int  # 0 is no limit
-    soft_limit: bool  # see `collapsing.within_limit`
-    with_duplicates: bool
-    languages: Sequence[str]  # to prefer among duplicates, the most wanted first
-
-
-@dataclass(frozen=True)
-class ResultList:
-    hits: list[Hit]  # from the first, and at least as far as was asked for
-    length: int  # of the whole list; without its tail, unread matches count as no duplicates
-    duplicates: int  # hits left out as duplicates
-    limited: bool  # the limit per site left hits out
-    cut_short: bool  # there are results beyond the depth
+class ResultList(NamedTuple):
+    hits: list[Hit]  # from the first
+    is_whole: bool  # reading further would add nothing
+    length: int  # unless it is whole, about so many
+    duplicates: int  # hits that were read, and left out as duplicates or editions
+    limited: bool  # the limit per site leaves matches out
+    is_one_site: bool  # so the limit was lifted
 
 
 def result_list(
-    found: Matches,
-    best: Best,
-    options: ListOptions,
-    needed: int,
-    finish: Callable[[list[Hit]], list[Hit]],
+    found: Matches, shape: Shape, leading: Sequence[Hit], weigh: Adjust, vary: Adjust
 ) -> ResultList:
-    """At least its first `needed` results. `finish` adds boosts and pins to the best hits."""
-    index = found.index
-    sizes = _site_sizes(found, best, options.per_site) if best.sites else {}
-    per_site = 0 if len(sizes) == 1 else options.per_site  # no other site would gain by a limit
-    candidates = _Candidates(found, best, sizes, per_site)
-    head = finish(candidates.head())
-    distinct = _distinct(index, head, options)
-    kept = distinct
-    if per_site and (sizes or len({hit.site for hit in distinct}) > 1):
-        kept = collapsing.within_limit(distinct, per_site, soft=options.soft_limit)
-    duplicates = len(head) - len(distinct)
+    """`leading` hits are in a tier of their own, and may or may not be among the matches.
 
-    if sizes and per_site:
-        read, listed = (Counter(hit.site for hit in each) for each in (head, kept))
-        unread = sizes | {site: max(sizes.get(site, 0) - n, 0) for site, n in read.items()}
-        shares = {site: min(unread[site], max(per_site - listed[site], 0)) for site in read}
-        to_come = _room(unread | shares, per_site)
-        limited = len(kept) < len(distinct) or to_come < sum(unread.values())
-    else:
-        to_come = 0 if best.is_whole else best.total + len(found.entries) - len(head)
-        limited = len(kept) < len(distinct)
-    if not to_come or needed <= len(kept):
-        length = len(kept) + to_come
-        return ResultList(kept[:DEPTH], min(length, DEPTH), duplicates, limited, length > DEPTH)
-
-    settled = {hit.url for hit in head}
-    tail = [hit for hit in candidates.tail() if hit.url not in settled]
-    further = [x for x in _distinct(index, head + tail, options, settled) if x.url not in settled]
-    duplicates += len(tail) - len(further)
-    kept = kept + (collapsing.within_limit(further, per_site, after=kept) if per_site else further)
-    cut_short = len(kept) > DEPTH or not candidates.exhaustive
-    return ResultList(kept[:DEPTH], min(len(kept), DEPTH), duplicates, limited, cut_short)
-
-
-def _site_sizes(found: Matches, best: Best, per_site: int) -> dict[str, int]:
-    """The matches of each site, or of enough sites to fill the list."""
-    sizes = dict(best.sites)
-    if best.total >= MAX_COUNTED and _room(sizes, per_site) < DEPTH:
-        sizes = dict(matches.by_site(found.index, found.query.matching))
-    for hit in found.entries:
-        sizes[hit.site] = sizes.get(hit.site, 0) + 1
-    return sizes
-
-
-def _room(sizes: Mapping[str, int], per_site: int) -> int:
-    return sum([size if size < per_site else per_site for size in sizes.values()])
-
-
-def _distinct(
-    index: PageIndex, hits: list[Hit], options: ListOptions, settled: set[str] | None = None
-) -> list[Hit]:
-    if options.with_duplicates:
-        return collapsing.in_order(hits)
-    targets = matches.indexed(index, collapsing.unseen_canonicals(hits))
-    return collapsing.without_duplicates(hits, targets, options.languages, settled or set())
-
-
-class _Candidates:
-    """The best matches, and enough of other sites' to fill the list under the limit per site.
-
-    A few large sites may have all of the best matches, so the search is repeated without the
-    sites that have had their share.
+    `weigh` is given the head before it is folded, and `vary` after.
     """
+    pages, entries = found.hits[: shape.head], in_order(found.entries)
+    is_all = found.is_whole and len(found.hits) <= shape.head
+    # An entry below the last page must wait for the pages that may come between.
+    early = entries if is_all else [x for x in entries if precedence(x) < precedence(pages[-1])]
+    head = in_order([*pages, *early])
+    weigh(head)
+    head = _with_leading(head, leading)
+    folded = _folded(head, shape.fold_by, found.query.placing)
+    vary(folded)
+    folded = in_order(folded)
 
-    def __init__(self, found: Matches, best: Best, sizes: Mapping[str, int], per_site: int) -> None:
-        self._found, self._sizes, self._per_site = found, sizes, per_site
-        self._hits = {hit.url: hit for hit in best.hits}
-        self._full: set[str] = set()
-        self.exhaustive = best.is_whole  # the limit would leave any other match out
+    sites = found.sites.union(hit.summary.site for hit in (*folded, *entries))
+    is_one_site = bool(shape.per_site) and len(sites) <= 1  # no other site would gain by a limit
+    kept = _Kept(shape.fold_by, 0 if is_one_site else shape.per_site)
+    kept.extend(folded)
+    kept.pass_over(head)
+    later: list[Hit]
+    is_crowded = len(folded) < FULL_PAGE and not is_all
+    if is_all or (found.is_distinct_whole and kept.pages_seen >= (found.distinct or 0)):
+        later, is_whole = [], True
+    elif kept.per_site or is_crowded:
+        is_usable = found.spread is not None and not is_one_site
+        later, is_whole = (found.spread or [], found.is_spread_whole) if is_usable else ([], False)
+    else:
+        later, is_whole = found.hits[shape.head :], found.is_whole
+    waiting = entries[len(early) :]
+    if not is_whole:
+        waiting = [x for x in waiting if later and precedence(x) < precedence(later[-1])]
+    kept.extend(merge(later, waiting, key=lambda hit: precedence(hit)[:-1]))
 
-    def head(self) -> list[Hit]:
-        for _ in range(_ROUNDS):
-            if self.exhaustive or not self._exclude_full_sites(_HEAD_RESULTS):
-                break
-            self._read(matches.HEAD, rescore=True)
-        pages = collapsing.in_order(self._hits.values())
-        hits = collapsing.in_order([*pages, *self._found.entries])
-        # An entry below the last page must wait for the pages that may come between.
-        return hits if self.exhaustive or not pages else hits[: hits.index(pages[-1]) + 1]
+    counted = found.pages if found.distinct is None or is_one_site else found.distinct
+    expected = counted + len(entries) - (kept.duplicates if found.distinct is None else 0)
+    if not found.is_exact and found.distinct is None:
+        expected = DEPTH + 1
+    length = len(kept.hits) if is_whole else max(expected, len(kept.hits) + 1)
+    limited = bool(kept.per_site) and (
+        kept.over_limit > 0 or length + kept.duplicates < found.at_least
+    )
+    return ResultList(kept.hits, is_whole, length, kept.duplicates, limited, is_one_site)
 
-    def tail(self) -> list[Hit]:
-        """Only the head's last search is rescored again, so that no hit here beats one there."""
-        size = TAIL_IF_LIMITED if self._per_site else DEPTH
-        if not self.exhaustive:
-            self._read(size, rescore=True)
-        for _ in range(_ROUNDS):
-            if self.exhaustive or not self._exclude_full_sites(DEPTH):
-                break
-            self._read(size, rescore=False)
-        if (
-            not self.exhaustive
-            and self._per_site
-            and _room(self._read_of_sites(), self._per_site) < DEPTH
-        ):
-            each = min(self._per_site + _SPARE, _MOST_BY_SITE)
-            more = matches.best_by_site(self._found.index, self._query(), each)
-            self._add(more, exhaustive=len({hit.site for hit in more}) < DEPTH)
-        return collapsing.in_order([*self._hits.values(), *self._found.entries])
 
-    def _exclude_full_sites(self, wanted: int) -> bool:
-        """False if there are `wanted` results already, or no more sites have had their share."""
-        if not self._per_site:
-            return False
-        read = self._read_of_sites()
-        full = {site for site, size in read.items() if size >= self._per_site}
-        if _room(read, self._per_site) >= wanted or full <= self._full:
-            return False
-        self._full |= full
-        self.exhaustive = self._full.issuperset(self._sizes) and len(self._sizes) < DEPTH
-        return not self.exhaustive
+class _Kept:
+    """The results so far, which decide whether a further hit is one."""
 
-    def _read_of_sites(self) -> Counter[str]:
-        return Counter(hit.site for hit in collapsing.without_duplicates([*self._hits.values()]))
+    def __init__(self, fold_by: str | None, per_site: int) -> None:
+        self.hits: list[Hit] = []
+        self.per_site = per_site
+        self.duplicates = self.over_limit = self.pages_seen = 0
+        self._key = _key(fold_by)
+        self._urls: set[str] = set()
+        self._keys: set[object] = set()
+        self._taken: Counter[str] = Counter()
 
-    def _query(self) -> RankedQuery:
-        query = self._found.query
-        return query.without_sites(sorted(self._full)) if self._full else query
-
-    def _read(self, size: int, *, rescore: bool) -> None:
-        more = matches.best_pages(self._found.index, self._query(), size, rescore=rescore)
-        self._add(more, exhaustive=len(more) < size)
-
-    def _add(self, hits: list[Hit], *, exhaustive: bool) -> None:
+    def extend(self, hits: Iterable[Hit]) -> None:
         for hit in hits:
-            self._hits.setdefault(hit.url, hit)
-        self.exhaustive = exhaustive
+            if hit.url in self._urls:
+                continue
+            self._urls.add(hit.url)
+            key, is_forced = self._key(hit), hit.tier >= Tier.ADDRESSED
+            if key in self._keys and not is_forced:
+                self.duplicates += 1
+                continue
+            self._keys.add(key)
+            self.pages_seen += hit.fetched and hit.tier < Tier.NAMED
+            if self.per_site:
+                self._taken[hit.summary.site] += 1
+                if self._taken[hit.summary.site] > self.per_site and not is_forced:
+                    self.over_limit += 1
+                    continue
+            self.hits.append(hit)
+
+    def pass_over(self, hits: Iterable[Hit]) -> None:
+        """Those of them that were not given to `extend` count as duplicates."""
+        others = {hit.url for hit in hits} - self._urls
+        self.duplicates += len(others)
+        self._urls |= others
+
+
+def _key(fold_by: str | None) -> Callable[[Hit], object]:
+    names = {fields.GROUP: "summary.group", fields.SERIES: "summary.series", None: "url"}
+    return attrgetter(names[fold_by])
+
+
+def _with_leading(head: list[Hit], leading: Sequence[Hit]) -> list[Hit]:
+    """Each page once. One that is also in the head keeps its score."""
+    by_url = {hit.url: hit for hit in head}
+    for hit in leading:
+        known = by_url.setdefault(hit.url, hit)
+        known.tier, known.pin = max(known.tier, hit.tier), known.pin or hit.pin
+    return in_order(by_url.values())
+
+
+def _folded(hits: list[Hit], fold_by: str | None, placing: Placing) -> list[Hit]:
+    """Each set of duplicates or editions as the page to prefer, in the place of their best."""
+    key, sets = _key(fold_by), dict[object, list[Hit]]()
+    for hit in hits:
+        sets.setdefault(key(hit), []).append(hit)
+    if len(sets) == len(hits):
+        return hits
+    kept = []
+    for best, *others in sets.values():
+        shown = min((best, *others), key=lambda hit: _preference(hit, placing)) if others else best
+        if (lead := best.score - shown.score) > 0:
+            shown.add(Gain(Signal.DUPLICATE, lead))
+        shown.tier = max(shown.tier, best.tier)
+        kept += [shown, *(x for x in others if x.tier >= Tier.ADDRESSED and x is not shown)]
+    return in_order(kept)
+
+
+def _preference(hit: Hit, placing: Placing) -> tuple[float | str, ...]:
+    url, summary = hit.url, hit.summary
+    return (
+        -hit.tier,
+        set(summary.edition_names).isdisjoint(placing.edition_names),
+        -prod(weight.factor for weight in placing.weights if matches_any([weight.match], url)),
+        summary.edition,
+        *(hit.language != language for language in placing.languages),
+        hit.is_untranslated,
+        summary.copy,
+        # Of exact copies that no analysis has seen yet.
+        *(-summary.rank, "?" in url, url.startswith("http:"), len(url), url),
+    )

@@ -1,206 +1,165 @@
-"""Asking the index which pages match. Only hit summaries are read, and never a page's text."""
+"""The searches that one reading of a query takes, and what their answers say."""
 
-from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
-from otsing.index import fields, hit_summary
-from otsing.index.hit_summary import HitSummary
-from otsing.index.index import PageIndex
-from otsing.model import urls
-from otsing.search.collapsing import Hit, in_order
+from otsing.index import fields
+from otsing.index.mapping import MAX_SAMPLED
+from otsing.index.reader import Json
+from otsing.index.standing import Trait
+from otsing.index.view import IndexView
+from otsing.search.hits import Hit, hits_in, reading, total_in
 from otsing.search.limits import DEPTH, MAX_COUNTED
-from otsing.search.ranking.clauses import Clause, worth
+from otsing.search.ranking.clauses import Clause
+from otsing.search.ranking.placing import ALTERNATES
 from otsing.search.ranking.query import RankedQuery
+from otsing.search.steps import Search, Steps, ask
 
-Json = dict[str, Any]
-
-HIT: Json = {"docvalue_fields": [fields.HIT_SUMMARY]}
-BRIEF = HIT | {"stored_fields": "_none_"}
-
-HEAD = 100  # hits that one search reads for the first pages of a long list
-
-_BY_SITE: Json = {"aggs": {"sites": {"terms": {"field": fields.SITE, "size": DEPTH}}}}
-_SCORE_BITS = 24  # that a score, a 32-bit float, holds exactly
-_UNDATED = -(2**63)  # the sort value that OpenSearch gives a missing date
+FULL_PAGE = 20  # results that the head of a list gives, unless duplicates crowd it
+_SPARE = 2  # matches sampled beyond a site's share, in case some are duplicates
+_MAX_CENSUS = 20_000  # matches of one shard, among which the distinct ones are counted
 
 
-@dataclass(frozen=True)
-class Best:
-    """The best pages that match, and how many match."""
+class Shape(NamedTuple):
+    """How a list is made of the matches."""
 
-    hits: list[Hit]  # in order: all of them if `is_whole`, or else HEAD
-    total: int
-    is_exact: bool = True  # else counting stopped at MAX_COUNTED
-    # Unless `is_whole`: the matches of the largest sites, among the first MAX_COUNTED.
-    sites: Mapping[str, int] = field(default_factory=dict)
+    head: int  # the first hits, which are put in order together; see `listing`
+    fold_by: str | None = None  # `fields.GROUP` or `fields.SERIES`
+    per_site: int = 0  # an exact limit; 0 is none
+    counts_all: bool = False
+    with_vectors: bool = False
+
+
+class Extent(NamedTuple):
+    """How much of a list is read."""
+
+    results: int
+    displays: bool = True
+    spread: bool = False  # see `Matches.spread`; a list with a limit per site always has it
+
+
+@dataclass
+class Matches:
+    """What a query finds among the pages, and among the catalogue's entries that have no page."""
+
+    query: RankedQuery
+    pages: int  # that match
+    is_exact: bool  # else counting stopped at MAX_COUNTED
+    hits: list[Hit]  # the best pages, in order
+    is_whole: bool  # they are all that match
+    entries: list[Hit] = field(default_factory=list)
+    # The best pages again, but only a few of each site, or else one of each set of duplicates.
+    spread: list[Hit] | None = None
+    is_spread_whole: bool = False
+    distinct: int | None = None  # about how many results the pages make, if not as many as they are
+    is_distinct_whole: bool = False  # every match was counted for that
+    sites: frozenset[str] = frozenset()  # under a limit per site: two of those that it would limit
 
     @property
-    def is_whole(self) -> bool:
-        return self.total <= DEPTH
+    def at_least(self) -> int:
+        return self.pages + len(self.entries)
 
 
-class Matches:
-    """What a query finds among the pages, and among the catalogue's entries that have no page.
-
-    A reading that finds too little is given up, so nothing is ranked until `best` is called.
-    """
-
-    def __init__(self, index: PageIndex, query: RankedQuery) -> None:
-        self.index, self.query = index, query
-        pages, catalogue = index.msearch(
-            [
-                (index.pages, _counting(query.matching, DEPTH + 1)),
-                (index.catalogue, _counting(query.matching, 1)),
-            ]
-        )
-        self._pages = _total(pages)
-        self.entries = self._entries() if _total(catalogue) else []
-        self.at_least = self._pages + len(self.entries)  # exact up to DEPTH
-
-    def best(self, *, exact: bool = False, by_site: bool = False) -> Best:
-        """With `exact`, counting never stops."""
-        index, matching = self.index, self.query.matching
-        if self._pages <= DEPTH:
-            return Best(best_pages(index, self.query, DEPTH) if self._pages else [], self._pages)
-        # Apart from the count, the ranking may skip pages; and the two run side by side.
-        searches = [_ranking(self.query, HEAD), _counting(matching, None if exact else MAX_COUNTED)]
-        if by_site and exact:
-            searches.append(_counting(matching, MAX_COUNTED))
-        searches[-1] |= _BY_SITE if by_site else {}
-        answers = index.msearch([(index.pages, each) for each in searches])
-        is_exact = exact or not answers[1].get("terminated_early")
-        total = _total(answers[1]) if is_exact else MAX_COUNTED
-        return Best(in_order(hits_in(answers[0])), total, is_exact, _sites_in(answers[-1]))
-
-    def has_first_of(self, wider: "Matches") -> bool:
-        """Whether the best match of a wider query is one of these."""
-        first = in_order([*best_pages(wider.index, wider.query, 1), *wider.entries])[:1]
-        return not self.lacking(first)
-
-    def lacking(self, hits: Sequence[Hit]) -> int:
-        """How many of these pages and entries do not match."""
-        addresses = [hit.url for hit in hits]
-        return len(hits) - len(among(self.index, addresses, self.query.matching)) if hits else 0
-
-    def _entries(self) -> list[Hit]:
-        found = hits_in(self.index.search_catalogue(_ranking(self.query, DEPTH)), fetched=False)
-        # A page carries its entry's words, so it alone decides whether the two match.
-        have_pages = indexed(self.index, [hit.url for hit in found])
-        return [hit for hit in found if hit.url not in have_pages]
+def find(
+    view: IndexView, query: RankedQuery, shape: Shape, extent: Extent, probes: list[Clause]
+) -> Steps[Matches]:
+    """`probes` are named clauses; each hit says which of them it matches."""
+    size = shape.head + max(extent.results - FULL_PAGE, 0) * 3 // 2
+    read = reading(displays=extent.displays, vectors=shape.with_vectors)
+    body = query.body() | read
+    if probes:
+        body["post_filter"] = {"bool": {"filter": {"match_all": {}}, "should": probes}}
+    ranked = body | {"size": size, "track_total_hits": shape.counts_all or MAX_COUNTED + 1}
+    sampled = _sampled(shape, extent)
+    if aggregations := _spreading(view, query, shape, sampled, read):
+        ranked["aggs"] = aggregations
+    searches: dict[str, Search] = {"ranked": (view.pages, ranked)}
+    if view.has_entries_alone:
+        entries = body | reading(displays=True) | {"size": DEPTH, "track_total_hits": False}
+        searches["entries"] = (view.catalogue, entries)
+    if shape.fold_by and not shape.per_site and not ALTERNATES.isdisjoint(view.traits):
+        searches["census"] = (view.pages, _census(query.criteria.clause, shape.fold_by))
+    return _read(view, query, shape, size, sampled, (yield from ask(searches)))
 
 
-def by_site(index: PageIndex, clause: Clause) -> Mapping[str, int]:
-    """The matches of the DEPTH largest sites, however many there are."""
-    return _sites_in(index.search(_counting(clause) | _BY_SITE))
-
-
-def count(index: PageIndex, clause: Clause, most: int) -> int:
+def count(view: IndexView, clause: Clause, most: int) -> Steps[int]:
     """The pages that match, or the catalogue's entries if more of them do. It stops at `most`."""
-    body = _counting(clause, most)
-    return max(map(_total, index.msearch([(index.pages, body), (index.catalogue, body)])))
+    body = {"query": {"bool": {"filter": clause}}, "size": 0, "terminate_after": most}
+    names = (view.pages, view.catalogue) if view.has_entries_alone else (view.pages,)
+    answers = yield from ask({name: (name, body) for name in names})
+    return max(map(total_in, answers.values()))
 
 
-def best_pages(
-    index: PageIndex, query: RankedQuery, size: int, *, rescore: bool = True
-) -> list[Hit]:
-    """The best pages alone, in order, with no count."""
-    return in_order(hits_in(index.search(_ranking(query, size, rescore=rescore))))
+def _sampled(shape: Shape, extent: Extent) -> int:
+    """How many hits `Matches.spread` takes to give the results that are wanted."""
+    if shape.per_site:
+        return min(extent.results * (shape.per_site + _SPARE) // shape.per_site, MAX_SAMPLED)
+    return extent.results + 1 if extent.spread and shape.fold_by else 0
 
 
-def best_by_site(index: PageIndex, query: RankedQuery, each: int) -> list[Hit]:
-    """The best few matches of each site, for the best sites. This scores every match."""
-    sites = {
-        "terms": {"field": fields.SITE, "size": DEPTH, "order": {"score": "desc"}},
-        "aggs": {
-            "score": {"max": {"script": "_score"}},
-            "best": {"top_hits": {"size": each, "sort": query.sort(), **BRIEF}},
-        },
-    }
-    body = {"query": query.in_one_phase(), "size": 0, "aggs": {"sites": sites}}
-    buckets = index.search(body)["aggregations"]["sites"]["buckets"]
-    return [hit for site in buckets for hit in hits_in(site["best"])]
-
-
-def among(index: PageIndex, addresses: Collection[str], clause: Clause) -> list[Hit]:
-    """Those of these pages and catalogue entries that match a clause."""
-    query = {"bool": {"filter": [at(addresses), clause]}}
-    body = {"query": query, "size": len(addresses), **BRIEF}
-    pages, catalogue = index.msearch([(index.pages, body), (index.catalogue, body)])
-    entries = hits_in(catalogue, fetched=False)
-    have_pages = indexed(index, [hit.url for hit in entries])
-    return hits_in(pages) + [hit for hit in entries if hit.url not in have_pages]
-
-
-def exist(index: PageIndex, clauses: Sequence[Clause]) -> list[bool]:
-    """For each clause, whether any page matches it."""
-    searches = [(index.pages, _counting(each, 1)) for each in clauses]
-    return [_total(answer) > 0 for answer in index.msearch(searches)]
-
-
-def unmatched(
-    index: PageIndex, hits: Sequence[Hit], clauses: dict[str, Clause]
-) -> dict[str, list[str]]:
-    """For each hit, by URL, the names of the clauses that it does not match."""
-    # Each clause adds a bit of its own to the score. Named queries would each be run twice.
-    names, lacking = list(clauses), {hit.url: list[str]() for hit in hits}
-    groups = [names[start : start + _SCORE_BITS] for start in range(0, len(names), _SCORE_BITS)]
-    searches = []
-    for group in groups:
-        bits = [worth(1 << bit, clauses[name]) for bit, name in enumerate(group)]
-        query = {"bool": {"filter": at(lacking), "should": bits}}
-        where = index.pages if all(hit.fetched for hit in hits) else index.both
-        searches.append((where, {"query": query, "size": 2 * len(hits), **BRIEF}))
-    for group, answer in zip(groups, index.msearch(searches), strict=True):
-        scores = dict.fromkeys(lacking, 0)
-        for hit in hits_in(answer):
-            scores[hit.url] |= int(hit.score)
-        for url, score in scores.items():
-            lacking[url] += [name for bit, name in enumerate(group) if not score >> bit & 1]
-    return lacking
-
-
-def indexed(index: PageIndex, addresses: Collection[str]) -> dict[str, HitSummary]:
-    """Those of the URLs whose pages are in the index, with their summaries."""
-    if not addresses:
+def _spreading(view: IndexView, query: RankedQuery, shape: Shape, size: int, read: Json) -> Json:
+    if not size:
         return {}
-    answer = index.search({"query": at(addresses), "size": len(addresses), **BRIEF})
-    return {hit.url: hit.summary for hit in hits_in(answer)}
+    key = fields.SITE if shape.per_site else shape.fold_by
+    each = shape.per_site + _SPARE if shape.per_site else 1
+    found: Json = {}
+    if query.is_by_score:
+        # `top_hits` has the search's second phase too, which `collapse` may not be used with.
+        sampler = {"field": key, "max_docs_per_value": each, "shard_size": max(size, query.window)}
+        best = {"top_hits": read | {"size": size}}
+        found["best"] = {"diversified_sampler": sampler, "aggs": {"hits": best}}
+    elif size > DEPTH:  # in another order, no part of the list is known until all of it is
+        best = {"top_hits": read | {"size": min(each, MAX_SAMPLED), "sort": query.sort()}}
+        groups = {"field": key, "size": DEPTH + 1, "order": {"newest": "desc"}}
+        newest = {"max": {"field": fields.DATE, "missing": 0}}
+        found["sorted"] = {"terms": groups, "aggs": {"hits": best, "newest": newest}}
+    if shape.per_site:
+        sampler = {"field": key, "max_docs_per_value": shape.per_site, "shard_size": DEPTH + 1}
+        sites = {"sites": {"terms": {"field": fields.SITE, "size": 2}}}
+        listed = {"listed": {"diversified_sampler": sampler, "aggs": sites}}
+        copies = [Trait.SECOND_COPY, Trait.FURTHER] if shape.fold_by else []
+        unfolded = {"bool": {"must_not": {"terms": {fields.TRAITS: copies}}}}
+        found["limit"] = {"filter": unfolded, "aggs": listed}
+    return found
 
 
-def at(addresses: Collection[str]) -> Json:
-    """The query for the documents with these URLs."""
-    return {"ids": {"values": [urls.page_id(url) for url in addresses]}}
+def _census(clause: Clause, fold_by: str) -> Json:
+    return {
+        "query": {"bool": {"filter": clause}},
+        "size": 0,
+        "track_total_hits": _MAX_CENSUS,
+        "terminate_after": _MAX_CENSUS,
+        "aggs": {"distinct": {"cardinality": {"field": fold_by, "precision_threshold": DEPTH}}},
+    }
 
 
-def hits_in(answer: Json, *, fetched: bool = True) -> list[Hit]:
-    return [_hit(found, fetched) for found in answer["hits"].get("hits", ())]
-
-
-def _ranking(query: RankedQuery, size: int, *, rescore: bool = True) -> Json:
-    return query.body(rescore=rescore) | BRIEF | {"size": size, "track_total_hits": False}
-
-
-def _counting(clause: Clause, most: int | None = None) -> Json:
-    """Each shard stops after `most` matches."""
-    body = {"query": {"bool": {"filter": clause}}, "size": 0, "track_total_hits": True}
-    return body | {"terminate_after": most} if most else body
-
-
-def _total(answer: Json) -> int:
-    return int(answer["hits"]["total"]["value"])
-
-
-def _sites_in(answer: Json) -> dict[str, int]:
-    buckets = answer.get("aggregations", {}).get("sites", {}).get("buckets", ())
-    return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
-
-
-def _hit(found: Json, fetched: bool) -> Hit:
-    summary = hit_summary.read(found["fields"][fields.HIT_SUMMARY][0])
-    hit = Hit(summary.url, urls.site(urls.host(summary.url)), found["_score"], summary, fetched)
-    if "sort" in found:  # see `RankedQuery.sort`
-        *dates, hit.score, _ = found["sort"]
-        if dates:
-            hit.sort_date = next((date for date in dates if date != _UNDATED), _UNDATED)
-    return hit
+def _read(
+    view: IndexView,
+    query: RankedQuery,
+    shape: Shape,
+    size: int,
+    sampled: int,
+    answers: dict[str, Json],
+) -> Matches:
+    ranked = answers["ranked"]
+    hits, total = hits_in(ranked), total_in(ranked)
+    is_exact = shape.counts_all or total <= MAX_COUNTED
+    found = Matches(query, total if is_exact else MAX_COUNTED, is_exact, hits, total <= size)
+    if "entries" in answers:  # a page carries its entry's words, so it alone decides for the two
+        entries = hits_in(answers["entries"], fetched=False)
+        found.entries = [hit for hit in entries if not view.has_page_for(hit.url)]
+    aggregated = ranked.get("aggregations", {})
+    if best := aggregated.get("best"):
+        found.spread = hits_in(best["hits"])
+        found.is_spread_whole = len(found.spread) < sampled
+    if groups := aggregated.get("sorted"):
+        spread = (hit for group in groups["buckets"] for hit in hits_in(group["hits"]))
+        found.spread = sorted(spread, key=lambda hit: (-hit.sort_date, -hit.score, hit.url))
+        found.is_spread_whole = len(groups["buckets"]) <= DEPTH
+    if limit := aggregated.get("limit"):
+        found.sites = frozenset(each["key"] for each in limit["listed"]["sites"]["buckets"])
+        found.distinct = limit["listed"]["doc_count"] if found.sites else None
+    if census := answers.get("census", {}).get("aggregations"):
+        found.distinct = census["distinct"]["value"]
+        found.is_distinct_whole = total_in(answers["census"]) < _MAX_CENSUS
+    return found

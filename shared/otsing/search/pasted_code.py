@@ -11,12 +11,18 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from otsing.analysis.words import words
-from otsing.index import fields, texts
-from otsing.index.index import Json, PageIndex
+from otsing.index import display
+from otsing.index.reader import Json
+from otsing.index.view import IndexView
+from otsing.search.criteria import Criteria
+from otsing.search.hits import Hit, hits_in, reading
 from otsing.search.limits import BadQuery
-from otsing.search.ranking.query import Criteria, ranked_query
+from otsing.search.ranking.placing import Placing
+from otsing.search.ranking.query import ranked_query
 from otsing.search.request import Match, Model
+from otsing.search.steps import Steps, ask
 from otsing.search.syntax.parser import parse
+from otsing.search.syntax.tokens import Text, tokens
 
 _PAGES_READ = 5  # for each operator
 _PAGES_RANKED = 50
@@ -36,29 +42,34 @@ _PATTERN = re.compile(
 
 
 @dataclass(frozen=True)
-class _Operator:
+class Operator:
     span: tuple[int, int]  # in the query
     literal: str  # the query text that finds it as words
     in_page: re.Pattern[str]
 
 
-def literally(index: PageIndex, query: str) -> str | None:
-    """The query with the operators that are pasted code turned into text, if it has any."""
-    operators = list(islice(_operators(query), _MAX_OPERATORS))
-    searches = [(index.pages, _best_pages(index, x.literal.strip('"'), query)) for x in operators]
-    code = [
+def operators(query: str) -> list[Operator]:
+    """Those that may be pasted code."""
+    return list(islice(_operators(query), _MAX_OPERATORS))
+
+
+def confirmed(view: IndexView, query: str, doubtful: list[Operator]) -> Steps[list[Operator]]:
+    """Those that are. Filters play no part, so that adding one only narrows the list."""
+    answers = yield from ask(
+        {each: (view.pages, _best_pages(view, each.literal.strip('"'), query)) for each in doubtful}
+    )
+    return [
         operator
-        for operator, answer in zip(operators, index.msearch(searches), strict=True)
-        if any(operator.in_page.search(_text(hit["_source"])) for hit in answer["hits"]["hits"])
+        for operator, answer in answers.items()
+        if any(operator.in_page.search(_text(hit)) for hit in hits_in(answer))
     ]
-    return _rewritten(query, code) if code else None
 
 
-def _operators(query: str) -> Iterator[_Operator]:
+def _operators(query: str) -> Iterator[Operator]:
     for found in _PATTERN.finditer(query):
         if option := found["option"]:
             pattern = rf"(?<![\w-]){re.escape(option)}(?![\w-])"
-            yield _Operator(found.span(), option[1:], re.compile(pattern))
+            yield Operator(found.span(), option[1:], re.compile(pattern))
         elif sides := [side for side in ("left", "right") if found[side]]:
             # In `price NOT IN`, the capitals are the code, and price is the visitor's own name.
             sides = [side for side in sides if found[side].isupper()] or sides
@@ -66,27 +77,29 @@ def _operators(query: str) -> Iterator[_Operator]:
             start, end = min(spans)[0], max(spans)[1]
             said = query[start:end].split()
             pattern = r"\s+".join(word if word.isupper() else f"(?i:{word})" for word in said)
-            yield _Operator((start, end), f'"{" ".join(said)}"', re.compile(rf"\b{pattern}\b"))
+            yield Operator((start, end), f'"{" ".join(said)}"', re.compile(rf"\b{pattern}\b"))
 
 
-def _rewritten(query: str, code: list[_Operator]) -> str:
+def rewritten(query: str, code: list[Operator]) -> str:
+    """The query with these operators as text."""
     for each in reversed(code):
         query = f"{query[: each.span[0]]}{each.literal} {query[each.span[1] :]}"
     return " ".join(query.split())
 
 
-def _best_pages(index: PageIndex, phrase: str, query: str) -> Json:
+def _best_pages(view: IndexView, phrase: str, query: str) -> Json:
     """The search for the pages that have a phrase, and best match the words of the query."""
-    analyzer = index.analyzer()
-    rest = " ".join(analyzer.content_words(words(query))[:_WORDS_SCORED])
+    analyzer = view.analyzer()
     try:
+        said = words(" ".join(token.text for token in tokens(query) if isinstance(token, Text)))
+        rest = " ".join(analyzer.content_words(said)[:_WORDS_SCORED])
         criteria = Criteria.of(parse(f'{rest} "{phrase}"'), Match.ANY, analyzer)
     except BadQuery:
         return {"query": {"match_none": {}}}
-    stored = [fields.TITLE, *texts.FIELDS]
-    body = {"size": _PAGES_READ, "track_total_hits": False, "_source": stored}
-    return replace(ranked_query(criteria, Model.WEB), window=_PAGES_RANKED).body() | body
+    ranked = replace(ranked_query(Placing(criteria, view.traits), Model.WEB), window=_PAGES_RANKED)
+    return ranked.body() | reading(displays=True) | {"size": _PAGES_READ, "track_total_hits": False}
 
 
-def _text(page: Json) -> str:
-    return f"{page.get(fields.TITLE, '')}\n{texts.of(page).main}"
+def _text(hit: Hit) -> str:
+    shown = display.unpack(hit.display or "")
+    return f"{shown.details.title}\n{shown.texts.main.decode()}"

@@ -100,7 +100,7 @@ def read(parameters: Mapping[str, str], settings: Settings, *, auto: bool = Fals
         first = error.errors()[0]
         name, problem = first["loc"][0], first["msg"].removeprefix("Input ").removeprefix("String ")
         raise BadQuery(Fault.BAD_PARAMETER, f"The parameter {name} {problem}.") from None
-    if request.per_site_given:
+    if request.per_site_given or request.per_site == settings.search.per_site:
         return request
     values = dict(request) | {"per_site": settings.search.per_site}
     return Request.model_construct(request.model_fields_set, **values)

@@ -1,133 +1,111 @@
 """What is shown of each hit on one page of results."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
-from typing import NamedTuple
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 
-from otsing.analysis.query import QueryAnalyzer
-from otsing.index import fields, texts
-from otsing.index.index import PageIndex
-from otsing.model import urls
-from otsing.model.document import Heading
+from otsing.index import display
+from otsing.index.display import Display
+from otsing.index.view import IndexView
 from otsing.search import snippets
 from otsing.search.answer import HeadingLink, Listing, Reason, Result
-from otsing.search.collapsing import Hit
+from otsing.search.criteria import Criteria
 from otsing.search.highlighting import Marker, Pattern
-from otsing.search.matches import Json
+from otsing.search.hits import Hit
 from otsing.search.snippets import Snippet
-from otsing.search.syntax.tree import Term, Word
+from otsing.search.syntax import tree
+from otsing.search.syntax.tree import Word
+from otsing.search.whereabouts import Locator
 
 _MAX_CHOOSING = 10  # terms; a snippet has no room for more
 _IN_FRAGMENT = "!$&'()*+,;=:@/?"  # what RFC 3986 allows there, beside unreserved characters
+# `quote_plus` for a kept URL, which is ASCII with no space, in a tenth of the time.
+_AS_PARAMETER = {code: quote(chr(code), safe="") for code in range(128)}
 
 
-class Sought(NamedTuple):
-    """What the snippets of one search look for."""
+class Presenter:
+    """It makes the results of one search."""
 
-    marked: Pattern
-    choosing: Pattern  # the passage: all terms but the function words
+    def __init__(self, criteria: Criteria, view: IndexView) -> None:
+        """`criteria` has the synonyms as alternatives."""
+        terms = list(dict.fromkeys(tree.wanted_terms(criteria.node)))
+        content = {*criteria.content_words, *(each.word.text for each in criteria.synonyms)}
+        choosing = [x for x in terms if not isinstance(x, Word) or x.text in content] or terms
+        self._pattern = Pattern(sorted(terms, key=lambda x: x not in choosing), criteria.analyzer)
+        self._choosing = min(len(choosing), _MAX_CHOOSING)  # the first terms, which choose the text
+        self._view = view
 
-    @classmethod
-    def of(cls, terms: Sequence[Term], analyzer: QueryAnalyzer) -> "Sought":
-        content = analyzer.content_words([term.text for term in terms])
-        kept = [x for x in terms if not isinstance(x, Word) or x.text in content]
-        marked = Pattern(terms, analyzer)
-        kept = list(dict.fromkeys(kept or terms))[:_MAX_CHOOSING]
-        return cls(marked, Pattern(kept, analyzer) if len(kept) < len(set(terms)) else marked)
+    def result(
+        self,
+        hit: Hit,
+        more_from_site: str | None,
+        missing: list[str],
+        explanation: list[Reason] | None,
+    ) -> Result:
+        assert hit.display
+        shown = display.unpack(hit.display)
+        details, pin = shown.details, hit.pin
+        marker = Marker(self._pattern, shown.texts.forms.decode())
+        if pin and pin.text:
+            snippet, heading = snippets.whole(pin.text, marker), None
+        else:
+            snippet, heading = self._snippet(hit.url, shown, marker)
+            if details.max_snippet:
+                snippet = snippets.shortened(snippet, details.max_snippet)
+        entry = details.entry
+        has_copy = hit.fetched and details.has_copy
+        # pydantic makes the dates and the inner models far more quickly than Python would.
+        return Result.model_validate(
+            {
+                "url": hit.url,
+                "site": hit.summary.site,
+                "title": (pin and pin.title) or details.title or (entry and entry[0]) or hit.url,
+                "score": hit.score,
+                "snippet": snippet.text,
+                "highlights": snippet.highlights,
+                "language": hit.summary.language or None,
+                "modified": details.modified,
+                "published": details.published,
+                "date": details.date,
+                "heading": heading,
+                "editions": [
+                    {"label": label, "url": url}
+                    for label, url in details.editions
+                    if self._view.admits(url)
+                ],
+                "bytes": details.size if hit.fetched else None,
+                "cached": f"cache?url={hit.url.translate(_AS_PARAMETER)}" if has_copy else None,
+                "catalogue": entry and dict(zip(Listing.model_fields, entry, strict=True)),
+                "more_from_site": more_from_site,
+                "pinned": pin is not None,
+                "missing": missing,
+                "explanation": explanation,
+                "stored_metatags": shown.texts.metatags,
+                "filetype": details.filetype if hit.fetched else None,
+            }
+        )
 
-
-def sources(index: PageIndex, hits: Sequence[Hit]) -> dict[str, Json]:
-    """The stored fields of the hits, by URL. A page that has just been removed is missing."""
-    found = index.sources(
-        pages=[urls.page_id(hit.url) for hit in hits if hit.fetched],
-        entries=[urls.page_id(hit.url) for hit in hits if not hit.fetched],
-    )
-    return {source[fields.URL]: source for source in found}
-
-
-def result(
-    hit: Hit,
-    source: Json,
-    sought: Sought,
-    more_from_site: str | None,
-    missing: list[str],
-    explanation: list[Reason] | None,
-) -> Result:
-    (snippet, heading), listing = _snippet(source, sought), _listing(source)
-    if longest := source.get(fields.MAX_SNIPPET):
-        snippet = snippets.shortened(snippet, longest)
-    has_copy = hit.fetched and not source.get(fields.NOARCHIVE)
-    return Result(
-        url=hit.url,
-        site=hit.site,
-        title=source.get(fields.TITLE) or (listing and listing.title) or hit.url,
-        score=hit.score,
-        snippet=snippet.text,
-        highlights=list(snippet.highlights),
-        language=source.get(fields.LANGUAGE) or None,
-        modified=source.get(fields.MODIFIED),
-        published=source.get(fields.PUBLISHED),
-        heading=_link(hit.url, heading),
-        bytes=source.get(fields.BYTES) if hit.fetched else None,
-        cached=f"cache?url={quote_plus(hit.url)}" if has_copy else None,
-        catalogue=listing,
-        more_from_site=more_from_site,
-        pinned=bool(hit.pinned),
-        missing=missing,
-        explanation=explanation,
-        metatags=dict(source.get(fields.METATAGS, ())),
-        filetype=source.get(fields.FILETYPE) if hit.fetched else None,
-    )
-
-
-def _snippet(source: Json, sought: Sought) -> tuple[Snippet, Heading | None]:
-    """The snippet, and the heading of the part of the page that it is from."""
-    if source.get(fields.NOSNIPPET):
-        return Snippet(), None
-    forms, other, text = texts.of(source)
-    title = source.get(fields.TITLE, "")
-    marker = Marker(sought.marked, forms)
-    chooser = marker if sought.choosing is sought.marked else Marker(sought.choosing, forms)
-    in_title = {mark.term for mark in chooser.marks(title)}
-
-    skipped = snippets.title_end(text, title)  # the result has just shown the title
-    body, outline = text[skipped:], [Heading(*entry) for entry in source.get(fields.OUTLINE, ())]
-    offsets = [at - skipped for at in _offsets(text, outline)]
-    headings = [at for at in offsets if at >= 0]
-    if passage := snippets.best_passage(body, chooser, headings, in_title):
-        above = outline[: bisect_right(offsets, passage.last - 1)]
-        return snippets.cut(body, passage, marker, headings), above[-1] if above else None
-
-    description = source.get(fields.DESCRIPTION) or source.get(fields.ENTRY_DESCRIPTION, "")
-    description = description[snippets.title_end(description, title) :]
-    # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
-    for fallback in [description] if in_title else [description, text[:skipped], other]:
-        if passage := snippets.best_passage(fallback, chooser):
-            return snippets.cut(fallback, passage, marker), None
-    return snippets.cut(body or description, None, marker), None
+    def _snippet(
+        self, url: str, shown: Display, marker: Marker
+    ) -> tuple[Snippet, HeadingLink | None]:
+        """The snippet, and the link to the part of the page that it is from."""
+        texts, offsets = shown.texts, shown.offsets
+        locator = Locator(marker, self._choosing, shown.details.title)
+        body = texts.main[offsets.body :]  # the result has just shown the title
+        headings = [at - offsets.body for at in offsets.headings]
+        if place := locator.best(body, headings, texts.headings, offsets.has_questions):
+            number = bisect_right(offsets.links, offsets.body + place.last - 1) - 1
+            link = _link(url, texts.links, number) if number >= 0 else None
+            return snippets.cut(body, place, marker, headings), link
+        # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
+        others = () if locator.in_title else (texts.main[: offsets.body], texts.other)
+        for fallback in (texts.description, *others):
+            if place := locator.best(fallback):
+                return snippets.cut(fallback, place, marker), None
+        return snippets.cut(body or texts.description, None, marker), None
 
 
-def _offsets(text: str, outline: Sequence[Heading]) -> list[int]:
-    """Where the line of each entry starts. The index may have cut the text before the last ones."""
-    if not outline:
-        return []
-    lengths = [0, *accumulate(map(len, text.split("\n", outline[-1].line)))]
-    return [lengths[each.line] + each.line for each in outline if each.line < len(lengths) - 1]
-
-
-def _link(url: str, heading: Heading | None) -> HeadingLink | None:
-    if not heading or not heading.fragment:
-        return None
-    return HeadingLink(text=heading.text, url=f"{url}#{quote(heading.fragment, _IN_FRAGMENT)}")
-
-
-def _listing(source: Json) -> Listing | None:
-    if fields.CATEGORY not in source:
-        return None
-    return Listing(
-        title=source.get(fields.ENTRY_TITLE, ""),
-        description=source.get(fields.ENTRY_DESCRIPTION, ""),
-        category=source[fields.CATEGORY],
+def _link(url: str, links: bytes, number: int) -> HeadingLink | None:
+    fragment, _, text = links.split(b"\n", number + 1)[number].decode().partition("\t")
+    return (
+        HeadingLink(text=text, url=f"{url}#{quote(fragment, _IN_FRAGMENT)}") if fragment else None
     )

@@ -8,10 +8,7 @@ from functools import lru_cache
 from statistics import median
 
 from otsing.analysis.query import query_words
-from otsing.index import fields
-from otsing.index.index import PageIndex
-from otsing.search import matches
-from otsing.search.answer import Reason
+from otsing.search.hits import Gain, Hit
 from otsing.semantic import vectors
 from otsing.semantic.encoder import Encoder
 
@@ -19,7 +16,6 @@ from otsing.semantic.encoder import Encoder
 _SENTENCE_WEIGHT = 1.5
 _KEYWORD_WEIGHT = 0.5  # a word or two may be a name, and give the model little to go by
 _MAX_KEYWORDS = 2
-_DEPTH = 100  # matches that are reranked
 _MAX_TOKENS = 32  # of a query
 _ENCODING_SECONDS = 0.5  # a search that has no vector for its query by then goes on without
 _ENCODERS = 2  # queries that are encoded at once
@@ -45,23 +41,21 @@ class SemanticReranker:
         if weight_of(text):
             self._encoding(text)
 
-    def __call__(
-        self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
-    ) -> Mapping[str, Reason]:
-        if not best or not (weight := weight_of(text)):
+    def __call__(self, text: str, best: Sequence[Hit]) -> Mapping[str, Gain]:
+        if not (weight := weight_of(text)):
             return {}
-        addresses = [url for url, _ in best[:_DEPTH]]
         encoding = self._encoding(text)
-        packed = _stored_vectors(index, addresses)
         try:
             (query,) = encoding.result(_ENCODING_SECONDS)
         except (TimeoutError, CancelledError):
             if encoding.cancel():  # it was still waiting, and must not be remembered so
                 self._encoding.cache_clear()
             return {}
+        # OpenSearch leaves the padding off.
+        packed = {hit.url: b64decode(hit.vector + "==") for hit in best if hit.vector}
         found = {url: vectors.similarity(self._model, each, query) for url, each in packed.items()}
         known = {url: similarity for url, similarity in found.items() if similarity is not None}
-        return _reasons(addresses, known, weight * best[0][1])
+        return _gains([hit.url for hit in best], known, weight * best[0].score)
 
 
 def weight_of(text: str) -> float:
@@ -84,15 +78,15 @@ def _is_literal(text: str) -> bool:
     return 2 * len(code) >= len(words) or in_capitals or bool(_COMMAND_OR_MESSAGE.match(text))
 
 
-def _reasons(
+def _gains(
     addresses: Sequence[str], similarities: Mapping[str, float], scale: float
-) -> dict[str, Reason]:
+) -> dict[str, Gain]:
     """A page with no vector gains as much as a typical match, so that it is not pushed down."""
     if not similarities:
         return {}
     typical = median(similarities.values())
     return {
-        url: Reason(
+        url: Gain(
             part="meaning",
             text=f"By the language model, its meaning is {similarities[url]:.0%} like the query's."
             if url in similarities
@@ -100,15 +94,4 @@ def _reasons(
             score=scale * max(similarities.get(url, typical), 0),
         )
         for url in addresses
-    }
-
-
-def _stored_vectors(index: PageIndex, addresses: Sequence[str]) -> dict[str, bytes]:
-    """From doc values alone: even a hit's id would have its stored text unpacked."""
-    body = {"query": matches.at(addresses), "size": len(addresses), **matches.BRIEF}
-    answer = index.search(body | {"docvalue_fields": [fields.HIT_SUMMARY, fields.VECTOR]})
-    return {
-        hit.url: b64decode(value + "==")  # OpenSearch leaves the padding off
-        for hit, found in zip(matches.hits_in(answer), answer["hits"].get("hits", ()), strict=True)
-        for value in found["fields"].get(fields.VECTOR, ())
     }

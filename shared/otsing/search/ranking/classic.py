@@ -9,7 +9,7 @@ from otsing.analysis.words import words
 from otsing.index import fields
 from otsing.search.ranking import matching
 from otsing.search.ranking.clauses import any_term, worth
-from otsing.search.ranking.scoring import Addend, Scoring, Signal
+from otsing.search.ranking.scoring import Addend, Factor, Scoring, Signal
 from otsing.search.syntax.tree import Prefix, Term
 
 _MAX_WORDS = 300  # distinct ones that are scored; OpenSearch takes 1,024 clauses in all
@@ -22,9 +22,8 @@ def bm25(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
 
 def vsm(terms: Sequence[Term], analyzer: QueryAnalyzer) -> Scoring:
     """SMART lnc.ltc. The query's own length is the same for every page, and is left out."""
-    scale = {"field_value_factor": {"field": fields.VECTOR_SCALE}}
     addends = _bag(terms, analyzer, fields.VECTOR_TERMS, lambda count: 1 + math.log(count))
-    return Scoring(addends, (Signal.LENGTH, [scale]) if addends else None)
+    return Scoring(addends, [Factor(Signal.LENGTH, fields.VECTOR_SCALE)] if addends else [])
 
 
 def prefixes(terms: Sequence[Term], analyzer: QueryAnalyzer) -> list[Addend]:

@@ -56,7 +56,7 @@ def _unspaced(field: str, characters: list[str], analyzer: QueryAnalyzer, boost:
     even if it is really several words, which the page has apart.
     """
     places = WORD_FIELDS.get(field, ())
-    if not (places and analyzer.has_variants and analyzer.is_short):
+    if not (places and analyzer.is_short):
         return best_of([as_typed(each, characters, boost) for each in places])
     pairs = [a + b for a, b in pairwise(characters)]
     needed = [pairs[:1], *pairwise(pairs[1:-1]), pairs[-1:]][: len(pairs)]

@@ -1,6 +1,7 @@
 """Which pages a query matches. This is the same for every model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from itertools import groupby, pairwise
 from typing import assert_never
@@ -8,8 +9,9 @@ from typing import assert_never
 from otsing.analysis import variants
 from otsing.analysis.query import QueryAnalyzer, query_words, runs
 from otsing.analysis.words import is_unspaced, words
-from otsing.index import fields
-from otsing.index.mapping import PREFIX_LENGTH
+from otsing.index import fields, names
+from otsing.index.mapping import KEY_START_LENGTH, PREFIX_LENGTH
+from otsing.model import urls
 from otsing.search.ranking.clauses import (
     WORD_FIELDS,
     Clause,
@@ -20,6 +22,7 @@ from otsing.search.ranking.clauses import (
     either,
     in_a_row,
     starting,
+    worth,
 )
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Node, Phrase, Prefix, Term, Where, Word
@@ -31,6 +34,9 @@ _TERM_FIELDS = {
     Where.ANCHOR: fields.ANCHOR_TERMS,
 }
 _BY_PIECES = 0.25  # the weight of a name that is only a part of a longer one on the page
+_AS_IT_STANDS = 0.3  # the weight of an unfinished word that a page has as a whole one
+_MIN_ANY_WORD = 3  # letters
+_EXPANSIONS = 300  # words that the last part of a name such as pg_du is compared with
 
 
 def bound_to(node: Node, analyzer: QueryAnalyzer) -> QueryAnalyzer:
@@ -73,6 +79,8 @@ def matching(node: Node, analyzer: QueryAnalyzer) -> Clause:
 def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     """The pages that have a term. The clause of a word or a phrase also scores them."""
     said, field = words(leaf.text), _TERM_FIELDS.get(leaf.where)
+    if not isinstance(leaf, Prefix) and leaf.is_unfinished:
+        return _unfinished(leaf, said, analyzer)
     if isinstance(leaf, Word) and field and " " not in leaf.text:
         word = leaf.text if variants.is_sign(leaf.text) else "".join(said)
         whole = any_form(field, word, analyzer)
@@ -89,6 +97,28 @@ def term(leaf: Term, analyzer: QueryAnalyzer) -> Clause:
     elif field and isinstance(leaf, Phrase) and leaf.written:
         clauses += _written_otherwise(field, leaf, analyzer)
     return either(clauses)
+
+
+def _unfinished(leaf: Word | Phrase, said: list[str], analyzer: QueryAnalyzer) -> Clause:
+    """The term as it stands, or any that it may become."""
+    if len(said) > 1:
+        going_on = {"query": " ".join(said), "max_expansions": _EXPANSIONS}
+        places = _word_fields(leaf.where)[:2]
+        longer = [{"match_phrase_prefix": {each: going_on}} for each in places]
+        return either([term(replace(leaf, is_unfinished=False), analyzer), *longer])
+    (start,), field = said, _TERM_FIELDS.get(leaf.where)
+    clauses = [any_term(field, analyzer.terms(start), _AS_IT_STANDS)] if field else []
+    if leaf.where is Where.ANYWHERE:
+        clauses.append(key_start(start))
+    # A letter or two begin so many words that only a page's key words count.
+    if len(start) >= _MIN_ANY_WORD or leaf.where is not Where.ANYWHERE:
+        clauses.append(worth(0, _starting(start, leaf.where)))
+    return either(clauses)
+
+
+def key_start(letters: str, boost: float = 1) -> Clause:
+    """The pages whose subject is named by a word that starts so, scored by how plainly."""
+    return {"term": {fields.KEY_STARTS: {"value": letters[:KEY_START_LENGTH], "boost": boost}}}
 
 
 def _starting(letters: str, where: Where) -> Clause:
@@ -130,6 +160,19 @@ def filtering(node: Node) -> Clause:
     return matching(node, QueryAnalyzer(()))
 
 
+def has_address(node: Node, url: str) -> bool:
+    """As `filtering`, for a URL that has no page. It passes no filter but `site:`."""
+    match node:
+        case tree.Or(parts):
+            return any(has_address(part, url) for part in parts)
+        case tree.Not(part):
+            return not has_address(part, url)
+        case tree.Site(domain, path, port):
+            is_there = domain in names.domains(url) and names.path(url).startswith(path)
+            return is_there and port in (None, urls.port(url))
+    return False
+
+
 def _filter(node: tree.Filter) -> Clause:
     match node:
         case tree.Site(domain, path, port):
@@ -148,20 +191,11 @@ def _filter(node: tree.Filter) -> Clause:
         case tree.Before(day):
             return _dated(fields.MODIFIED, "lt", day)
         case tree.PublishedAfter(day):
-            return _published("gte", day)
+            return _dated(fields.DATE, "gte", day)
         case tree.PublishedBefore(day):
-            return _published("lt", day)
+            return _dated(fields.DATE, "lt", day)
     assert_never(node)
 
 
 def _dated(field: str, comparison: str, day: date) -> Clause:
     return {"range": {field: {comparison: f"{day}T00:00:00Z"}}}
-
-
-def _published(comparison: str, day: date) -> Clause:
-    """By `fields.DATE`. A page written before format 3 lacks it, and has only its last change."""
-    older = {
-        "filter": _dated(fields.MODIFIED, comparison, day),
-        "must_not": {"exists": {"field": fields.DATE}},
-    }
-    return either([_dated(fields.DATE, comparison, day), {"bool": older}])

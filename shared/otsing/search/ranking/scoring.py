@@ -1,23 +1,25 @@
-"""What a score is made of: clauses that add to it, and factors that multiply the sum."""
+"""What a score is made of: named clauses that add to it, and named factors that multiply the sum.
+
+`Scoring.of` makes the score from them, and `explain` tells it in the same terms.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from otsing.index.index import PageIndex
-from otsing.search.answer import Reason
-from otsing.search.ranking.clauses import Clause
+from otsing.search.hits import Gain, Hit
+from otsing.search.ranking.clauses import Clause, worth
+
+_ANY_PAGE = worth(0, {"match_all": {}})
 
 
 class Reranker(Protocol):
     def prepare(self, text: str) -> None:
         """Begins any slow work on a query's words, to be done while OpenSearch ranks."""
 
-    def __call__(
-        self, index: PageIndex, text: str, best: Sequence[tuple[str, float]]
-    ) -> Mapping[str, Reason]:
-        """What to add to each score, by URL, given the URLs and scores of the best matches.
+    def __call__(self, text: str, best: Sequence[Hit]) -> Mapping[str, Gain]:
+        """What to add to each score, by URL, given the best matches in order, with their vectors.
 
         An addition is never negative, so the matches that it was not given stay below.
         """
@@ -36,26 +38,71 @@ class Signal(StrEnum):
     WHOLE = "whole query"
     COMPOUNDS = "parts of compounds"
     PREFIXES = "similar words"
+    COMPLETIONS = "completions"
     NAME = "site name"
     SYNONYMS = "synonyms"
+
+    STANDING = "standing"  # the product of the next four, as the index has it
     LINKS = "links"
+    PROMINENCE = "prominence"
+    KIND = "kind"
+    PAST = "past"
+    HEADLINE = "headline"
+    EDITION = "edition"
+    DUPLICATE = "duplicate"
+    WEIGHT = "weight"
     LENGTH = "length"
+
     FIRST_PHASE = "first phase"
     LANGUAGE = "language"
     RECENCY = "recency"
-    DUPLICATE = "duplicate"
+    VARIETY = "variety"
     PIN = "pin"
 
 
-@dataclass(frozen=True)
-class Addend:
+class Addend(NamedTuple):
     signal: Signal
     about: str  # the words of the query that it is for
     clause: Clause
 
 
+class Factor(NamedTuple):
+    signal: Signal
+    value: float | str  # a number, or the field that has each page's own
+    pages: Clause | None = None  # that a number applies to
+    text: str = ""  # for `explain`
+
+    def function(self) -> Clause:
+        if isinstance(self.value, str):
+            return {"field_value_factor": {"field": self.value}}
+        return {"filter": self.pages, "weight": self.value}
+
+
 @dataclass(frozen=True)
 class Scoring:
     addends: list[Addend] = field(default_factory=list)
-    factor: tuple[Signal, list[Clause]] | None = None  # functions, whose sum multiplies the score
+    factors: list[Factor] = field(default_factory=list)
     is_unranked: bool = False  # the boolean model's
+
+    def of(self, pages: Clause) -> Clause:
+        """The query that gives those pages their scores."""
+        clauses = [each.clause for each in self.addends]
+        if not self.factors:
+            return summed(pages, clauses)
+        return {
+            "function_score": {
+                "query": {"bool": {"filter": pages, "should": clauses}},
+                "functions": [each.function() for each in self.factors],
+                # With no words to score, as for a `site:` alone, the factors give the order.
+                "boost_mode": "multiply" if clauses else "replace",
+            }
+        }
+
+
+def summed(pages: Clause | list[Clause], clauses: list[Clause]) -> Clause:
+    """Those pages, scored by any of some clauses.
+
+    If one of the clauses is required, Lucene goes by them and skips pages that score too little.
+    Otherwise it goes by the filter, and scores every page.
+    """
+    return {"bool": {"filter": pages, "should": [*clauses, _ANY_PAGE], "minimum_should_match": 1}}

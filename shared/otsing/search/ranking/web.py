@@ -9,9 +9,10 @@ from otsing.analysis.query import QueryAnalyzer, query_words
 from otsing.index import fields, names
 from otsing.index.mapping import END, PREFIX_LENGTH, START
 from otsing.search.ranking.classic import prefixes
-from otsing.search.ranking.clauses import Clause, any_form, any_term, as_typed, near, worth
+from otsing.search.ranking.clauses import any_form, any_term, as_typed, near, worth
+from otsing.search.ranking.matching import key_start
 from otsing.search.ranking.scoring import Addend, Scoring, Signal
-from otsing.search.syntax.tree import Prefix, Term
+from otsing.search.syntax.tree import Phrase, Prefix, Term, Word
 
 Weights = Mapping[Signal, float]
 
@@ -29,12 +30,21 @@ WEIGHTS: Weights = {
     Signal.COMPOUNDS: 1.0,
     Signal.PREFIXES: 0.6,
     Signal.NAME: 50.0,
-    Signal.LINKS: 0.05,
+    Signal.COMPLETIONS: 1.5,
 }
 # A long page has most of a question's words somewhere, and the page that answers it has them
 # together. Links name a page in a word or two, which says little about a whole question.
 QUESTION_WEIGHTS: Weights = {**WEIGHTS, Signal.PASSAGE: 0.8, Signal.TITLE: 0.4, Signal.ANCHORS: 0.5}
 
+_PLACES = (
+    (Signal.TITLE, fields.TITLE_TERMS),
+    (Signal.HEADINGS, fields.HEADING_TERMS),
+    (Signal.LEAD, fields.LEAD_TERMS),
+    (Signal.ANCHORS, fields.ANCHOR_TERMS),
+)
+_AS_FINISHED = (0.05, 0.1, 0.2, 0.6, 1)  # by the letters of an unfinished word
+_IF_UNLISTED = 0.6
+_COMPLETED = 30  # words that a beginning is taken for, in the text
 _FUNCTION_WORD = 0.1  # of the weight of a content word
 _NEAR = 4  # moves by which two words may differ from a phrase
 _IN_PASSAGE = 10  # the same, for any two words of a question
@@ -54,32 +64,48 @@ def web(terms: Sequence[Term], analyzer: QueryAnalyzer, weights: Weights = WEIGH
     content = analyzer.content_words(said) or said
     counts = Counter(content)
     addends = prefixes(terms, analyzer)
+    last = terms[-1] if terms else None
+    start = said[-1] if isinstance(last, Word | Phrase) and last.is_unfinished else None
     for word in list(dict.fromkeys(said))[:_MAX_WORDS]:
-        boost = weights[Signal.WORDS] * (counts[word] or _FUNCTION_WORD)
-        addends.append(Addend(Signal.WORDS, word, any_form(fields.TERMS, word, analyzer, boost)))
+        if word != start:
+            boost = weights[Signal.WORDS] * (counts[word] or _FUNCTION_WORD)
+            addends.append(
+                Addend(Signal.WORDS, word, any_form(fields.TERMS, word, analyzer, boost))
+            )
     in_detail = content[:_MAX_IN_DETAIL]
     for word in dict.fromkeys(in_detail):
-        addends += _places(word, analyzer, weights)
+        if word != start:
+            addends += _places(word, analyzer, weights)
+    if start:
+        addends += _unfinished(said, analyzer, weights)
     for pair in dict.fromkeys(pairwise(in_detail)):
         addends += _pair(pair, analyzer, weights[Signal.PROXIMITY])
     if weights[Signal.PASSAGE]:
         addends += _passage(content, analyzer, weights[Signal.PASSAGE])
-    addends += _sigils(terms, weights[Signal.WORDS])
+    addends += _exact_terms(terms, weights[Signal.WORDS])
     if 0 < len(said) <= _MAX_WHOLE:
         addends += _whole(said, weights)
-    return Scoring(
-        [each for each in addends if weights[each.signal]],
-        (Signal.LINKS, _link_factor(weights[Signal.LINKS])),
-    )
+    return Scoring([each for each in addends if weights[each.signal]])
+
+
+def _unfinished(said: list[str], analyzer: QueryAnalyzer, weights: Weights) -> Iterator[Addend]:
+    """The last word's completions, and the word as it stands, the more the likelier it is whole."""
+    start = said[-1]
+    yield Addend(Signal.COMPLETIONS, start, key_start(start, weights[Signal.COMPLETIONS]))
+    # They are equally rare here, so a stray fragment does not outweigh the word that it begins.
+    in_text = {"value": start[:PREFIX_LENGTH], "rewrite": f"top_terms_blended_freqs_{_COMPLETED}"}
+    if len(start) > 1:
+        clause = {"prefix": {fields.PREFIXES: in_text | {"boost": weights[Signal.PREFIXES]}}}
+        yield Addend(Signal.COMPLETIONS, start, clause)
+    share = _AS_FINISHED[min(len(start), len(_AS_FINISHED)) - 1]
+    share *= 1 if analyzer.is_listed(start) else _IF_UNLISTED
+    terms = analyzer.terms(start)
+    for signal, field in ((Signal.WORDS, fields.TERMS), *_PLACES):
+        yield Addend(signal, start, any_term(field, terms, share * weights[signal]))
 
 
 def _places(word: str, analyzer: QueryAnalyzer, weights: Weights) -> Iterator[Addend]:
-    for signal, field in (
-        (Signal.TITLE, fields.TITLE_TERMS),
-        (Signal.HEADINGS, fields.HEADING_TERMS),
-        (Signal.LEAD, fields.LEAD_TERMS),
-        (Signal.ANCHORS, fields.ANCHOR_TERMS),
-    ):
+    for signal, field in _PLACES:
         yield Addend(signal, word, any_form(field, word, analyzer, weights[signal]))
     similar = any_term(fields.PREFIXES, [word[:PREFIX_LENGTH]], weights[Signal.PREFIXES])
     yield Addend(Signal.PREFIXES, word, similar)
@@ -109,12 +135,11 @@ def _passage(said: Sequence[str], analyzer: QueryAnalyzer, weight: float) -> Ite
         yield Addend(Signal.PASSAGE, " ".join(pair), clause)
 
 
-def _sigils(terms: Sequence[Term], weight: float) -> Iterator[Addend]:
-    """`--force` and `$PATH` match as words. A page that has the sign too comes first."""
-    for written in dict.fromkeys(term.written for term in terms if not isinstance(term, Prefix)):
-        if variants.SIGIL.fullmatch(written):
-            clause = any_term(fields.TERMS, [variants.sign_term(written)], weight)
-            yield Addend(Signal.EXACT, written, clause)
+def _exact_terms(terms: Sequence[Term], weight: float) -> Iterator[Addend]:
+    """`--force`, `$PATH` and `miller's` match as words. A page that has just that comes first."""
+    for typed in dict.fromkeys(term.typed for term in terms if not isinstance(term, Prefix)):
+        if not typed.isalnum() and (exact := variants.exact_term(typed)):
+            yield Addend(Signal.EXACT, typed, any_term(fields.TERMS, [exact], weight))
 
 
 def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
@@ -130,14 +155,3 @@ def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
     for kind, share in ((names.HOST, 1), (names.TITLE, _NAME_BY_TITLE)):
         named = {"term": {fields.NAMES: kind + names.name(said)}}
         yield Addend(Signal.NAME, about, worth(share * weights[Signal.NAME], named))
-
-
-def _link_factor(weight: float) -> list[Clause]:
-    """1, and more for linked pages. A site can raise its own PageRank, so others count most."""
-    return [
-        {"weight": 1},
-        *(
-            {"field_value_factor": {"field": field, "modifier": "ln1p"}, "weight": weight * share}
-            for field, share in ((fields.LINKING_SITES, 1), (fields.RANK, 0.25))
-        ),
-    ]

@@ -2,20 +2,21 @@
 
 A word that few pages have is compared with the index's similar words (`candidates`). Each is
 weighed by the pages that have it, above all beside the query's other words, and by how likely it
-is to be typed that way (`typos`). It takes three requests at most, and reads no page's text.
+is to be typed that way (`typos`). Its searches join the query's first two requests.
 """
 
 import math
 from typing import NamedTuple
 
 from otsing.analysis.words import is_unspaced
-from otsing.index.index import PageIndex
+from otsing.index.view import IndexView
 from otsing.search.spelling import typos
 from otsing.search.spelling.candidates import CandidateFinder, SuspectWord, Usage
 from otsing.search.spelling.correction import Correction, checked_words, replaced
+from otsing.search.steps import Steps
 from otsing.search.syntax.tree import Node
 
-__all__ = ["MAX_WORDS", "Correction", "correct"]
+__all__ = ["MAX_WORDS", "Correction", "Speller"]
 
 MAX_WORDS = 16  # a longer query is pasted rather than mistyped
 
@@ -41,13 +42,30 @@ class _Choice(NamedTuple):
         return self.odds > _SURE_ODDS and not self.suspect.confirmed
 
 
-def correct(index: PageIndex, node: Node) -> Correction | None:
-    """The query as it was probably meant, if that would find pages that it does not."""
-    typed = checked_words(node)
-    if not 0 < len(typed) <= MAX_WORDS:
-        return None
-    finder = CandidateFinder(index, node, typed)
-    choices = [_best(suspect, finder.index_size) for suspect in finder.suspects()]
+class Speller:
+    """For one query, without its filters."""
+
+    def __init__(self, view: IndexView, node: Node) -> None:
+        typed = checked_words(node)
+        self._node, self._index_size = node, view.size
+        self._finder = CandidateFinder(view, typed if len(typed) <= MAX_WORDS else [])
+
+    def look_up_rare_words(self) -> Steps[None]:
+        """The first step, which costs next to nothing unless a word is both unlisted and rare."""
+        return self._finder.look_up_rare_words()
+
+    @property
+    def has_suspects(self) -> bool:
+        return self._finder.has_suspects
+
+    def correction(self, *, only_suspects: bool = False) -> Steps[Correction | None]:
+        """The query as it was probably meant, if that would find pages that it does not."""
+        suspects = yield from self._finder.suspects(only_known=only_suspects)
+        choices = [_best(suspect, self._index_size) for suspect in suspects]
+        return _correction(self._node, self._finder, choices)
+
+
+def _correction(node: Node, finder: CandidateFinder, choices: list[_Choice]) -> Correction | None:
     accepted: list[_Choice] = []
     for choice in sorted(choices, key=lambda each: -each.odds):
         # A word may find what was meant as it stands, as `cafe` finds café and `wifi` Wi-Fi.

@@ -3,20 +3,24 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from otsing.analysis.words import fold, has_unspaced, words
-from otsing.index import fields
-from otsing.index.index import Json, PageIndex
+from otsing.index import display, fields
+from otsing.index.reader import Json
+from otsing.index.view import IndexView
+from otsing.search.hits import hits_in, reading, total_in
 from otsing.search.ranking.clauses import Clause, as_typed, either
 from otsing.search.ranking.matching import matching
 from otsing.search.spelling import typos
-from otsing.search.syntax import tree
-from otsing.search.syntax.tree import Node, Phrase, Word
+from otsing.search.steps import Steps, ask, together
+from otsing.search.syntax.tree import Phrase, Word
 
 MAX_SUSPECTS = 4  # in one query
+_MAX_CHECKED = 8
 
 _LENGTHS = range(3, 41)  # letters of a word that is checked
 _TWO_EDITS_FROM = 5  # letters
@@ -28,16 +32,13 @@ _COMPARED = 6  # of those, the likeliest are also counted beside the query's oth
 
 _SEARCHED = (fields.TEXT_WORDS, fields.TITLE_WORDS)
 _KATAKANA = re.compile("[ァ-ヺー]{4,20}")
-_EXPLAINED_TERM = re.compile(rf"(?:{'|'.join(_SEARCHED)}):(\w+)")
-
-Key = TypeVar("Key")
 
 
 class Usage(NamedTuple):
-    """How many pages have a word as it is written, within the query's filters."""
+    """How many pages have a word as it is written."""
 
     pages: int
-    together: int = 0  # with the query's two rarest other words
+    together: int = 0  # with the query's two longest other words
     adjacent: int | None = None  # beside a neighbour in the query; None if it has none
     found_as_typed: int = 0  # of a candidate's pages, those that the typed word finds too
 
@@ -60,22 +61,51 @@ class SuspectWord:
 
 
 class CandidateFinder:
-    """The three requests for one query. A later one is made only if there is still a suspect."""
+    """What the first step finds is counted beside the query's other words in the second.
 
-    def __init__(self, index: PageIndex, node: Node, typed: Sequence[Word | Phrase]) -> None:
-        self._index, self._analyzer = index, index.analyzer()
-        self._node, self._typed = node, typed
+    Those that only the second step finds, as for a listed word, are weighed by their pages alone.
+    """
+
+    def __init__(self, view: IndexView, typed: Sequence[Word | Phrase]) -> None:
+        self._view, self._analyzer, self._typed = view, view.analyzer(), typed
         self._folded = [fold(word.text) for word in typed]
-        self._in_any_form: dict[str, int] = {}
-        self.index_size = 0
+        self._rare = int(max(_RARE_PAGES, _RARE_SHARE * view.size))
+        self._similar: dict[str, dict[str, int]] = {}  # by rare word, each with its pages
 
-    def suspects(self) -> list[SuspectWord]:
-        """Those that have a candidate, with the usage of each."""
-        found = self._rare_words()
-        self._add_candidates(found)
-        found = [each for each in found if each.candidates]
-        self._count_in_context(found)
-        return found
+    @property
+    def has_suspects(self) -> bool:
+        return any(self._similar.values())
+
+    def look_up_rare_words(self) -> Steps[None]:
+        unlisted = [
+            word
+            for typed, word in zip(self._typed, self._folded, strict=True)
+            if not typed.is_unfinished and _checked(word) == [word]
+            if not has_unspaced(word) and not self._analyzer.is_listed(word)
+        ]
+        suggesters = {x: self._suggesters(x, fields.TEXT_WORDS) for x in unlisted[:_MAX_CHECKED]}
+        answers = yield from self._ask({x: {"suggest": each} for x, each in suggesters.items()})
+        self._similar = {word: _suggested(answer) for word, answer in answers.items()}
+
+    def suspects(self, *, only_known: bool) -> Steps[list[SuspectWord]]:
+        """The rare words that have a candidate, and the neighbours that pages also write as one."""
+        places = [
+            (at, part)
+            for at, word in enumerate(self._folded)
+            for part in _checked(word)
+            if word in self._content and (self._similar.get(part) or not only_known)
+        ]
+        places.sort(key=lambda place: self._analyzer.is_listed(place[1]))
+        pairs = [(at, *pair) for at, pair in enumerate(pairwise(self._folded)) if _may_join(*pair)]
+        single, joined = yield from together(
+            together(*(self._word(*place) for place in places[:_MAX_CHECKED])),
+            together(*(self._pair(*pair) for pair in ([] if only_known else pairs[:_MAX_CHECKED]))),
+        )
+        rare = sorted(filter(None, single), key=lambda each: (each.listed, each.usage.pages))
+        absent = {each.start for each in rare if not each.usage.pages and not each.in_any_form}
+        for pair in filter(None, joined):
+            pair.listed = absent.isdisjoint((pair.start, pair.start + 1))
+        return [each for each in (*rare, *joined) if each and each.candidates][:MAX_SUSPECTS]
 
     def replacement(self, suspect: SuspectWord, word: str) -> tuple[str, str]:
         """A suspect as the query's tree has it, and that text with a candidate in its place."""
@@ -83,110 +113,103 @@ class CandidateFinder:
         corrected = " ".join(self._folded[span]).replace(suspect.typed, word)
         return " ".join(each.text for each in self._typed[span]), corrected
 
-    def _rare_words(self) -> list[SuspectWord]:
-        """The rare words, the rarest first, and the neighbours that pages also write as one."""
-        places = [(at, part) for at, word in enumerate(self._folded) for part in _checked(word)]
-        pairs = [(at, *pair) for at, pair in enumerate(pairwise(self._folded)) if _may_join(*pair)]
-        if not places and not pairs:
-            return []
-        # Most queries have no rare word, so each content word gets only the count that decides.
-        content = set(self._analyzer.content_words(self._folded) or self._folded)
-        asked = [(at, word) for at, word in places if self._folded[at] in content]
-        listed = {word for _, word in asked if self._analyzer.is_listed(word)}
-        questions = {
-            word: _count(self._any_form(word) if word in listed else _written(word))
-            for _, word in asked
+    @cached_property
+    def _content(self) -> list[str]:
+        return self._analyzer.content_words(self._folded) or self._folded
+
+    def _word(self, at: int, word: str) -> Steps[SuspectWord | None]:
+        """None unless it is rare."""
+        suspect = SuspectWord(at, at + 1, word, self._analyzer.is_listed(word), Usage(0))
+        known = _likeliest(word, {x: Usage(n) for x, n in self._similar.get(word, {}).items()})
+        guesses = [] if suspect.listed else [x for x in _guesses(word) if x not in known]
+        searches = {
+            "any form": _count(either([matching(Word(word), self._analyzer), _written(word)])),
+            "confirmed": _count(_written(word) if suspect.listed else _deliberate(word)),
         }
-        questions["/all"] = {"size": 0, "track_total_hits": int(_COUNTED / 2 / _RARE_SHARE)}
-        joins = {a + b: _written(a + b) for _, a, b in pairs}
-        if joins:
-            questions["/joined"] = _count_each(either([*joins.values()]), joins)
-        answers = self._ask(questions)
-        as_one = _counts(answers.pop("/joined", {}))
-        pages = {key: _total(answer) for key, answer in answers.items()}
-        self.index_size = pages["/all"]
-        self._in_any_form = {word: pages.get(word, _COUNTED) for _, word in places}
+        if not has_unspaced(word):
+            field = fields.TITLE_WORDS if word in self._similar else fields.TEXT_WORDS
+            searches["any form"]["suggest"] = self._suggesters(word, field)
+        if not suspect.listed:
+            searches["usage"] = self._usage(suspect, [word, *known], guesses)
+            searches["accented"] = _accented(word)
+        answers = yield from self._ask(searches)
 
-        rare = max(_RARE_PAGES, _RARE_SHARE * self.index_size)
-        found = [
-            SuspectWord(at, at + 1, word, word in listed, Usage(pages[word]))
-            for at, word in asked
-            if pages[word] <= rare
-        ]
-        found.sort(key=lambda each: (each.listed, each.usage.pages))
-        absent = {each.start for each in found if not each.usage.pages}
-        for at, first, second in pairs:
-            if joined := as_one.get(first + second):
-                are_words = absent.isdisjoint((at, at + 1))
-                found.append(SuspectWord(at, at + 2, f"{first} {second}", are_words, Usage(0)))
-                found[-1].candidates[first + second] = Usage(joined)
-        return found[:MAX_SUSPECTS]
+        suspect.in_any_form = total_in(answers["any form"])
+        suspect.confirmed = total_in(answers["confirmed"]) > 0
+        late = _suggested(answers["any form"])
+        if suspect.listed:
+            suspect.usage = Usage(total_in(answers["confirmed"]))
+        else:
+            counted = _counts(answers["usage"])
+            suspect.usage = _usage(word, counted)
+            suspect.candidates = {each: _usage(each, counted) for each in (*known, *guesses)}
+            late |= _accented_in(answers["accented"], word)
+        is_plain = isinstance(self._typed[at], Word)  # a phrase finds only what was typed
+        for other in late.keys() - suspect.candidates.keys():
+            is_found = self._analyzer.same_word(word, other) or typos.differ_in_accents(word, other)
+            found = suspect.in_any_form - suspect.usage.pages if is_found and is_plain else 0
+            suspect.candidates[other] = Usage(late[other], found_as_typed=found)
+        suspect.candidates = _likeliest(word, suspect.candidates)
+        pages = suspect.in_any_form if suspect.listed else suspect.usage.pages
+        return suspect if pages <= self._rare else None
 
-    def _add_candidates(self, suspects: Sequence[SuspectWord]) -> None:
-        questions = {}
-        for at, suspect in enumerate(suspects):
-            word = suspect.typed
-            if " " in word:
-                questions[at, "confirmed"] = _count(_written(word))
-                continue
-            questions[at, "any form"] = _count(self._any_form(word))
-            if not has_unspaced(word):
-                questions[at, "similar"] = _similar(word)
-            if guesses := {guess: _written(guess) for guess in _guesses(word)}:
-                questions[at, "guesses"] = _count_each(either([*guesses.values()]), guesses)
-            if suspect.usage.pages:
-                confirming = _written(word) if suspect.listed else _deliberate(word)
-                questions[at, "confirmed"] = _count(confirming)
-        for (at, kind), answer in self._ask(questions).items():
-            if kind == "confirmed":
-                suspects[at].confirmed = _total(answer) > 0
-            elif kind == "any form":
-                suspects[at].in_any_form = self._in_any_form[suspects[at].typed] = _total(answer)
-            else:
-                found = _counts(answer) if kind == "guesses" else _similar_in(answer)
-                suspects[at].candidates |= {word: Usage(n) for word, n in found.items() if n}
-        for suspect in suspects:
-            suspect.candidates = _likeliest(suspect.typed, suspect.candidates)
+    def _pair(self, at: int, first: str, second: str) -> Steps[SuspectWord]:
+        suspect = SuspectWord(at, at + 2, f"{first} {second}", True, Usage(0))
+        search = self._usage(suspect, [suspect.typed, first + second], [])
+        counted = _counts((yield from self._ask({"usage": search}))["usage"])
+        suspect.usage = _usage(suspect.typed, counted)
+        suspect.confirmed = suspect.usage.pages > 0
+        if (joined := _usage(first + second, counted)).pages:
+            suspect.candidates[first + second] = joined
+        return suspect
 
-    def _count_in_context(self, suspects: Sequence[SuspectWord]) -> None:
-        answers = self._ask(dict(enumerate(map(self._in_context, suspects))))
-        for at, suspect in enumerate(suspects):
-            pages = _counts(answers[at])
-            suspect.usage = _usage(suspect.typed, pages)
-            suspect.candidates = {word: _usage(word, pages) for word in suspect.candidates}
-
-    def _in_context(self, suspect: SuspectWord) -> Json:
-        """The search that counts each field of `Usage`, for the suspect and its candidates."""
-        parts = self._node.parts if isinstance(self._node, tree.And) else ()
-        filters = [self._matching(part) for part in parts if not tree.wanted_terms(part)]
+    def _usage(self, suspect: SuspectWord, in_context: list[str], alone: list[str]) -> Json:
+        """The search that counts each field of `Usage` for some readings of a suspect."""
         own = self._folded[suspect.start : suspect.end]
-        others = [word for word, pages in self._in_any_form.items() if pages and word not in own]
-        # The two rarest say most about the subject, and no page may have all of a long query.
-        rarest = sorted(others, key=self._in_any_form.__getitem__)[:2]
-        context = [*filters, *(self._matching(Word(word)) for word in rarest)]
+        others = [word for word in self._content if word not in own and not self._similar.get(word)]
+        # The two longest say most about the subject, and no page may have all of a long query.
+        context = [matching(Word(x), self._analyzer) for x in sorted(others, key=len)[-2:]]
         before, after = self._folded[: suspect.start][-1:], self._folded[suspect.end :][:1]
-        typed = self._matching(tree.all_of(*self._typed[suspect.start : suspect.end]))
-
-        readings = {word: _written(word) for word in (suspect.typed, *suspect.candidates)}
+        typed = [
+            matching(replace(each, is_unfinished=False), self._analyzer)
+            for each in self._typed[suspect.start : suspect.end]
+        ]
+        readings = {word: _written(word) for word in (*in_context, *alone)}
         counted = {}
         for word, clause in readings.items():
             counted[f"{word}/pages"] = clause
-            counted[f"{word}/found_as_typed"] = _all(clause, typed)
+            counted[f"{word}/found_as_typed"] = _all(clause, *typed)
+            if word in alone:
+                continue
             if context:
                 counted[f"{word}/together"] = _all(clause, *context)
             if beside := [*(f"{a} {word}" for a in before), *(f"{word} {b}" for b in after)]:
                 counted[f"{word}/adjacent"] = either(list(map(_written, beside)))
-        return _count_each(_all(either([*readings.values()]), *filters), counted)
+        counts = {"each": {"filters": {"filters": counted}}}
+        query = either([*readings.values()])
+        return {"query": query, "size": 0, "terminate_after": _COUNTED, "aggs": counts}
 
-    def _matching(self, node: Node) -> Clause:
-        return matching(node, self._analyzer)
+    def _suggesters(self, word: str, field: str) -> Json:
+        """For the words that are an edit or two away. They give none unless the word is rare."""
+        # Two edits are many times cheaper to look for if the first letter must be right.
+        reaches = [(1, 0), (2, 1)] if len(word) >= _TWO_EDITS_FROM else [(1, 0)]
+        common = {
+            "field": field,
+            "suggest_mode": "always",
+            "max_term_freq": self._rare,
+            "min_word_length": _LENGTHS.start,
+            "size": _SUGGESTED,
+        }
+        return {
+            str(edits): {
+                "text": word,
+                "term": common | {"max_edits": edits, "prefix_length": fixed},
+            }
+            for edits, fixed in reaches
+        }
 
-    def _any_form(self, word: str) -> Clause:
-        return either([self._matching(Word(word)), _written(word)])
-
-    def _ask(self, questions: Mapping[Key, Json]) -> dict[Key, Json]:
-        searches = [(self._index.pages, question) for question in questions.values()]
-        return dict(zip(questions, self._index.msearch(searches) if searches else [], strict=True))
+    def _ask(self, searches: Mapping[str, Json]) -> Steps[dict[str, Json]]:
+        return ask({key: (self._view.pages, body) for key, body in searches.items()})
 
 
 def _checked(word: str) -> list[str]:
@@ -215,7 +238,7 @@ def _likeliest(typed: str, candidates: Mapping[str, Usage]) -> dict[str, Usage]:
         word: usage.pages * math.exp(-typos.cost(typed, word))
         for word, usage in candidates.items()
         # Another number is another thing, however alike it looks.
-        if word != typed and _digits(word) == _digits(typed)
+        if usage.pages and word != typed and _digits(word) == _digits(typed)
     }
     best = sorted(weights, key=lambda word: (-weights[word], word))[:_COMPARED]
     return {word: candidates[word] for word in best}
@@ -230,41 +253,29 @@ def _usage(word: str, pages: Mapping[str, int]) -> Usage:
     return Usage(**{"pages": 0} | {name: pages[f"{word}/{name}"] for name in counted})
 
 
-def _similar(word: str) -> Json:
-    """A search for the words that are an edit or two away, or that differ in accents alone."""
-    # Two edits are many times cheaper to look for if the first letter must be right.
-    reaches = [(1, 0), (2, 1)] if len(word) >= _TWO_EDITS_FROM else [(1, 0)]
-    common = {
-        "suggest_mode": "always",
-        "max_term_freq": 0.999,  # by default, a word on 1% of the pages gets no suggestions
-        "min_word_length": _LENGTHS.start,
-        "size": _SUGGESTED,
-    }
-    suggest = {
-        f"{name} {edits}": {
-            "text": word,
-            "term": common | {"field": name, "max_edits": edits, "prefix_length": fixed},
-        }
-        for name in _SEARCHED
-        for edits, fixed in reaches
-    }
-    # Any number of accents may be missing. Only a hit's explanation tells which term matched.
-    pattern = {"value": typos.accent_pattern(word), "rewrite": f"top_terms_boost_{_COMPARED}"}
+def _suggested(answer: Json) -> dict[str, int]:
+    entries = (entry for each in answer.get("suggest", {}).values() for entry in each)
+    return {option["text"]: option["freq"] for entry in entries for option in entry["options"]}
+
+
+def _accented(word: str) -> Json:
+    """A search for pages that have the word with other accents, of which any number may differ."""
+    pattern = {"value": typos.accent_pattern(word)}
     query = {
-        "should": [{"regexp": {name: pattern}} for name in _SEARCHED],
+        "filter": either([{"regexp": {name: pattern}} for name in _SEARCHED]),
         "must_not": _written(word),
     }
-    hits = {"size": 3, "explain": True, "stored_fields": "_none_", "track_total_hits": _COUNTED}
-    return {"suggest": suggest, "query": {"bool": query}, **hits}
+    body = {"query": {"bool": query}, "size": 3, "track_total_hits": _COUNTED}
+    return body | reading(displays=True)
 
 
-def _similar_in(answer: Json) -> dict[str, int]:
-    explained = " ".join(str(hit["_explanation"]) for hit in answer["hits"]["hits"])
-    found = dict.fromkeys(_EXPLAINED_TERM.findall(explained), _total(answer))
-    entries = (entry for each in answer.get("suggest", {}).values() for entry in each)
-    options = [option for entry in entries for option in entry["options"]]
-    options.sort(key=lambda option: option["freq"])  # of a word's two counts, the greater stays
-    return found | {option["text"]: option["freq"] for option in options}
+def _accented_in(answer: Json, word: str) -> dict[str, int]:
+    pattern, found = rf"\b(?:{typos.accent_pattern(word)})\b", dict[str, int]()
+    for hit in hits_in(answer):
+        shown = display.unpack(hit.display or "")
+        text = f"{shown.details.title}\n{shown.texts.main.decode()}".casefold()
+        found |= {each[0]: total_in(answer) for each in re.finditer(pattern, text)}
+    return found
 
 
 def _deliberate(word: str) -> Clause:
@@ -285,16 +296,6 @@ def _all(*clauses: Clause) -> Clause:
 
 def _count(query: Clause) -> Json:
     return {"query": query, "size": 0, "track_total_hits": _COUNTED}
-
-
-def _count_each(query: Clause, clauses: Mapping[str, Clause]) -> Json:
-    """A search that counts the pages of each clause, among the first that match `query`."""
-    counts = {"each": {"filters": {"filters": clauses}}}
-    return {"query": query, "size": 0, "terminate_after": _COUNTED, "aggs": counts}
-
-
-def _total(answer: Json) -> int:
-    return int(answer["hits"]["total"]["value"])
 
 
 def _counts(answer: Json) -> dict[str, int]:

@@ -44,7 +44,7 @@ class Correction:
 def checked_words(node: Node) -> list[Word | Phrase]:
     """Each wanted word, in order. One from a phrase is a Phrase, since it has no other forms."""
     return [
-        type(term)(word)
+        type(term)(word, is_unfinished=term.is_unfinished)
         for term in tree.wanted_terms(node)
         if not isinstance(term, Prefix)
         for word in term.text.split()

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import permutations
 
+from otsing.analysis import accents
+
 _NO_ACCENTS = 0.5  # once for a word: who leaves one accent off leaves them all off
 _EACH_ACCENT = 0.2
 _SPELLING_VARIANT = 2.5
@@ -47,7 +49,6 @@ _OTHER_LAYOUT = str.maketrans(_SAME_KEY | {b: a for a, b in _SAME_KEY.items()})
 _SOUND_GROUPS = "aeiouy ckq csz gj gk bp dt fvw mn ij аоя еиэя иый зс дт бп вф гк жшщ ьъ ηιυ οω"
 # Spellings of one sound that differ by country, or by what the keyboard has.
 _VARIANTS = "is/iz ys/yz our/or ae/ä oe/ö ue/ü aa/å ae/æ oe/œ oe/ø sh/š zh/ž ph/f"
-_UNDECOMPOSED = str.maketrans("øłđıħ", "oldih")  # Unicode does not count these strokes as accents
 _LONGEST_VARIANT = 3
 _KANA_OFTEN_OMITTED = "ーッン"
 _SMALL_KANA = dict(zip("アイウエオツヤユヨ", "ァィゥェォッャュョ", strict=True))
@@ -71,6 +72,10 @@ def cost(typed: str, meant: str) -> float:
 
 def unaccented(word: str) -> str:
     return word if word.isascii() else "".join(map(_base_letter, word))
+
+
+def differ_in_accents(typed: str, meant: str) -> bool:
+    return re.fullmatch(accent_pattern(typed), meant) is not None
 
 
 def in_other_layout(word: str) -> str:
@@ -164,7 +169,9 @@ def _substitution(typed: str, meant: str) -> float:
 
 @lru_cache(maxsize=10_000)
 def _base_letter(letter: str) -> str:
-    base, *marks = list(unicodedata.normalize("NFD", letter.translate(_UNDECOMPOSED)))
+    """As `accents.plain`, but one letter for one, and for й and kana too."""
+    plain = accents.plain(letter)
+    base, *marks = list(unicodedata.normalize("NFD", plain if len(plain) == 1 else letter))
     large = next((large for large, small in _SMALL_KANA.items() if small == base), base)
     return large if all(map(unicodedata.combining, marks)) else letter
 

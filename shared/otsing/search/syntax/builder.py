@@ -68,7 +68,7 @@ def boxes(query: str) -> dict[str, str]:
     with suppress(BadQuery):
         node = parse(query)
         form = _distributed(node)
-        if Counter(_conjuncts(parse(build(form)))) == Counter(_conjuncts(node)):
+        if Counter(tree.conjuncts(parse(build(form)))) == Counter(tree.conjuncts(node)):
             return form
     return {"rest": query.strip()}
 
@@ -77,7 +77,7 @@ def _distributed(node: Node) -> dict[str, str]:
     places = {leaf.where for leaf, _ in tree.leaves(node) if isinstance(leaf, tree.Term)}
     where = places.pop() if len(places) == 1 else Where.ANYWHERE
     form = {"where": where.value} if where is not Where.ANYWHERE else {}
-    for part in _conjuncts(node):
+    for part in tree.conjuncts(node):
         box, text = _box_for(part, where, form) or ("rest", as_typed(part))
         form[box] = f"{form.get(box, '')} {text}".strip()
     return form
@@ -113,10 +113,6 @@ def _box_for(part: Node, where: Where, form: Mapping[str, str]) -> tuple[str, st
     if box and box not in form and all(map(value, choices)):
         return box, ", ".join(map(value, choices))
     return None
-
-
-def _conjuncts(node: Node) -> tuple[Node, ...]:
-    return node.parts if isinstance(node, tree.And) else (node,)
 
 
 def _as_words(box: str, joined_by: str) -> str:

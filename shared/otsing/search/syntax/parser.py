@@ -129,10 +129,11 @@ def _words(token: Text, where: Where, cut: bool) -> list[Node]:
         pieces = (piece for each in _UNSPACED_RUN.split(token.text) for piece in _cut(each, where))
         parts = list(pieces)
         return [each for each in parts if not _is_particle(each)] or parts
-    written = variants.CLITIC.sub("", _as_written(token.text))
+    typed = _as_written(token.text)
+    written = variants.CLITIC.sub("", typed)
     if not (found := runs(written.lower())):
         return []
-    return [(Phrase if len(found) > 1 else Word)(" ".join(found), where, written)]
+    return [(Phrase if len(found) > 1 else Word)(" ".join(found), where, written, typed)]
 
 
 def _cut(text: str, where: Where) -> list[Node]:

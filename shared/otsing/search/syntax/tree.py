@@ -26,6 +26,8 @@ class Word:
     text: str
     where: Where = Where.ANYWHERE
     written: str = field(default="", compare=False)  # as typed, with its case and a sign before it
+    typed: str = field(default="", compare=False)  # the same, with any clitic: miller's
+    is_unfinished: bool = False  # it also stands for the words that begin so
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Phrase:
     where: Where = Where.ANYWHERE
     # As typed if punctuation joins the words, and "" if it is quoted. Wi-Fi also finds wifi.
     written: str = field(default="", compare=False)
+    typed: str = field(default="", compare=False)  # as in `Word`
+    is_unfinished: bool = False  # its last word may go on
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,7 @@ class PublishedBefore:
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Node", ...]  # two or more, in the typed order
+    parts: tuple["Node", ...]  # in the typed order; none at all is every page
 
 
 @dataclass(frozen=True)
@@ -130,6 +134,20 @@ def negation(part: Node) -> Node:
 
 def _joined(kind: type[And] | type[Or], parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else kind(tuple(parts))
+
+
+def conjuncts(node: Node) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, And) else (node,)
+
+
+def is_filter(node: Node) -> bool:
+    """Whether it has no term, wanted or not."""
+    return not any(isinstance(leaf, Term) for leaf, _ in leaves(node))
+
+
+def sites(node: Node) -> list[Site | ExactHost]:
+    """The filters that narrow a query to some sites."""
+    return [leaf for leaf, wanted in leaves(node) if wanted and isinstance(leaf, Site | ExactHost)]
 
 
 def leaves(node: Node, wanted: bool = True) -> Iterator[tuple[Term | Filter, bool]]:

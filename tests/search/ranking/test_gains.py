@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from otsing.model.settings import Settings
 from otsing.search.answer import Reason
+from otsing.search.hits import Gain
 from otsing.search.request import Request
 from otsing.search.searcher import search
 from tests.search.corpus import page
@@ -89,14 +89,14 @@ def test_of_equal_pages_the_one_in_the_visitors_language_comes_first(corpus, vis
 def test_a_reranker_is_given_the_words_and_its_gain_is_explained(corpus):
     asked = []
 
-    def reranker(index, text, best):
+    def reranker(text, best):
         asked.append(text)
-        return {best[-1][0]: Reason(part="meaning", text="It is close.", score=100)}
+        return {"http://d.test/undated": Gain("meaning", 100, "It is close.")}
 
     reranker.prepare = lambda text: None
 
     request = Request(q="Storm", explain=True)
-    first, *others = search(corpus.index, request, Settings(), reranker).results
+    first, *others = search(corpus.snapshot(), request, reranker).results
     assert (asked, first.url) == (["Storm"], "http://d.test/undated")
     assert first.explanation[0] == Reason(part="meaning", text="It is close.", score=100)
     for result in (first, *others):

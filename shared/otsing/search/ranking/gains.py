@@ -1,19 +1,23 @@
 """The last step of the `web` model: what is added to the best hits after OpenSearch's score."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from otsing.index.index import PageIndex
-from otsing.search.collapsing import Gain, Hit
+from otsing.model.clock import DAY
+from otsing.search.hits import Gain, Hit
 from otsing.search.ranking.scoring import Reranker, Signal
 
-_RERANKED = 200
 _LANGUAGE_WEIGHT = 0.05  # of the score, for the most wanted language; half of it for the next
 _RECENCY_WEIGHT = 0.05  # of the score, for the newest page
-_HALF_LIFE = 5 * 365 * 86_400  # seconds
+_HALF_LIFE = 5 * 365 * DAY
+_EACH_REPEAT = 0.05  # of the score, for each result of a site past its share
+_MOST_FOR_REPEATS = 0.15
 
 
 def prefer_languages(hits: Sequence[Hit], languages: Sequence[str]) -> None:
     """Raises pages in `languages`, of which the first is wanted most."""
+    if not languages or len({hit.language for hit in hits}) == 1:
+        return
     weights = {code: _LANGUAGE_WEIGHT / place for place, code in enumerate(languages, 1)}
     for hit in hits:
         if weight := weights.get(hit.language):
@@ -28,10 +32,21 @@ def prefer_recent(hits: Sequence[Hit], today: float) -> None:
             hit.add(Gain(Signal.RECENCY, _RECENCY_WEIGHT * share * hit.score))
 
 
-def rerank(index: PageIndex, text: str, hits: Sequence[Hit], reranker: Reranker) -> None:
-    """Adds what `reranker` gives the best of `hits`, which are in order."""
-    best = hits[:_RERANKED]
-    gains = reranker(index, text, [(hit.url, hit.score) for hit in best]) if best else {}
-    for hit in best:
-        if reason := gains.get(hit.url):
-            hit.add(Gain(reason.part, reason.score, reason.text))
+def prefer_variety(hits: Sequence[Hit], per_site: int) -> None:
+    """Lowers a site's results after its first few, by so little that only near equals pass them."""
+    if len({hit.summary.site for hit in hits}) == 1:
+        return
+    taken: Counter[str] = Counter()
+    for hit in hits:
+        taken[hit.summary.site] += 1
+        if (repeats := taken[hit.summary.site] - per_site) > 0:
+            share = min(repeats * _EACH_REPEAT, _MOST_FOR_REPEATS)
+            hit.add(Gain(Signal.VARIETY, -share * hit.score))
+
+
+def rerank(text: str, hits: Sequence[Hit], reranker: Reranker) -> None:
+    """Adds what `reranker` gives `hits`, which are in order."""
+    gains = reranker(text, hits) if hits else {}
+    for hit in hits:
+        if gain := gains.get(hit.url):
+            hit.add(gain)

@@ -1,0 +1,163 @@
+"""From what a search found to its answer: the list, one page of it, and what is said about it."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from otsing.search import auto, completions, curation, facets, listing
+from otsing.search.answer import Answer, Notice, Reason, Result
+from otsing.search.finder import Outcome
+from otsing.search.hits import Hit, Tier, at, hits_in, reading
+from otsing.search.limits import DEPTH, BadQuery
+from otsing.search.listing import ResultList
+from otsing.search.matches import Matches, Shape
+from otsing.search.plan import Plan
+from otsing.search.ranking import gains
+from otsing.search.ranking.scoring import Reranker
+from otsing.search.results import Presenter
+from otsing.search.steps import Steps, ask
+from otsing.search.syntax import filters, tree
+from otsing.search.syntax.printer import as_typed, spelt_out
+
+
+class Assembly:
+    def __init__(
+        self, plan: Plan, outcome: Outcome, today: float, reranker: Reranker | None
+    ) -> None:
+        self._plan, self._request, self._outcome = plan, plan.request, outcome
+        self._today, self._reranker = today, reranker
+        self._reading, self._criteria = outcome.reading, outcome.reading.criteria
+        self._matches = outcome.found.matches
+        self.query = self._matches.query
+        self._optional = list(plan.optional_words(self._criteria))
+        self._named = self._plainly_named()
+        self._list = self._listed(self._matches, outcome.found.shape)
+
+    def page(self) -> Steps[list[Hit]]:
+        """The hits to show. Only a deep page, or one crowded with duplicates, needs requests."""
+        last, shape = self._request.page * self._request.size, self._outcome.found.shape
+        if len(self._list.hits) < min(last, DEPTH) and not self._list.is_whole:
+            shape = shape._replace(per_site=0) if self._list.is_one_site else shape
+            further = yield from self._plan.find_further(self._criteria, shape, DEPTH)
+            self._list = self._listed(further, shape)
+            self._list = self._list._replace(length=len(self._list.hits))
+        hits = self._list.hits[:DEPTH][last - self._request.size : last]
+        if unread := {hit.url: hit for hit in hits if hit.display is None}:
+            body = {"query": at(unread), "size": len(unread)} | reading(displays=True)
+            answers = yield from ask({"displays": (self._plan.view.pages, body)})
+            for read in hits_in(answers["displays"]):
+                unread[read.url].display = read.display
+        # A page may have been removed, or have been written against the gate, a moment ago.
+        return [hit for hit in hits if hit.display and self._plan.view.admits(hit.url)]
+
+    def answer(
+        self,
+        hits: list[Hit],
+        reasons: Mapping[str, list[Reason]],
+        *,
+        cut_short: bool,
+        started: float,
+    ) -> Answer:
+        request, outcome, listed = self._request, self._outcome, self._list
+        results = self._results(hits, reasons)
+        missing = [each.missing for each in results if not each.pinned]
+        rewrites = auto.rewrites(self._reading, missing, has_named=bool(self._named))
+        pages = math.ceil(min(listed.length, DEPTH) / request.size)
+        notices = [*outcome.notices]
+        if not self._matches.is_exact:
+            notices.append(Notice.LOWER_BOUND)
+        if request.page >= pages and (listed.length > DEPTH or not listed.is_whole):
+            notices.append(Notice.TOO_DEEP)
+        if cut_short:
+            notices.append(Notice.CUT_SHORT)
+        extra, counts = self._beside_the_matches(), outcome.found.counts
+        return Answer(
+            query=request.q,
+            parsed=spelt_out(self._criteria.node),
+            total=self._matches.at_least + len(extra),
+            total_is_exact=self._matches.is_exact and not cut_short,
+            duplicates=listed.duplicates,
+            limited=listed.limited,
+            page=request.page,
+            pages=pages,
+            notices=[*(each.notice for each in rewrites), *notices],
+            notice_kinds=[*(each.kind for each in rewrites), *(x.name.lower() for x in notices)],
+            cut_short=cut_short,
+            completions=completions.of(self._reading, results) if request.partial else [],
+            suggestion=outcome.suggestion,
+            rewrites=rewrites,
+            facets=facets.of(counts, extra, self._reading.text) if counts else None,
+            results=results,
+            found_as_typed=outcome.found_as_typed,
+            sites=tuple(as_typed(x).partition(":")[2] for x in tree.sites(self._criteria.node)),
+            took_ms=round((time.perf_counter() - started) * 1000),
+        )
+
+    def _listed(self, found: Matches, shape: Shape) -> ResultList:
+        leading = [*self._outcome.found.pinned, *self._named, *self._full_matches()]
+        return listing.result_list(
+            found, shape, list(map(replace, leading)), self._weigh, self._vary
+        )
+
+    def _weigh(self, head: list[Hit]) -> None:
+        if self._reranker and self._criteria.terms:
+            gains.rerank(auto.meant_text(self._request.q, self._reading), head, self._reranker)
+        if self._plan.is_by_relevance:
+            gains.prefer_languages(head, self.query.placing.languages)
+            gains.prefer_recent(head, self._today)
+
+    def _vary(self, head: list[Hit]) -> None:
+        plan, is_limited = self._plan, self._outcome.found.shape.per_site
+        if plan.is_by_relevance and not is_limited and (share := plan.per_site(self._criteria)):
+            gains.prefer_variety(head, share)
+
+    def _full_matches(self) -> list[Hit]:
+        """Those that have every word, which stay above the pages of a wider reading."""
+        if not self._plan.is_by_relevance:
+            return []
+        return [
+            replace(hit, tier=Tier.FULL_MATCH, probes=self._optional)
+            for criteria, found in self._outcome.narrower
+            if criteria.needed is None
+            for hit in (*found.hits, *found.entries)
+        ]
+
+    def _plainly_named(self) -> list[Hit]:
+        """A page that lacks a word is taken as the one meant only if it outscores the others."""
+        is_strict = self._criteria.needed is None
+        full = self._matches.hits if is_strict else self._full_matches()
+        best = max((hit.score for hit in full), default=math.inf)
+        return [hit for hit in self._outcome.named if hit.score > best]
+
+    def _beside_the_matches(self) -> list[Hit]:
+        """The hits that are listed although they do not match."""
+        pinned = [hit for hit in self._outcome.found.pinned if curation.MATCHES not in hit.probes]
+        return pinned + (self._named if self._criteria.needed is None else [])
+
+    def _results(self, hits: list[Hit], reasons: Mapping[str, list[Reason]]) -> list[Result]:
+        if not hits:
+            return []
+        presenter = Presenter(self._plan.with_synonyms(self._criteria), self._plan.view)
+        more = {site: self._more_from(site) for site in {hit.summary.site for hit in hits}}
+        return [
+            presenter.result(hit, more[hit.summary.site], self._missing(hit), reasons.get(hit.url))
+            for hit in hits
+        ]
+
+    def _missing(self, hit: Hit) -> list[str]:
+        if hit.tier == Tier.USUAL:
+            return [word for word in self._optional if word not in hit.probes]
+        for named in self._named:
+            if named.url == hit.url:
+                return [x.text for x in self._criteria.terms if x.text not in named.probes]
+        return []
+
+    def _more_from(self, site: str) -> str | None:
+        """The query narrowed to a site, unless it already is."""
+        try:
+            only = filters.READERS["site"](site)
+        except BadQuery:
+            return None
+        is_narrowed = tree.sites(self._criteria.node) == [only]
+        return None if is_narrowed else facets.narrowed(self._reading.text, only)
