@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from otsing.connections import Connections
+from otsing.frontier import referrals
 from otsing.model.clock import DAY, HOUR
 from otsing.model.errors import IndexDown
 from otsing.model.settings import Order
@@ -28,6 +29,7 @@ class Schedules:
         self._job: Future[None] | None = None
         self._ran_at = connections.clock.now()
         self._pages = self._stored()
+        self._epochs: referrals.Epochs | None = None
         self._was_busy = True
 
     def keep(self, *, busy: bool, serving: bool) -> None:
@@ -41,10 +43,14 @@ class Schedules:
         ordering = control.read(self._connections.rows).settings.crawl.order is Order.PAGERANK
         since = abs(self._connections.clock.now() - self._ran_at)  # the clock may be set back
         grown = self._stored() >= self._pages * (1.25 if ordering else 2) + _LEAST_GROWTH
-        rested = self._was_busy and not busy and (since > HOUR or self._stored() != self._pages)
+        # New logins change which links may pass their text on, with no change in the count.
+        epochs = referrals.epochs(self._connections.rows)
+        changed = (self._stored(), epochs) != (self._pages, self._epochs)
+        rested = self._was_busy and not busy and (since > HOUR or changed)
         self._was_busy = busy
         if (serving and (grown or rested or since > DAY)) or (ordering and grown):
             self._ran_at, self._pages = self._connections.clock.now(), self._stored()
+            self._epochs = epochs
             self._job = self._pool.submit(self._run)
 
     def wait(self) -> None:

@@ -3,14 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 
-from otsing.model.clock import HOUR
 from otsing.model.messages import Message
 from otsing.storage import MAX_DELAY, MAX_RECEIVES, Backlog, Delivery
 from otsing.storage.embedded.database import Database
 
 _DEAD = "-dead"
-# Longer than any delay or usual visibility time-out, so only a fast clock hides one beyond it.
-_MAX_HIDDEN = HOUR
 
 
 class SqliteQueue:
@@ -37,7 +34,7 @@ class SqliteQueue:
 
     def receive(self, limit: int, visibility: float) -> list[Delivery]:
         now = self._clock()
-        self._mend_times(now, max(visibility, _MAX_HIDDEN))
+        self._show_those_from_the_future(now)
         visible = (
             "SELECT id, body, receives FROM messages WHERE queue = ? AND visible_at <= ?"
             " ORDER BY visible_at, id LIMIT ?"
@@ -74,10 +71,10 @@ class SqliteQueue:
     # SQS has neither of the following: they serve the local runtime, which is the only consumer.
 
     def put_back(self, receipts: Sequence[str], pause: float) -> None:
-        """Show messages again after `pause`."""
+        """Send messages again, to be shown after `pause`. Their deliveries so far still count."""
         self._each(
-            "UPDATE messages SET visible_at = ? WHERE id = ?",
-            [(self._clock() + pause, receipt) for receipt in receipts],
+            "UPDATE messages SET sent_at = ?1, visible_at = ?1 + ?2 WHERE id = ?3",
+            [(self._clock(), pause, receipt) for receipt in receipts],
         )
 
     def show_all(self) -> None:
@@ -88,11 +85,14 @@ class SqliteQueue:
             [(self._clock(), self._name)],
         )
 
-    def _mend_times(self, now: float, longest: float) -> None:
-        beyond, arguments = "queue = ?1 AND visible_at > ?2 + ?3", (self._name, now, longest)
-        if self._database.read(f"SELECT 1 FROM messages WHERE {beyond} LIMIT 1", arguments):
-            change = "visible_at = ?2, sent_at = min(sent_at, ?2)"
-            self._each(f"UPDATE messages SET {change} WHERE {beyond}", [arguments])
+    def _show_those_from_the_future(self, now: float) -> None:
+        """They were sent while the clock was fast, and would wait until it is that late again."""
+        early = "queue = ?1 AND visible_at > ?2 + ?3 AND sent_at > ?2 + ?3"
+        arguments = (self._name, now, MAX_DELAY)
+        if self._database.read(f"SELECT 1 FROM messages WHERE {early} LIMIT 1", arguments):
+            self._each(
+                f"UPDATE messages SET visible_at = ?2, sent_at = ?2 WHERE {early}", [arguments]
+            )
 
     def _each(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
