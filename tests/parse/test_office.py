@@ -65,6 +65,57 @@ def test_a_row_keeps_its_cells_apart():
     assert "cellword\tlinkword" in parsed(FILES["xlsx"], None).content.main_text.split("\n")
 
 
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+RAISED = '<w:vertAlign w:val="superscript"/>'
+
+
+@pytest.mark.parametrize(
+    ("middle", "text"),
+    [
+        ("<w:r><w:noBreakHyphen/></w:r>", "2-36"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F0B1"/></w:r>', "2±36"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0E0"/></w:r>', "2 36"),
+        (run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g/"), "2μg/36"),
+        (run("8", RAISED) + run(", km") + run("2", RAISED) + run(", "), "2^8, km2, 36"),
+        (run(",salinity") + run("1", RAISED) + run(","), "2,salinity 1,36"),
+        (
+            f"<w:r><w:ruby><w:rt>{run('ねん')}</w:rt><w:rubyBase>{run('年')}</w:rubyBase></w:ruby></w:r>",
+            "2年36",
+        ),
+    ],
+    ids=["hyphen", "symbol", "picture", "symbol font", "power", "footnote", "ruby"],
+)
+def test_no_character_of_a_word_file_is_lost_between_two_others(middle, text):
+    word = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    paragraph = f"<w:p>{run(2)}{middle}{run(36)}</w:p>"
+    body = f"<w:body>{paragraph}</w:body>"
+    parts = {
+        "word/document.xml": f'<w:document xmlns:w="{word}">{body}</w:document>',
+        "word/header1.xml": f'<w:hdr xmlns:w="{word}">{paragraph.replace("36", "37")}</w:hdr>',
+    }
+    content = parsed(changed(FILES["docx"], parts)).content
+    assert content.main_text.split("\n")[0] == text
+    assert text.replace("36", "37") in content.other_text.split("\n")
+
+
+def test_a_raised_number_in_rtf_stays_apart():
+    assert parsed(rb"{\rtf1\ansi 10{\super 6} cells}").content.main_text == "10^6 cells"
+
+
+def test_a_sheet_with_too_many_cells_gives_its_first_rows(monkeypatch):
+    rows = "".join(f"<row><c><v>{number}</v></c></row>" for number in range(1000))
+    space = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    sheet = f'<worksheet xmlns="{space}"><sheetData>{rows}</sheetData></worksheet>'
+    lowered = "z = reader.zipped; z._LARGE_PART = z._MANY_BYTES = 20_000; z._MAX_NODES = 200"
+    reader_after(monkeypatch, lowered)
+    page = parsed(changed(FILES["xlsx"], {"xl/worksheets/sheet1.xml": sheet}))
+    assert page.content.main_text.split() == [str(number) for number in range(50)]
+    assert page.truncations == (Truncation.TEXT,)
+
+
 def test_html_sent_as_an_office_file_is_html():
     assert parsed("<table><td>Roofs", "application/vnd.ms-excel").content.filetype == "html"
 

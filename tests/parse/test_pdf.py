@@ -45,7 +45,7 @@ def test_pages_past_the_limit_are_left_out():
 
 @pytest.mark.parametrize("limit", ["MAX_PDF_SECONDS = 1", "MAX_PDF_MEMORY = 150 * 2**20"])
 def test_a_page_that_costs_too_much_ends_the_reading_and_the_earlier_ones_stay(limit, monkeypatch):
-    lowered = f"import otsing.parse.pdf_reader as reader; reader.{limit}; reader.main()"
+    lowered = f"import otsing.parse.pdf.reader as reader; reader.{limit}; reader.main()"
     monkeypatch.setattr(pdf_module, "_READER", (sys.executable, "-c", lowered))
     endless = b"BT /F 1 Tf " + b"(x)Tj " * 5_000_000
     page = parsed(pdf("kept", endless, "lost"), "application/pdf")
@@ -53,7 +53,7 @@ def test_a_page_that_costs_too_much_ends_the_reading_and_the_earlier_ones_stay(l
 
 
 def _reader_after(monkeypatch, preparation):
-    code = f"import os, resource, otsing.parse.pdf_reader as reader; {preparation}; reader.main()"
+    code = f"import os, resource, otsing.parse.pdf.reader as reader; {preparation}; reader.main()"
     monkeypatch.setattr(pdf_module, "_READER", (sys.executable, "-c", code))
 
 
@@ -67,7 +67,7 @@ def test_a_limit_that_the_system_refuses_does_not_make_a_pdf_unreadable(error, m
 @pytest.mark.parametrize(
     "accident",
     [
-        "import sys; sys.modules['pypdfium2'] = None",
+        "del reader.pypdfium2",
         "reader._links = lambda *_: os.kill(os.getpid(), 9)",
         "reader._links = lambda *_: 1 / 0",
         "os.abort()",

@@ -175,6 +175,16 @@ def test_a_new_parser_parses_again_by_itself_and_retries_what_was_unreadable(
     assert parses[hidden] == 1
 
 
+def test_new_selectors_to_ignore_are_applied_to_stored_pages_with_no_fetch(robot, web, crawled):
+    robot.configure(content={"ignore": ["p"]})
+    robot.crawl()
+    assert (robot.found("original"), robot.found("intitle:page")) == ([], [PAGE])
+    robot.configure()
+    robot.crawl()
+    assert robot.found("original") == [PAGE]
+    assert not web.fetched()
+
+
 def test_documents_of_an_older_format_are_parsed_again_with_no_fetch(robot, web, parses, crawled):
     bucket = robot.connections.bucket
     for key in bucket.keys("documents/", after="", limit=100):

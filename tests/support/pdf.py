@@ -3,11 +3,15 @@
 import zlib
 
 
-def pdf(*pages, info="", link=None):
-    """Each page is its lines of text, or bytes: its whole content stream."""
-    objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"", f"<<{info}>>".encode()]
+def pdf(*pages, info="", link=None, annotations="", catalog="", more=()):
+    """Each page is its lines of text, or bytes: its whole content stream.
+
+    `more` are further objects, numbered from the last page's on: from 6, if there is one page.
+    """
+    objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>".encode(), b"", f"<<{info}>>".encode()]
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>>>"
-    note = f"/Annots[<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI({link})>>>>]" if link else ""
+    annotations += f"<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI({link})>>>>" if link else ""
+    note = f"/Annots[{annotations}]" if annotations else ""
     for page in pages:
         if isinstance(page, str):
             lines = "".join(f"({line})' " for line in page.splitlines())
@@ -18,6 +22,7 @@ def pdf(*pages, info="", link=None):
         )
         keys = f"/MediaBox[0 0 600 800]/Resources{font}/Contents {len(objects)} 0 R{note}"
         objects.append(f"<</Type/Page/Parent 2 0 R{keys}>>".encode())
+    objects += [each.encode() for each in more]
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>".encode()
     file, table = bytearray(b"%PDF-1.4\n"), b"0000000000 65535 f \n"

@@ -101,7 +101,7 @@ def _read(page: Page) -> _OfficeFile | Rejection:
     def gathered(key: str) -> list[Any]:
         return [each for record in records for each in record.get(key, ())]
 
-    is_full = sum(map(len, first["lines"])) >= MAX_TEXT
+    is_full = first["is_cut"] or sum(map(len, first["lines"])) >= MAX_TEXT
     return _OfficeFile(
         first["filetype"],
         first["lines"],

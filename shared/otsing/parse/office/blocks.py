@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from anydoc import Block, Document, Inline, Table
 
 from otsing.parse.limits import MAX_LINKS, MAX_TEXT
+from otsing.parse.office.mending import with_raised_numbers
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -56,7 +57,7 @@ class Flattened:
                 yield "\t".join(" ".join(filter(None, cell)) for cell in cells).strip()
 
     def _text(self, inlines: Iterable[Inline]) -> str:
-        return "".join(map(self._piece, inlines))
+        return with_raised_numbers("".join(map(self._piece, inlines)))
 
     def _piece(self, inline: Inline) -> str:
         if inline.kind == "link":

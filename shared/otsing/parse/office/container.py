@@ -14,6 +14,7 @@ _EXCEL_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|([LCR])|[A-Z+-]|(&))')
 
 class Container(Protocol):
     filetype: str
+    is_cut: bool  # `document` has only the start of the text
 
     def document(self) -> anydoc.Document: ...
 

@@ -40,6 +40,8 @@ _PPT_STRING, _PPT_HYPERLINK, _PPT_MARGINS = 0xFBA, 0xFD7, 0xFD9
 
 
 class OleFile:
+    is_cut = False
+
     def __init__(self, file: bytes) -> None:
         self._file, self._ole = file, olefile.OleFileIO(io.BytesIO(file))
         if self._ole.exists("EncryptedPackage"):  # how a DOCX, XLSX or PPTX is locked

@@ -49,7 +49,12 @@ def main() -> None:
         except _DAMAGE:
             emit(rejection=Rejection.UNREADABLE)
         else:
-            emit(filetype=container.filetype, lines=body.lines, headings=body.headings)
+            emit(
+                filetype=container.filetype,
+                is_cut=container.is_cut,
+                lines=body.lines,
+                headings=body.headings,
+            )
             emit(links=body.links)
             _print_the_rest(container, body)
 

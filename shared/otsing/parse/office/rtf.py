@@ -6,19 +6,24 @@ from collections.abc import Iterator
 import anydoc
 
 from otsing.parse.office.blocks import Flattened
+from otsing.parse.office.mending import RAISED
 
 _BRACE = re.compile(rb"\\.|([{}])", re.DOTALL)
 _LEFT_OUT = re.compile(rb"\{(?:\\\*)?\\(?:(?:header|footer)[lrf]?|annotation|shptxt)(?![a-z])")
 _CODE_PAGE = re.compile(rb"\\ansicpg\d+|\\deff\d+")
 _TIME = rb"\\%b\s*\\yr(\d+)\s*\\mo(\d+)\s*\\dy(\d+)"
+_RAISED = re.compile(rb"\\super(?:\s*\\[a-z]+\d*){0,20}\s+(?=-?\d)")
 _MAX_GROUPS = 2_000
 
 
 class RtfFile:
     filetype = "rtf"
+    is_cut = False
 
     def __init__(self, file: bytes) -> None:
-        self._file = file
+        self._file = _RAISED.sub(
+            lambda found: found[0] + rb"{\uc0\u%d}" % (ord(RAISED) - 2**16), file
+        )
 
     def document(self) -> anydoc.Document:
         return anydoc.to_document(self._file, "rtf")

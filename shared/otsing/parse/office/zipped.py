@@ -1,5 +1,6 @@
 """The formats that are XML in a ZIP archive: Office Open XML, OpenDocument and EPUB."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,8 +13,14 @@ import anydoc
 
 from otsing.model.document import Rejection
 from otsing.parse.limits import MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES
+from otsing.parse.office import mending
 from otsing.parse.office.container import RejectedFile, excel_header
 
+_WORD_TEXT = re.compile(r"word/(?:document|header|footer|footnotes|endnotes|comments)\d*\.xml")
+# anydoc reads all of a file or nothing, and needs up to 800 bytes for each element and text. So
+# once the large parts of a file have _MANY_BYTES, they share _MAX_NODES and give their first rows.
+_LARGE_PART, _MANY_BYTES = 100_000, 6_000_000
+_MAX_NODES = 1_050_000
 _ENCRYPTED = 0x1  # of an entry's flags
 # The parts whose text anydoc leaves out, wholly or in part.
 _WITH_MORE_TEXT = re.compile(
@@ -55,6 +62,9 @@ class ZippedFile:
                 Rejection.UNREADABLE if is_office and archive.testzip() else Rejection.UNSUPPORTED
             )
         self.filetype: str = format
+        self.is_cut = False
+        if mended := self._mended_parts():
+            self._replace(mended)
 
     def document(self) -> anydoc.Document:
         return anydoc.to_document(self._file)
@@ -88,6 +98,36 @@ class ZippedFile:
             for link in root.iterfind(".//{*}a"):
                 yield link.get("{http://www.w3.org/1999/xlink}href", "")
 
+    def _mended_parts(self) -> dict[str, bytes]:
+        mended = dict(self._starts_of_large_parts())
+        self.is_cut = bool(mended)
+        for name in self._named(_WORD_TEXT):
+            xml = mended.get(name) or self._archive.read(name)
+            if (plain := mending.word_part(xml)) != xml:
+                mended[name] = plain
+        return mended
+
+    def _starts_of_large_parts(self) -> Iterator[tuple[str, bytes]]:
+        parts = (entry for entry in self._archive.infolist() if entry.filename.endswith(".xml"))
+        large = sorted((x for x in parts if x.file_size > _LARGE_PART), key=lambda x: x.file_size)
+        if sum(entry.file_size for entry in large) <= _MANY_BYTES:
+            return
+        room = _MAX_NODES
+        for done, entry in enumerate(large):
+            start, nodes = mending.first_rows(
+                self._archive.read(entry), room // (len(large) - done)
+            )
+            room -= nodes
+            if start:
+                yield entry.filename, start
+
+    def _replace(self, parts: dict[str, bytes]) -> None:
+        written = io.BytesIO()
+        with ZipFile(written, "w") as archive:
+            for name in dict.fromkeys(self._archive.namelist()):
+                archive.writestr(name, parts.get(name) or self._archive.read(name))
+        self._file, self._archive = written.getvalue(), ZipFile(written)
+
     def _has_drm(self) -> bool:
         """A book may also list fonts as encrypted, which are only obfuscated."""
         listed = (x for root in self._parsed(r"META-INF/encryption\.xml") for x in root.iter())
@@ -107,7 +147,7 @@ def _paragraphs(element: Element) -> Iterator[str]:
     """One that lies in another, as in a text box or a note, comes by itself."""
     name = _name(element)
     if name in _PARAGRAPHS:
-        yield "".join(_own_text(element))
+        yield mending.with_raised_numbers("".join(_own_text(element)))
     elif name in ("spreadsheet", "sheets"):
         yield from (sheet.get("name") or sheet.get(_SHEET_NAME, "") for sheet in element)
     if name not in _UNSHOWN and element.get(_BOX_CLASS) not in _MAIN_BOXES:

@@ -1,12 +1,14 @@
-"""The PDF format. `pdf_reader` does the reading, in a process of its own."""
+"""The PDF format. `reader` does the reading, in a process of its own."""
 
 import re
 from dataclasses import dataclass
+from itertools import chain, pairwise
+from operator import add
 
 from otsing.model import passages, urls
 from otsing.model.document import Content, Link, Need, ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
-from otsing.parse import dates, hyphenation, isolation, pdf_reader, scans, titles
+from otsing.parse import dates, isolation, scans, titles
 from otsing.parse.body import SNIFFED, Body
 from otsing.parse.limits import (
     MAX_DESCRIPTION,
@@ -15,12 +17,15 @@ from otsing.parse.limits import (
     MAX_TEXT,
     links_within_limit,
 )
+from otsing.parse.pdf import hyphenation
 from otsing.parse.text import keywords, label, paragraphs
 
 FILETYPE = "pdf"
 _SIGNATURE = b"%PDF-"
-_READER = isolation.command(pdf_reader.__name__)
+_READER = isolation.command(f"{__name__}.reader")
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6})?([+-]\d\d)?'?(\d\d)?")
+_FULL_LINE = 0.75  # of the length of the longer lines around it
+_BULLETS = tuple("•◦▪‣●○■")
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def parse(body: Body) -> ParsedDocument:
     targets = (urls.normalise(link, page.url) for link in pdf.links)
     links, truncations = links_within_limit(Link(url) if url else None for url in targets)
     text, other_readings = _text(pdf)
-    main = paragraphs([text])
+    main = paragraphs(map(_with_paragraphs, text.split("\n\n")))
     title, is_guess = titles.of_file(page, pdf.title, text[:10_000].splitlines())
     content = Content(
         title=title,
@@ -76,6 +81,19 @@ def scanned_pages(page: Page) -> list[int]:
 def _text(pdf: _Pdf) -> hyphenation.Mended:
     text, other_readings = hyphenation.mend("\f".join(filter(None, map(str.strip, pdf.pages))))
     return hyphenation.Mended(text.replace("\r\n", "\n").replace("\f", "\n\n"), other_readings)
+
+
+def _with_paragraphs(text: str) -> str:
+    """A PDF has only lines. One that is not full ends a paragraph, unless a sentence goes on."""
+    lines = text.split("\n")
+    full = _FULL_LINE * sorted(map(len, lines))[len(lines) * 9 // 10]
+    ends = (
+        "\n\n"
+        if after.startswith(_BULLETS) or (len(line) < full and not after[:1].islower())
+        else "\n"
+        for line, after in pairwise(lines)
+    )
+    return "".join(map(add, lines, chain(ends, [""])))
 
 
 def _read(page: Page) -> _Pdf | Rejection:
