@@ -8,7 +8,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from otsing.admin import page_loss, settings
+from otsing.admin import page_loss, seeds, settings
 from otsing.admin.page_loss import PageLoss
 from otsing.model.settings import Settings
 from otsing_cli.main import otsing
@@ -96,3 +96,12 @@ def test_the_console_asks_for_a_form_and_for_an_undo(installation, user):
     assert settings.saved(installation).scope.exclude == ()
     user.press(question, "Yes")
     assert settings.saved(installation).scope.exclude == ("/news/",)
+
+
+def test_dropping_a_seed_shows_what_goes_with_it(installation, user):
+    seeds.add(installation.connections(), ["http://b.test/y"])
+    one_of_two = user.get("/sites/drop?seed=b.test")
+    assert "No page would be removed" in one_of_two.text and "b.test/y" not in one_of_two.text
+    seeds.drop(installation, ["http://b.test/y"])
+    assert "1 page</strong> would be removed" in user.get("/sites/drop?seed=b.test").text
+    assert "1 page would go with b.test" in user.press(one_of_two, "Drop the seed").text

@@ -75,7 +75,7 @@ def some_seeds(
     """Seeds as they were typed, and the place to go on after. Redirects' seeds are left out."""
     rows = installation.connections(index=False).rows
     found, end = rows.query(Seed, frontier_seeds.PARTITION, after=after, limit=limit)
-    own = [x if "." in x.via else Seed(x.url) for x in found if "://" not in x.via]
+    own = [x if x.is_guess else Seed(x.url) for x in found if not x.is_redirected]
     return seeds.check(rows, own), end
 
 

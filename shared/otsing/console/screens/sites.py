@@ -4,9 +4,10 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from otsing.admin import seeds, settings, sites
-from otsing.admin.consent import PAGE_LOSS
+from otsing.admin.consent import PAGE_LOSS, NeedsConsent
 from otsing.console.context import (
     PAGE_SIZE,
+    agreed,
     change_slowly,
     changed,
     console,
@@ -16,6 +17,7 @@ from otsing.console.context import (
     refusal_told,
     settings_changed,
 )
+from otsing.console.display import counted
 from otsing.console.paging import page_of
 
 blueprint = Blueprint("sites", __name__)
@@ -45,15 +47,27 @@ def add() -> ResponseReturnValue:
 
 
 @blueprint.get("/sites/drop")
-def confirm_drop() -> str:
-    return render_template("drop_seed.html", seed=request.args["seed"])
+def confirm_drop() -> ResponseReturnValue:
+    seed = request.args["seed"]
+    with refusal_told():
+        going = seeds.dropping(installation(), [seed])
+        topic = PAGE_LOSS if going.pages else ""
+        return render_template("drop_seed.html", seed=seed, going=going, topic=topic)
+    return go(".show")
 
 
 @blueprint.post("/sites/drop")
 def drop() -> ResponseReturnValue:
     seed = request.form["seed"]
     with refusal_told():
-        change_slowly(f"Dropped the seed {seed}", lambda target: seeds.drop(target, [seed]))
+        pages = seeds.dropping(installation(), [seed]).pages
+        if pages and PAGE_LOSS not in agreed():  # it has become its host's last seed meanwhile
+            raise NeedsConsent(PAGE_LOSS, f"{counted(pages, 'page')} would go with {seed}.")
+        change_slowly(
+            f"Dropped the seed {seed}",
+            lambda target: seeds.drop(target, [seed]),
+            f"It took {counted(pages, 'page')} with it." if pages else "No page was removed.",
+        )
     return go(".show")
 
 
