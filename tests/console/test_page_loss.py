@@ -99,6 +99,7 @@ def test_the_console_asks_for_a_form_and_for_an_undo(installation, user):
 
 
 def test_dropping_a_seed_shows_what_goes_with_it(installation, user):
+    settings.edit(installation, {"scope.domains": []}, "kai")
     seeds.add(installation.connections(), ["http://b.test/y"])
     one_of_two = user.get("/sites/drop?seed=b.test")
     assert "No page would be removed" in one_of_two.text and "b.test/y" not in one_of_two.text

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from otsing.admin.why import outcome
-from otsing.frontier import redirects, scope, spellings
+from otsing.frontier import redirects, spellings
 from otsing.model import urls
 from otsing.model.catalogue import PageEntry
 from otsing.model.errors import OtsingError
+from otsing.model.patterns import matches_any
 from otsing.model.settings import Pin, Settings
 from otsing.model.url_record import UrlRecord
 from otsing.search.curation import takes_synonyms
@@ -34,7 +35,7 @@ def idle_pins(rows: Rows, settings: Settings, pins: Collection[Pin]) -> dict[Pin
             return "it is blocked"
         if pin.title:
             return ""
-        if scope.matches_any(settings.scope.follow_only, end):
+        if matches_any(settings.scope.follow_only, end):
             return "scope.follow_only keeps it out of the results"
         if pin.url in stored or ids[pin.url] in entries:
             return ""

@@ -10,9 +10,12 @@ from otsing.evaluation import collection, judging
 from otsing.evaluation.judging import Evaluation
 from otsing.evaluation.scratch import scratch_index
 from otsing.model.errors import OtsingError
+from otsing.model.gate import Gate
+from otsing.model.settings import Settings
 from otsing.search.request import Model
+from otsing.search.snapshot import Snapshot
 from otsing.semantic.loader import RerankerLoader
-from otsing.storage import control
+from otsing.storage import blocks, control
 
 Stage = Callable[[str, int], Callable[[int], None]]
 """Told a stage's name and size as it begins. Its result is told how much has just been done."""
@@ -44,10 +47,12 @@ def evaluate(
             url, prefix = connections.opensearch_url, connections.index_prefix
             indexed = stage("Indexing", len(judged.docs))
             index = stack.enter_context(scratch_index(judged, url, prefix, language, indexed))
+            snapshot = Snapshot.take(index, Settings(), Gate())
         else:
             index = connections.index
             judged = judging.with_redirects_followed(judged, connections.rows)
             settings = control.read(connections.rows).settings
+            snapshot = Snapshot.take(index, settings, blocks.gate(connections.rows, settings))
             reranker = RerankerLoader(connections.rows, connections.bucket).reranker(settings)
         searched = stage("Searching", len(judged.queries) * len(models))
-        return judging.judge(judged, index, models, depth, lambda: searched(1), reranker)
+        return judging.judge(judged, index, snapshot, models, depth, lambda: searched(1), reranker)

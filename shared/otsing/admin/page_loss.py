@@ -8,6 +8,7 @@ from itertools import islice
 
 from otsing.frontier import scope
 from otsing.model.host_record import HostName, HostRecord
+from otsing.model.patterns import matches_any
 from otsing.model.settings import Settings
 from otsing.model.url_record import UrlRecord, host_queue
 from otsing.storage.rows import Rows
@@ -74,7 +75,7 @@ def _matching(
 
     def matches(host: str, limit: int | None) -> list[bool]:
         stored = (x.url for x in rows.walk(UrlRecord, host_queue(host)) if x.stored)
-        return [scope.matches_any(patterns, url) for url in islice(stored, limit)]
+        return [matches_any(patterns, url) for url in islice(stored, limit)]
 
     total = sum(host.pages for host in hosts)
     if total <= _MAX_READ_PAGES and len(hosts) <= _MAX_READ_HOSTS:

@@ -15,9 +15,18 @@ def check(old: Settings, new: Settings) -> None:
     for origin in new.site.cors_origins:
         if origin not in old.site.cors_origins:
             _check_origin(origin)
-    for selector in new.content.ignore:
-        if selector not in old.content.ignore:
-            _check_selector(selector)
+    for name, selector in sorted(_selectors(new) - _selectors(old)):
+        _check_selector(name, selector)
+
+
+def _selectors(settings: Settings) -> set[tuple[str, str]]:
+    """Each with the name of its setting."""
+    return {("content.ignore", selector) for selector in settings.content.ignore} | {
+        (f"fields.{name}.from", source.removeprefix("css:"))
+        for name, field in settings.fields.items()
+        for source in field.sources
+        if source.startswith("css:")
+    }
 
 
 def _check_origin(origin: str) -> None:
@@ -29,13 +38,13 @@ def _check_origin(origin: str) -> None:
         )
 
 
-def _check_selector(selector: str) -> None:
+def _check_selector(name: str, selector: str) -> None:
     import turbohtml  # slow to load, and most commands parse no page
 
     try:
         turbohtml.parse("").select(selector)
     except ValueError:
         raise OtsingError(
-            f"content.ignore cannot have {selector[:100]!r}: it is not a CSS selector, such as"
+            f"{name} cannot have {selector[:100]!r}: it is not a CSS selector, such as"
             " .promo or #cookies."
         ) from None

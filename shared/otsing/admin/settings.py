@@ -61,8 +61,11 @@ def apply_file(installation: Installation, *, whole: bool = False) -> bool:
     wanted = file if whole else settings_store.with_file(rows, old, file)
     applied = installation.apply_settings(whole=whole)
     _start_tasks(installation)
-    if (old.logins, old.scope.follow_only) != (applied.logins, applied.scope.follow_only):
-        installation.drain()  # with no crawl running, nothing else would relabel the stored pages
+    relabels = (old.logins, old.scope.follow_only) != (applied.logins, applied.scope.follow_only)
+    if (relabels or old.fields != applied.fields) and rows.table.totals().get("stored"):
+        installation.drain()  # with no crawl running, nothing else would go over the stored pages
+        if old.logins != applied.logins:  # a private page's link text must leave the public ones
+            installation.rank(lambda step: None)
     return applied == wanted
 
 

@@ -13,6 +13,7 @@ from otsing.console import display, guards, paging, resending
 from otsing.console.context import ROOT, Console, console, go
 from otsing.console.screens import (
     catalogue,
+    fields,
     log,
     overview,
     page,
@@ -39,6 +40,7 @@ _SCREENS = (
     searches,
     pins,
     catalogue,
+    fields,
     settings,
     log,
 )

@@ -16,7 +16,9 @@ from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Settings
 
-_PART_OF = {"sections": "search", "connect_to": "scope", "logins": "scope"}  # they have no section
+# The tabs of the settings that have no section, and the screens of those that no form holds.
+_PART_OF = {"sections": "search", "fields": "search", "connect_to": "scope", "logins": "scope"}
+_SCREENS = {"search.pins": "pins.show", "fields": "fields.show"}
 
 
 class Widget(StrEnum):
@@ -43,10 +45,12 @@ class SettingField:
         return self.name in FILE_ONLY
 
     @property
+    def screen(self) -> str | None:
+        return _SCREENS.get(self.name)
+
+    @property
     def is_in_form(self) -> bool:
-        return (
-            not self.is_read_only and self.name != "search.pins"
-        )  # they have a screen of their own
+        return not (self.is_read_only or self.screen)
 
     @property
     def widget(self) -> Widget:
@@ -62,6 +66,8 @@ class SettingField:
     def text(self, value: Any) -> str:
         if self.widget is Widget.CHECKBOX:
             return "on" if value else ""
+        if self.name == "fields":
+            value = {name: field["from"] for name, field in value.items()}
         if isinstance(value, dict):
             return "\n".join(f"{key} = {_joined(each)}" for key, each in value.items())
         if isinstance(value, list):

@@ -14,6 +14,7 @@ from otsing.model.errors import OtsingError
 from otsing.search.ranking.scoring import Reranker
 from otsing.search.request import Model
 from otsing.search.searcher import ranked
+from otsing.search.snapshot import Snapshot
 from otsing.storage.rows import Rows
 
 _AT_ONCE = 2
@@ -32,18 +33,19 @@ class Evaluation:
 def judge(
     collection: Collection,
     index: PageIndex,
+    snapshot: Snapshot,
     models: Sequence[Model],
     depth: int = DEFAULT_DEPTH,
     tick: Callable[[], None] = lambda: None,
     reranker: Reranker | None = None,
 ) -> Evaluation:
-    """`tick` is called after each search."""
+    """`snapshot` is of that index. `tick` is called after each search."""
     ids = {doc.url: doc.id for doc in collection.docs or ()}
     absent = _absent(collection, index)
 
     def run(model: Model) -> Run:
         def search(text: str) -> Ranking:
-            found = ranked(index, text, model, depth, reranker)
+            found = ranked(snapshot, text, model, depth, reranker)
             tick()
             return [(ids.get(url, url), score) for url, score in found]
 

@@ -11,6 +11,8 @@ from otsing.model import urls
 
 MAX_SYNONYMS = 20  # in one group
 MAX_SECTION_SITES = 100
+MAX_FIELDS = 30
+MAX_FIELD_SOURCES = 10  # of one field
 
 _DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:/\[\]]+)(?::(\d{1,5}))?", re.IGNORECASE)
@@ -117,6 +119,23 @@ def _header_name(text: str) -> str:
     return text.strip()
 
 
+def _field_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,39}", text, re.ASCII):
+        raise ValueError(
+            'a name has up to 40 of a-z, digits, "_" and "-", and begins with a letter'
+        )
+    if text.lower() in ("date", "relevance"):
+        raise ValueError(f"sort={text.lower()} means something else; choose another name")
+    return text
+
+
+def _field_source(text: str) -> str:
+    kind, _, name = (part.strip() for part in text.partition(":"))
+    if kind.lower() not in ("meta", "jsonld", "css") or not name:
+        raise ValueError("write it as meta:NAME, jsonld:PROPERTY or css:SELECTOR")
+    return f"{kind.lower()}:{name}"
+
+
 def _language(value: object) -> object:
     return str(_folded(value)).partition("-")[0] if isinstance(value, str) else value
 
@@ -152,6 +171,12 @@ Networks = Annotated[
 Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Listed]
 Origins = Annotated[
     tuple[Annotated[str, Field(min_length=1), AfterValidator(_origin)], ...], Listed
+]
+FieldName = Annotated[str, AfterValidator(_field_name)]
+FieldSources = Annotated[
+    tuple[Annotated[str, Field(max_length=500), AfterValidator(_field_source)], ...],
+    Listed,
+    Field(min_length=1, max_length=MAX_FIELD_SOURCES),
 ]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Pattern = Annotated[str, AfterValidator(_pattern)]

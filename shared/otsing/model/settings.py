@@ -24,6 +24,7 @@ _CLOSE = 0.75  # how alike a name and a setting's must be for a hint, from 0 to 
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEK: tuple[Day, ...] = get_args(Day)
+FieldType = Literal["keyword", "number", "date"]
 SiteLanguage = Literal["en", "et", "id"]
 Hideable = Literal["models", "keyboard", "servers", "catalogue", "cache", "explain"]
 
@@ -159,6 +160,17 @@ class SearchSettings(_Section):
     weights: tuple[Weight, ...] = ()
 
 
+class FieldSettings(_Section):
+    """A value that a site's pages state in their markup, to show, filter and sort by."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    # Each is meta:NAME, jsonld:PATH or css:SELECTOR. The first that gives a value counts.
+    sources: kinds.FieldSources = Field(alias="from")
+    type: Annotated[FieldType, kinds.Folded] = "keyword"
+    label: kinds.Line = Field(default="", max_length=60)  # for visitors; empty: its name
+
+
 class SiteSettings(_Section):
     name: str = Field(default="Otsing", min_length=1, max_length=60)
     cors_origins: kinds.Origins = ()  # other sites that may call the API; "*" is all
@@ -169,6 +181,7 @@ class SiteSettings(_Section):
     # Of the pages' own wording, the default first; empty: all.
     languages: Annotated[tuple[Annotated[SiteLanguage, kinds.PrimaryTag], ...], kinds.Listed] = ()
     hide: Annotated[tuple[Annotated[Hideable, kinds.Folded], ...], kinds.Listed] = ()
+    pictures: bool = False  # results show their pages' pictures, which visitors then fetch
     audience_header: kinds.HeaderName | None = None  # in which a trusted proxy names audiences
     trusted_proxies: kinds.Networks = ()
 
@@ -186,6 +199,7 @@ class Settings(_Section):
     logins: tuple[Login, ...] = ()
     search: SearchSettings = SearchSettings()
     sections: dict[Annotated[str, Field(min_length=1, max_length=60)], kinds.SitePrefixes] = {}
+    fields: Annotated[dict[kinds.FieldName, FieldSettings], Field(max_length=kinds.MAX_FIELDS)] = {}
     site: SiteSettings = SiteSettings()
     analytics: AnalyticsSettings = AnalyticsSettings()
 
@@ -257,6 +271,8 @@ def _meant(name: str) -> str | None:
     """The setting that is this name in another section, or spelt nearly the same in its own."""
     section, _, key = name.rpartition(".")
     known = list(_names(Settings))
+    if section.startswith("fields."):
+        known = [f"{section}.{each}" for each in _names(FieldSettings)]
     if misplaced := [each for each in known if each.rpartition(".")[2] == key]:
         return min(misplaced, key=lambda each: each != name)
     # Only the last parts are compared, since a shared section makes any two names look alike.
@@ -266,8 +282,8 @@ def _meant(name: str) -> str | None:
 
 
 def _names(model: type[BaseModel]) -> Iterator[str]:
-    for name, field in model.model_fields.items():
-        yield name
+    for key, field in model.model_fields.items():
+        yield (name := field.alias or key)
         for kind in (field.annotation, *get_args(field.annotation)):
             if isinstance(kind, type) and issubclass(kind, _Section):
                 yield from (f"{name}.{inner}" for inner in _names(kind))
