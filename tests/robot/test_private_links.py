@@ -11,6 +11,8 @@ from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.url_record import Referral, UrlRecord
 from otsing.process import maintenance
+from otsing.search import request, searcher
+from tests.search.corpus import snapshot_of
 from tests.support.web import Reply, page, redirect
 
 FRONT, NEWS, STAFF, BOARD = (f"http://a.test/{x}" for x in ("", "news", "staff/", "board/"))
@@ -168,3 +170,18 @@ def test_the_order_of_offers_makes_no_difference():
         offers = [Referral(name, chance.randint(0, 1)) for name in names]
         shuffled = chance.sample(offers * 2, 2 * len(offers))
         assert reduce(referrals.merged, offers) == reduce(referrals.merged, shuffled)
+
+
+def test_each_audience_finds_its_own_in_a_real_index(robot, web):
+    web[BOARD] = page("Board", "minutes", DEEP)
+    robot.configure(logins=LOGINS)
+    robot.crawl(FRONT)
+    snapshot = snapshot_of(robot.connections.index, robot.settings)
+
+    def found(*audiences):
+        wanted = request.read({"q": "names OR salaries", "per_site": "0"}, robot.settings)
+        answer = searcher.search(snapshot, wanted, audiences=frozenset(audiences))
+        return sorted(result.url for result in answer.results)
+
+    assert (found(), found("guests"), found("board")) == ([], [], [DEEP])
+    assert found("staff") == found("staff", "board") == [DEEP, PAY]
