@@ -73,7 +73,7 @@ def _update(
             record = freshness.due_now(record)
         if task.withdrawn and record.is_withdrawn:
             record = freshness.due_now(record)
-        if task.reparse and _awaits_login(settings, record):
+        if task.again_before and _awaits_login(settings, record):
             record = freshness.due_now(record)
         if record.rejected_digest and (task.follow or task.rediscover):
             # Its links are stored nowhere, so its next visit must download it whole.
