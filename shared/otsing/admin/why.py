@@ -9,13 +9,13 @@ from otsing.frontier import budgets, nofollow, redirects
 from otsing.frontier.admission import Admission, SeenUrls, new_records
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
-from otsing.frontier.scope import matches_any
 from otsing.linkgraph import conclusions
 from otsing.linkgraph.inlinks import Inlinks
 from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.host_record import HostRecord
 from otsing.model.page import AUDIENCE_SEPARATOR
+from otsing.model.patterns import matches_any
 from otsing.model.settings import PUBLIC, CrawlSettings, Settings
 from otsing.model.signals import Signals
 from otsing.model.url_record import Cause, UrlRecord, UrlState

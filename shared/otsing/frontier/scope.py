@@ -4,12 +4,12 @@ import time
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from urllib.parse import unquote
 
 from otsing.frontier import addresses
 from otsing.model import urls
 from otsing.model.clock import HOUR
 from otsing.model.host_record import HostRecord
+from otsing.model.patterns import matches_any as matches_any
 from otsing.model.settings import ScopeSettings, Settings
 from otsing.model.url_record import Cause
 from otsing.storage import blocks
@@ -30,10 +30,6 @@ def takes_host(scope: ScopeSettings, host: str, *, seeded: bool, found_at: Colle
 
 def is_excluded(scope: ScopeSettings, url: str) -> bool:
     return matches_any(scope.exclude, url)
-
-
-def matches_any(patterns: Collection[str], url: str) -> bool:
-    return any(_matches(pattern, url) or _matches(pattern, unquote(url)) for pattern in patterns)
 
 
 def refusals(rows: Rows, settings: Settings, asked: Collection[str]) -> dict[str, Cause]:
@@ -75,14 +71,3 @@ def _hosts_outside(rows: Rows, settings: Settings, samples: dict[str, str]) -> s
 @lru_cache(maxsize=50_000)
 def _resolved(name: str, hour: float) -> list[str]:
     return addresses.resolve(name)
-
-
-def _matches(pattern: str, url: str) -> bool:
-    """Whether the URL holds the pattern, in which `*` is any text and a final `$` the end."""
-    *pieces, last = pattern.removesuffix("$").split("*")
-    at = 0
-    for piece in pieces:
-        if (at := url.find(piece, at)) < 0:
-            return False
-        at += len(piece)
-    return url[at:].endswith(last) if pattern.endswith("$") else last in url[at:]

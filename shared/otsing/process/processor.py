@@ -16,12 +16,12 @@ from otsing.frontier import (
 from otsing.frontier.admission import Admission
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.records import RecordWriter, Rule
-from otsing.frontier.scope import matches_any
 from otsing.linkgraph import log
 from otsing.linkgraph.log import PageLinks
 from otsing.model.clock import Clock, is_future
 from otsing.model.document import ParsedDocument
 from otsing.model.page import Page
+from otsing.model.patterns import matches_any
 from otsing.model.settings import Settings
 from otsing.model.url_record import Cause, UrlRecord, UrlState
 from otsing.process.documents import Batch, Documents
