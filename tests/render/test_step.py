@@ -11,7 +11,6 @@ from otsing.model import urls
 from otsing.model.clock import Deadline
 from otsing.model.document import Need
 from otsing.model.errors import OtsingError
-from otsing.parse.registry import readable
 from otsing.process import documents
 from otsing.process.extractor import Extractor
 from otsing.render import chromium
@@ -56,7 +55,7 @@ def test_a_rendering_is_stored_with_its_page_and_goes_with_it(robot, monkeypatch
     assert (robot.found("lingonberries"), robot.found("gooseberries")) == ([APP], [f"{APP}more"])
     stored = robot.connections.pages.get(ID)
     assert stored.body.decode() == shell("/app.js")
-    assert "lingonberries" in readable(stored, "OtsingBot").text
+    assert "lingonberries" in stored.extracted
 
     monkeypatch.setattr(documents, "PARSER_VERSION", documents.PARSER_VERSION + 1)
     robot.again()

@@ -34,6 +34,13 @@ def test_a_job_has_one_claimant_and_outlives_it(ocr):
     assert ocr.rows.table.totals() == {counter("ocr", failed=True): 1}
 
 
+def test_what_a_fast_clock_has_put_off_falls_due_when_the_clock_is_right_again(ocr):
+    ocr.update({"right": "basis"}, repeat_at=31 * DAY)
+    ocr.update({"fast": "basis"}, repeat_at=396 * DAY)
+    ocr.hasten(DAY, repeat_seconds=30 * DAY)
+    assert [job.page for job in ocr.claim(DAY, 2)] == ["fast"]
+
+
 def test_claimants_share_out_a_long_queue(ocr):
     pages = [f"{number:04x}" for number in range(250)]
     ocr.update(dict.fromkeys(pages, "basis"))

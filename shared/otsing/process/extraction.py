@@ -1,11 +1,13 @@
 """Which pages wait for a browser or for OCR."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 
 from otsing.frontier import scope
+from otsing.model.clock import DAY
 from otsing.model.document import Need, ParsedDocument
 from otsing.model.gate import Blocks
 from otsing.model.messages import Backfill
@@ -49,19 +51,29 @@ def has_unknown_sources(document: ParsedDocument) -> bool:
     return document.extracted and document.content.filetype == "html" and not document.drawn_from
 
 
-def update(rows: Rows, settings: Settings, documents: Mapping[str, ParsedDocument | None]) -> None:
-    """List those of these pages that wait, and unlist the others. None is a page that is gone."""
+def update(
+    rows: Rows, settings: Settings, documents: Mapping[str, ParsedDocument | None], now: float = 0
+) -> None:
+    """List those of these pages that wait, and unlist the others. None is a page that is gone.
+
+    What scripts read can change behind an unchanged shell, so a drawing is repeated as often as a
+    page is revisited.
+    """
     content = settings.content
     for need in wanted(content):
-        rules = _digest(settings)
-        if need is Need.RENDER:  # a page that failed for a blocked URL may succeed once it is not
-            rules += digest_of_blocks(blocks.in_force(rows))
+        jobs, rules, drawn = JobQueue(rows, need), _digest(settings), {}
+        if need is Need.RENDER:
+            rules += digest_of_blocks(blocks.in_force(rows))  # a block may be why a page failed
+            drawn = {
+                id: x.digest for id, x in documents.items() if x and x.extracted and x.drawn_from
+            }
+            jobs.update(drawn, repeat_at=(now or time.time()) + settings.crawl.refresh_days * DAY)
         bases = {
             id: f"{document.digest} {rules} {document.audience}"
             for id, document in documents.items()
             if document and need_of(document, content) is need
         }
-        JobQueue(rows, need).update({id: bases.get(id) for id in documents})
+        jobs.update({id: bases.get(id) for id in documents if id not in drawn})
 
 
 def start_backfill(rows: Rows, tasks: Queue, settings: Settings) -> None:

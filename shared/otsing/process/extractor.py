@@ -1,7 +1,7 @@
 """The work of the render and OCR functions: each waiting page is stored again, with its text.
 
 The page's S3 event then has it parsed and indexed like any other. Since the result is a part of
-the stored page, it is made once for each content, and goes wherever the page goes.
+the stored page, a reindex does not make it again, and it goes wherever the page goes.
 """
 
 from collections import Counter
@@ -41,14 +41,15 @@ class Extractor:
     def _do(self, id: str) -> bool:
         if not (page := self._page(id)):
             return False
-        document = parse(page)
-        if extraction.need_of(document, self.content) is not self.need:
-            if document.extracted:  # an older document has overtaken the newer one
-                self.events.send(ProcessPages.messages([id]))
+        if page.extracted is not None and self.need is Need.OCR:
+            self.events.send(ProcessPages.messages([id]))  # an older document overtook the newer
             return False
-        served = replace(page, extracted=None)
+        served = replace(page, extracted=None, drawn_from=())
+        document = parse(served)
+        if extraction.need_of(document, self.content) is not self.need:
+            return False
         try:
-            extracted = self.extract(served, parse(served) if document.extracted else document)
+            extracted = self.extract(served, document)
         except OSError as error:  # of the program that it runs, and so no failure of a store
             raise JobFailed(str(error), is_lasting=False) from error
         # Should the page change or go between this read and the write, the processor finds that

@@ -1,5 +1,6 @@
 """The slow steps that run beside a crawl: which may run now, and whether to wait for them."""
 
+from otsing.model.clock import DAY
 from otsing.model.document import Need
 from otsing.process import drawings, extraction
 from otsing.semantic import models
@@ -31,5 +32,6 @@ def start_tasks(rows: Rows, tasks: Queue, state: Control) -> None:
 
 
 def hasten(rows: Rows, now: float) -> None:
+    repeat_seconds = control.read(rows).settings.crawl.refresh_days * DAY
     for step in STEPS:
-        JobQueue(rows, step).hasten(now)
+        JobQueue(rows, step).hasten(now, repeat_seconds)

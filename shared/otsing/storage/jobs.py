@@ -58,12 +58,17 @@ class Job(Row):
     is_claimed: bool = False  # a function is at work on it, unless that was killed
     failure: str = ""  # of the last attempt, as a part of a sentence
     is_lasting: bool = False  # that failure lies in the page or the settings, not in the moment
+    is_repeat: bool = False  # the page has a result, which is to be made anew at `due_at`
+
+    @property
+    def is_dormant(self) -> bool:
+        return self.is_repeat and not self.attempts
 
     def index_key(self) -> IndexKey:
         return IndexKey(_partition(self.step), f"{sortable_time(self.due_at)} {self.page}")
 
     def counters(self) -> Mapping[str, int]:
-        return {counter(self.step, failed=bool(self.failure)): 1}
+        return {} if self.is_dormant else {counter(self.step, failed=bool(self.failure)): 1}
 
 
 @dataclass(frozen=True)
@@ -89,17 +94,25 @@ class JobQueue:
     step: str
 
     def get(self, page: str) -> Job | None:
+        """The job that a page is waiting for."""
         job = self.rows.get(Job, self._id(page))
-        return job if job and job.step == self.step else None
+        return job if job and job.step == self.step and not job.is_dormant else None
 
-    def update(self, bases: Mapping[str, str | None]) -> None:
-        """Have each page wait with this `Job.basis`, or with None wait no more."""
+    def update(self, bases: Mapping[str, str | None], *, repeat_at: float = 0) -> None:
+        """Have each page wait with this `Job.basis`, or with None wait no more.
+
+        With `repeat_at` the pages have their results, and a new job is due only then.
+        """
 
         def listed(page: str, basis: str | None, old: Job | None) -> Job | None:
-            is_ours = old is not None and old.step == self.step
             if basis is None:
-                return None if is_ours else old
-            return old if old and is_ours and old.basis == basis else Job(page, self.step, basis)
+                return None if old and old.step == self.step else old
+            new = Job(page, self.step, basis, repeat_at, is_repeat=bool(repeat_at))
+            # A repeat that is still claimed has just brought this result, and is about to end.
+            if not old or (old.is_repeat and old.is_claimed):
+                return new
+            is_same = (old.step, old.basis, old.is_repeat) == (new.step, basis, new.is_repeat)
+            return old if is_same else new
 
         changes = {self._id(page): partial(listed, page, basis) for page, basis in bases.items()}
         self.rows.change_many(Job, changes)
@@ -114,10 +127,17 @@ class JobQueue:
         soon = self.rows.walk(Job, _partition(self.step), before=_just_after(now + CLAIM_SECONDS))
         return not self.fault() and any(job.is_claimed or job.due_at <= now for job in soon)
 
-    def hasten(self, now: float) -> None:
-        """Make due all that was claimed or may succeed now. Only if no function is at work."""
-        later = self.rows.walk(Job, _partition(self.step), after=sortable_time(now))
-        ids = [self._id(job.page) for job in later if not job.is_lasting]
+    def hasten(self, now: float, repeat_seconds: float = 0) -> None:
+        """Make due all that was claimed, may succeed now, or was put off by a fast clock.
+
+        Only if no function is at work. `repeat_seconds` is the longest wait for a repeat.
+        """
+        latest = now + max(_LONGEST_PAUSE, repeat_seconds)
+        ids = [
+            self._id(job.page)
+            for job in self.rows.walk(Job, _partition(self.step), after=sortable_time(now))
+            if job.due_at > latest or not (job.is_lasting or job.is_dormant)
+        ]
         self.rows.change_many(Job, dict.fromkeys(ids, lambda job: job and replace(job, due_at=0)))
 
     def work(
