@@ -19,6 +19,7 @@ _CLIENT = re.compile(r'client\(\s*"([\w-]+)"')
 _BY_NAME = {
     "otsing.parse.registry": {f"otsing.parse.{each.module}" for each in FILE_FORMATS},
     "otsing.parse.office": {"otsing.parse.office.reader"},
+    "otsing.parse.pdf": {"otsing.parse.pdf.reader"},
 }
 # Imported only on a path that the function never takes.
 _NEVER_ON_AWS = ("otsing.storage.embedded", "rattler")

@@ -15,6 +15,7 @@ from otsing.semantic.embedder import Embedder
 from otsing.semantic.embeddings import vectors_for
 from otsing.semantic.encoder import Encoder
 from otsing.semantic.reranker import SemanticReranker, weight_of
+from tests.search.corpus import snapshot_of
 
 ROOF, APPLE, NEW = (f"http://{name}.test/" for name in "abc")
 PAGES = {
@@ -45,7 +46,8 @@ def ask(connections, settings, model):
 
     def ask(query, reranker=None):
         request = Request(q=query, match="any", explain=True)
-        return {result.url: result for result in search(index, request, settings, reranker).results}
+        answer = search(snapshot_of(index, settings), request, reranker=reranker)
+        return {result.url: result for result in answer.results}
 
     return ask
 

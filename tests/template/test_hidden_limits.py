@@ -10,16 +10,17 @@ import subprocess
 import sys
 from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from opensearchpy import Transport
 
 from infra.aws.needs import needs_of
-from otsing.index import connection
+from otsing.index import connection, mapping
 from otsing.model.host_record import BATCH_SECONDS
 from otsing.model.settings import CrawlSettings
 from otsing.model.urls import page_id
-from otsing.search import limits, listing
+from otsing.search import limits
 from otsing.storage import MAX_DELAY, MAX_ITEM_BYTES, Delivery
 from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
@@ -106,6 +107,13 @@ class TestLambda:
         assert service in needs_of(function).aws_services()
         assert "ec2" not in needs_of(function).aws_services()
 
+    def test_the_index_bundle_has_every_module_of_the_parsers(self):
+        """Some are run by name, which no import shows."""
+        root = Path(str(files("otsing"))).parent
+        paths = (path.relative_to(root) for path in (root / "otsing" / "parse").rglob("*.py"))
+        parsers = {".".join(x.with_suffix("").parts).removesuffix(".__init__") for x in paths}
+        assert parsers - needs_of("index").modules == set()
+
     def test_failure_lists_are_heeded(self, template):
         assert len(triggers(template)) == 3
         for _, _, trigger in triggers(template):
@@ -189,7 +197,7 @@ class TestOpenSearchService:
         assert sent <= {action for action, _ in template.grants("SearchFunction")}
 
     def test_results_end_within_its_window(self):
-        assert max(limits.DEPTH + limits.MAX_SIZE, listing.TAIL_IF_LIMITED) <= 10_000
+        assert max(limits.DEPTH + limits.MAX_SIZE, mapping.MAX_SAMPLED) <= 10_000
 
     def test_it_is_a_domain_since_serverless_cannot_refresh(self, template):
         assert template.resources["Domain"]["Type"] == "AWS::OpenSearchService::Domain"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 
-from otsing.frontier import scope
 from otsing.model.clock import DAY
 from otsing.model.document import Need, ParsedDocument
 from otsing.model.gate import Blocks
 from otsing.model.messages import Backfill
+from otsing.model.patterns import matches_any
 from otsing.model.row import Row
 from otsing.model.settings import ContentSettings, Settings
 from otsing.storage import Queue, blocks
@@ -41,7 +41,7 @@ def need_of(document: ParsedDocument, content: ContentSettings) -> Need | None:
         return Need.RENDER if is_due else None
     if Need.OCR in document.needs:
         return Need.OCR if content.ocr else None
-    is_named = scope.matches_any(content.render_always, document.url)
+    is_named = matches_any(content.render_always, document.url)
     is_shell = Need.RENDER in document.needs and content.render == "auto"
     return Need.RENDER if is_shell or (is_named and document.content.filetype == "html") else None
 

@@ -45,7 +45,7 @@ class Extractor:
             self.events.send(ProcessPages.messages([id]))  # an older document overtook the newer
             return False
         served = replace(page, extracted=None, drawn_from=())
-        document = parse(served)
+        document = parse(served, self.content.ignore)
         if extraction.need_of(document, self.content) is not self.need:
             return False
         try:

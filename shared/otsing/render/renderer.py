@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from otsing.frontier import scope
 from otsing.frontier.robots import RobotsFiles
 from otsing.model import urls
 from otsing.model.clock import Clock, Deadline
 from otsing.model.document import ParsedDocument
 from otsing.model.page import Page
+from otsing.model.patterns import matches_any
 from otsing.model.settings import Settings
 from otsing.parse.body import decode
 from otsing.parse.registry import parse
@@ -48,7 +48,7 @@ class Renderer:
     def render(self, page: Page, shell: ParsedDocument) -> Page:
         """The page with its HTML as it is after its scripts have run."""
         host, settings = urls.host(page.url), self._settings
-        is_named = scope.matches_any(settings.content.render_always, page.url)
+        is_named = matches_any(settings.content.render_always, page.url)
         if not is_named and hosts.is_fruitless(self._rows, host):
             raise JobFailed(
                 f"scripts drew nothing on the first {hosts.MAX_FRUITLESS} shells of its host, so"
@@ -58,7 +58,7 @@ class Renderer:
         resources = PageResources(page, self._rows, settings, self._scripts, self._client.get)
         drawing = self._draw(page, resources)
         rendered = replace(page, extracted=drawing.html, drawn_from=resources.sources)
-        drawn = parse(rendered).for_robot(settings.robot.name)
+        drawn = parse(rendered, settings.content.ignore).for_robot(settings.robot.name)
         if failure := failure_of(shell, drawn, resources.missing, drawing.is_cut_short):
             raise failure
         if (has_drawn := _has_drawn(shell, drawn)) or not is_named:
