@@ -1,4 +1,4 @@
-"""One whole job of link analysis on a made-up web, and on one of ten times the size."""
+"""One whole job of site analysis on a made-up web, and on one of ten times the size."""
 
 import json
 import shutil
@@ -12,6 +12,7 @@ from tests.benchmarks.command import Measured, measure
 from tests.benchmarks.frame import Bench, Row
 
 _LINKS_A_PAGE = 42  # as at the design size: 502 million links on 12 million pages
+_BLOCKS_A_PAGE = 20
 _PAGES_A_SITE = 6000
 _PAGES_AN_OBJECT = 1000
 _MEMORY_TARGET = 4e9
@@ -48,8 +49,24 @@ SELECT '{batch}' AS batch, address(page, {site}) AS source_url,
             WHEN dice % 50 = 0 THEN 'nofollow' ELSE 'follow' END AS kind,
        if(kind = 'page', NULL, address(other, {site})) AS target_url, number(target_url) AS target,
        if(kind = 'page', NULL, (hash(other // {site}) >> 1)::bigint) AS target_site,
-       if(slot = 0, NULL, 'About topic ' || other || repeat(' again', (dice % 3)::int)) AS anchor
+       if(slot = 0, NULL, 'About topic ' || other || repeat(' again', (dice % 3)::int)) AS anchor,
+       slot BETWEEN 1 AND {links} / 3 AS in_menu, 'public' AS audience, source_site AS scope,
+       page // 2 AS name, source_site AS site_key, false AS is_file, false AS is_dated,
+       if(kind = 'page', facts(page), NULL) AS facts
 FROM slots ORDER BY page, slot
+"""
+# A quarter of the blocks are the site's template, and the rest are the same in both editions.
+_BLOCKS = """
+SELECT batch, source, audience, scope, name, 'block' AS kind, 200::bigint AS size,
+       (hash(slot, if(slot < {blocks} / 4, -1, name)) >> 16)::bigint AS block, block AS opening,
+       true AS in_main, false AS is_link
+FROM records, range({blocks}) slots(slot) WHERE records.kind = 'page'
+"""
+# Every two pages are the editions of one, with the same text.
+_ADDRESS = "'https://www.site' || n // site || '.test/v' || n % 2 || '/topic-' || n // 2 || '.html'"
+_FACTS = """
+'["Topic ' || words(n // 2) || ' | The site", "Topic ' || words(n // 2) || '", false, 0, null, '
+|| '1.7e9, null, null, "en", "' || sha256((n // 2)::varchar) || '", ' || n // 2 + 1 || ']'
 """
 
 
@@ -65,7 +82,7 @@ def run(bench: Bench) -> list[Row]:
 
     return [
         Row(
-            f"Link analysis, {large_job['links'] / 1e6:.1f} million links",
+            f"Site analysis, {large_job['links'] / 1e6:.1f} million links",
             f"{figures(large, large_job)}; {growth:.2f} times as long a link",
             f"{small_job['links'] / 1e6:.1f} million: {figures(small, small_job)}",
             f"under 4 GB; linear (at most {_LINEAR} times)",
@@ -86,14 +103,15 @@ def _write_log(bucket, pages: int, draft) -> None:
     """By SQL, since `log.record` would take longer over it than the job does."""
     with duckdb.connect() as database:
         database.execute("CREATE MACRO number(url) AS ('0x' || left(sha256(url), 15))::bigint")
-        database.execute(
-            "CREATE MACRO address(n, site) AS"
-            " 'https://www.site' || n // site || '.test/articles/topic-' || n || '.html'"
-        )
+        database.execute(f"CREATE MACRO address(n, site) AS {_ADDRESS}")
+        database.execute("CREATE MACRO words(n) AS translate(n::text, '0123456789', 'abcdefghij')")
+        database.execute(f"CREATE MACRO facts(n) AS {_FACTS}")
         for first in range(0, pages, _PAGES_AN_OBJECT):
             batch = f"{log.FORMAT}-{first}.parquet"
             sizes = {"pages": pages, "site": _PAGES_A_SITE, "links": _LINKS_A_PAGE}
             rows = _RECORDS.format(batch=batch, first=first, last=first + _PAGES_AN_OBJECT, **sizes)
+            blocks = _BLOCKS.format(blocks=_BLOCKS_A_PAGE)
+            rows = f"WITH records AS ({rows}) FROM records UNION ALL BY NAME {blocks}"
             rows = f"SELECT {', '.join(log.COLUMNS)} FROM ({rows})"
             database.execute(f"COPY ({rows}) TO '{draft}' (FORMAT parquet, COMPRESSION zstd)")
             bucket.put(log.PREFIX + batch, draft.read_bytes())

@@ -7,6 +7,8 @@ from otsing.connections import embedded
 from otsing.linkgraph import job, log, tables
 from otsing.linkgraph.athena import AthenaEngine
 from tests.linkgraph.graphs import all_signals, analyse, gone, published, random_web
+from tests.linkgraph.sites import Analysed
+from tests.linkgraph.test_sites import PAGES
 from tests.support import trino
 
 
@@ -16,14 +18,28 @@ def run(tmp_path_factory):
         yield run
 
 
-@pytest.mark.timeout(1800)
-def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, tmp_path):
+@pytest.fixture
+def on_trino(run):
     athena, glue = trino.AsAthena(run), trino.AsGlue(run)
+    names = {"workgroup": "otsing", "database": "otsing"}
+    yield lambda bucket, _, deadline: AthenaEngine(athena, glue, bucket, **names, deadline=deadline)
+    for (table,) in run("SHOW TABLES"):
+        run(f"DROP TABLE {table}")
 
-    def on_trino(bucket, revision, deadline):
-        names = {"workgroup": "otsing", "database": "otsing"}
-        return AthenaEngine(athena, glue, bucket, **names, deadline=deadline)
 
+@pytest.mark.timeout(1800)
+def test_trino_and_duckdb_conclude_the_same_about_sites(on_trino, tmp_path):
+    there, here = (Analysed(embedded(tmp_path / name, "")).log(PAGES) for name in "ab")
+    job.ask(there.connections.rows)
+    while not analyse(there.connections, engines=on_trino, seconds=0, only_resume=True).done:
+        pass
+    here.run()
+    assert {name: there[name] for name in PAGES} == {name: here[name] for name in PAGES}
+    assert there["town.test/load"].template
+
+
+@pytest.mark.timeout(1800)
+def test_trino_and_duckdb_agree_exactly_and_take_over_from_each_other(run, on_trino, tmp_path):
     def result(connections, records, at, **options):
         for _ in range(2):
             log.record(connections.bucket, records, at)

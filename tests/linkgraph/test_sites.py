@@ -42,6 +42,8 @@ site("equal.test", links("/1.9/", "/1.10/"), manual("1.9", "1.10"))
 site("twice.test", links("/4/", "/5/", "/6/") + link("/5/", "Käsiraamat"), manual("4", "5", "6"))
 site("name.test", links("/aktuell/"), manual("aktuell", "7.1"))
 site("stable.test", links("/latest/", "/stable/", "/1.0/"), manual("latest", "stable", "1.0"))
+site("moved.test", "", manual("8.0", "9.0"))
+PAGES["moved.test/"] = '<meta http-equiv="refresh" content="0; URL=/8.0/">'
 site("term.test", links("/sp26/", "/fa26/", "/fa25/"), manual("sp26", "fa26", "fa25"))
 site(
     "conf.test",
@@ -172,6 +174,7 @@ def found(tmp_path_factory):
         ("twice.test/4/errors", ["5", "6", "4"]),
         ("name.test/7.1/install", ["aktuell", "7.1"]),
         ("stable.test/latest/usage", ["stable", "1.0", "latest"]),
+        ("moved.test/9.0/usage", ["8.0", "9.0"]),
         ("term.test/fa25/usage", ["fa26", "sp26", "fa25"]),
         ("conf.test/2025/venue", ["2026", "2025"]),
         ("conf.test/about", []),

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -43,10 +44,11 @@ class Mark(NamedTuple):
     end: int
 
 
-def find(text: str) -> list[Mark]:
+@lru_cache(maxsize=4096)  # the same labels and folders come over and over
+def find(text: str) -> tuple[Mark, ...]:
     """A full date is no mark: it names one day's page, and no edition."""
     if not _DIGIT.search(text):
-        return []
+        return ()
     marks = []
     for match in _MARK.finditer(text):
         if match["version"]:
@@ -55,7 +57,7 @@ def find(text: str) -> list[Mark]:
             marks.append(Mark(match[0], Scheme.YEAR, *match.span()))  # "fa27", or "2027-28"
         elif match["year"] and match.end("year") != match.start("next"):
             marks.append(Mark(match["year"], Scheme.YEAR, *match.span("year")))
-    return marks
+    return tuple(marks)
 
 
 def _follows(year: str, earlier: str) -> bool:
@@ -82,6 +84,7 @@ def subject(title: str) -> str:
     return _NOT_WORDS.sub(" ", without(title).casefold()).strip()
 
 
+@lru_cache(maxsize=4096)
 def newness(label: str) -> tuple[int, ...]:
     """Sorts labels from the oldest. `2.x` is newer than any `2.1`."""
     if (term := _MARK.fullmatch(label)) and term["term"]:
