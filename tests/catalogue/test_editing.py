@@ -15,6 +15,7 @@ from otsing.model.url_record import UrlRecord
 from otsing.model.urls import page_id
 from otsing.storage import control
 from otsing_local.invoke import invoke
+from tests.search.corpus import snapshot_of
 
 ROOF = Entry("http://katus.test/", "Katus", "", "Ehitus/Katused")
 APPLE = Entry("http://oun.test/", "Õun", "", "Aed")
@@ -47,7 +48,7 @@ def installation(connections):
 
 
 def shown(connections, path=""):
-    found = browse.category(connections.index, path)
+    found = browse.category(snapshot_of(connections.index).view(), path)
     return set(found.entries).union(*(shown(connections, each.path) for each in found.children))
 
 

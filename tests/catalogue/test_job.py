@@ -11,6 +11,7 @@ from otsing.model.catalogue import Entry, PageEntry
 from otsing.model.errors import NewerFormat
 from otsing.model.urls import page_id
 from otsing_local.invoke import invoke
+from tests.search.corpus import snapshot_of
 
 ROOF = Entry("http://katus.test/", "Katus")
 APPLE = Entry("http://oun.test/", "Oun")
@@ -30,7 +31,7 @@ def announced(connections):
 def listed(connections):
     ids = [page_id(entry.url) for entry in (ROOF, APPLE, BOOK)]
     entries = {row.entry for row in connections.rows.get_many(PageEntry, ids).values()}
-    assert entries == set(browse.category(connections.index).entries)
+    assert entries == set(browse.category(snapshot_of(connections.index).view()).entries)
     return entries
 
 

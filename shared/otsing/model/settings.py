@@ -69,6 +69,7 @@ class CrawlSettings(_Section):
     max_per_address: int = Field(default=4, ge=1, le=1000)
     max_mbit_per_s: float = Field(default=0, ge=0)
     refresh_days: float = Field(default=30, gt=0, le=3650)
+    max_polls_per_day: int = Field(default=2000, ge=0)  # over all hosts; 0: none
     remove_after_failures: int = Field(default=3, ge=1)
     remove_after_days: float = Field(default=7, ge=0)
     days: Annotated[
