@@ -37,7 +37,7 @@ def test_keywords_come_from_meta_tags_and_json_ld():
     metas = (
         "<meta name=Keywords content='tin, slate;; tin'><meta property=article:tag content=zinc>"
     )
-    content = parsed(metas + json_ld({"keywords": ["green roof", 3]})).content
+    content = parsed(metas + json_ld({"keywords": ["green roof", None]})).content
     assert content.keywords == ("tin", "slate", "zinc", "green roof")
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from otsing.model.document import Need
+from otsing.model.parse_settings import ParseSettings
 from otsing.parse.registry import parse
 from tests.support.parsing import PROSE, fetched, parsed, targets
 
@@ -76,7 +77,7 @@ def test_a_shell_has_only_its_description_to_quote(script):
 @pytest.mark.parametrize("mark", ["class=promo", "data-otsing-ignore", "data-pagefind-ignore=all"])
 def test_ignored_text_is_not_searched_but_its_links_are_followed(mark):
     html = f"{ARTICLE}before<div {mark}><h2>Offer</h2><a href=/offer>Prospectus</a></div>after"
-    document = parse(fetched(html), ("#none", ".promo"))
+    document = parse(fetched(html), ParseSettings(("#none", ".promo")))
     assert "Offer" not in repr(document.content) and "Prospectus" not in document.text
     assert "before after" in document.text
     assert [(link.url, link.text) for link in document.links] == [
@@ -86,6 +87,8 @@ def test_ignored_text_is_not_searched_but_its_links_are_followed(mark):
 
 def test_ignoring_text_makes_no_shell_and_unmakes_none():
     script = "<script src=app.js></script>"
-    ignored = parse(fetched(ARTICLE + script), ("body",))
+    ignored = parse(fetched(ARTICLE + script), ParseSettings(("body",)))
     assert (ignored.content.main_text, ignored.needs) == ("", ())
-    assert parse(fetched(f"<p>Hello<div id=root></div>{script}"), ("p",)).needs == (Need.RENDER,)
+    assert parse(fetched(f"<p>Hello<div id=root></div>{script}"), ParseSettings(("p",))).needs == (
+        Need.RENDER,
+    )

@@ -250,9 +250,9 @@ def test_a_rebuild_does_not_lose_a_page_that_the_parser_fails_on(robot, web, cra
 def test_a_batch_of_slow_pages_stops_in_time_and_sends_the_rest_on(robot, web, clock, monkeypatch):
     connections, parse = robot.connections, documents.parse
 
-    def slowly(page, ignore):
+    def slowly(page, settings):
         clock.offset += 60  # as the slowest PDF
-        return parse(page, ignore)
+        return parse(page, settings)
 
     slow = [f"{FRONT}{n}" for n in range(15)]
     web |= {url: page(url, f"word {url}") for url in slow}

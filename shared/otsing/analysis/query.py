@@ -43,9 +43,8 @@ def runs(text: str) -> list[str]:
 class QueryAnalyzer:
     """Its cost grows with the languages that it is given. Every word that it takes is folded."""
 
-    def __init__(self, readers: Sequence[Morphology], *, has_variants: bool = True) -> None:
-        """`has_variants` is false for an index of format 1 or 2, which has no terms for tokens."""
-        self.readers, self.has_variants = tuple(readers), has_variants
+    def __init__(self, readers: Sequence[Morphology]) -> None:
+        self.readers = tuple(readers)
         self.is_short = True
         self._terms = Memo(self._analysed, _REMEMBERED)
         self._splits = Memo(self._listed_splits, _REMEMBERED)
@@ -157,9 +156,7 @@ class QueryAnalyzer:
 
     def _analysed(self, word: str) -> tuple[str, ...]:
         if variants.is_sign(word):
-            # An older index has the word in a sign, and nothing else of it.
-            inner = [] if self.has_variants else words(word)
-            return (variants.sign_term(word), *(t for each in inner for t in self._terms[each]))
+            return (variants.sign_term(word),)
         # A page may lack the accents too.
         plain = [
             accents.with_digraphs(word),
@@ -169,9 +166,7 @@ class QueryAnalyzer:
         for reader in self._readers_of(word):
             stems = map(reader.stem, dict.fromkeys([word, *plain]))
             found += tagged([*reader.analyse(word).bases, *stems], reader)
-        if not found or not self.has_variants:  # an older index stems only Latin and Cyrillic
-            found += [word, *plain]
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(found or [word, *plain]))
 
     def _listed_splits(self, word: str) -> list[list[str]]:
         """The most even cuts into two listed words. An unlisted word may have one unlisted half."""

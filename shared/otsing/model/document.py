@@ -1,7 +1,5 @@
 """The parsed document: all that the later stages need of a page. Its fields are stored."""
 
-import zlib
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -19,6 +17,9 @@ EVERY_ROBOT = "*"
 PUBLIC = "public"  # the audience that everyone is in
 
 FILETYPES = ("html", "txt", *media.FILETYPES)  # the values of `Content.filetype`
+
+# A number, a keyword, or a date in ISO 8601: a day alone, or with the time as the page gives it.
+FieldValue = float | str
 
 # Directives that take a value, which follows these words in `Directives`.
 MAX_SNIPPET = "max-snippet:"  # a number above 0
@@ -81,21 +82,6 @@ class Passage(NamedTuple):
     opens_with_heading: bool = False  # its first line is a heading
 
 
-class Heading(NamedTuple):
-    """From `line` until the next entry of the outline, the main text is under this heading."""
-
-    line: int  # an index into `Content.main_text.split("\n")`
-    text: str = ""
-    fragment: str = ""  # empty, as is `text`, where no link leads to the part
-
-
-class Quotable(NamedTuple):
-    """The texts of `Content` without their `data-nosnippet` parts. Every line keeps its number."""
-
-    main_text: str
-    other_text: str
-
-
 @dataclass(frozen=True)
 class Content:
     """What a kept page says. Every string is plain text."""
@@ -114,13 +100,15 @@ class Content:
     changed: datetime | None = None  # as the page gives it
     types: tuple[str, ...] = ()  # its schema.org and Open Graph types, in lower case
     event_ends: datetime | None = None  # if it is about one event
-    outline: tuple[Heading, ...] = ()
+    type: str | None = None  # schema.org's name for its subject, as "Course"
+    image: str | None = None  # the URL of its picture
+    # Each field of the settings that it has, with its distinct values.
+    fields: tuple[tuple[str, tuple[FieldValue, ...]], ...] = ()
     alternates: tuple[tuple[str, str], ...] = ()  # each translation's hreflang code and URL
     filetype: str = "html"  # one of FILETYPES
     canonical: str | None = None
     title_is_guess: bool = False  # a file has no title or heading, so link text may name it better
     metatags: tuple[tuple[str, str], ...] = ()  # each meta tag's name, once, and its content
-    quotable: Quotable | None = None  # what a snippet may be cut from; None: all of the text
 
     # Set by `ParsedDocument.for_robot`.
     noarchive: bool = False
@@ -160,6 +148,8 @@ class ParsedDocument:
     truncations: tuple[Truncation, ...] = ()
     needs: tuple[Need, ...] = ()
     directives: Directives = Directives()  # for all robots, so that a new name needs no parsing
+    unread_fields: tuple[tuple[str, str], ...] = ()  # a name, and a text that is not of its type
+    properties: tuple[tuple[str, str], ...] = ()  # each path in its JSON-LD, and a value there
 
     # The page that it was parsed from.
     url: str = ""
@@ -171,7 +161,7 @@ class ParsedDocument:
     extracted: bool = False  # a browser or OCR had been through it
     drawn_from: tuple[str, ...] = ()  # the URLs whose responses a rendered page's text came from
 
-    ignored: str = ""  # the `digest_of_selectors` of `content.ignore` when it was parsed
+    settings_digest: str = ""  # of the `ParseSettings` that it was parsed under
 
     @property
     def text(self) -> str:
@@ -186,10 +176,6 @@ class ParsedDocument:
             page.drawn_from,
             page.audience,
         )
-
-    def obeys(self, ignore: Collection[str]) -> bool:
-        """Whether it was parsed under this `content.ignore`, which bears only on HTML."""
-        return self.content.filetype != "html" or self.ignored == digest_of_selectors(ignore)
 
     def for_robot(self, name: str) -> "ParsedDocument":
         """The document with its directives to that robot obeyed. The strictest value wins."""
@@ -211,10 +197,6 @@ class ParsedDocument:
             links=tuple(x._replace(follow=False) for x in links) if "nofollow" in asked else links,
             rejection=Rejection.NOINDEX if "noindex" in asked else None,
         )
-
-
-def digest_of_selectors(selectors: Collection[str]) -> str:
-    return f"{zlib.crc32(repr(sorted(selectors)).encode()):08x}" if selectors else ""
 
 
 def _values(words: set[str], directive: str) -> list[str]:

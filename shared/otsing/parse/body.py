@@ -1,7 +1,6 @@
 """A page's body as the formats see it."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from otsing.model import media
 from otsing.model.page import Page
+from otsing.model.parse_settings import DEFAULTS, ParseSettings
 
 SNIFFED = 1024  # bytes or characters at the start of a body that tell its format
 GZIP = b"\x1f\x8b"
@@ -30,9 +30,8 @@ def decode(page: Page) -> Decoded:
 class Body:
     """It is decoded once, and only if a format asks for its text."""
 
-    def __init__(self, page: Page, ignore: Sequence[str] = ()) -> None:
-        """`ignore` has the CSS selectors of text that is not searched."""
-        self.page, self.ignore = page, ignore
+    def __init__(self, page: Page, settings: ParseSettings = DEFAULTS) -> None:
+        self.page, self.settings = page, settings
         self.media_type = media.media_type(page.headers.get("content-type"))
         self.start = media.significant(page.body[:SNIFFED])
 

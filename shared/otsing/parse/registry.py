@@ -6,8 +6,9 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from otsing.model import media
-from otsing.model.document import ParsedDocument, Rejection, Truncation, digest_of_selectors
+from otsing.model.document import ParsedDocument, Rejection, Truncation
 from otsing.model.page import Page
+from otsing.model.parse_settings import DEFAULTS, ParseSettings
 from otsing.parse import dates, directives, link_relations, plain_text, sitemaps
 from otsing.parse.body import Body
 from otsing.parse.html import page as html
@@ -31,16 +32,13 @@ class ParserFault(Exception):
     """The parser failed, which says nothing about the page: memory may have run out, say."""
 
 
-def parse(page: Page, ignore: tuple[str, ...] = ()) -> ParsedDocument:
-    """The document for every robot name. `for_robot` then applies one name's directives.
-
-    `ignore` is the setting `content.ignore`.
-    """
+def parse(page: Page, settings: ParseSettings = DEFAULTS) -> ParsedDocument:
+    """The document for every robot name. `for_robot` then applies one name's directives."""
     try:
-        body = Body(page, ignore)
+        body = Body(page, settings)
         format = _format_of(body)
         found = format.parse(body) if format else ParsedDocument(rejection=Rejection.UNSUPPORTED)
-        return _with_response(found, page, ignore)
+        return _with_response(found, page, settings)
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a library written in Rust is no Exception
@@ -60,7 +58,7 @@ def _candidates(body: Body) -> Iterator[Format]:
     yield from _TEXT_FORMATS
 
 
-def _with_response(document: ParsedDocument, page: Page, ignore: tuple[str, ...]) -> ParsedDocument:
+def _with_response(document: ParsedDocument, page: Page, settings: ParseSettings) -> ParsedDocument:
     """Adds what the HTTP response says, which is the same for every format."""
     content, headers = document.content, page.headers
     sent = dates.first_plausible([headers.get("last-modified", "")], page.fetched_at)
@@ -77,7 +75,7 @@ def _with_response(document: ParsedDocument, page: Page, ignore: tuple[str, ...]
         audience=page.audience,
         extracted=page.extracted is not None,
         drawn_from=page.drawn_from,
-        ignored=digest_of_selectors(ignore),
+        settings_digest=settings.digest,
         content=replace(
             content,
             declared_language=content.declared_language or language,

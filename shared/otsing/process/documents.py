@@ -12,6 +12,7 @@ from functools import cache
 from otsing.model.clock import HOUR, Deadline
 from otsing.model.document import PARSER_VERSION, ParsedDocument
 from otsing.model.page import Page
+from otsing.model.parse_settings import ParseSettings
 from otsing.model.url_record import Cause, UrlRecord
 from otsing.parse.registry import ParserFault, parse
 from otsing.process.read_ahead import ReadAhead
@@ -35,7 +36,7 @@ class Check(Enum):
 
     ROW = auto()  # its URL's row, which spares reading the page
     PAGE = auto()  # the stored page, which also finds pages that are damaged or missing
-    PARSER = auto()  # the stored page, PARSER_VERSION, and `content.ignore`
+    PARSER = auto()  # the stored page, PARSER_VERSION, and the `ParseSettings`
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Documents:
         while waiting:
             read_at, some = sequence.next_time(self._rows), waiting[:_MAX_PAGES]
             batch = Batch(self._rows.get_many(UrlRecord, some), read_at)
-            ignore = cache(lambda: control.read(self._rows).settings.content.ignore)
+            settings = cache(lambda: ParseSettings.of(control.read(self._rows).settings))
             objects = ReadAhead(self._pages, self._store)
             for id in objects.over(some, batch.records, with_pages=check is not Check.ROW):
                 record = batch.records.get(id)
@@ -85,7 +86,7 @@ class Documents:
                 if saved and record and saved.digest == record.digest and check is Check.ROW:
                     batch.documents[id] = saved
                 else:
-                    self._add_page(batch, id, objects.page(id), saved, check, ignore())
+                    self._add_page(batch, id, objects.page(id), saved, check, settings())
                 if batch.is_full() or deadline.has_passed():
                     break
             del waiting[: len(batch.ids)]
@@ -141,21 +142,23 @@ class Documents:
         page: Page | None,
         saved: ParsedDocument | None,
         check: Check,
-        ignore: tuple[str, ...],
+        settings: ParseSettings,
     ) -> None:
         if page is None:
             batch.documents[id] = None
             return
         batch.pages[id] = page
         if saved and saved.is_of(page):
-            is_current = batch.records[id].parser_version == PARSER_VERSION and saved.obeys(ignore)
+            # Only HTML depends on the settings, and a file is costly to read again.
+            obeys = saved.content.filetype != "html" or saved.settings_digest == settings.digest
+            is_current = obeys and batch.records[id].parser_version == PARSER_VERSION
             if is_current or check is not Check.PARSER:
                 batch.documents[id] = saved
                 return
         elif saved:
             batch.outdated[id] = saved
         try:
-            batch.documents[id] = parse(page, ignore)
+            batch.documents[id] = parse(page, settings)
             batch.unsaved.add(id)
         except ParserFault as fault:
             batch.faults[id] = fault

@@ -7,13 +7,14 @@ from turbohtml import Document
 
 from otsing.model import urls
 from otsing.parse.limits import MAX_ALTERNATES, MAX_DESCRIPTION, MAX_METATAG_TEXT, MAX_METATAGS
-from otsing.parse.text import label
+from otsing.parse.text import label, language_code
 
 # Secrets, and orders to robots and browsers. They say nothing of the page.
 _NOT_ABOUT_THE_PAGE = re.compile(
     r"csrf|xsrf|token|nonce|verif|cookie|bots?$|^(?:refresh|content-(?:type|security-policy))$"
 )
-_KEYWORD_METAS = frozenset(
+# Each holds a list of keywords.
+LIST_METAS = frozenset(
     {
         "keywords",
         "news_keywords",
@@ -42,8 +43,12 @@ class Head:
         found = (text for name in names for each, text in self.metas if each == name)
         return next(filter(str.strip, found), "")
 
+    @property
+    def language_code(self) -> str | None:
+        return language_code(self.language or self.meta("content-language", "dc.language"))
+
     def keywords(self) -> list[str]:
-        return [text for name, text in self.metas if name in _KEYWORD_METAS]
+        return [text for name, text in self.metas if name in LIST_METAS]
 
     def metatags(self) -> tuple[tuple[str, str], ...]:
         """The first content under each name, for as many names as the limits allow."""

@@ -1,5 +1,6 @@
 """The HTML format."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,14 +9,12 @@ from operator import not_
 
 from turbohtml import Element
 
-from otsing.model import media, passages
+from otsing.model import media, passages, urls
 from otsing.model.document import (
     Content,
-    Heading,
     Link,
     Need,
     ParsedDocument,
-    Quotable,
     Rejection,
     Truncation,
 )
@@ -23,6 +22,7 @@ from otsing.parse import dates, directives, link_relations, sitemaps, soft_error
 from otsing.parse.body import Body
 from otsing.parse.html import (
     bylines,
+    fields,
     head,
     links,
     main_text,
@@ -42,7 +42,7 @@ from otsing.parse.limits import (
     MAX_TITLE,
     links_within_limit,
 )
-from otsing.parse.text import keywords, label, language_code
+from otsing.parse.text import keywords, label
 
 FILETYPE = "html"
 _FIRST_TAGS = ("html", "head", "body", "title", "meta", "script", "div", "table", "h1", "p", "a")
@@ -52,6 +52,7 @@ _REFRESH_AFTER_NOTICE = 30  # seconds; the same for a page of up to _NOTICE char
 _NOTICE = 300
 _SHORT = 2_000  # characters outside links; a longer page is a soft 404 only if a headline says so
 _HEADING_TAGS = ", ".join((*HEADINGS, "dt", "summary", "caption"))
+_SITES_PICTURE = re.compile(r"(?<![a-z])(?:logo|favicon|default|placeholder)(?![a-z])[^/]*$", re.I)
 _HEADING_LINES = 3  # a heading that was never closed holds the rest of the page
 
 
@@ -62,7 +63,7 @@ def matches(body: Body) -> bool:
 
 
 def parse(body: Body) -> ParsedDocument:
-    page = _HtmlPage(body, body.ignore)
+    page = _HtmlPage(body, body.settings.ignore)
     document = page.document()
     if document.needs and page.has_ignored:  # what is left may only look like an empty shell
         return replace(document, needs=_HtmlPage(body, None).document().needs)
@@ -92,12 +93,6 @@ def _unquotable(layout: Layout, is_main: list[bool]) -> list[passages.Span]:
     ]
 
 
-def _left(main: str, spans: list[passages.Span]) -> str:
-    for start, end in spans:
-        main = main[:start] + " " * (end - start) + main[end:]
-    return "\n".join(" ".join(line.split()) for line in main.split("\n"))
-
-
 class _HtmlPage:
     def __init__(self, body: Body, ignore: Sequence[str] | None) -> None:
         """With `ignore` None, even the parts that the page marks to be ignored are read."""
@@ -108,7 +103,8 @@ class _HtmlPage:
         root = document.select_one("body") or Element("body")
         # These come first, since scripts, hidden menus and inline tags are then removed.
         self._head = head.read(document, page.url)
-        self._data = StructuredData(document)
+        self._data = StructuredData(document, page.url)
+        self._fields = fields.read(body.settings.fields, document, self._head, self._data)
         self._link_elements = document.select(links.SELECTOR)
         self._menu_links = links.in_menus(root)
         self._shell_signs = shells.signs(document)
@@ -143,6 +139,8 @@ class _HtmlPage:
             truncations=truncations,
             needs=(Need.RENDER,) if self._is_shell else (),
             directives=directives.of_page(self._page, self._head.metas),
+            unread_fields=self._fields.unread,
+            properties=self._data.properties(),
         )
 
     def _rejection(self) -> Rejection | None:
@@ -175,28 +173,32 @@ class _HtmlPage:
             title=self._title,
             description=description,
             headings=self._headings(is_main),
-            keywords=keywords(self._head.keywords() + self._data.keywords()),
+            keywords=keywords(self._head.keywords() + self._data.values("keywords")),
             main_text=main,
             passages=passages.cut(main, sections, unquotable),
             other_text=other[: MAX_TEXT - len(main)],
             quotable_other=0 if description and not main else quotable_other,
-            declared_language=language_code(
-                self._head.language or self._head.meta("content-language", "dc.language")
-            ),
+            declared_language=self._head.language_code,
             changed=dates.first_plausible(self._dates.changed, fetched_at),
             published=dates.first_plausible(written, fetched_at),
             types=self._data.types(self._head.meta("og:type")),
             event_ends=self._data.event_ends(),
-            outline=tuple(
-                Heading(x.line, x.heading * bool(x.fragment), x.fragment) for x in sections
-            ),
+            type=self._data.main_type(),
+            image=self._image(),
+            fields=self._fields.values,
             alternates=link_relations.alternates(self._head.alternates, self._head.base),
             canonical=self._head.canonical,
             metatags=self._head.metatags(),
-            quotable=Quotable(_left(main, unquotable), other[:quotable_other])
-            if self._layout.unquotable
-            else None,
         )
+
+    def _image(self) -> str | None:
+        """Site analysis takes away a picture that many pages share. A logo is known by its name."""
+        named = chain(
+            map(self._head.meta, ("og:image", "og:image:url", "twitter:image")),
+            *(self._data.values(path)[:1] for path in ("image.url", "image", "thumbnailUrl")),
+        )
+        found = (urls.normalise(text.strip(), self._head.base) for text in named if text.strip())
+        return next((url for url in found if url and not _SITES_PICTURE.search(url)), None)
 
     @cached_property
     def _is_shell(self) -> bool:
