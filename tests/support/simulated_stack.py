@@ -1,7 +1,7 @@
 """The real handlers on the boto3 stores, called when and how the template has Lambda call them.
 
-Each function has the template's time-out, concurrency and share of a processor, and each call that
-it makes takes the time in `WAITS`. All of it passes on a logical clock.
+Each function has the template's time-out, concurrency, rights and share of a processor. Each call
+that it makes takes the time in `WAITS`. All of it passes on a logical clock.
 """
 
 import json
@@ -11,6 +11,7 @@ import random
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from importlib import import_module
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -85,6 +86,7 @@ class SimulatedStack:
         self.invocations: list[Invocation] = []
         self.disturb = lambda queue, deliveries: deliveries  # returns those to hand over
         self.stand_ins = {}  # by function: what to call in place of its handler's `bind`
+        self.denied = set()  # of (function, action, resource), which the template does not allow
         self.measured = set()  # the functions that are charged the processor time that they use
 
         self._schedule = json.loads(self._event("dispatch", "EachMinute")["Input"])
@@ -93,6 +95,9 @@ class SimulatedStack:
         self._warm = defaultdict(list)  # by function: the handlers of its idle environments
         self._running = []  # of (invocation, when it times out, what to do at its end)
         self._dice = random.Random(0)
+        self._allows = cache(
+            lambda name, *right: template.allows(f"{name.title()}Function", *right)
+        )
 
     @property
     def invoking(self):
@@ -105,6 +110,11 @@ class SimulatedStack:
 
     def function(self, name):
         return self.template[f"{name.title()}Function"]
+
+    def check_rights(self, function, service, operation, request):
+        for action, resource in _rights_for(service, operation, request, self.environ):
+            if function not in self.stand_ins and not self._allows(function, action, resource):
+                self.denied.add((function, action, resource))
 
     def crawl(self):
         """Work until nothing is due, run the daily jobs, and leave everything searchable."""
@@ -225,7 +235,7 @@ class SimulatedStack:
         if self._warm[function]:
             return self._warm[function].pop()
         self.time.sleep(COLD_START)
-        clients = {name: _Slowed(self, name) for name in ("dynamodb", "sqs", "s3")}
+        clients = {name: _Slowed(self, function, name) for name in ("dynamodb", "sqs", "s3")}
         stores = on_aws(self.environ, SimpleNamespace(**clients))
         connections = replace(stores, clock=self.time.clock)
         if self.connections.opensearch_url:
@@ -246,14 +256,17 @@ class SimulatedStack:
 class _Slowed:
     """A client whose calls take effect halfway through their wait."""
 
-    def __init__(self, stack, service):
+    def __init__(self, stack, function, service):
         self._time, self._client = stack.time, getattr(stack.aws, service)
         self._wait, self.exceptions = WAITS[service], self._client.exceptions
+        self._check = partial(stack.check_rights, function, service)
 
-    def __getattr__(self, operation):
-        return lambda *args, **request: self._call(getattr(self._client, operation), args, request)
+    def __getattr__(self, name):
+        return lambda *args, **request: self._call(name, args, request)
 
-    def _call(self, operation, args, request):
+    def _call(self, name, args, request):
+        self._check(name, request)
+        operation = getattr(self._client, name)
         time = self._time
         time.process.compute(CLIENT_CPU, time.now)
         time.sleep(self._wait / 2)
@@ -265,6 +278,20 @@ class _Slowed:
             return answer
         finally:
             time.sleep(self._wait / 2)
+
+
+def _rights_for(service, operation, request, environ):
+    """The actions and resources that IAM would ask about, named as `Template` names them."""
+    action = f"{service}:{operation.title().replace('_', '')}".removesuffix("Batch")
+    if service == "sqs":
+        [variable] = (name for name, url in environ.items() if url == request["QueueUrl"])
+        return [(action, variable.removeprefix("OTSING").title().replace("_", "") + ".Arn")]
+    if service == "s3" and "Key" in request:
+        return [(action, f"Bucket.Arn/{request['Key'].rpartition('/')[0]}/")]
+    if service == "s3":
+        return [("s3:ListBucket", "Bucket.Arn")]
+    steps = [f"dynamodb:{kind}Item" for step in request.get("TransactItems", ()) for kind in step]
+    return [(each, "Table.Arn") for each in steps or [action]]
 
 
 class _OnMoto:
@@ -304,7 +331,9 @@ def simulated_stack(opensearch_url, index_prefix, *, on_moto=False, **parameters
             aws = _OnMoto(patches.enter_context(new_resources(logical.clock)))
         else:
             aws = MemoryAws(logical.clock.now)
-        yield SimulatedStack(aws, logical, template, opensearch_url, index_prefix)
+        stack = SimulatedStack(aws, logical, template, opensearch_url, index_prefix)
+        yield stack
+        assert not stack.denied, f"The template does not allow {stack.denied}."
 
 
 def _slowed(logical, owner, method, seconds):

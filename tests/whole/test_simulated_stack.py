@@ -47,7 +47,7 @@ def test_no_more_run_at_once_than_the_template_allows(stack):
     stack.work()
     made = fetches(stack)
     assert len(made) == 10
-    assert max(sum(b.started <= a.started < b.started + b.seconds for b in made) for a in made) == 4
+    assert max(sum(b.started <= a.started < b.started + b.seconds for b in made) for a in made) == 2
 
 
 def test_threads_wait_side_by_side_and_share_the_processor(stack):
