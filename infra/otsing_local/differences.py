@@ -82,3 +82,5 @@ def after_crawl(connections: Connections) -> None:
 
 # 6. The runtime itself calls the embed, render and OCR functions (see `step_calls.py`),
 #    where on AWS the dispatch function invokes them.
+
+# 7. Only `otsing up` polls feeds and front pages between their visits, since a crawl must end.

@@ -49,6 +49,7 @@ class Runtime:
         self._index_delay = 0.0
         self._maintain_at = 0.0
         self._index_up = True
+        self._is_serving = False
 
     def recover(self) -> None:
         """Take back what a runtime that was killed had under way."""
@@ -76,6 +77,7 @@ class Runtime:
 
     def serve(self, tick: Tick) -> None:
         """Work for good, with the schedules running."""
+        self._is_serving = True
         schedules = Schedules(self._connections)
         differences.before_crawl(self._connections)
         while True:
@@ -132,7 +134,8 @@ class Runtime:
         return busy
 
     def _dispatch(self, *, maintain: bool) -> Event:
-        answer = self._dispatcher({"interval": differences.DISPATCH_INTERVAL, "maintain": maintain})
+        event = {"interval": differences.DISPATCH_INTERVAL, "poll": self._is_serving}
+        answer = self._dispatcher(event | {"maintain": maintain})
         if maintain:
             self._note_index(answer["index_up"])
         return answer

@@ -1,4 +1,4 @@
-"""The recorded installation of release b1645f4: its made-up sites, and what can be asked of it.
+"""The recorded installations of the releases: their made-up sites, and what can be asked of them.
 
 `record.py` asks the release, and the tests ask the current code, by the same functions. They use
 only commands and HTTP, so internal names may change freely.
@@ -23,10 +23,19 @@ from warcio.archiveiterator import ArchiveIterator
 from tests.support.pdf import pdf
 from tests.support.web import Reply, Web, redirect
 
-RECORDED = Path(__file__).parent / "b1645f4"
+RELEASES = ("b1645f4", "38cd6e8")  # the oldest first; each has a folder beside this file
 # The port is part of the stored settings, and changing those would make the robot fetch again.
 PORT = 18645
-INDEX_PREFIX = "recorded-b1645f4"
+SECRETS = {"STAFF_KEY": "X-Api-Key: made-up-for-tests"}
+USER, PASSWORD = "Mari", "õige hobune 42"
+
+
+def recorded(release, name):
+    return Path(__file__).parent / release / name
+
+
+def recorded_prefix(release):
+    return f"recorded-{release}"
 
 
 def _page(title, text, links=(), language="et", head=""):
@@ -84,6 +93,14 @@ CRAWLED = {
     ),
     "http://kool.test/": _page("Sekolah", "Murid menulis surat di kelas.", language="id"),
 }
+# From 38cd6e8 on.
+STAFF, UPLOAD = "http://vald.test/siseveeb/", "http://vald.test/failid/9f3a"
+GUARDED = {
+    "http://vald.test/": _page("Vald", "Vallamaja on avatud.", {"/uudised/1": "uudis"}),
+    "http://vald.test/uudised/1": _page("Uudis", "Selle kausta võtab haldaja maha: rästik."),
+    STAFF: _page("Siseveeb", "Töötajate koosolek algab kell üheksa.", {UPLOAD: "tabel"}),
+    UPLOAD: _page("Palgad", "Sellele palgatabelile viitab ainult siseveeb."),
+}
 # The recorded crawl was paused with these under way.
 STORED_UNPARSED = {
     "http://uus.test/": _page("Saun", "Leiliruum on valmis.", {"/lava": "lava"}),
@@ -93,7 +110,9 @@ NOT_FETCHED = {
     "http://hiline.test/": _page("Kelder", "Kartulid seisavad jahedas."),
 }
 TO_FETCH_AGAIN = "http://kool.test/"  # a queued message asks for it
-SITES = CRAWLED | STORED_UNPARSED | NOT_FETCHED
+# Where there are logins, only these can tell which URLs they make public.
+LINKS_NOT_STORED = ("http://katus.test/sitemap.xml", "http://katus.test/peidetud")
+SITES = CRAWLED | GUARDED | STORED_UNPARSED | NOT_FETCHED
 
 QUERIES = (
     "katus",
@@ -112,6 +131,9 @@ QUERIES = (
     "before:2025",
     "pagaritöökoda",  # in the catalogue alone
     "nastik",  # blocked
+    "rästik",  # blocked by a prefix
+    "koosolek",  # private
+    "lõõr",  # a synonym from the console
     "mustand",  # noindex
     "plekk kauts",  # programs get no corrected results unless they ask for them
     "plekk õunapuu",  # nor pages with only some of the words
@@ -134,7 +156,8 @@ _PAGES = (
     "/api/catalogue?category=Puudub",
 )
 _COPIES = ("plekk", "ru", "ja", "juhend.pdf", "hinnad.txt")
-_CHANGING_STATUS = ("index_bytes", "reindexing", "queued")  # an upgrade starts a rebuild
+# An upgrade starts a rebuild.
+_CHANGING_STATUS = ("indexed", "index_bytes", "reindexing", "queued", "notices")
 
 
 @contextmanager
@@ -145,9 +168,11 @@ def serving_sites():
         yield web
 
 
-def http(url, body=None, method=None):
+def http(url, body=None, method=None, token=None):
     """The status, content type and text of an answer."""
-    request = urllib.request.Request(url, body, {"Content-Type": "application/json"}, method=method)
+    headers = {"Content-Type": "application/json", "Accept": "*/*"}
+    headers |= {"Authorization": f"Bearer {token}"} if token else {}
+    request = urllib.request.Request(url, body, headers, method=method)
     try:
         answer = urllib.request.urlopen(request)
     except urllib.error.HTTPError as error:
@@ -162,19 +187,19 @@ def serving(otsing):
     with otsing.start("serve", "--port", 0, stderr=subprocess.DEVNULL) as process:
         try:
             home = re.search(r"http://\S+(?=/)", process.stdout.readline())[0]
-            yield lambda path, **given: http(
-                home + path + (f"?{urlencode(given)}" if given else "")
+            yield lambda path, body=None, token=None, **given: http(
+                home + path + (f"?{urlencode(given)}" if given else ""), body, token=token
             )
         finally:
             process.terminate()
 
 
-def stored_state(otsing):
+def stored_state(otsing, *export_flags):
     """What the commands say of the table and the page store."""
     status = {
         name: value for name, value in otsing.status().items() if name not in _CHANGING_STATUS
     }
-    otsing("export", "pages.warc.gz")
+    otsing("export", "pages.warc.gz", *export_flags)
     with (otsing.folder / "pages.warc.gz").open("rb") as file:
         exported = {
             record.rec_headers["WARC-Target-URI"]: [
@@ -198,15 +223,21 @@ def stored_state(otsing):
         "catalogue": otsing("catalogue", "export").splitlines(),
         "dead letters": [line.split("\t")[1] for line in otsing("dead-letters").splitlines()],
         "why": {path: why(path) for path in asked},
+        "users": otsing("users", "list").splitlines(),
+        "tokens": otsing("token", "--list").splitlines(),
+        "searches": {
+            each["query"]: each["count"]
+            for each in json.loads(otsing("report", "searches", "--json"))
+        },
         "export": exported,
     }
 
 
-def served_state(get):
+def served_state(get, token=None):
     """What the site says: the results of `QUERIES`, cached copies, the catalogue and the pages."""
 
-    def results(query):
-        found = json.loads(get("/api/search", q=query, per_site=0)[2])["results"]
+    def results(query, token=None):
+        found = json.loads(get("/api/search", token=token, q=query, per_site=0)[2])["results"]
         kept = ("title", "site", "language", "modified", "bytes", "cached", "catalogue")
         return {each["url"]: {name: each[name] for name in kept} for each in found}
 
@@ -216,6 +247,7 @@ def served_state(get):
 
     return {
         "results": {query: results(query) for query in QUERIES},
+        "staff's results": results("koosolek OR palgatabel", token),
         "copies": {path: copy(path) for path in _COPIES},
         "catalogue": json.loads(get("/api/catalogue", category="Ehitus")[2]),
         "pages": {path: list(get(path)[:2]) for path in _PAGES},

@@ -29,7 +29,8 @@ def json_outputs(otsing):
     (collection / "qrels.txt").write_text("1 0 a 1\n")
     runs = {
         "status": ["status"],
-        "search": ["search", "käsiraamat", "--explain"],
+        "search": ["search", "käsiraamat", "--explain", "--facets"],
+        **{name: ["report", name] for name in ("broken-links", "urls", "searches", "no-results")},
         "eval": ["eval", collection],
     }
     return {name: keys_of(json.loads(otsing(*each, "--json"))) for name, each in runs.items()}
@@ -59,7 +60,13 @@ def api(get):
             found[str(at)] = shape(each, seen)
         return found
 
-    return {
+    listing = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode()
+    tools = json.loads(get("/mcp", listing)[2])["result"]["tools"]
+    others = {
+        "/mcp": {tool["name"]: shape(tool["inputSchema"]) for tool in tools},
+        "/customsearch/v1": keys_of(json.loads(get("/customsearch/v1", q="käsiraamat")[2])),
+    }
+    return others | {
         route: {
             "parameters": {
                 each["name"]: shape(each["schema"]) | {"required": each["required"]}
@@ -68,6 +75,7 @@ def api(get):
             "answers": {
                 status: shape(each["content"]["application/json"]["schema"])
                 for status, each in operations["get"]["responses"].items()
+                if "content" in each
             },
         }
         for route, operations in document["paths"].items()

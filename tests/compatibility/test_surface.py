@@ -1,4 +1,4 @@
-"""The public surface of release b1645f4 is all still there. It may be added to."""
+"""The public surface of the latest release is all still there. It may be added to."""
 
 import json
 import sys
@@ -10,15 +10,16 @@ import pytest
 from otsing.connections import embedded
 from otsing_local.invoke import invoke
 from tests.compatibility import installation, surface
-from tests.compatibility.installation import RECORDED, missing
+from tests.compatibility.installation import RELEASES, missing, recorded
+from tests.support.command import wait_until
 
 ROOT = Path(__file__).parents[2]
-RELEASED = json.loads((RECORDED / "surface.json").read_text())
+RELEASED = json.loads(recorded(RELEASES[-1], "surface.json").read_text())
 
 
 @pytest.fixture(scope="module")
 def otsing(restore, tmp_path_factory, module_index_prefix):
-    return restore(tmp_path_factory.mktemp("surface"), module_index_prefix)
+    return restore(RELEASES[-1], tmp_path_factory.mktemp("surface"), module_index_prefix)
 
 
 def test_a_loss_or_a_change_is_noticed_and_an_addition_is_not():
@@ -45,6 +46,7 @@ def test_the_keys_of_json_output(otsing):
 
 def test_the_apis_routes_parameters_and_keys(otsing):
     with installation.serving(otsing) as get:
+        wait_until(lambda: get("/health")[0] == 200)
         assert missing(RELEASED["api"], surface.api(get)) == []
 
 
@@ -74,8 +76,9 @@ def test_variables_stand_for_their_flags(otsing, monkeypatch):
 @pytest.mark.parametrize("name", RELEASED["handlers"])
 def test_a_handler_takes_its_released_event(restore, tmp_path, opensearch_url, index_prefix, name):
     assert callable(import_module(f"otsing_functions.{name}").handler)
-    connections = embedded(restore(tmp_path, index_prefix).data, opensearch_url, index_prefix)
-    connections.index.ensure()  # as the dispatcher's first round after an upgrade does
+    data = restore(RELEASES[-1], tmp_path, index_prefix).data
+    connections = embedded(data, opensearch_url, index_prefix)
+    connections.index.ensure()  # an empty one of today's format
     answer = invoke(name, RELEASED["handlers"][name]["event"], connections)
     assert missing(RELEASED["handlers"][name]["answer"], surface.keys_of(answer)) == []
     assert not answer.get("batchItemFailures")

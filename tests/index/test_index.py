@@ -1,10 +1,8 @@
-import itertools
 import json
 import random
 import string
 import time
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +14,7 @@ from otsing.model import urls
 from otsing.model.catalogue import Entry
 from otsing.model.document import Content
 from otsing.model.errors import IndexDown, NewerFormat
+from tests.search.corpus import snapshot_of
 from tests.support.command import wait_until
 
 URL = "http://katus.test/"
@@ -24,6 +23,10 @@ ID = urls.page_id(URL)
 
 def page(stamp="", url=URL, **content):
     return {urls.page_id(url): Document(url, Content(**content), stamp=stamp, language="en")}
+
+
+def view(index):
+    return snapshot_of(index).view()
 
 
 def found(answer):
@@ -46,7 +49,7 @@ def test_an_index_that_is_not_there_reads_as_empty_and_is_not_made_by_a_write(ab
         absent.write({ID: None} | page(url="http://b.test/"), 1)
     assert (absent.count(), absent.size_bytes(), absent.stamps([ID])) == (0, 0, {})
     absent.compact()
-    assert found(absent.search({})) == found(absent.search_catalogue({})) == []
+    assert found(absent.search({})) == found(view(absent).search_catalogue({})) == []
 
 
 def test_of_several_processes_that_start_at_once_one_makes_the_index(absent):
@@ -112,9 +115,9 @@ def test_no_search_fails_or_comes_back_empty_while_indexes_are_swapped(index):
 
     def search():
         while swapping:
-            assert found(index.search({})) == found(index.msearch([(index.both, {})])[0]) == [URL]
-            assert len(index.sources(pages=[ID], entries=[])) == index.count() == 1
-            assert index.analyzer(max_age=0).has_variants
+            seen = view(index)
+            assert found(index.search({})) == found(seen.msearch([(seen.both, {})])[0]) == [URL]
+            assert seen.count() == index.count() == 1
 
     with ThreadPoolExecutor(4) as pool:
         searches = [pool.submit(search) for _ in range(4)]
@@ -130,25 +133,24 @@ def test_no_search_fails_or_comes_back_empty_while_indexes_are_swapped(index):
 
 
 def test_a_query_is_analysed_in_the_indexs_own_languages_and_a_new_one_at_once(
-    connections, opensearch_url, index_prefix, monkeypatch
+    connections, opensearch_url, index_prefix
 ):
     def write(text, language):
         document = Document(f"http://a.test/{language}", Content(main_text=text), language=language)
         connections.index.write({language: document}, 1)
+        connections.index.refresh()
 
     def languages():
-        return {reader.code: bool(reader.dictionary) for reader in served.analyzer().readers}
+        return {reader.code: bool(reader.dictionary) for reader in view(served).analyzer().readers}
 
     served = PageIndex.connect(opensearch_url, index_prefix, connections.bucket)
-    clock = SimpleNamespace(monotonic=itertools.count(step=2).__next__)  # each call is 2 s later
-    monkeypatch.setattr("otsing.index.reader.time", clock)
     connections.index.ensure()
     write("The roof", "en")
     assert languages() == {"en": True}
     write("Par brāļiem un λόγος", "lv")
     assert languages() == {"en": True, "el": False, "lv": True}  # a stray word builds no dictionary
     assert connections.bucket.keys("dictionaries/", limit=9) == ["dictionaries/1/lv.trie"]
-    assert served.analyzer().same_word("brālis", "brāļiem")
+    assert view(served).analyzer().same_word("brālis", "brāļiem")
 
 
 def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(index):
@@ -162,7 +164,7 @@ def test_catalogues_that_are_replaced_at_once_leave_one_whole_at_every_moment(in
         for job in [pool.submit(replace, chance.uniform(0, 0.3)) for _ in range(40)]:
             job.result()
             assert index._catalogue.layout().live
-    assert found(index.search_catalogue({})) == [URL]
+    assert found(view(index).search_catalogue({})) == [URL]
 
 
 def test_a_scattered_index_is_merged_and_loses_nothing(index):
@@ -189,7 +191,7 @@ def test_a_site_is_removed_at_once_from_pages_and_catalogue(index):
         index.write(page(url=url), 1)
     index.remove(host="www.katus.test")
     index.remove(url="http://b.test/")
-    assert found(index.search({})) == found(index.search_catalogue({})) == addresses[-1:]
+    assert found(index.search({})) == found(view(index).search_catalogue({})) == addresses[-1:]
 
 
 def test_a_page_that_cannot_be_written_is_named_and_harms_no_other(index):

@@ -23,6 +23,7 @@ from otsing.warc.visits import Skip
 from otsing.warc.writing import WarcWriter
 from otsing_cli.main import otsing
 from otsing_local.runtime import Runtime
+from tests.search.corpus import snapshot_of
 from tests.support import aws
 from tests.support.web import Web, page, redirect
 from tests.warc.archives import HTML, response
@@ -81,7 +82,7 @@ def stored(connections, url=URL):
 
 def found(connections, query):
     return [
-        result.url for result in search(connections.index, Request(q=query), Settings()).results
+        result.url for result in search(snapshot_of(connections.index), Request(q=query)).results
     ]
 
 
@@ -121,7 +122,7 @@ def test_another_reader_finds_the_pages_and_their_digests_right(connections, tak
     assert checked == [True, True]
     new = embedded(tmp_path / "new", "")
     take(data, into=new)
-    assert stored(new) == original
+    assert stored(new) == original.with_canonical_link()
 
 
 @pytest.mark.parametrize("order", [list, reversed])

@@ -68,7 +68,6 @@ class PageIndex(IndexReader):
 
     def refresh(self) -> None:
         self._call("POST", f"{self.pages}-*,{self.catalogue}/_refresh", **IF_THERE)
-        self._outdate()
 
     def compact(self) -> None:
         """Has a small index merged in the background: a search pays for each of its segments."""
@@ -113,16 +112,6 @@ class PageIndex(IndexReader):
         )
         return bulk.send(self._connection, chain.from_iterable(actions))
 
-    def begin_rebuild(self) -> str:
-        return self._pages.begin()
-
-    def building(self) -> str | None:
-        return self._pages.building()
-
-    def finish_rebuild(self, name: str) -> None:
-        self._pages.finish(name)
-        self._outdate()
-
     def remove(
         self, *, url: str | None = None, prefix: str | None = None, host: str | None = None
     ) -> None:
@@ -154,7 +143,6 @@ class PageIndex(IndexReader):
             if self._catalogue.building() == name:  # else a later import has replaced this one
                 raise
         self._catalogue.finish(name)
-        self._outdate()
 
     def put_entries(self, changes: Mapping[str, "Entry | None"]) -> None:
         """Writes some of the catalogue's entries by their ids, or deletes those given as None."""
@@ -170,7 +158,6 @@ class PageIndex(IndexReader):
         actions = (bulk.action(name, each, _id=id) for id, each in sources for name in names)
         bulk.send(self._connection, actions)
         self._call("POST", f"{self.catalogue}/_refresh", **IF_THERE)
-        self._outdate()
 
     def drop(self) -> None:
         self._pages.drop()

@@ -104,7 +104,7 @@ class Worker:
         for batch in self._read(left, Check.PARSER):
             kept = self.processor.process(batch)
             to_write = {id: doc if id in kept else None for id, doc in batch.documents.items()}
-            extraction.update(self.rows, self.settings, to_write)
+            extraction.update(self.rows, self.settings, to_write, self._now())
             if self.index_delay:
                 later = [id for id in to_write if id in kept]
                 self.queues.tasks.send(IndexPages.messages(later, self.index_delay))
@@ -116,7 +116,7 @@ class Worker:
         left = dict.fromkeys(ids)
         for batch in self._read(left, Check.ROW):
             self._save(batch)
-            extraction.update(self.rows, self.settings, batch.documents)
+            extraction.update(self.rows, self.settings, batch.documents, self._now())
             self._write(batch, skip_equal=True)
         return list(left)
 
