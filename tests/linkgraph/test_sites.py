@@ -119,7 +119,16 @@ RECENT = "".join(f"<p>{link(*each)}</p>" for each in list(HEADLINES.items())[:3]
 
 def town(title, text=None, more=""):
     more += f"<h2>Tule meile</h2><p>{PROMOTION}</p>{RECENT}"
-    return html(title, text, more=more, menu=MENU, suffix=" | Linnavalitsus", footer="Tel 555 0143")
+    image = f'<meta property="og:image" content="/{"v" if title == "Vesi" else "raekoda"}.jpg">'
+    return html(
+        title,
+        text,
+        more=more,
+        head=image,
+        menu=MENU,
+        suffix=" | Linnavalitsus",
+        footer="Tel 555 0143",
+    )
 
 
 def teasers(paths):
@@ -279,6 +288,11 @@ def test_a_template_and_a_titles_suffix_match_but_are_never_quoted(found):
 )
 def test_text_that_listings_or_editions_repeat_is_no_template(found, name, text):
     assert text in found.content(name).main_text
+
+
+def test_a_picture_that_many_pages_have_is_none_of_theirs(found):
+    assert found.content("town.test/load").image is None
+    assert found.content("town.test/teenused/vesi").image == "http://town.test/v.jpg"
 
 
 def test_a_time_of_change_that_many_pages_share_is_a_deploys(found):

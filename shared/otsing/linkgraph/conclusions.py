@@ -18,6 +18,8 @@ _MOST_NAMED = 5  # of a menu's texts for a page
 def own_content(document: ParsedDocument, signals: Signals) -> Content:
     """The content with its site's template and title affixes in `other_text`, to match only."""
     content = blocks.without_template(document.content, document.links, signals.template)
+    if signals.has_default_image:
+        content = replace(content, image=None)
     title = content.title.removeprefix(signals.title_prefix).removesuffix(signals.title_suffix)
     if title in (content.title, ""):  # the page may have changed since it was analysed
         return content
@@ -77,6 +79,8 @@ def _text(signals: Signals) -> Iterator[str]:
         yield f"Its site's template accounts for {count} of its text, which make no snippet."
     for affix in filter(None, (signals.title_prefix, signals.title_suffix)):
         yield f'Its site repeats "{affix.strip()}" in titles, so that is cut from its own.'
+    if signals.has_default_image:
+        yield "Many pages have its picture, so that is not shown as its own."
     if signals.modified_by_deploy:
         yield "Many pages share its Last-Modified, so that is not taken as its date."
 

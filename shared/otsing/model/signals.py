@@ -63,5 +63,6 @@ class Signals(Row):
     template: tuple[int, ...] = ()  # the hashes of those of its blocks that the site repeats
     title_prefix: str = ""  # what the site repeats in its titles, with the separator
     title_suffix: str = ""
+    has_default_image: bool = False  # its picture is one that the site gives to many pages
     # Last-Modified is the time of a deploy, which many pages share, and so no date of this page.
     modified_by_deploy: bool = False

@@ -1,15 +1,16 @@
 """All the rules for one site's pages of one audience, in the order that they need."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from otsing.linkgraph.site import affixes, deploys, editions, kinds
+from otsing.linkgraph.site import affixes, deploys, editions, kinds, marks
 from otsing.linkgraph.site.page import Menu, Page
 from otsing.model import urls
 from otsing.model.signals import Anchor, PageKind, Signals
 
 _POST_CLICKS = 3
+_TITLES_OF_A_DEFAULT_IMAGE = 5
 
 
 def conclude(pages: Sequence[Page], now: float) -> None:
@@ -29,6 +30,7 @@ def conclude(pages: Sequence[Page], now: float) -> None:
 def _conclude_in_site(pages: Sequence[Page]) -> None:
     affixes_of = affixes.find({page.facts.title: page.facts.heading for page in pages})
     deploy_times = deploys.times((page.facts.modified for page in pages), len(pages))
+    default_images = _default_images(pages)
     for page, kind in kinds.of_pages(pages).items():
         menu_words = _menu_words(page) if kind is PageKind.STANDING else set()
         # The front page keeps the site's name, by which it is searched for.
@@ -39,10 +41,19 @@ def _conclude_in_site(pages: Sequence[Page]) -> None:
             in_menu=bool(menu_words),
             title_prefix=prefix,
             title_suffix=suffix,
+            has_default_image=page.facts.image in default_images,
             modified_by_deploy=page.facts.modified in deploy_times,
         )
         anchors = sorted(_anchors(page, menu_words), key=lambda x: (-x.sites, -x.inside, x.text))
         page.signals = replace(page.signals, anchors=tuple(anchors))
+
+
+def _default_images(pages: Sequence[Page]) -> set[int]:
+    """Listings do not count, since they may show the picture of their first item."""
+    items = (page for page in pages if page.facts.image and not page.text.quotes)
+    uses = {(page.facts.image, marks.subject(page.facts.title)) for page in items}
+    counts = Counter(image for image, _ in uses)
+    return {image for image, titles in counts.items() if titles >= _TITLES_OF_A_DEFAULT_IMAGE}
 
 
 def _menu_words(page: Page) -> set[str]:

@@ -27,6 +27,7 @@ class Facts(NamedTuple):
     text: int = 0  # of all the text
     figures: int = 0  # of the numbers in the main text
     other_figures: int = 0
+    image: int = 0
 
 
 def of_page(url: str, content: Content) -> Facts:
@@ -47,6 +48,7 @@ def of_page(url: str, content: Content) -> Facts:
         number(main, other) if main or other else 0,
         _figures(main),
         _figures(other),
+        number(content.image) if content.image else 0,
     )
 
 
