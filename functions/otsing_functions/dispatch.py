@@ -1,13 +1,14 @@
 """Every minute: does the maintenance, then sends the URLs that can be fetched soon.
 
 `interval` is the time until the next round. `"maintain": false` leaves out the maintenance.
+`poll` says whether to look for news; by default a scheduled round does.
 """
 
 import os
 from functools import cache
 
 from otsing.connections import Connections
-from otsing.frontier import holds
+from otsing.frontier import holds, polling
 from otsing.frontier.capacity import Concurrency
 from otsing.frontier.dispatcher import Round, dispatch
 from otsing.index.aliases import Alias
@@ -34,6 +35,7 @@ def bind(connections: Connections) -> Function:
 
     def run(event: Event, seconds: float) -> Event:
         deadline, index_up, queued = Deadline.after(clock, seconds * _SHARE_OF_TIME), True, False
+        interval = event.get("interval", 60)
         if event.get("maintain", True):
             try:
                 maintenance.keep_index(rows, connections.pages, queues.tasks, alias())
@@ -41,18 +43,21 @@ def bind(connections: Connections) -> Function:
                 logger.warning(str(error))
                 index_up = False
             maintenance.start_tasks(rows, queues.tasks, clock.now())
+            state = control.read(rows)
+            if event.get("poll", interval > 0) and not state.pause(clock.now()):
+                polling.poll(rows, state.settings.crawl, clock.now())
             queued = start_steps(rows, queues.tasks, clock.now())
             totals = rows.table.totals()
             count("UrlsDue", count_due(totals, clock.now()))
             count("PagesHeld", totals.get("held", 0))
-            count("LoginsFailing", len(holds.failing_logins(control.read(rows).settings, totals)))
+            count("LoginsFailing", len(holds.failing_logins(state.settings, totals)))
             history.record(rows, totals, clock.now())
             # Read before the hosts, since a message that ends in between may have woken one.
             queued |= bool(queues.pages.backlog().size or queues.tasks.backlog().size)
         done = Round(busy=True)
         if index_up:
             with rows.table.buffered_counters():
-                done = dispatch(rows, queues, event.get("interval", 60), deadline, _concurrency())
+                done = dispatch(rows, queues, interval, deadline, _concurrency())
         count("RunsDispatched", done.batches)
         return {
             "runs": done.batches,

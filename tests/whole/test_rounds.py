@@ -74,9 +74,9 @@ def test_the_hosts_share_what_the_bandwidth_cap_allows_in_two_minutes():
 
 def test_hosts_that_ask_for_more_than_the_stack_can_take_are_served_in_turn():
     scenario = Scenario(hosts=200, delay=1, queued=30)
-    result = simulate(scenario, minutes=3, CrawlSize="small")
+    result = simulate(scenario, minutes=3, CrawlSize="medium")
     assert result.holds(scenario)
-    assert 0.9 < result.minutes[-1] / (2 * PAGES_A_SECOND * 60) < 1.1
+    assert 0.9 < result.minutes[-1] / (4 * PAGES_A_SECOND * 60) < 1.1
     assert len(result.pages) == 200
     assert max(result.pages.values()) <= 3 * min(result.pages.values())
     assert not result.dropped

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from otsing.admin import attention, reports
 from otsing.admin.crawl_notices import moment
 from otsing.connections import Connections
-from otsing.frontier import budgets, nofollow, redirects
+from otsing.frontier import announcements, budgets, nofollow, redirects
 from otsing.frontier.admission import Admission, SeenUrls, new_records
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
@@ -52,12 +52,16 @@ def explain(
     url = next((url for url in spellings if urls.page_id(url) in known), spellings[0])
     state, record = control.read(connections.rows), known.get(urls.page_id(url))
     found = inlinks or reports.linked_from(connections, url, _LINKING_PAGES)
-    linked_from = [] if inlinks else list(_linked_from(found))
+    notes = [] if inlinks else list(_linked_from(found))
+    if wrong := announcements.read(connections.rows, urls.host(url)).wrong:
+        notes.append(
+            f"An IndexNow announcement for its host was refused: {wrong.location}: {wrong.fault}."
+        )
     if not record:
         reason = _why_unknown(connections, state.settings, url, found)
-        return [url, f"Not indexed: {reason}.", *linked_from]
+        return [url, f"Not indexed: {reason}.", *notes]
     lines = [*_in_index(connections, state.settings, record), *_visits(connections, state, record)]
-    return [url, *lines, *linked_from]
+    return [url, *lines, *notes]
 
 
 def outcome(record: UrlRecord) -> str:

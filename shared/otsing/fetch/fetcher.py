@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from otsing.fetch import lease
+from otsing.fetch.announced import AnnouncedUrls
 from otsing.fetch.logins import Logins
 from otsing.fetch.removal_guard import RemovalGuard
 from otsing.fetch.robots_txt import RobotsTxt
@@ -59,9 +60,13 @@ def fetch(
         with counting, closing(session):
             with suppress(OutOfTime):
                 robots_txt.fetch_redirected()
+                visitor.resume()
+                if host.has_announcements:
+                    AnnouncedUrls(
+                        rows, session, robots_txt, admission, visitor, guard, settings, clock
+                    ).visit_all()
                 records = rows.get_many(UrlRecord, [urls.page_id(url) for url in batch.urls])
                 refused = scope.refusals(rows, settings, batch.urls)
-                visitor.resume()
                 for record in filter(None, (records.get(urls.page_id(url)) for url in batch.urls)):
                     guard.judge(visitor.visit)
                     if cause := refused.get(record.url):

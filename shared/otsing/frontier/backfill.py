@@ -2,7 +2,17 @@
 
 from dataclasses import replace
 
-from otsing.frontier import audiences, freshness, hosts, order, referrals, robots, scope, seeds
+from otsing.frontier import (
+    audiences,
+    freshness,
+    hosts,
+    order,
+    polling,
+    referrals,
+    robots,
+    scope,
+    seeds,
+)
 from otsing.frontier.records import RecordWriter
 from otsing.model.host_record import HostName
 from otsing.model.messages import Backfill, FollowLinks, IndexPages, Message, ProcessPages
@@ -41,6 +51,7 @@ def step(
         )
         inside = _update(rows, pages, settings, task, records, now)
         queues.pages.send(ProcessPages.messages(x.id for x in inside if _needs_processing(task, x)))
+        polling.note_known(rows, inside, now)
         if task.follow or task.rediscover:
             queues.tasks.send(_following(task, [x.id for x in inside if x.stored or x.moved_to]))
         if task.reindex:

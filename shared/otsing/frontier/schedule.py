@@ -90,9 +90,8 @@ class Schedule:
         return max(urls - 1, 0) * self._seconds_per_url(host) + _answer_seconds(host)
 
     def first_draft(self, host: HostRecord, records: Sequence[UrlRecord]) -> Draft | None:
-        # A batch with no URLs still fetches the robots.txt files that redirect to its host.
-        for_robots = host.robots_redirects and not host.batches and self.room(host)
-        return self._draft(host, records, self._free_at(host)) if records or for_robots else None
+        is_needed = host.needs_batch and not host.batches and self.room(host)
+        return self._draft(host, records, self._free_at(host)) if records or is_needed else None
 
     def next_draft(self, last: Draft, booked: ScheduledBatch) -> Draft | None:
         return self._draft(last.host, last.rest, booked.ends_at) if last.rest else None

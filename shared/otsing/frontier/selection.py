@@ -26,7 +26,7 @@ class Selection:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.revisits or self.new or self.waiting or self.host.robots_redirects)
+        return bool(self.revisits or self.new or self.waiting or self.host.needs_batch)
 
     def chosen(self) -> list[UrlRecord]:
         """Revisits and new URLs alternate, so that neither starves the other."""

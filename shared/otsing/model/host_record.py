@@ -72,6 +72,7 @@ class HostRecord(Row):
     batches: Annotated[tuple[ScheduledBatch, ...], stored_as("bookings")] = ()
     # Origins whose robots.txt redirects to this host, and is still to be fetched from it.
     robots_redirects: Annotated[tuple[str, ...], stored_as("errands")] = ()
+    has_announcements: bool = False  # its `frontier.announcements.Inbox` may not be empty
 
     lease: str = ""  # the id of the batch that is being fetched
     leased_until: float = 0
@@ -95,6 +96,11 @@ class HostRecord(Row):
     def reserved(self) -> int:
         """The most pages that its scheduled batches can add."""
         return sum(batch.new for batch in self.batches)
+
+    @property
+    def needs_batch(self) -> bool:
+        """Even with none of its URLs due."""
+        return bool(self.robots_redirects) or self.has_announcements
 
     def delay(self, crawl: CrawlSettings) -> float:
         return max(crawl.delay, self.crawl_delay)

@@ -18,7 +18,18 @@ FULL_TRAP_BUDGET = 1000.0
 UNKNOWN_DIGEST = "?"  # a page may be stored, but no visit will find it unchanged
 _BY_LOGIN = ("login pages", "login failures", "login held")
 # The names in `UrlRecord.counters`, up to any colon.
-URL_COUNTERS = ("known", "due", "stored", "bytes", "day", "cause", "needs", "held", *_BY_LOGIN)
+URL_COUNTERS = (
+    "known",
+    "due",
+    "stored",
+    "bytes",
+    "day",
+    "cause",
+    "needs",
+    "held",
+    "unread field",
+    *_BY_LOGIN,
+)
 
 
 class Cause(StrEnum):
@@ -166,6 +177,7 @@ class UrlRecord(Row):
     parsed_digest: str = ""  # of the page that it was parsed from; empty if there is none
     parser_version: int = 0  # that made the document, or rejected the content
     needs: tuple[Need, ...] = ()  # what it would take to read all of the page
+    unread_fields: tuple[str, ...] = ()  # that the page has a value for which cannot be read
     segments: tuple[str, ...] = ()  # the first holds it, and the rest may hold older versions
 
     @cached_property
@@ -218,6 +230,7 @@ class UrlRecord(Row):
         if self.stored:
             counters |= {"stored": 1, "bytes": self.size, f"day:{int(self.confirmed_at // DAY)}": 1}
             counters |= {f"needs:{need}": 1 for need in self.needs}
+            counters |= {f"unread field:{name}": 1 for name in self.unread_fields}
         if self.cause and not self.is_wrong_guess:
             counters[f"cause:{self.cause}"] = 1
         if self.stored and self.held:

@@ -11,6 +11,7 @@ from otsing.model import urls
 from otsing.model.clock import DAY, is_future
 from otsing.model.document import PARSER_VERSION
 from otsing.model.messages import Backfill, CollectDocuments
+from otsing.model.parse_settings import ParseSettings
 from otsing.model.row import Row, stored_as
 from otsing.model.settings import Settings
 from otsing.process import rebuild
@@ -39,7 +40,7 @@ class Maintained(Row):
 
     follow_nofollow: bool = False
     follow_only: tuple[str, ...] = ()
-    ignore: str = ""
+    parse_settings: str = ""
     parser_version: int = 0
     semantic_model: str = ""  # the id of the model in use, if any is
     collected_at: float = 0
@@ -48,7 +49,7 @@ class Maintained(Row):
     @property
     def reading(self) -> tuple[object, ...]:
         """What decides a stored page's document, and whether it is a result."""
-        return self.parser_version, self.ignore, self.follow_only
+        return self.parser_version, self.parse_settings, self.follow_only
 
 
 def keep_index(rows: Rows, pages: PageStore, tasks: Queue, index: Alias) -> None:
@@ -71,7 +72,7 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     withdrawals.watch(rows, tasks, now)
     if old:
         if rebuild.under_way(rows):  # it parses the pages that have no document, so wait for it
-            new = replace(new, parser_version=old.parser_version, ignore=old.ignore)
+            new = replace(new, parser_version=old.parser_version, parse_settings=old.parse_settings)
         backfills = [_after_settings(old, new, now), *_after_logins(old, new, now)]
         if old.reading != new.reading:
             backfills.append(Backfill(reparse=True))
@@ -138,7 +139,7 @@ def _current(settings: Settings, now: float) -> Maintained:
         },
         follow_nofollow=crawl.follow_nofollow,
         follow_only=scope.follow_only,
-        ignore=digest(sorted(settings.content.ignore)) if settings.content.ignore else "",
+        parse_settings=ParseSettings.of(settings).digest,
         parser_version=PARSER_VERSION,
         collected_at=now,
         clock_read_at=now,

@@ -9,6 +9,7 @@ from otsing.frontier import (
     freshness,
     nofollow,
     order,
+    polling,
     redirects,
     referrals,
     withdrawals,
@@ -72,6 +73,7 @@ class Processor:
             ]
         )
         nofollow.note(self._rows, self._settings, found.values(), self._now())
+        polling.note(self._rows, ((records[id], found[id]) for id in found), self._now())
         seen = [records[id] for id in batch.documents if id in records]
         sources = [(record, referrals.targets(record, found.get(record.id))) for record in seen]
         referrals.process(
@@ -126,7 +128,12 @@ class Processor:
         if not _is_wanted(record, page):
             return record
         record = freshness.labelled(freshness.rewound(record, self._now()), page)
-        record = replace(record, drawn_from=document.drawn_from, needs=document.needs)
+        record = replace(
+            record,
+            drawn_from=document.drawn_from,
+            needs=document.needs,
+            unread_fields=tuple(name for name, _ in document.unread_fields),
+        )
         if record.visited_at > page.fetched_at:
             return record if record.digest == document.digest else freshness.refetch(record)
         record = freshness.fetched(record, page, document.digest, self._settings.crawl)
