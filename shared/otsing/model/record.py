@@ -13,7 +13,7 @@ from otsing.model.row import IndexKey, Row
 # The index knows a document by its URL, and records may share a link. So a record's URL there is
 # its link and then its id, behind the mark that browsers cut from a fragment.
 _MARK = ":~:"
-_RECORD_URL = re.compile(rf"(.*?)#?{_MARK}([0-9a-f]{{32}})")
+_RECORD_URL = re.compile(rf".*#.*{_MARK}[0-9a-f]{{32}}")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def is_record(url: str) -> bool:
 
 def link_of(url: str) -> str:
     """Where a result with this URL in the index leads."""
-    return _RECORD_URL.sub(r"\1", url) if is_record(url) else url
+    return url.rpartition(_MARK)[0].removesuffix("#") if is_record(url) else url
 
 
 def document_id(url: str) -> str:
