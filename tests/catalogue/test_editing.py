@@ -75,6 +75,14 @@ def test_each_edit_shows_at_once_and_rebuilds_nothing(installation, connections)
     assert invoke("catalogue", {}, connections)["changed"] == 0
 
 
+def test_an_import_names_the_hosts_that_it_brings_into_the_crawl(installation, tmp_path):
+    file = tmp_path / "sites.csv"
+    file.write_text(f"url,title\n{ROOF.url}x,Roofs\nvendor.test/us,Shop\nb.example/,Beds\n")
+    assert catalogue.new_hosts(installation, catalogue.read(file)) == ["b.example", "vendor.test"]
+    installation.from_file = Settings(scope={"domains": ["test"]})
+    assert catalogue.import_file(installation, file).new_hosts == ["vendor.test"]
+
+
 def test_a_mistake_is_named_and_changes_nothing(installation):
     for edit, cause in [
         (lambda: catalogue.save_entry(installation, Entry("a.test", " ")), "the title is empty"),

@@ -5,12 +5,14 @@ import pty
 import subprocess
 import sys
 
+import click
 import pytest
 from click.testing import CliRunner
 
 from otsing.admin import page_loss, seeds, settings
 from otsing.admin.page_loss import PageLoss
 from otsing.model.settings import Settings
+from otsing_cli import options
 from otsing_cli.main import otsing
 from tests.support import small_site
 
@@ -85,6 +87,19 @@ def test_a_terminal_is_asked(installation, run, answer, domains):
     with os.fdopen(ours, "rb", buffering=0) as terminal:
         assert b"would remove 7 of 8 pages" in terminal.read(10_000)
     assert settings.saved(installation).scope.domains == domains
+
+
+def test_a_stack_takes_a_file_only_from_config(run, capsys):
+    @click.command()
+    @options.yes_option
+    @options.installation_options
+    def file_given():
+        return options.installation().from_file
+
+    assert file_given(["--stack", "live"], standalone_mode=False) is None
+    assert "./otsing.toml is not used" in capsys.readouterr().err
+    named = file_given(["--stack", "live", "--config", "otsing.toml"], standalone_mode=False)
+    assert named.scope.domains == ("b.test",)
 
 
 def test_the_console_asks_for_a_form_and_for_an_undo(installation, user):

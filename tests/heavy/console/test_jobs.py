@@ -192,3 +192,10 @@ def test_settings_are_validated_outlive_the_file_and_are_undone(page, otsing, we
     page.goto("settings")
     expect(page.get_by_label("Time-out")).to_have_value("30")
     expect(page.get_by_label("Days between visits")).to_have_value("9")
+
+
+def test_a_crawl_beside_a_file_with_another_scope_keeps_the_pages_and_goes_on(otsing, web, search):
+    otsing.configure(crawl={"delay": 0}, connect_to=web.connect_to, scope={"domains": ["b.test"]})
+    done = otsing.run("crawl")
+    assert done.returncode == 0 and "The old scope is kept" in done.stderr
+    assert search("porridge")
