@@ -59,13 +59,22 @@ def test_suggestions_wait_for_a_pause_and_are_chosen_by_arrow_keys(open_page):
     page.clock.pause_at(60)
     page.on("request", lambda sent: "suggest" in sent.url and asked.append(sent.url))
     page.get_by_role("combobox").press_sequentially("womb")
-    page.clock.run_for(200)
+    page.clock.run_for(100)
     expect(page.get_by_role("option", name="wombat", exact=True)).to_be_visible()
     assert [url.partition("?")[2] for url in asked] == ["q=womb"]
     first = page.get_by_role("option").first.inner_text()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_title(f"{first} – Otsing")
+
+
+def test_suggestions_keep_to_the_chosen_section(open_page):
+    page = open_page("?q=katus&section=Uudised")
+    page.get_by_role("combobox").fill("torm")
+    expect(page.get_by_role("option").first).to_be_visible()
+    with page.expect_response(lambda reply: "suggest?q=womb" in reply.url):
+        page.get_by_role("combobox").fill("womb")
+    expect(page.get_by_role("option")).to_have_count(0)
 
 
 def test_searching_by_the_on_screen_keys_alone(open_page):

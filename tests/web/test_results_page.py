@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from otsing.search import searcher
+from tests.web.answers import CUT_SHORT, PIN, answer_with, write_editions
 from tests.web.test_pages import links, select
 
 
@@ -113,8 +114,21 @@ def test_each_facet_narrows_to_its_count_and_can_be_undone(site, query):
         assert total(follow(site, chosen.attrs["href"])) == total(answer)
 
 
+@pytest.mark.parametrize(
+    ("facet", "parameters"),
+    [("section", {"q": "katus", "section": "Uudised"}), ("site", {"q": "katus site:katus.test"})],
+)
+def test_a_facets_other_choices_stay_after_one_is_made(site, facet, parameters):
+    offered = select(site.get("/", **parameters), f"[aria-labelledby=facet-{facet}] a")
+    assert offered
+    for link in offered:
+        other = follow(site, link.attrs["href"])
+        assert total(other) == int(link.select_one("span").text)
+        assert text(other, ".chosen b") == link.select_one("bdi").text
+
+
 def test_a_facet_that_all_matches_share_is_not_shown(site):
-    assert text(site.get("/", q="katus site:katus.test"), ".facets h2") == "File type"
+    assert text(site.get("/", q="katus site:katus.test"), ".facets h2") == "Site File type"
 
 
 def test_undoing_a_filter_keeps_the_visitors_own_words(site):
@@ -131,7 +145,8 @@ def test_a_duplicate_is_said_to_be_left_out_and_can_be_shown(site):
 
 
 def test_what_the_limit_per_site_left_out_can_be_shown(site):
-    answer = site.get("/", q="katus", size=100)
+    assert "same sites" not in site.get("/", q="katus", size=100).text
+    answer = site.get("/", q="katus", size=100, match="all")
     assert "same sites" in text(answer, ".left-out")
     everything = follow(site, links(answer)["Show them all"])
     assert len(select(everything, ".result")) == total(everything)
@@ -149,15 +164,26 @@ def test_a_pinned_page_comes_first_and_says_so(site):
 
 
 def test_a_total_that_is_a_lower_bound_says_so(site, monkeypatch):
-    search = searcher.search
-    monkeypatch.setattr(
-        searcher,
-        "search",
-        lambda *given, **named: search(*given, **named).model_copy(
-            update={"total_is_exact": False}
-        ),
-    )
+    answer_with(monkeypatch, total_is_exact=False)
     assert text(site.get("/", q="torm"), ".summary p").startswith("Over 2 results")
+
+
+@pytest.mark.parametrize("query", ["torm", "zzzzqq"])
+@pytest.mark.parametrize(("language", "said"), [("en", "Out of time."), ("et", "aeg sai otsa")])
+def test_a_search_that_was_cut_short_says_so(site, monkeypatch, query, language, said):
+    answer_with(monkeypatch, **CUT_SHORT)
+    answer = site.get("/", q=query, hl=language)
+    assert said in text(answer, "[role=alert]")
+    assert not select(answer, "#results > h2")  # which would say that nothing was found
+
+
+def test_a_result_lists_its_other_editions_and_a_pin_shows_its_own_words(new_site):
+    write_editions(new_site.connections.index)
+    answer = new_site.set(search={"pins": [PIN]}).get("/", q="zoology")
+    assert text(answer, "#result-1 :is(h2, .snippet)") == f"Pinned {PIN['title']} {PIN['text']}"
+    assert len(select(answer, ".result")) == 2
+    assert text(answer, "#result-2 .editions") == "Other editions: 2025-26 2024-25"
+    assert links(answer)["2024-25"] == "http://courses.test/2024-25/zoology"
 
 
 @pytest.mark.parametrize(

@@ -38,13 +38,13 @@ def front_or_results(request: HttpRequest) -> HttpResponse:
 def _front(request: HttpRequest) -> HttpResponse:
     """Without the index it still shows the search box, under a notice."""
     try:
-        notice = "rebuilding" if request.searchable.is_rebuilding else None
+        notice = "notices.rebuilding" if request.searchable.is_rebuilding else None
         indexed = request.index.count()
         top = visitor.category(request, "", 1, 0) if request.shows("catalogue") else None
     except OutdatedIndex:
-        notice, indexed, top = "rebuilding", 0, None
+        notice, indexed, top = "notices.rebuilding", 0, None
     except IndexDown:
-        notice, indexed, top = "index_down", 0, None
+        notice, indexed, top = "front.index_down", 0, None
     return render(request, "front.html", notice=notice, indexed=indexed, top=top)
 
 

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 from urllib.parse import urlencode
 
-from otsing.search import facets
-from otsing.search.answer import Answer, Notice, RewriteKind
+from otsing.search.answer import Answer, RewriteKind
 from otsing.search.limits import MAX_COUNTED, BadQuery
 from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.request import read as read_search
-from otsing.search.syntax import filters, tree
+from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.web import errors, languages, recording, visitor
+from otsing.web import languages, recording, visitor
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 
 _OPERATORS = {"site": "site", "language": "lang", "filetype": "filetype"}  # of these facets
 _OTHER_FILTERS = tuple(kind for kind in get_args(tree.Filter) if kind is not tree.Site)
+_SAID_OTHERWISE = {*RewriteKind, "lower_bound"}  # notices that the page words in their own place
 _VALUES_SHOWN = 6  # of each facet but `section`
 
 Changes = dict[str, str]
@@ -45,10 +45,7 @@ def show(request: HttpRequest) -> HttpResponse:
         recovery_links = _finding_something(request, list(_wider(search, parts)))
         removable = _finding_something(request, chosen)
         chosen = [each if each in removable else each._replace(changes={}) for each in chosen]
-    worded = {rewrite.notice for rewrite in answer.rewrites} | {
-        Notice.LOWER_BOUND,
-        errors.REBUILDING,
-    }
+    notices = zip(answer.notice_kinds, answer.notices, strict=True)
     response = render(
         request,
         "results.html",
@@ -56,16 +53,14 @@ def show(request: HttpRequest) -> HttpResponse:
         answer=answer,
         models=Model,
         sorts=Sort,
-        notices=[notice for notice in answer.notices if notice not in worded],
-        notice_names={notice.value: notice.name.lower() for notice in Notice},
+        notices={kind: english for kind, english in notices if kind not in _SAID_OTHERWISE},
         shows_reading=not answer.rewrites and _says_more(answer.parsed, answer.query),
         can_undo=any(tree.wanted_terms(part) for part in parts),
         max_counted=None if answer.total_is_exact else MAX_COUNTED,
         as_read={**request.parameters, "q": _as_read(answer)},
         chosen=chosen,
-        narrowing=list(_narrowing(search, answer)),
+        narrowing=list(_narrowing(answer, chosen)),
         recovery_links=recovery_links,
-        is_rebuilding=errors.REBUILDING in answer.notices,
         is_recorded=recording.is_wanted(request),
         back=_way_back(request, answer),
         has_catalogue=not answer.total and request.shows("catalogue") and _has_catalogue(request),
@@ -98,19 +93,18 @@ def _parts(query: str) -> list[tree.Node]:
     return list(node.parts) if isinstance(node, tree.And) else [node]
 
 
-def _narrowing(search: Request, answer: Answer) -> Iterator[SearchLink]:
-    """A link for each facet value that some of the matches have, and others do not."""
+def _narrowing(answer: Answer, chosen: list[SearchLink]) -> Iterator[SearchLink]:
+    """A link for each facet value that would change the list."""
     for facet, values in answer.facets or ():
-        if answer.total_is_exact:
-            values = [each for each in values if each.count < answer.total]
+        if in_force := {choice.value for choice in chosen if choice.kind == facet}:
+            values = [each for each in values if each.value not in in_force]
+        elif answer.total_is_exact:
+            values = [each for each in values if each.count != answer.total]
         elif facet != "section" and len(values) == 1:
             continue
-        if facet != "section":
-            for each in values[:_VALUES_SHOWN]:
-                query = facets.narrowed(search.q, filters.READERS[_OPERATORS[facet]](each.value))
-                yield SearchLink(facet, {"q": query}, each.value, each.count)
-        elif not search.section:  # another section would replace it, and not narrow it
-            yield from (SearchLink(facet, {facet: x.value}, x.value, x.count) for x in values)
+        for each in values if facet == "section" else values[:_VALUES_SHOWN]:
+            changes = {"q": each.query} if each.query else {facet: each.value}
+            yield SearchLink(facet, changes, each.value, each.count)
 
 
 def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:

@@ -11,7 +11,7 @@ from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 
-_SCRIPTS = ("wording.js", "client.js", "view.js", "element.js")
+_SCRIPTS = ("wording.js", "client.js", "nodes.js", "results.js", "view.js", "element.js")
 _MAX_AGE = 3600  # its address is in other people's pages, and so cannot carry a version
 # What a host page needs to allow, and no more.
 _POLICY = (

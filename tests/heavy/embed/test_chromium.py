@@ -15,6 +15,7 @@ from otsing.model import urls
 from otsing.model.document import Content
 from tests.heavy.embed.firefox import until
 from tests.support.chromium import PHONE
+from tests.web.answers import CUT_SHORT, answer_with, write_editions
 from tests.web.odd_web import MARKUP
 
 DARK = "body { background: #111; color: #eee }"
@@ -62,21 +63,23 @@ def test_typing_asks_once_at_a_pause_and_counts_only_what_was_meant(visit, servi
     page = visit(service.host_page())
     page.clock.install()
     page.clock.pause_at(time.time() + 3600)
-    for piece, shown in [("katu", "Showing results for “katus"), ("s torm", "Torm viis")]:
+    for piece, shown in [("katu", "Katus – kõik"), ("s tor", "Torm viis")]:
         for letter in piece:
             box(page).press(letter)
-            page.clock.run_for(100)
-        page.clock.run_for(200)
+            page.clock.run_for(50)
+        page.clock.run_for(50)
         expect(page.get_by_role("search")).to_contain_text(shown)
         expect(page.locator(".busy")).to_have_count(0)
-    assert len(searched(service)) == 3  # the half word, its completion, and the whole
+    expect(page.get_by_role("group", name="Suggestions")).to_contain_text("katus torm")
+    asked = [event["path"] for event in service.requests if event["path"].startswith("/api/")]
+    assert (asked, searched(service)) == (["/api/search"] * 2, ["katu", "katus tor"])
     assert service.report(reports.searches) == []
 
     page.clock.run_for(3000)
     box(page).press("Enter")
     stay(page)
     titles(page).first.click()
-    service.has_counted("katus torm", 1, titles(page).first.get_attribute("href"))
+    service.has_counted("katus tor", 1, titles(page).first.get_attribute("href"))
 
 
 def test_filters_and_pages_are_in_the_address_and_back_undoes_each(visit, service):
@@ -229,7 +232,7 @@ def test_it_says_when_the_origin_is_not_allowed_or_the_service_is_down(visit, se
 
 
 def test_results_that_the_limit_per_site_leaves_out_can_be_shown(visit, service):
-    page = visit(service.host_page('size="100"') + "?q=katus")
+    page = visit(service.host_page('size="100"') + "?q=katus&q_match=all")
     of_one_site = page.locator("[part=address]", has_text=re.compile("^katus.test"))
     show_all = page.get_by_role("button", name="Show them all")
     expect(show_all).to_be_visible()
@@ -237,7 +240,7 @@ def test_results_that_the_limit_per_site_leaves_out_can_be_shown(visit, service)
     show_all.click()
     expect(of_one_site.nth(20)).to_be_attached()
     expect(show_all).to_be_hidden()
-    assert page.url.endswith("?q=katus&q_per_site=0")
+    assert page.url.endswith("?q=katus&q_match=all&q_per_site=0")
 
     box(page).fill("plekk")
     expect(page).to_have_url(re.compile(r"\?q=plekk$"))
@@ -255,6 +258,29 @@ def test_a_token_finds_private_pages_and_its_searches_are_not_counted(visit, ser
         page.locator("otsing-search").evaluate("(box, x) => box.setAttribute('token', x)", token)
         expect(page.get_by_role("status")).to_contain_text(said)
     assert service.report(reports.searches) == []
+
+
+def test_another_section_can_be_chosen_after_one(visit, service):
+    page = visit(service.host_page() + "?q=katus")
+    for section, first in [("Uudised", "Torm"), ("Ehitus", "Katus")]:
+        page.get_by_label("Section").select_option(section)
+        expect(titles(page).first).to_contain_text(first)
+
+
+def test_a_result_lists_its_other_editions(visit, service):
+    write_editions(service.connections.index)
+    page = visit(service.host_page() + "?q=zoology", bypass_csp=True, **PHONE)
+    expect(page.locator("[part=edition]")).to_have_text(["2025-26", "2024-25"])
+    page.locator("[part=edition]").last.click(trial=True)  # the title's link does not cover it
+    assert_accessible(page)
+
+
+@pytest.mark.parametrize("query", ["fees", "zzqqxx"])
+@pytest.mark.parametrize(("lang", "said"), [("en", "Out of time."), ("et", "aeg sai otsa")])
+def test_it_says_when_a_search_was_cut_short(visit, service, monkeypatch, query, lang, said):
+    answer_with(monkeypatch, **CUT_SHORT)
+    page = visit(service.host_page(lang=lang) + f"?q={query}")
+    expect(page.locator("[part=content]")).to_contain_text(said)
 
 
 def test_a_page_s_text_stays_text(visit, service):

@@ -21,7 +21,11 @@
     const link = event.target.closest("[data-result]");
     if (!link || event.button > 1) return;
     const { place } = link.closest("[data-place]").dataset;
-    const parameters = new URLSearchParams({ search_id: id, place, url: link.getAttribute("href") });
+    const parameters = new URLSearchParams({
+      search_id: id,
+      place,
+      url: link.getAttribute("href"),
+    });
     fetch(`${opened}?${parameters}`, { keepalive: true }).catch(() => {});
   }
   list.addEventListener("click", tell);

@@ -1,7 +1,7 @@
 // Suggestions under the search box, as a WAI-ARIA combobox. Each request costs a Lambda call, so
 // it waits for a pause in the typing, and the browser caches the answers.
 (() => {
-  const PAUSE_MS = 200;
+  const PAUSE_MS = 100;
   const SHORTEST = 2;
   const input = document.querySelector("[data-suggest]");
   if (!input) return;
@@ -27,7 +27,10 @@
   }
 
   async function ask(text) {
-    const address = `${input.dataset.suggest}?${new URLSearchParams({ q: text.trimStart() })}`;
+    const parameters = new URLSearchParams({ q: text.trimStart() });
+    const { section } = input.form.elements;
+    if (section) parameters.set("section", section.value);
+    const address = `${input.dataset.suggest}?${parameters}`;
     const answer = await fetch(address).then((reply) => reply.json()).catch(() => ({}));
     if (text === typed) show(answer.suggestions ?? []);
   }

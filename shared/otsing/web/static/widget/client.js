@@ -2,8 +2,8 @@
 const HOME = new URL(".", document.currentScript?.src ?? location.href);
 const OPERATORS = { site: "site", language: "lang", filetype: "filetype" };
 const TIMEOUT_MS = 15_000;
-const KEPT_ANSWERS = 50;
 const NOTHING_TO_LOOK_FOR = ["empty_query", "only_excludes", "short_prefix"];
+const NO_RESULTS = { total: 0, rewrites: [], notice_kinds: [], completions: [] };
 
 /** `kind` is the key of the text to show, and `error` the API's { code, message }, if it gave one. */
 class SearchFault extends Error {
@@ -18,36 +18,29 @@ class SearchFault extends Error {
  * per_site } and the filters { section, site, language, filetype }, all strings.
  */
 class Client {
-  #answers = new Map();
-  #completions = { of: "", list: [] };
-
   constructor(options) {
     this.options = options;
   }
 
-  /**
-   * Gives { answer, query, suggestions }. Half a word seldom finds anything, so `query` is then its
-   * likeliest completion. Nothing here is counted in the search figures.
-   */
+  /** One request gives the results and the completions. It is not counted in the search figures. */
   async find(search, signal) {
-    const ask = (q) =>
-      this.#get(
-        "api/search",
-        { ...this.#parameters({ ...search, q }), facets: true, record: false },
-        signal,
-      );
-    const [answer, suggestions] = await Promise.all([
-      ask(search.q),
-      this.#suggest(search.q, signal),
-    ]);
-    const departs = ({ total, rewrites }) =>
-      !total || rewrites.some(({ kind }) => kind === "corrected" || kind === "dropped");
-    if (!search.match && departs(answer) && suggestions.length && !/\s$/.test(search.q)) {
-      const completed = await ask(suggestions[0]);
-      if (!departs(completed))
-        return { answer: completed, query: suggestions[0], suggestions: suggestions.slice(1) };
+    const parameters = { ...this.#parameters(search), facets: true, record: false };
+    const { token } = this.options;
+    let reply;
+    try {
+      reply = await fetch(this.#address("api/search", parameters), {
+        headers: token ? { Authorization: `Bearer ${token}` } : {},
+        signal: AbortSignal.any?.([signal, AbortSignal.timeout(TIMEOUT_MS)]) ?? signal,
+      });
+    } catch (error) {
+      const isBarred = error instanceof TypeError && (await this.#isBarred());
+      throw new SearchFault(isBarred ? "origin" : "down");
     }
-    return { answer, query: search.q.trim(), suggestions };
+    const body = await reply.json().catch(() => null);
+    if (NOTHING_TO_LOOK_FOR.includes(body?.error?.code)) return NO_RESULTS;
+    if (reply.status === 400) throw new SearchFault("refused", body?.error);
+    if (!reply.ok || !body) throw new SearchFault(reply.status === 401 ? "token" : "down");
+    return body;
   }
 
   /** Makes the search again, to be counted. Returns the id that `opened` takes. */
@@ -73,8 +66,9 @@ class Client {
   #parameters(search) {
     const { section, size, language } = this.options;
     return {
-      q: Client.operators(search) + search.q.trim(),
+      q: Client.operators(search) + search.q.trimStart(), // a space at its end finishes a word
       match: search.match || "auto",
+      partial: !search.match,
       section: section || search.section,
       sort: search.sort,
       page: search.page,
@@ -82,45 +76,6 @@ class Client {
       size,
       prefer_language: language,
     };
-  }
-
-  /** While the visitor types on towards the last completions, no new ones are asked for. */
-  async #suggest(typed, signal) {
-    const text = typed.trimStart().toLowerCase();
-    const longer = (list) =>
-      list.filter((each) => each.toLowerCase().startsWith(text) && each.length > text.length);
-    const { of, list } = this.#completions;
-    if (text.startsWith(of) && longer(list).length) return longer(list);
-    const { suggestions = [] } = await this.#get("api/suggest", { q: text }, signal).catch(
-      () => ({}),
-    );
-    this.#completions = { of: text, list: suggestions };
-    return suggestions.filter((each) => each.toLowerCase() !== text.trim());
-  }
-
-  async #get(route, parameters, signal) {
-    const address = this.#address(route, parameters);
-    if (this.#answers.has(address)) return this.#answers.get(address);
-    const { token } = this.options;
-    let reply;
-    try {
-      reply = await fetch(address, {
-        headers: token ? { Authorization: `Bearer ${token}` } : {},
-        signal: AbortSignal.any?.([signal, AbortSignal.timeout(TIMEOUT_MS)]) ?? signal,
-      });
-    } catch (error) {
-      const isBarred =
-        route === "api/search" && error instanceof TypeError && (await this.#isBarred());
-      throw new SearchFault(isBarred ? "origin" : "down");
-    }
-    const body = await reply.json().catch(() => null);
-    if (NOTHING_TO_LOOK_FOR.includes(body?.error?.code))
-      return { total: 0, results: [], rewrites: [] };
-    if (reply.status === 400) throw new SearchFault("refused", body?.error);
-    if (!reply.ok || !body) throw new SearchFault(reply.status === 401 ? "token" : "down");
-    if (this.#answers.size >= KEPT_ANSWERS) this.#answers.clear();
-    this.#answers.set(address, body);
-    return body;
   }
 
   /** A browser does not say why a call failed, so ask the one route that answers every origin. */

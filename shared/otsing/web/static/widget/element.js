@@ -1,5 +1,5 @@
 // <otsing-search>: keeps the search in the page's address, and decides when to ask and to count.
-const TYPING_MS = 250; // the pause after which a search is made
+const TYPING_MS = 80; // the pause after which a search is made
 const READING_MS = 3000; // and after which it is taken to be what the visitor meant
 const FIELDS = ["q", "page", "sort", "match", "per_site", ...FILTERS];
 const ANEW = { page: "", match: "", per_site: "" }; // what another query does not inherit
@@ -25,7 +25,7 @@ class OtsingSearch extends HTMLElement {
   #client;
   #dialog;
   #search = { q: "" };
-  #shown; // the search whose results are on screen, with the query that found them
+  #shown; // the search whose results are on screen
   #counted = {}; // the last query that was counted, and its id
   #isTyping = false; // if so, the history's entry is replaced, and none is added
   #pressedOutside = false; // a selection that is dragged out of the dialog also ends in a click
@@ -230,8 +230,7 @@ class OtsingSearch extends HTMLElement {
     this.#search = search;
     const url = new URL(location.href);
     for (const [field, name] of this.#names()) {
-      if (search[field]?.trim() && search.q.trim())
-        url.searchParams.set(name, search[field].trim());
+      if (search[field]?.trim() && search.q.trim()) url.searchParams.set(name, search[field]);
       else if (url.searchParams.has(name)) url.searchParams.delete(name);
     }
     const moves = url.href !== location.href;
@@ -246,9 +245,7 @@ class OtsingSearch extends HTMLElement {
       q: "",
       ...Object.fromEntries(this.#names().map(([field, name]) => [field, given.get(name) ?? ""])),
     };
-    const isSame = FIELDS.every(
-      (field) => (search[field] ?? "") === (this.#search[field] ?? "").trim(),
-    );
+    const isSame = FIELDS.every((field) => (search[field] ?? "") === (this.#search[field] ?? ""));
     if (!this.#names().length || (isSame && this.#shown)) return; // only the fragment has changed
     this.#search = search;
     this.#isTyping = false;
@@ -283,7 +280,7 @@ class OtsingSearch extends HTMLElement {
     const hasChoices = FIELDS.some((field) => field !== "q" && search[field]);
     if (found.kind === "refused" && isFromAddress && hasChoices)
       return this.#go({ q: search.q }, { replaces: true, counts });
-    const { page, pages } = found.answer ?? {};
+    const { page, pages } = found;
     if (page > Math.max(pages, 1))
       return this.#go({ ...search, page: pages > 1 ? `${pages}` : "" }, { replaces: true, counts });
     if (found instanceof Error) {
@@ -291,9 +288,9 @@ class OtsingSearch extends HTMLElement {
       view.showFault(found instanceof SearchFault ? found : new SearchFault("down"));
       return false;
     }
-    this.#shown = { search, query: found.query };
+    this.#shown = search;
     view.showFound(search, found, this.#client.options.size);
-    if (counts) this.#count({ asTyped: true });
+    if (counts) this.#count();
     else if (countsLater) this.#readingTimer = setTimeout(() => this.#count(), READING_MS);
     return true;
   }
@@ -305,18 +302,13 @@ class OtsingSearch extends HTMLElement {
     if (this.#view) this.#view.busy = false;
   }
 
-  /**
-   * Counts the search on screen, once, and returns its id. Half a word counts as its completion,
-   * unless the visitor has asked for it `asTyped`.
-   */
-  #count({ asTyped = false } = {}) {
+  /** Counts the search on screen, once, and returns its id. */
+  #count() {
     this.#readingTimer = clearTimeout(this.#readingTimer);
     this.#isTyping = false;
-    const { search, query } = this.#shown;
-    if (this.#counted.query !== query) {
-      const id = this.#client.count(asTyped ? search : { ...search, q: query });
-      this.#counted = { query, id };
-    }
+    const query = this.#shown.q.trim();
+    if (this.#counted.query !== query)
+      this.#counted = { query, id: this.#client.count(this.#shown) };
     return this.#counted.id;
   }
 

@@ -1,64 +1,6 @@
-// What the search box shows. It is built node by node, so that a page's text can never be markup,
-// and the host's Content-Security-Policy needs no exception.
+// What the search box shows around its results.
 const FILTERS = ["section", "site", "language", "filetype"];
 const MOST_SUGGESTIONS = 4;
-const ICONS = {
-  search: "M17 17l4 4M19 11a8 8 0 1 1-16 0 8 8 0 0 1 16 0",
-  clear: "M6 6l12 12M18 6L6 18",
-  page: "M14 3H6v18h13V8zM14 3v5h5M9.5 13h6M9.5 17h4",
-  pinned: "M12 3l2.7 5.8 6.3.8-4.6 4.4 1.2 6.3L12 17.2l-5.6 3.1L7.6 14 3 9.6l6.3-.8z",
-  fault: "M12 8v5M12 16v.5M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0",
-};
-
-/** `make("a.title", { href }, "text")`. The word after the dot is its class and its CSS part. */
-function make(name, attributes = {}, ...children) {
-  const [tag, part] = name.split(".");
-  const element = document.createElement(tag);
-  for (const [key, value] of Object.entries({ class: part, part, ...attributes })) {
-    if (typeof value === "function") element.addEventListener(key, value);
-    else if (value) element.setAttribute(key, value);
-  }
-  element.append(...children.flat().filter(Boolean));
-  return element;
-}
-
-function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  path.setAttribute("d", ICONS[name]);
-  svg.append(path);
-  return svg;
-}
-
-const button = (part, click, ...children) =>
-  make(`button.${part}`, { type: "button", click }, ...children);
-
-/** The API counts in code points, and a string in UTF-16 units. */
-function markedSnippet({ snippet, highlights }) {
-  const letters = [...snippet];
-  const cuts = [0, ...highlights.flat(), letters.length];
-  const pieces = cuts.slice(1).map((end, at) => letters.slice(cuts[at], end).join(""));
-  return pieces.map((piece, at) => (at % 2 ? make("mark.mark", {}, piece) : piece));
-}
-
-function markedTitle(title, words) {
-  return title
-    .split(/([\p{L}\p{M}\p{N}]+)/u)
-    .map((piece) => (words.has(piece.toLowerCase()) ? make("mark.mark", {}, piece) : piece));
-}
-
-function breadcrumbs(url) {
-  const { host, pathname } = new URL(url);
-  const trail = [host.replace(/^www\./, ""), ...pathname.split("/").filter(Boolean)].join(" › ");
-  try {
-    return decodeURI(trail);
-  } catch {
-    return trail; // not UTF-8
-  }
-}
 
 /**
  * `on` has the handlers type(text), submit(), change(fields), retry(), close() and
@@ -169,15 +111,26 @@ class View {
     this.#show("fault", this.wording.say(kind, { origin: location.origin }), [detail, retry]);
   }
 
-  showFound(search, { answer, query, suggestions }, size) {
+  showFound(search, answer, size) {
     const { wording } = this;
-    const notices = this.#notices(search, answer, query);
+    const query = search.q.trim();
+    const own = (q) => q.replace(Client.operators(search), "");
+    const notices = this.#notices(answer, query, own);
     if (answer.total) {
       const total = wording.say(answer.total_is_exact ? "total" : "over", { n: answer.total });
-      const status = [total, notices.map(([text]) => text && make("span.spoken", {}, `. ${text}`))];
-      const list = this.#results(answer, query, (answer.page - 1) * size);
+      const cautions = this.#cautions(answer, "notice");
+      const spoken = [
+        ...cautions.map((each) => each.textContent),
+        ...notices.map(([text]) => text),
+      ];
+      const status = [total, spoken.map((text) => text && make("span.spoken", {}, `. ${text}`))];
+      const first = (answer.page - 1) * size + 1;
+      const list = resultList(answer, query, wording, (at, ...to) =>
+        this.on.open(first + at, ...to),
+      );
       const lift = [wording.say("limited"), wording.say("unlimit"), { per_site: "0", page: "" }];
       this.#show("found", status, [
+        cautions,
         notices.map((each) => this.#notice(each)),
         list,
         answer.limited && answer.page === answer.pages && this.#notice(lift),
@@ -189,14 +142,15 @@ class View {
       const isFiltered = Object.keys(unfiltered).some((name) => search[name]);
       const widen = isFiltered && ["", wording.say("unfilter"), unfiltered];
       const ways = [...notices, widen].filter(Boolean).map((each) => this.#notice(each));
-      // The API says so, in English, if its index is being rebuilt.
-      const cause = !answer.rewrites.length && answer.notices?.join(" ");
-      const hint = make("p.hint", { lang: cause && "en" }, cause || wording.say("advice"));
+      const causes = this.#cautions(answer, "hint");
+      const hint = causes.length ? causes : make("p.hint", {}, wording.say("advice"));
       this.#show("nothing", wording.say("nothing", { query }), [hint, ways]);
     }
     const chip = (q) =>
       button("suggestion", () => this.on.change({ q }), icon("search"), make("bdi", {}, q));
-    this.suggestions.append(...suggestions.slice(0, MOST_SUGGESTIONS).map(chip));
+    const isLonger = (q) => q.toLowerCase() !== query.toLowerCase();
+    const longer = answer.completions.map(own).filter(isLonger);
+    this.suggestions.append(...longer.slice(0, MOST_SUGGESTIONS).map(chip));
   }
 
   /** The status is one element that stays in place, since only then is a change of it read out. */
@@ -214,12 +168,10 @@ class View {
   }
 
   /** Each is a sentence, the text of a button, and the change that the button makes. */
-  #notices(search, answer, query) {
+  #notices(answer, typed, own) {
     const say = (key, q) => this.wording.say(key, { query: q });
-    const own = (q) => q.replace(Client.operators(search), "");
-    const typed = search.q.trim();
     const rewritten = (kind) => answer.rewrites.find((each) => each.kind === kind);
-    const shown = rewritten("corrected") ? own(rewritten("corrected").query) : query;
+    const shown = rewritten("corrected") ? own(rewritten("corrected").query).trim() : typed;
     if (shown !== typed) return [[say("showing", shown), say("instead", typed), { match: "all" }]];
     return [
       answer.suggestion && [
@@ -229,6 +181,14 @@ class View {
       ],
       answer.total && rewritten("dropped") && [say("dropped"), say("require"), { match: "all" }],
     ].filter(Boolean);
+  }
+
+  /** The API's notices that the box has no place of its own for, such as that time ran out. */
+  #cautions({ notices, notice_kinds, rewrites }, part) {
+    const said = ["lower_bound", ...rewrites.map(({ kind }) => kind)];
+    return notice_kinds.flatMap((kind, at) =>
+      said.includes(kind) ? [] : this.#sentence(part, `notices.${kind}`, notices[at]),
+    );
   }
 
   #sentence(part, key, english) {
@@ -265,61 +225,6 @@ class View {
       select.hidden = !chosen && name !== "sort" && values.size < 2 && !select.matches(":focus");
       select.classList.toggle("chosen", Boolean(chosen));
     }
-  }
-
-  #results(answer, query, before) {
-    const snippets = answer.results.map(markedSnippet);
-    const matched = snippets.flat().map((piece) => piece.textContent ?? "");
-    const words = new Set(
-      [query, ...matched]
-        .join(" ")
-        .toLowerCase()
-        .match(/[\p{L}\p{M}\p{N}]{2,}/gu),
-    );
-    const items = answer.results.map((result, at) => {
-      const link = (part, { url }, ...text) => {
-        const open = ({ button, currentTarget: self }) => {
-          const bookmark = { href: self.href, top: self.getBoundingClientRect().top };
-          if (button < 2) this.on.open(before + at + 1, url, bookmark);
-        };
-        return make(`a.${part}`, { href: url, click: open, auxclick: open }, ...text);
-      };
-      const own = { lang: result.language, dir: "auto" };
-      const kind = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub)$/i
-        .exec(new URL(result.url).pathname)?.[1]
-        .toUpperCase();
-      const badges = [result.pinned && this.wording.say("pinned"), kind].map(
-        (text) => text && make("span.badge", {}, text),
-      );
-      return make(
-        "li.result",
-        {},
-        icon(result.pinned ? "pinned" : "page"),
-        make(
-          "div",
-          {},
-          make("p", own, link("title", result, markedTitle(result.title, words))),
-          result.heading && make("p", own, link("heading", result.heading, result.heading.text)),
-          result.snippet && make("p.snippet", own, snippets[at]),
-          make(
-            "p.details",
-            {},
-            badges,
-            make("span.address", {}, breadcrumbs(result.url)),
-            result.published &&
-              make("time", { datetime: result.published }, this.wording.date(result.published)),
-            result.missing.length &&
-              make(
-                "span",
-                {},
-                `${this.wording.say("missing")} `,
-                make("s", {}, result.missing.join(", ")),
-              ),
-          ),
-        ),
-      );
-    });
-    return make("ol.results", { role: "list", "aria-label": this.wording.say("results") }, items);
   }
 
   #pager({ page, pages }) {
