@@ -30,7 +30,8 @@ def test_a_result_shows_every_field(site):
         "More from this site",
     ]:
         assert shown in first.text
-    assert first.select("time") and first.select(".snippet mark")
+    assert first.select(".snippet mark")
+    assert not first.select("time")  # its only date is the one that its whole site has
 
 
 def test_why_this_result_gives_the_parts_of_the_score(site):

@@ -95,7 +95,8 @@ def _parts(query: str) -> list[tree.Node]:
 
 def _narrowing(answer: Answer, chosen: list[SearchLink]) -> Iterator[SearchLink]:
     """A link for each facet value that would change the list."""
-    for facet, values in answer.facets or ():
+    for facet in ("section", *_OPERATORS) if answer.facets else ():
+        values = getattr(answer.facets, facet)
         if in_force := {choice.value for choice in chosen if choice.kind == facet}:
             values = [each for each in values if each.value not in in_force]
         elif answer.total_is_exact:
