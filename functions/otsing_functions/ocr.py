@@ -25,16 +25,16 @@ def bind(connections: Connections) -> Function:
         os.environ["TESSDATA_PREFIX"] = f"{folder}/share/tessdata"
 
     def work(deadline: Deadline) -> Event:
-        content = control.read(rows).settings.content
-        if not content.ocr:
+        settings = control.read(rows).settings
+        if not settings.content.ocr:
             return {"done": 0, "failed": 0}
         with jobs.noting_faults():
-            ocr.prepare(content)
+            ocr.prepare(settings.content)
 
         def read(page: Page, document: ParsedDocument) -> Page:
-            return replace(page, extracted=ocr.read(page, content))
+            return replace(page, extracted=ocr.read(page, settings.content))
 
-        counts = Extractor(rows, pages, events, content, Need.OCR, read).work(deadline)
+        counts = Extractor(rows, pages, events, settings, Need.OCR, read).work(deadline)
         count("ScansRead", counts["done"])
         return {"done": counts["done"], "failed": counts["failed"]}
 

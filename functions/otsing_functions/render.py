@@ -57,7 +57,7 @@ def bind(connections: Connections, is_stopping: Callable[[], bool] = lambda: Fal
             rows, robots, open_session, scripts, browsers, settings, clock, is_stopping
         )
         pages, events = connections.pages, connections.queues.pages
-        extractor = Extractor(rows, pages, events, content, Need.RENDER, renderer.render)
+        extractor = Extractor(rows, pages, events, settings, Need.RENDER, renderer.render)
         with closing(renderer):
             counts = extractor.work(deadline)
         bandwidth.flush()

@@ -9,7 +9,7 @@ from otsing.admin import blocks
 from otsing.model import urls
 from otsing.render.renderer import Renderer
 from otsing.render.tab import Drawing, PageRequest
-from tests.support.robot import Robot
+from tests.support.robot import MovedClock, Robot
 from tests.support.scripted import shell
 from tests.support.web import Reply, Web, page
 
@@ -91,6 +91,20 @@ def test_a_block_of_something_else_renders_nothing(robot):
     blocks.block(robot.connections, f"{APP}other")
     robot.crawl()
     assert (robot.found("lingonberries"), robot.drawings) == ([APP], 1)
+
+
+def test_new_data_behind_an_unchanged_shell_is_seen_whenever_a_revisit_is_due(robot):
+    moved = MovedClock()
+    robot.connections = replace(robot.connections, clock=moved.clock)
+    robot.crawl(APP)
+    for berries in ("cloudberries", "gooseberries"):
+        robot.web[DATA] = Reply(berries)
+        robot.crawl()
+        assert robot.found(berries) == []
+        assert not any("rowser" in notice for notice in robot.status().notices)
+        moved.pass_days(robot.settings.crawl.refresh_days + 1)
+        robot.crawl()
+        assert robot.found(berries) == [APP]
 
 
 @pytest.fixture

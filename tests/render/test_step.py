@@ -132,8 +132,8 @@ def test_a_page_that_changes_while_it_is_drawn_is_not_overwritten(robot):
         pages.put(newer)
         return replace(stored, extracted="<p>older")
 
-    content, events = robot.settings.content, connections.queues.pages
-    Extractor(rows, pages, events, content, Need.RENDER, draw).work(Deadline(connections.clock))
+    settings, events = robot.settings, connections.queues.pages
+    Extractor(rows, pages, events, settings, Need.RENDER, draw).work(Deadline(connections.clock))
     assert pages.get(ID) == newer
 
 

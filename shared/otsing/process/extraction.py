@@ -1,6 +1,5 @@
 """Which pages wait for a browser or for OCR."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -52,7 +51,7 @@ def has_unknown_sources(document: ParsedDocument) -> bool:
 
 
 def update(
-    rows: Rows, settings: Settings, documents: Mapping[str, ParsedDocument | None], now: float = 0
+    rows: Rows, settings: Settings, documents: Mapping[str, ParsedDocument | None], now: float
 ) -> None:
     """List those of these pages that wait, and unlist the others. None is a page that is gone.
 
@@ -60,20 +59,20 @@ def update(
     page is revisited.
     """
     content = settings.content
+    kept = {id: document for id, document in documents.items() if document}
     for need in wanted(content):
-        jobs, rules, drawn = JobQueue(rows, need), _digest(settings), {}
+        jobs, rules = JobQueue(rows, need), _digest(settings)
+        drawn: dict[str, str] = {}
         if need is Need.RENDER:
             rules += digest_of_blocks(blocks.in_force(rows))  # a block may be why a page failed
-            drawn = {
-                id: x.digest for id, x in documents.items() if x and x.extracted and x.drawn_from
-            }
-            jobs.update(drawn, repeat_at=(now or time.time()) + settings.crawl.refresh_days * DAY)
+            drawn = {id: x.digest for id, x in kept.items() if x.extracted and x.drawn_from}
+            jobs.update(drawn, repeat_at=now + settings.crawl.refresh_days * DAY)
         bases = {
             id: f"{document.digest} {rules} {document.audience}"
-            for id, document in documents.items()
-            if document and need_of(document, content) is need
+            for id, document in kept.items()
+            if need_of(document, content) is need
         }
-        jobs.update({id: bases.get(id) for id in documents if id not in drawn})
+        jobs.update({id: bases.get(id) for id in documents.keys() - drawn.keys()})
 
 
 def start_backfill(rows: Rows, tasks: Queue, settings: Settings) -> None:

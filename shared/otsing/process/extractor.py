@@ -12,7 +12,8 @@ from otsing.model.clock import Deadline
 from otsing.model.document import Need, ParsedDocument
 from otsing.model.messages import ProcessPages
 from otsing.model.page import Page
-from otsing.model.settings import ContentSettings
+from otsing.model.parse_settings import ParseSettings
+from otsing.model.settings import Settings
 from otsing.parse.registry import parse
 from otsing.process import extraction
 from otsing.storage import Queue
@@ -30,7 +31,7 @@ class Extractor:
     rows: Rows
     pages: PageStore
     events: Queue  # the pages queue
-    content: ContentSettings
+    settings: Settings
     need: Need
     extract: Extract
 
@@ -45,8 +46,8 @@ class Extractor:
             self.events.send(ProcessPages.messages([id]))  # an older document overtook the newer
             return False
         served = replace(page, extracted=None, drawn_from=())
-        document = parse(served, self.content.ignore)
-        if extraction.need_of(document, self.content) is not self.need:
+        document = parse(served, ParseSettings.of(self.settings))
+        if extraction.need_of(document, self.settings.content) is not self.need:
             return False
         try:
             extracted = self.extract(served, document)

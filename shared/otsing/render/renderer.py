@@ -8,6 +8,7 @@ from otsing.model import urls
 from otsing.model.clock import Clock, Deadline
 from otsing.model.document import ParsedDocument
 from otsing.model.page import Page
+from otsing.model.parse_settings import ParseSettings
 from otsing.model.patterns import matches_any
 from otsing.model.settings import Settings
 from otsing.parse.body import decode
@@ -58,7 +59,7 @@ class Renderer:
         resources = PageResources(page, self._rows, settings, self._scripts, self._client.get)
         drawing = self._draw(page, resources)
         rendered = replace(page, extracted=drawing.html, drawn_from=resources.sources)
-        drawn = parse(rendered, settings.content.ignore).for_robot(settings.robot.name)
+        drawn = parse(rendered, ParseSettings.of(settings)).for_robot(settings.robot.name)
         if failure := failure_of(shell, drawn, resources.missing, drawing.is_cut_short):
             raise failure
         if (has_drawn := _has_drawn(shell, drawn)) or not is_named:
