@@ -703,6 +703,19 @@ Resources:
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
 
+  # Not a route of the search function, which would then need a right to write.
+  IndexnowFunction:
+    Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
+    Properties:
+      Description: Notes the URLs that sites announce by IndexNow
+      CodeUri: functions
+      Handler: otsing_functions.indexnow.handler
+      MemorySize: 512
+      Timeout: 28
+      LoggingConfig: { LogGroup: !Ref IndexnowLogs }
+      Policies: [!Ref WriteTablePolicy]
+
   # ---- The API. It is written out because SAM's Auth cannot depend on a parameter.
 
   Api:
@@ -725,7 +738,7 @@ Resources:
         paths:
           /: &methods
             get: &search
-              security: !If [HasAuthorizer, [{ visitors: [] }], []]
+              security: &security !If [HasAuthorizer, [{ visitors: [] }], []]
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -734,6 +747,16 @@ Resources:
             options: *search
             post: *search
           /{proxy+}: *methods
+          /indexnow:
+            get: &indexnow
+              security: *security
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${IndexnowFunction.Arn}/invocations
+            head: *indexnow
+            options: *indexnow
+            post: *indexnow
         components:
           securitySchemes: !If
             - HasAuthorizer
@@ -754,6 +777,14 @@ Resources:
     Properties:
       Action: lambda:InvokeFunction
       FunctionName: !Ref SearchFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
+
+  IndexnowPermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      Action: lambda:InvokeFunction
+      FunctionName: !Ref IndexnowFunction
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
 
@@ -977,6 +1008,10 @@ Resources:
     Properties: { RetentionInDays: !Ref LogRetentionDays }
 
   SearchLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: { RetentionInDays: !Ref LogRetentionDays }
+
+  IndexnowLogs:
     Type: AWS::Logs::LogGroup
     Properties: { RetentionInDays: !Ref LogRetentionDays }
 
@@ -1255,6 +1290,7 @@ Resources:
             ["AWS/Lambda", "Errors", "FunctionName", "${EmbedFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${RankFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${CatalogueFunction}"],
+            ["AWS/Lambda", "Errors", "FunctionName", "${IndexnowFunction}"],
             ["AWS/Lambda", "Errors", "FunctionName", "${SearchFunction}"]]}}
         ]}
 

@@ -11,7 +11,7 @@ from otsing_functions.programs import archive_name
 from tests.stack import runtime_api
 from tests.stack.tools import ROOT, sam
 
-FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search"]
+FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search", "indexnow"]
 ELF_AARCH64 = 183
 
 

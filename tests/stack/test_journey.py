@@ -9,7 +9,7 @@ from otsing.model.urls import page_id
 from otsing.storage.pages import id_in_key
 from tests.stack import sites
 from tests.support.tiny_model import write_model
-from tests.support.web import page
+from tests.support.web import Reply, page
 
 
 def eventually(condition, seconds=60):
@@ -134,6 +134,18 @@ def test_a_paused_crawl_fetches_nothing_until_the_schedule_takes_it_up_again(sta
     eventually(lambda: any(request.host == "hiline.test" for request in web.log), seconds=150)
     stack.otsing("crawl")
     assert stack.found("hilja") == {"http://hiline.test/"}
+
+
+def test_an_announced_page_is_found_with_no_command_run(stack, web):
+    key, news = "0123456789abcdef", "http://uudised.test/kiirteade"
+    web[f"http://uudised.test/{key}.txt"] = Reply(key, headers={"Content-Type": "text/plain"})
+    web[news] = page("Kiirteade", "Sild on suletud.")
+
+    reply = stack.post("indexnow", {"host": "uudised.test", "key": key, "urlList": [news]})
+    assert reply.status == 202, reply.data
+    announced_at = time.monotonic()
+    eventually(lambda: stack.found("sild") == {news}, seconds=300)
+    print(f"Found {time.monotonic() - announced_at:.0f} s after its announcement.")
 
 
 def test_a_dead_letter_is_listed_and_retried(stack):

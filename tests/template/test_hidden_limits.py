@@ -25,7 +25,7 @@ from otsing.storage import MAX_DELAY, MAX_ITEM_BYTES, Delivery
 from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
 
-FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search"]
+FUNCTIONS = ["dispatch", "fetch", "index", "embed", "rank", "catalogue", "search", "indexnow"]
 NEW_ACCOUNTS_CONCURRENCY = 10
 
 

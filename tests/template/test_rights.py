@@ -44,6 +44,13 @@ def test_search_only_reads(template):
     }
 
 
+def test_announcements_reach_a_function_that_has_only_the_table(template):
+    for operation in template["Api"]["DefinitionBody"]["paths"]["/indexnow"].values():
+        assert "IndexnowFunction.Arn" in operation["x-amazon-apigateway-integration"]["uri"]
+    services = {action.partition(":")[0] for action, _ in template.grants("IndexnowFunction")}
+    assert services == {"dynamodb"}
+
+
 def test_only_the_robot_reads_secrets_and_only_those_of_its_logins(template):
     secret = "arn:AWS::Partition:secretsmanager:AWS::Region:AWS::AccountId:secret:"
     read = "secretsmanager:GetSecretValue"
