@@ -1,10 +1,10 @@
-"""API Gateway's part on one machine: HTTP requests become events for the search function."""
+"""API Gateway's part on one machine: HTTP requests become events for the functions."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from otsing.web import events
@@ -32,6 +32,11 @@ def fronting(function: Function, host: str, port: int, *, stage: str = "") -> It
         yield address + (f"/{stage}" if stage else "")
 
 
+def function_for(event: Event) -> str:
+    """The name of the function that the template gives this path to."""
+    return "indexnow" if event["path"] == "/indexnow" else "search"
+
+
 def relaying(function: Function, stage: str = "") -> WSGIApplication:
     return partial(_relay, function, stage)
 
@@ -43,7 +48,8 @@ def _relay(
     if not f"{path}/".startswith(f"{prefix}/"):
         start_response("403 Forbidden", [])  # as API Gateway answers outside its stages
         return []
-    parameters = dict(parse_qsl(_text(environ["QUERY_STRING"]), keep_blank_values=True))
+    repeated = parse_qs(_text(environ["QUERY_STRING"]), keep_blank_values=True)
+    parameters = {name: values[-1] for name, values in repeated.items()}
     headers = {
         name.removeprefix("HTTP_").replace("_", "-").lower(): value
         for name, value in environ.items()
@@ -51,11 +57,13 @@ def _relay(
     }
     event = events.get(path.removeprefix(prefix) or "/", parameters, headers, stage)
     event = events.with_body(event, environ["REQUEST_METHOD"], environ["wsgi.input"].read())
+    event["multiValueQueryStringParameters"] = repeated or None
     event["requestContext"] |= {"path": path, "identity": {"sourceIp": environ["REMOTE_ADDR"]}}
 
     answer = function(event)
     status = HTTPStatus(answer["statusCode"])
-    sent = [(name, each) for name, values in answer["multiValueHeaders"].items() for each in values]
+    listed = answer.get("multiValueHeaders", {}).items()
+    sent = [*answer.get("headers", {}).items(), *((x, y) for x, values in listed for y in values)]
     start_response(f"{status.value} {status.phrase}", sent)
     return [events.body_of(answer)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from otsing.connections import Address, embedded
@@ -10,6 +10,7 @@ from otsing.model.settings import Settings
 from otsing.storage import control
 from otsing.storage.rows import Rows
 from otsing_functions.binding import Event
+from otsing_local.gateway import function_for
 from otsing_local.invoke import bound
 
 
@@ -32,7 +33,9 @@ class SiteRecipe:
 
     def __call__(self) -> Callable[[Event], Event]:
         connections = embedded(self.folder, self.opensearch_url, self.index_prefix)
-        return bound("search", connections, following(connections.rows, self.preview))
+        settings = following(connections.rows, self.preview)
+        function = cache(lambda name: bound(name, connections, settings))
+        return lambda event: function(function_for(event))(event)
 
 
 def following(rows: Rows, preview: Preview | None) -> Callable[[], Settings]:

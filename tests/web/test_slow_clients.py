@@ -72,7 +72,9 @@ def test_a_connection_past_the_limit_is_closed(connect):
     assert connect(b"").recv(1) == b""
 
 
-@pytest.mark.parametrize("body", [b"x" * 1_000_001, [b"x" * 600_000] * 2], ids=["sized", "chunked"])
+@pytest.mark.parametrize(
+    "body", [b"x" * 4_000_001, [b"x" * 2_100_000] * 2], ids=["sized", "chunked"]
+)
 def test_a_body_past_the_limit_is_refused(url, body):
     with pytest.raises(HTTPError, match="413"):
         urlopen(url, body)
