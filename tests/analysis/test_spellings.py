@@ -23,6 +23,8 @@ TEXTS = {
     "hawaii": "Back from Hawaii today.",
     "subway": "地下鉄で行きます。",
     "iron": "地下の鉄を見ます。",
+    "millers": "It was the miller’s own.",
+    "miller": "A miller.",
     "kyoto": "京都に行きます。",
     "tokyo": "東京に行きます。",
 }
@@ -65,11 +67,19 @@ def test_another_spelling_is_found_and_marked(corpus, query):
     assert {x.url.rpartition("/")[2]: " ".join(marked(x)) for x in results} == FOUND[query]
 
 
+def test_the_typed_clitic_comes_first(corpus):
+    assert corpus.urls("miller's") == ["http://a.test/millers", "http://a.test/miller"]
+
+
 @given(st.text("0123456789۱ -.,()/a", max_size=30))
 def test_a_number_in_groups_is_marked_where_its_digits_are(text):
     assert [digits for *_, digits in numbers.places(text)] == list(numbers.grouped(text))
     for start, end, digits in numbers.places(text):
         assert fold("".join(filter(str.isdigit, text[start:end]))) == digits
+
+
+def test_a_row_of_a_table_is_no_number():
+    assert not list(numbers.grouped("100 200 300 " * 50))
 
 
 @pytest.mark.parametrize(("typed", "written"), [("miller's", "Miller’s"), ("L'école", "lʼécole")])

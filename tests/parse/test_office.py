@@ -16,7 +16,8 @@ import pytest
 
 from otsing.model import media
 from otsing.model.document import FILETYPES, Content, Rejection, Truncation
-from otsing.parse import limits, office, titles
+from otsing.parse import limits, titles
+from otsing.parse.office import format as office
 from otsing.parse.registry import ParserFault, parse
 from otsing_local.demo import docx
 from tests.support.parsing import fetched, parsed

@@ -6,7 +6,7 @@ import pytest
 
 from otsing.model.document import Link, Need, Rejection, Truncation
 from otsing.parse import limits, scans
-from otsing.parse import pdf as pdf_module
+from otsing.parse.pdf import format as pdf_module
 from otsing.parse.registry import ParserFault, parse
 from tests.support.parsing import fetched, parsed
 from tests.support.pdf import pdf, scanned

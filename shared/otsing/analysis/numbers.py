@@ -16,7 +16,7 @@ _MAX_DIGITS = 24
 _MAX_GROUPS = 8  # with more it is a row of a table
 _MAX_PREFIXES = 2  # groups that a caller may leave off: +44 (0)20 7946 0958
 
-_RUN = re.compile(r"\d\d*+(?:(?:[-‐‑–./,'’]| ?\(|\)[ -]?| [-–/] | )\d++)++")
+_RUN = re.compile(r"\d(?<!\d\d)\d*+(?:(?:[-‐‑–./,'’]| ?\(|\)[ -]?| [-–/] | )\d++)++")
 _DIGITS = re.compile(r"\d+")
 # In thousands, or in India's lakhs. After a single point, three digits are more often a fraction.
 _AMOUNT = re.compile(
@@ -58,7 +58,7 @@ def joined(groups: Sequence[str]) -> list[str]:
 
 def _readings(written: str) -> tuple[tuple[str, int, int], ...]:
     run = in_ascii(written)
-    spans = [amount.span() for amount in _AMOUNT.finditer(run)]
+    spans = [amount.span() for amount in _AMOUNT.finditer(run) if len(amount[0]) <= _MAX_DIGITS]
     groups = [group.span() for group in _DIGITS.finditer(run)]
     if len(groups) <= _MAX_GROUPS and not _NO_CODE.search(run):
         # What follows a space may be another number: 555-0143 24 hours.

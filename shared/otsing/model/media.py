@@ -34,8 +34,8 @@ _OFFICE_TYPES = (
 )
 
 FILE_FORMATS = (
-    FileFormat("pdf", ("pdf",), (b"%PDF-",), ("application/pdf", "application/x-pdf")),
-    FileFormat("office", _OFFICE, (ZIP, OLE, RTF), _OFFICE_TYPES),
+    FileFormat("pdf.format", ("pdf",), (b"%PDF-",), ("application/pdf", "application/x-pdf")),
+    FileFormat("office.format", _OFFICE, (ZIP, OLE, RTF), _OFFICE_TYPES),
 )
 FILETYPES = tuple(name for each in FILE_FORMATS for name in each.filetypes)
 _SIGNATURES = tuple(start for each in FILE_FORMATS for start in each.signatures)

@@ -32,7 +32,7 @@ _LINE_NUMBERS = (
     ".line-number, .line-numbers, .source-line-no, .hljs-ln-numbers, .blob-num),"
     "pre.src-line-numbers"
 )
-_NUMBERS = re.compile(r"[\d\s]+")
+_NUMBERS = re.compile(r"[\d\s]{1,100000}+")
 _FOR_SCREEN_READERS = ":is(span, a):is(.sr-only, .visually-hidden, .screen-reader-text, .skip-link)"
 _ASIDE = re.compile(r"\s*(?:\([^()]*\)\s*|(?:opens in|skip to) .*)", re.IGNORECASE | re.DOTALL)
 _ALWAYS_IGNORED = "[data-otsing-ignore], [data-pagefind-ignore]"
