@@ -41,7 +41,7 @@ _NumberedRows = Iterator[tuple[int, list[str] | None]]
 
 
 @dataclass(frozen=True)
-class _Grid:
+class Grid:
     """One way to cut a file into cells: at a separator, or by taking one of its sheets."""
 
     rows: Callable[[], _NumberedRows]
@@ -50,7 +50,7 @@ class _Grid:
 
 @dataclass(frozen=True)
 class _Header:
-    grid: _Grid
+    grid: Grid
     row: int
     names: list[str]
 
@@ -66,11 +66,14 @@ def read(path: Path, encoding: str | None = None) -> list[Entry]:
 
 def parse(data: bytes, name: str, encoding: str | None = None) -> list[Entry]:
     """Every entry of a CSV or Excel file, or an error that names every bad row."""
+    return _entries(grids(data, name, encoding), name)
+
+
+def grids(data: bytes, name: str, encoding: str | None = None) -> list[Grid]:
     if workbook.matches(data):
-        sheets = workbook.sheets(data, name)
-        return _entries([_Grid(partial(enumerate, x, 1)) for x in sheets], name)
+        return [Grid(partial(enumerate, x, 1)) for x in workbook.sheets(data, name)]
     text = text_files.decode(data, name, encoding)
-    return _entries([_Grid(partial(_rows, text, x), x) for x in _SEPARATORS], name)
+    return [Grid(partial(_rows, text, x), x) for x in _SEPARATORS]
 
 
 def check_limits(entries: Sequence[Entry], name: str) -> None:
@@ -120,7 +123,7 @@ def _names(cells: Iterable[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _entries(grids: Sequence[_Grid], name: str) -> list[Entry]:
+def _entries(grids: Sequence[Grid], name: str) -> list[Entry]:
     header = _find_header(grids, name)
     found: dict[str, tuple[int, Entry]] = {}
     faults: list[str] = []
@@ -138,7 +141,7 @@ def _entries(grids: Sequence[_Grid], name: str) -> list[Entry]:
     return entries
 
 
-def _find_header(grids: Sequence[_Grid], name: str) -> _Header:
+def _find_header(grids: Sequence[Grid], name: str) -> _Header:
     """The grid, and the row of it, that give the most of the columns."""
     headers = [
         _Header(grid, number, names)

@@ -176,7 +176,7 @@ FieldName = Annotated[str, AfterValidator(_field_name)]
 FieldSources = Annotated[
     tuple[Annotated[str, Field(max_length=500), AfterValidator(_field_source)], ...],
     Listed,
-    Field(min_length=1, max_length=MAX_FIELD_SOURCES),
+    Field(max_length=MAX_FIELD_SOURCES),
 ]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Pattern = Annotated[str, AfterValidator(_pattern)]

@@ -167,7 +167,8 @@ class FieldSettings(_Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
     # Each is meta:NAME, jsonld:PATH or css:SELECTOR. The first that gives a value counts.
-    sources: kinds.FieldSources = Field(alias="from")
+    # A field that only imported records have needs none.
+    sources: kinds.FieldSources = Field(default=(), alias="from")
     type: Annotated[FieldType, kinds.Folded] = "keyword"
     label: kinds.Line = Field(default="", max_length=60)  # for visitors; empty: its name
 
