@@ -131,6 +131,16 @@ def test_failures_are_passed_over_while_the_crawl_gets_on(deployed):
     assert deployed.said == []
 
 
+def test_a_few_failures_among_many_invocations_do_not_end_the_wait(deployed):
+    def fail_one_in_three():
+        for message in (FAILED_MESSAGE, *["REPORT RequestId: 1"] * 3):
+            deployed.log("IndexLog", message)
+
+    deployed.each_minute = fail_one_in_three
+    deployed.crawl(minutes=5)
+    assert len(deployed.said) == 1
+
+
 def test_batches_that_no_function_takes_are_told(deployed):
     deployed.installation.connections(index=False).queues.frontier.send([Message("batch")])
     deployed.crawl(minutes=4)

@@ -64,7 +64,7 @@ class StackInstallation(Installation):
         return self._ready if index else self._connections
 
     def invoke(self, function: str, event: Event) -> Event:
-        reply = self._invoke_when_let(self._outputs[f"{function.title()}Function"], event)
+        reply = self._invoke_with_backoff(self._outputs[f"{function.title()}Function"], event)
         answer: Event = json.load(reply["Payload"])
         if "FunctionError" in reply:
             raise OtsingError(
@@ -99,7 +99,7 @@ class StackInstallation(Installation):
         self._wait_for(is_quiet, tick)
         self._connections.index.refresh()
 
-    def _invoke_when_let(self, function: str, event: Event) -> "InvocationResponseTypeDef":
+    def _invoke_with_backoff(self, function: str, event: Event) -> "InvocationResponseTypeDef":
         """A throttled call has started nothing, so it is safe to make again."""
         deadline, pause = Deadline.after(self._clock, _THROTTLED_SECONDS), 1
         while True:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from otsing.connections import Connections
 from otsing.model.errors import OtsingError
@@ -11,7 +11,7 @@ ReadLog = Callable[[float], Iterable[tuple[float, str]]]
 """A function's messages from that time on, each with its own time."""
 
 _CHECK_SECONDS = 10
-_LOOK_BACK_SECONDS = 400  # a batch that failed so long ago has yet to be sent again
+_LOOK_BACK_SECONDS = 600  # in which a batch that keeps failing has been sent twice
 _FAILING_SECONDS = 120  # failures so far apart, with no progress between them, are no accident
 _UNTAKEN_SECONDS = 120  # longer than a fetch function takes to be free again
 # As Lambda writes an exception, a time-out and a crash, and as Powertools writes a failed message.
@@ -49,7 +49,7 @@ class StackWatch:
             self._totals, self._moved_at = totals, now
             return
         for function, read in self._logs.items():
-            self._report_failures(function, read)
+            self._report_failures(function, list(read(now - _LOOK_BACK_SECONDS)))
         is_overdue = now >= self._moved_at + _UNTAKEN_SECONDS
         if is_overdue and self._connections.queues.frontier.backlog().ready:
             self._say_once(
@@ -57,14 +57,16 @@ class StackWatch:
                 " and that the account has concurrency left."
             )
 
-    def _report_failures(self, function: str, read: ReadLog) -> None:
-        messages = read(self._moved_at - _LOOK_BACK_SECONDS)
+    def _report_failures(self, function: str, messages: Sequence[tuple[float, str]]) -> None:
         failures = [(at, found[0]) for at, text in messages if (found := _FAILURE.search(text))]
         if not failures:
             return
         (first_at, _), (last_at, last) = min(failures), max(failures)
         cause = f"{_cause(last)} ({log_hint(self._stack, function)})"
-        if last_at >= max(first_at, self._moved_at) + _FAILING_SECONDS:
+        # Some work, such as a reindex, moves no total. It shows as invocations that end well.
+        since = max(first_at, self._moved_at)
+        ended = sum(at > since and text.startswith("REPORT ") for at, text in messages)
+        if last_at >= since + _FAILING_SECONDS and ended <= len(failures):
             raise OtsingError(
                 f"The {function} function keeps failing: {cause}. Nothing is lost: the stack goes"
                 " on by itself once that is mended."

@@ -8,8 +8,9 @@ from otsing.model.document import Truncation
 from otsing.model.page import Page
 from otsing.model.settings import ContentSettings
 from otsing.ocr import drawing, tesseract
-from otsing.parse import isolation, pdf, scans
+from otsing.parse import isolation, scans
 from otsing.parse.limits import MAX_PDF_SECONDS
+from otsing.parse.pdf.format import scanned_pages
 
 MAX_SECONDS = 480  # for a file; no page is begun after that
 MAX_PAGE_SECONDS = 90
@@ -24,7 +25,7 @@ def read(page: Page, settings: ContentSettings, seconds: float = MAX_SECONDS) ->
     """The value for `Page.extracted`. Any exception is our fault, and not the file's."""
     deadline = time.monotonic() + seconds
     engine = tesseract.ensure(settings.ocr_languages, to_stderr)
-    numbers = pdf.scanned_pages(page)
+    numbers = scanned_pages(page)
     wanted, texts = numbers[: settings.ocr_max_pages], {}
     for number in wanted:
         if time.monotonic() >= deadline:
