@@ -257,7 +257,8 @@ def _authorization(password: str) -> str:
 def _is_lost(shard: dict[str, Any]) -> bool:
     why = shard["unassigned_info"]
     has_given_up = why.get("failed_attempts", 0) >= _MAX_ALLOCATIONS
-    return shard["primary"] and (has_given_up or why["allocation_status"] == "no_valid_shard_copy")
+    has_no_copy = why["allocation_status"] == "no_valid_shard_copy"
+    return bool(shard["primary"] and (has_given_up or has_no_copy))
 
 
 def _free_port(wanted: int) -> int:

@@ -12,6 +12,7 @@ from tests.support.web import page
 
 A, B = "http://a.test/", "http://b.test/"
 PAGES = 40
+FREE = "import shutil; free = shutil.disk_usage('otsing-data').free"
 
 
 @pytest.fixture
@@ -29,7 +30,9 @@ def resize(otsing, tmp_path):
         )
         otsing.python.chmod(0o755)
         remount = [*enter.split(), "mount", "--options-mode=ignore", otsing.data, "-o"]
-        yield lambda size: subprocess.run([*remount, f"remount,size={size}m"], check=True)
+        yield lambda size, how="rw": subprocess.run(
+            [*remount, f"remount,{how},size={size}m"], check=True
+        )
 
 
 @pytest.fixture(autouse=True)
@@ -66,3 +69,35 @@ def test_up_serves_on_and_crawls_again_when_there_is_room(otsing, resize):
         assert total(site, "shared") == 2
         resize(100)
         wait_until(lambda: total(site, "brick") == PAGES + 1)
+
+
+def in_its_namespace(otsing, script):
+    return subprocess.check_output([otsing.python, "-c", script], text=True)
+
+
+def test_searches_leave_the_reserve(otsing, resize):
+    otsing("crawl", A)
+    in_its_namespace(
+        otsing, f"{FREE}; open('otsing-data/filler', 'wb').write(bytes(free - 900_000))"
+    )
+    with serving(otsing, "serve") as (site, _):
+        for number in range(300):
+            assert total(site, f"shared+-{'x' * 400}{number}") == 2
+    assert int(in_its_namespace(otsing, f"{FREE}; print(free)")) > 800_000  # a tenth of the disk
+
+
+@pytest.mark.parametrize("state", ["full", "read-only"])
+def test_a_backup_needs_no_room_and_no_write_in_the_folder(otsing, resize, state):
+    otsing("crawl", A)
+    # As the last process to close the table leaves it, with no file for shared memory.
+    closing = (
+        "d = sqlite3.connect('otsing-data/otsing.db'); d.execute('PRAGMA user_version'); d.close()"
+    )
+    filling = "open('otsing-data/filler.part', 'wb').write(bytes(free))"
+    in_its_namespace(otsing, f"import sqlite3; {closing}; {FREE}; {filling}")
+    if state == "read-only":
+        resize(100, "ro")
+    otsing("backup", "backup.tar.gz")
+    assert "2 pages can be searched" in otsing(
+        "restore", "backup.tar.gz", "--data", "new", "--take-over"
+    )
