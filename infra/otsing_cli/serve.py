@@ -48,7 +48,7 @@ def site(
     def search(event: events.Event) -> events.Event:
         if ready and not ready.wait(_PATIENCE_SECONDS):
             return gateway.STARTING
-        return installation.invoke("search", event)
+        return installation.invoke(gateway.function_for(event), event)
 
     listener = server.listen(host, port)
     function: gateway.Function = search
