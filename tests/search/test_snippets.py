@@ -8,7 +8,8 @@ from otsing.analysis.query import shipped_analyzer
 from otsing.analysis.words import tidy
 from otsing.model.settings import Settings
 from otsing.search import highlighting, snippets
-from otsing.search.highlighting import Marker, Pattern
+from otsing.search.highlighting import Marker
+from otsing.search.needles import Needles
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import wanted_terms
 from otsing.search.whereabouts import Locator
@@ -17,9 +18,9 @@ FILLER = "Nothing of interest is said here. "
 
 
 def snippet_of(query, text):
-    marker = Marker(Pattern(wanted_terms(parse(query)), shipped_analyzer()), "")
-    stored = tidy(text).encode()
-    return snippets.cut(stored, Locator(marker, len(marker.spellings), "").best(stored), marker)
+    terms, stored = wanted_terms(parse(query)), tidy(text).encode()
+    needles = Needles(Marker(terms, shipped_analyzer(), [""]))
+    return snippets.cut(stored, Locator(needles, len(terms)).best(stored), needles)
 
 
 def shown(query, text):
@@ -89,3 +90,13 @@ def test_offsets_point_at_the_word_whatever_surrounds_it(before, after, times):
     snippet = snippet_of("zinc", text)
     assert {snippet.text[start:end] for start, end in snippet.highlights} == {"Zinc"}
     assert len(snippet.text) <= snippets.LENGTH + len("…  …")
+
+
+@given(
+    st.lists(st.sampled_from(["roof", "Roofs", "tin", "x", "-", "_", ".", " ", " ", "\n", "2"])),
+    st.sampled_from(["roof", "tin roof", "ro*", "tinroof", '"tin roof"', "x"]),
+)
+def test_looking_for_bytes_marks_what_reading_does(pieces, query):
+    text, analyzer = "".join(pieces), shipped_analyzer()
+    marker = Marker(wanted_terms(parse(query)), analyzer, ["roofs roof@en ,en"])
+    assert Needles(marker).spans(text) == highlighting.spans(marker.marks(text))

@@ -34,7 +34,7 @@ ENGLISH = {
     "song": "The canción was long.",
     "bridge": "The Fuß\u200bbrücke is closed.",
     "school": "Study at TalTech now.",
-    "well": "Soon we'll see the baker's shop.",
+    "soon": "Soon we'll see the baker's shop.",
 }
 OTHERS = {
     "post": ("et", "Kirjuta e-postiga."),
@@ -104,7 +104,7 @@ FOUND = {
     "katusxyz": {},
     "katuseakn": {},
     "well": {},
-    "baker's": {"well": "baker"},
+    "baker's": {"soon": "baker"},
     "学校图书馆": {"library": "学校 图书馆"},
     "如何配置防火墙": {"firewall": "配置 防火墙"},
     "数据库备份": {"backup": "数据库 备份"},

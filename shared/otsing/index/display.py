@@ -53,9 +53,7 @@ class Texts(NamedTuple):
 
 
 class Offsets(NamedTuple):
-    """Into `Texts.main`."""
-
-    body: int = 0  # where it goes on after the lines that repeat the title
+    body: int = 0  # where `Texts.main` goes on after the title; the others count from there
     headings: Sequence[int] = ()  # of each line of `Texts.headings`
     links: Sequence[int] = ()  # from where on another heading, or none, leads to the text
     has_questions: bool = False
@@ -91,7 +89,11 @@ def of(content: Content, details: Details, forms: str) -> Display:
         b"\n".join(lines.values()),
         "\n".join(links.values()).encode(),
     )
-    return Display(details, Offsets(body, [*lines], [*links], bool(questions)), texts)
+    return Display(
+        details,
+        Offsets(body, [at - body for at in lines], [at - body for at in links], bool(questions)),
+        texts,
+    )
 
 
 def pack(display: Display) -> str:

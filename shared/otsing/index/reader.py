@@ -102,9 +102,6 @@ class IndexReader:
         options = _options(names, body, preference) | {"include_named_queries_score": True}
         return self._complete(self.read(f"{names}/_search", json.dumps(body), **options))
 
-    def _outdate(self) -> None:
-        """A snapshot notices changes by itself."""
-
     def _view(self, audiences: _Audiences) -> Self:
         if audiences == self._audiences:
             return self

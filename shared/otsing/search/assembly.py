@@ -9,7 +9,7 @@ from otsing.search import auto, completions, curation, facets, listing
 from otsing.search.answer import Answer, Notice, Reason, Result
 from otsing.search.finder import Outcome
 from otsing.search.hits import Hit, Tier, at, hits_in, reading
-from otsing.search.limits import DEPTH, BadQuery
+from otsing.search.limits import DEPTH
 from otsing.search.listing import ResultList
 from otsing.search.matches import Matches, Shape
 from otsing.search.plan import Plan
@@ -17,7 +17,7 @@ from otsing.search.ranking import gains
 from otsing.search.ranking.scoring import Reranker
 from otsing.search.results import Presenter
 from otsing.search.steps import Steps, ask
-from otsing.search.syntax import filters, tree
+from otsing.search.syntax import tree
 from otsing.search.syntax.printer import as_typed, spelt_out
 
 
@@ -138,10 +138,12 @@ class Assembly:
     def _results(self, hits: list[Hit], reasons: Mapping[str, list[Reason]]) -> list[Result]:
         if not hits:
             return []
-        presenter = Presenter(self._plan.with_synonyms(self._criteria), self._plan.view)
-        more = {site: self._more_from(site) for site in {hit.summary.site for hit in hits}}
+        presenter = Presenter(self._plan.with_synonyms(self._criteria), self._plan.view, hits)
+        more = self._more_from({hit.summary.site for hit in hits})
         return [
-            presenter.result(hit, more[hit.summary.site], self._missing(hit), reasons.get(hit.url))
+            presenter.result(
+                hit, more.get(hit.summary.site), self._missing(hit), reasons.get(hit.url)
+            )
             for hit in hits
         ]
 
@@ -153,11 +155,8 @@ class Assembly:
                 return [x.text for x in self._criteria.terms if x.text not in named.probes]
         return []
 
-    def _more_from(self, site: str) -> str | None:
-        """The query narrowed to a site, unless it already is."""
-        try:
-            only = filters.READERS["site"](site)
-        except BadQuery:
-            return None
-        is_narrowed = tree.sites(self._criteria.node) == [only]
-        return None if is_narrowed else facets.narrowed(self._reading.text, only)
+    def _more_from(self, sites: set[str]) -> dict[str, str]:
+        """The query narrowed to each site, unless it already is."""
+        narrowed, only = facets.narrowing(self._reading.text), tree.sites(self._criteria.node)
+        filters = {site: facets.filter_for("site", site) for site in sites}
+        return {site: narrowed(x.typed) for site, x in filters.items() if x and [x.node] != only}

@@ -6,10 +6,9 @@ or fetched, so OpenSearch answers from its request cache when the visitor turns 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from otsing.index import display, fields, names
 from otsing.index.reader import Json
@@ -120,11 +119,37 @@ def of(counts: Counts, others: Iterable[Hit], query: str) -> Facets:
     )
 
 
-def narrowed(query: str, only: tree.Filter) -> str:
-    """The query with one more filter, in the visitor's own words unless they end sloppily."""
-    if node := _if_open_ended(query):
-        return as_typed(tree.all_of(node, only))
-    return f"{query.strip()} {as_typed(only)}"
+class Filter(NamedTuple):
+    node: tree.Filter
+    typed: str
+
+
+@lru_cache(maxsize=4096)  # each result asks for its own site's
+def filter_for(facet: str, value: str) -> Filter | None:
+    """None for a value that its operator cannot express."""
+    try:
+        node = filters.READERS[_OPERATORS[facet]](value)
+    except BadQuery:
+        return None
+    return Filter(node, as_typed(node))
+
+
+def narrowing(query: str, *, instead_of: str | None = None) -> Callable[[str], str]:
+    """Adds a filter to the query, in place of any that it has for the facet `instead_of`.
+
+    The visitor's own words are kept, unless their end would swallow it, as an open quote does.
+    """
+    start = query.strip()
+    if not (start.replace(" ", "").isalnum() and start.islower()):
+        node, probe = parse(query), tree.InLanguage("en")
+        rest = _without(node, instead_of) if instead_of else node
+        try:
+            is_closed = parse(f"{start} {as_typed(probe)}") == tree.all_of(node, probe)
+        except BadQuery:
+            is_closed = False
+        if rest != node or not is_closed:
+            start = as_typed(tree.all_of(rest, probe)).removesuffix(as_typed(probe)).strip()
+    return lambda typed: f"{start} {typed}".lstrip()
 
 
 def _sites(by_site: Counter[str], by_domain: Counter[str]) -> Counter[str]:
@@ -140,18 +165,12 @@ def _sites(by_site: Counter[str], by_domain: Counter[str]) -> Counter[str]:
 
 
 def _values(facet: str, counts: Counter[str], query: str) -> list[FacetValue]:
-    choosing, values = _choosing(facet, query), []
-    for value, number in _largest(counts, MAX_VALUES if facet != "filetype" else len(counts)):
-        with suppress(BadQuery):  # a value that its operator cannot express
-            only = filters.READERS[_OPERATORS[facet]](value)
-            values.append(FacetValue(value=value, count=number, query=choosing(only)))
-    return values
-
-
-def _choosing(facet: str, query: str) -> Callable[[tree.Filter], str]:
-    if ":" in query and (rest := _without(node := parse(query), facet)) != node:
-        return lambda only: as_typed(tree.all_of(rest, only))
-    return lambda only: narrowed(query, only)
+    narrowed = narrowing(query, instead_of=facet)
+    return [
+        FacetValue(value=value, count=number, query=narrowed(only.typed))
+        for value, number in _largest(counts, MAX_VALUES if facet != "filetype" else len(counts))
+        if (only := filter_for(facet, value))
+    ]
 
 
 def _largest(counts: Counter[str], most: int) -> list[tuple[str, int]]:
@@ -166,15 +185,3 @@ def _without(node: Node, facet: str) -> Node:
         return all(isinstance(each, _FILTERS[facet]) for each in choices)
 
     return tree.all_of(*(part for part in tree.conjuncts(node) if not chooses(part)))
-
-
-@lru_cache(maxsize=16)  # a page narrows one query in many ways
-def _if_open_ended(query: str) -> Node | None:
-    """The query as parsed, if its end would swallow a filter, as an open quote or an OR does."""
-    if query.replace(" ", "").isalnum() and query.islower():
-        return None
-    probe, node = tree.InLanguage("en"), parse(query)
-    with suppress(BadQuery):
-        if parse(f"{query.strip()} {as_typed(probe)}") == tree.all_of(node, probe):
-            return None
-    return node

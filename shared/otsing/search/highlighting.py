@@ -1,6 +1,7 @@
 """Finding a query's words in a text, in the forms that made the page match."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,8 +15,6 @@ from otsing.search.ranking.matching import pieces_of
 from otsing.search.request import Match
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import Phrase, Prefix, Term, Word, wanted_terms
-
-_HINT = 2  # letters that the forms of a word share, and that a text must have to hold one
 
 Span = tuple[int, int]
 _Found = Sequence[tuple[int, int, str]]
@@ -35,63 +34,52 @@ class _Alternatives(NamedTuple):
     terms: Sequence[Sequence[str]] = ()  # or a word that has one term of each of these groups
 
 
-class Pattern:
-    """A query's terms, in every form that finds a page. `analyzer` is the one that found it."""
-
-    def __init__(self, terms: Sequence[Term], analyzer: QueryAnalyzer) -> None:
-        self.count = len(terms)
-        self.singles: list[tuple[int, _Alternatives]] = []  # each with its term's number
-        self.longer: list[tuple[int, list[_Alternatives]]] = []
-        self.prefixes: list[tuple[int, str]] = []
-        for number, term in enumerate(terms):
-            # A script without spaces has no word for a prefix to begin, so it is taken as a phrase.
-            if isinstance(term, Prefix) and words.is_unspaced(term.text[-1]):
-                term = Phrase(term.text)
-            if isinstance(term, Prefix) or term.is_unfinished:
-                self.prefixes.append((number, words.fold(term.text.split()[-1])))
-            for run in () if isinstance(term, Prefix) else _runs(term, analyzer):
-                if len(run) == 1:
-                    self.singles.append((number, run[0]))
-                else:
-                    self.longer.append((number, run))
-        # Those that are one word of letters, which a text has only as one of its spellings.
-        self.plain_terms = {n for n, term in enumerate(terms) if term.text.isalpha()}
-
-
 class Marker:
-    """A query's terms, as one page writes them."""
+    """A query's terms, as some pages write them."""
 
-    def __init__(self, pattern: Pattern, page_forms: str) -> None:
-        self._pattern, self._forms = pattern, page_forms
-        self._languages = forms.languages_in(page_forms)
-        self._terms_of: dict[str, list[int]] = {}  # of each word that is a run by itself
-        self.plain_terms = pattern.plain_terms
-        # Of each term. A beginning ends with `*`, and the words of a run are as they were typed.
-        self.spellings: list[list[str]] = [[] for _ in range(pattern.count)]
-        for term, choice in pattern.singles:
-            for word in self._written(choice):
-                self._terms_of.setdefault(word, []).append(term)
-                self.spellings[term].append(word)
-        for term, run in pattern.longer:
-            self.spellings[term].append(" ".join(choice.words[0] for choice in run))
-        for term, prefix in pattern.prefixes:
-            self.spellings[term].append(f"{prefix}*")
+    def __init__(
+        self, terms: Sequence[Term], analyzer: QueryAnalyzer, listings: Sequence[str]
+    ) -> None:
+        """`analyzer` found the pages, and `listings` has each one's `forms.listing`."""
+        self._forms = ",".join(listings)
+        self._languages = {code for each in listings for code in forms.languages_in(each)}
+        self.words: dict[str, list[int]] = {}  # each with the numbers of the terms that it is
+        self.prefixes: list[tuple[int, str]] = []
+        self.runs: list[tuple[int, list[_Alternatives]]] = []  # of several words
+        # Those that are one word of letters, which a text has only in the ways above.
+        self.plain_terms = {n for n, x in enumerate(terms) if x.text.isalpha() and x.text[1:]}
+        self.count = len(terms)
+        for number, term in enumerate(terms):
+            self._add(number, term, analyzer)
 
     def marks(self, text: str) -> list[Mark]:
-        terms_of, runs, lowered = self._terms_of, [], text.lower()
-        for term, run in self._pattern.longer:
-            if not lowered.isascii() or all(x.words[0][:_HINT] in lowered for x in run):
-                runs.append((term, list(map(self._written, run))))
-        if self._pattern.prefixes:
-            terms_of = dict(terms_of)
-            for term, prefix in self._pattern.prefixes:
+        terms_of, runs = self.words, self._written_runs
+        if self.prefixes:
+            terms_of, lowered = dict(terms_of), text.lower()
+            for term, prefix in self.prefixes:
                 for word in _starting_with(prefix, lowered):
                     terms_of[word] = [*terms_of.get(word, ()), term]
-        wanted = set(terms_of).union(*(x for _, run in runs for x in run)) if runs else terms_of
-        found = words.find(text, wanted)
+        found = words.find(text, set(terms_of).union(*(x for _, run in runs for x in run)))
         marks = [Mark(start, end, n) for start, end, word in found for n in terms_of.get(word, ())]
-        in_runs = [Mark(*x[:2], term) for term, run in runs for x in _occurrences(run, found, text)]
-        return sorted({*marks, *in_runs}) if in_runs else marks
+        longer = [Mark(*x[:2], term) for term, run in runs for x in _occurrences(run, found, text)]
+        return sorted({*marks, *longer}) if longer else marks
+
+    def _add(self, number: int, term: Term, analyzer: QueryAnalyzer) -> None:
+        # A script without spaces has no word for a prefix to begin, so it is taken as a phrase.
+        if isinstance(term, Prefix) and words.is_unspaced(term.text[-1]):
+            term = Phrase(term.text)
+        if isinstance(term, Prefix) or term.is_unfinished:
+            self.prefixes.append((number, words.fold(term.text.split()[-1])))
+        for run in () if isinstance(term, Prefix) else _runs(term, analyzer):
+            if len(run) > 1:
+                self.runs.append((number, run))
+            else:
+                for word in sorted(self._written(run[0])):
+                    self.words.setdefault(word, []).append(number)
+
+    @cached_property
+    def _written_runs(self) -> list[tuple[int, _Run]]:
+        return [(term, list(map(self._written, run))) for term, run in self.runs]
 
     def _written(self, choice: _Alternatives) -> set[str]:
         found = [forms.matching(terms, self._forms, self._languages) for terms in choice.terms]
@@ -105,11 +93,13 @@ def finder(query: str, settings: Settings, analyzer: QueryAnalyzer) -> Callable[
     except BadQuery:
         return lambda text: []
     expanded = with_synonyms(criteria, settings.search.synonyms)
-    pattern = Pattern(wanted_terms(expanded.node), criteria.analyzer)
-    return lambda text: Marker(pattern, forms.of_text(text, analyzer)).marks(text)
+    terms = wanted_terms(expanded.node)
+    return lambda text: Marker(terms, criteria.analyzer, [forms.of_text(text, analyzer)]).marks(
+        text
+    )
 
 
-def spans(marks: Iterable[Mark]) -> list[Span]:
+def spans(marks: Iterable[tuple[int, int, int]]) -> list[Span]:
     """The marked stretches, in order; those that overlap or touch become one."""
     joined: list[Span] = []
     for start, end, _ in marks:

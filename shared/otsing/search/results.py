@@ -1,6 +1,7 @@
 """What is shown of each hit on one page of results."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from otsing.index import display
@@ -9,8 +10,9 @@ from otsing.index.view import IndexView
 from otsing.search import snippets
 from otsing.search.answer import HeadingLink, Listing, Reason, Result
 from otsing.search.criteria import Criteria
-from otsing.search.highlighting import Marker, Pattern
+from otsing.search.highlighting import Marker
 from otsing.search.hits import Hit
+from otsing.search.needles import Needles
 from otsing.search.snippets import Snippet
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Word
@@ -25,14 +27,17 @@ _AS_PARAMETER = {code: quote(chr(code), safe="") for code in range(128)}
 class Presenter:
     """It makes the results of one search."""
 
-    def __init__(self, criteria: Criteria, view: IndexView) -> None:
+    def __init__(self, criteria: Criteria, view: IndexView, hits: Sequence[Hit]) -> None:
         """`criteria` has the synonyms as alternatives."""
         terms = list(dict.fromkeys(tree.wanted_terms(criteria.node)))
         content = {*criteria.content_words, *(each.word.text for each in criteria.synonyms)}
         choosing = [x for x in terms if not isinstance(x, Word) or x.text in content] or terms
-        self._pattern = Pattern(sorted(terms, key=lambda x: x not in choosing), criteria.analyzer)
-        self._choosing = min(len(choosing), _MAX_CHOOSING)  # the first terms, which choose the text
+        terms.sort(key=lambda term: term not in choosing)  # function words do not choose the text
         self._view = view
+        self._shown = {hit.url: display.unpack(hit.display) for hit in hits if hit.display}
+        listings = [each.texts.forms.decode() for each in self._shown.values()]
+        self._needles = Needles(Marker(terms, criteria.analyzer, listings))
+        self._locator = Locator(self._needles, min(len(choosing), _MAX_CHOOSING))
 
     def result(
         self,
@@ -41,14 +46,12 @@ class Presenter:
         missing: list[str],
         explanation: list[Reason] | None,
     ) -> Result:
-        assert hit.display
-        shown = display.unpack(hit.display)
+        shown = self._shown[hit.url]
         details, pin = shown.details, hit.pin
-        marker = Marker(self._pattern, shown.texts.forms.decode())
         if pin and pin.text:
-            snippet, heading = snippets.whole(pin.text, marker), None
+            snippet, heading = snippets.whole(pin.text, self._needles), None
         else:
-            snippet, heading = self._snippet(hit.url, shown, marker)
+            snippet, heading = self._snippet(hit.url, shown)
             if details.max_snippet:
                 snippet = snippets.shortened(snippet, details.max_snippet)
         entry = details.entry
@@ -84,24 +87,21 @@ class Presenter:
             }
         )
 
-    def _snippet(
-        self, url: str, shown: Display, marker: Marker
-    ) -> tuple[Snippet, HeadingLink | None]:
+    def _snippet(self, url: str, shown: Display) -> tuple[Snippet, HeadingLink | None]:
         """The snippet, and the link to the part of the page that it is from."""
-        texts, offsets = shown.texts, shown.offsets
-        locator = Locator(marker, self._choosing, shown.details.title)
+        (details, offsets, texts), needles, locator = shown, self._needles, self._locator
         body = texts.main[offsets.body :]  # the result has just shown the title
-        headings = [at - offsets.body for at in offsets.headings]
-        if place := locator.best(body, headings, texts.headings, offsets.has_questions):
-            number = bisect_right(offsets.links, offsets.body + place.last - 1) - 1
+        in_title, headings = locator.terms_in(details.title), offsets.headings
+        if place := locator.best(body, in_title, headings, texts.headings, offsets.has_questions):
+            number = bisect_right(offsets.links, place.last - 1) - 1
             link = _link(url, texts.links, number) if number >= 0 else None
-            return snippets.cut(body, place, marker, headings), link
+            return snippets.cut(body, place, needles, headings), link
         # Menus and footers make a poor snippet, unless nothing else shows why the page matched.
-        others = () if locator.in_title else (texts.main[: offsets.body], texts.other)
+        others = () if in_title else (texts.main[: offsets.body], texts.other)
         for fallback in (texts.description, *others):
-            if place := locator.best(fallback):
-                return snippets.cut(fallback, place, marker), None
-        return snippets.cut(body or texts.description, None, marker), None
+            if fallback and (place := locator.best(fallback)):
+                return snippets.cut(fallback, place, needles), None
+        return snippets.cut(body or texts.description, None, needles), None
 
 
 def _link(url: str, links: bytes, number: int) -> HeadingLink | None:

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from otsing.search.highlighting import Marker, Span, spans
+from otsing.search.highlighting import Span
+from otsing.search.needles import Needles
 from otsing.search.whereabouts import LENGTH, Place
 
 _TO_SENTENCE_START = 120  # characters; a snippet starts at its sentence, if that is so near
@@ -22,11 +23,13 @@ class Snippet(NamedTuple):
     highlights: Sequence[Span] = ()
 
 
-def whole(text: str, marker: Marker) -> Snippet:
-    return Snippet(text, spans(marker.marks(text)))
+def whole(text: str, needles: Needles) -> Snippet:
+    return Snippet(text, needles.spans(text))
 
 
-def cut(text: bytes, place: Place | None, marker: Marker, headings: Sequence[int] = ()) -> Snippet:
+def cut(
+    text: bytes, place: Place | None, needles: Needles, headings: Sequence[int] = ()
+) -> Snippet:
     """The place, or else the text's opening. It stops at a heading, and if it can a full stop."""
     _, begin, until, fixed = place or (0, 0, 0, 0)
     low = max(begin - _WIDEST * (_TO_SENTENCE_START + 4), 0) if fixed is None else fixed
@@ -37,14 +40,18 @@ def cut(text: bytes, place: Place | None, marker: Marker, headings: Sequence[int
     last = min(last, start + LENGTH)
     end = _end(near, start, last)
     for at in headings[bisect_right(headings, until) :][:2]:
-        if at - until <= _WIDEST * LENGTH:
+        if at - until <= len(near):
             at = len(before + text[begin:at].decode())
             if at <= end and (at - start > _LEAD or near.endswith(_FULL_STOPS, start, at - 1)):
                 end = at - 1
     shown = near[start:end].rstrip()
-    ends_sentence = end == len(near) or shown.endswith(_FULL_STOPS)
-    shown = f"{'' if starts_sentence else '… '}{shown}{'' if ends_sentence else ' …'}"
-    return Snippet(shown.replace("\n", " "), spans(marker.marks(shown)))
+    found, after = (
+        needles.spans(shown),
+        "" if end == len(near) or shown.endswith(_FULL_STOPS) else " …",
+    )
+    if starts_sentence:
+        return Snippet(shown.replace("\n", " ") + after, found)
+    return Snippet(f"… {shown}{after}".replace("\n", " "), [(a + 2, b + 2) for a, b in found])
 
 
 def shortened(snippet: Snippet, longest: int) -> Snippet:
@@ -69,10 +76,11 @@ def shortened(snippet: Snippet, longest: int) -> Snippet:
 def _start(text: str, first: int, last: int, is_opening: bool) -> tuple[int, bool]:
     """Where the sentence begins, if that is near enough, or else a few words before `first`."""
     earliest = max(first - _TO_SENTENCE_START, last - LENGTH)
-    openings = [x.end() for x in _SENTENCE_END.finditer(text, max(earliest - 3, 0), first + 1)]
-    for opening in reversed([0, *openings] if is_opening else openings):
-        if earliest <= opening <= first:
-            return opening, True
+    opening = 0 if is_opening else -1
+    for found in _SENTENCE_END.finditer(text, max(earliest - 3, 0), first + 1):
+        opening = found.end() if found.end() <= first else opening
+    if opening >= max(earliest, 0):
+        return opening, True
     earliest = max(min(first, max(first - _LEAD, last - LENGTH)), 0)
     return text.find(" ", earliest, first) + 1 or first, False
 
