@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # With no short options, a word that starts with "-" is part of the query: `katus -hind`.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("--page", metavar="N", help="The page of results, from 1.")
 @click.option("--size", metavar="N", help="Results on a page.")
 @click.option("--model", metavar="web|bm25|vsm|boolean", help="How results are ranked.")
@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     help="Whether plain words are all needed. Default: auto; all with --json.",
 )
 @click.option("--section", metavar="NAME", help="Only this section of the settings.")
-@click.option("--sort", metavar="relevance|date", help="date lists the newest first.")
+@click.option("--sort", metavar="relevance|date|FIELD|-FIELD", help="date lists the newest first.")
+@click.option(
+    "--filter", "filters", metavar="FIELD:VALUE", multiple=True, help="As in fee:..12000."
+)
 @click.option("--facets", is_flag=True, help="Count matches by section, site, language and type.")
 @click.option("--duplicates", is_flag=True, help="List duplicates too.")
 @click.option("--per-site", metavar="N", help="Most results from one site; 0 is no limit.")
@@ -39,7 +42,11 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
 @options.installation_options
 def search(
-    query: tuple[str, ...], audiences: tuple[str, ...], as_json: bool, **flags: str | bool | None
+    query: tuple[str, ...],
+    audiences: tuple[str, ...],
+    filters: tuple[str, ...],
+    as_json: bool,
+    **flags: str | bool | None,
 ) -> None:
     """Search the index.
 
@@ -48,9 +55,12 @@ def search(
     from otsing.admin import search as admin
     from otsing.search.answer import Answer
 
+    if not query and not filters:
+        raise click.MissingParameter(param_hint="'QUERY...'", param_type="argument")
     if unknown := next((word for word in query if word.startswith("--")), None):
         raise click.NoSuchOption(unknown, ctx=click.get_current_context())
     parameters = {name: str(value) for name, value in flags.items() if value}
+    parameters["filter"] = "\n".join(filters)
     if not as_json and parameters.get("model", "web").lower() == "web":
         parameters.setdefault("match", "auto")
     body = admin.search(options.installation(), {"q": " ".join(query), **parameters}, audiences)
@@ -70,7 +80,9 @@ def _show(answer: "Answer") -> None:
         say(f"Did you mean: {plain(answer.suggestion)}")
     for result in answer.results:
         click.echo("\n  ".join(filter(None, _lines(result))) + "\n")
-    for facet, values in answer.facets or ():
+    counted_by = dict(answer.facets or ())
+    own_fields = counted_by.pop("fields", {})
+    for facet, values in (*counted_by.items(), *own_fields.items()):
         if values:
             counts = ", ".join(f"{each.value} ({each.count:,})" for each in values)
             click.echo(plain(f"{facet}: {counts}"))
@@ -80,7 +92,9 @@ def _show(answer: "Answer") -> None:
     matches = f"{over}{answer.total:,} {'match' if answer.total == 1 else 'matches'}"
     where = f"; page {answer.page} of {answer.pages}" if answer.pages else ""
     searched = answer.rewrites[-1].query if answer.rewrites else answer.parsed
-    click.echo(f"{matches} for {plain(searched)}{where} ({answer.took_ms} ms).")
+    click.echo(
+        f"{matches}{f' for {plain(searched)}' if searched else ''}{where} ({answer.took_ms} ms)."
+    )
 
 
 def _lines(result: "Result") -> list[str]:

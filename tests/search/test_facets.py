@@ -97,4 +97,5 @@ def test_facets_are_counted_only_on_request(corpus):
 
 
 def test_without_matches_every_facet_is_empty(corpus):
-    assert counted(corpus, "zzzzqq") == {"section": {}, "site": {}, "language": {}, "filetype": {}}
+    facets = ("section", "site", "language", "filetype", "fields")
+    assert counted(corpus, "zzzzqq") == {facet: {} for facet in facets}

@@ -5,7 +5,7 @@ The texts stay UTF-8 when they are read back: a search decodes only the stretch 
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import zstandard
@@ -38,6 +38,9 @@ class Details(NamedTuple):
     entry: Sequence[str] | None = None  # its title, description and category
     editions: Sequence[Sequence[str]] = ()  # the label and URL of each other one
     standing: Sequence[Any] = ()  # a `standing.Standing`
+    fields: Mapping[str, Sequence[int | float | str]] | None = None  # the site's own
+    image: str | None = None
+    type: str | None = None
 
 
 class Texts(NamedTuple):
@@ -109,7 +112,7 @@ def unpack(stored: str) -> Display:
     packed = b64decode(stored + "=" * (-len(stored) % 4), validate=True)
     head, *texts = decompressor.decompress(packed).split(_BETWEEN)
     details, offsets = from_json(head)
-    return Display(Details._make(details), Offsets._make(offsets), Texts._make(texts))
+    return Display(Details(*details), Offsets._make(offsets), Texts._make(texts))
 
 
 def title_end(text: str, title: str) -> int:

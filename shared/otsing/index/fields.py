@@ -58,6 +58,11 @@ SERIES = "series"  # a number that editions share, and duplicates too
 PRIOR = "prior"  # the factor for a short query's score
 PRIOR_IF_LONG = "prior_if_long"
 
+# Objects with a member for each of a site's own fields: see field_values.py.
+KEYWORDS = "keywords"
+NUMBERS = "numbers"
+NEGATED = "negated"
+
 # Other signals that are not words.
 NAMES = "names"  # what a site is called; only its front page has them
 RANK = "rank"

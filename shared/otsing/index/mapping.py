@@ -133,6 +133,13 @@ _SEARCHED: dict[str, dict[str, Any]] = {
     fields.VECTOR_SCALE: _number("float"),
 }
 
+# The mapping of each member, which is added when a page first has that field.
+_OPEN_OBJECTS: dict[str, dict[str, Any]] = {
+    fields.KEYWORDS: _VALUE,
+    fields.NUMBERS: {"type": "double"},
+    fields.NEGATED: _number("double"),
+}
+
 
 def definition(shards: int, *, alone: bool) -> dict[str, Any]:
     """`alone`: the server is of the kind that no other node can ever join."""
@@ -155,9 +162,19 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
         "mappings": {
             "_meta": {"format": FORMAT},
             "dynamic": "strict",
+            "dynamic_templates": [
+                {name: {"path_match": f"{name}.*", "mapping": member}}
+                for name, member in _OPEN_OBJECTS.items()
+            ],
+            "date_detection": False,
             # Unless told not to, OpenSearch keeps what is excluded too, to bring other nodes up
             # to date. That doubles the index, and slows the reading of results.
-            "_source": {"excludes": list(_SEARCHED), "recovery_source_enabled": not alone},
-            "properties": _IN_SOURCE | _SEARCHED,
+            "_source": {
+                "excludes": [*_SEARCHED, *_OPEN_OBJECTS],
+                "recovery_source_enabled": not alone,
+            },
+            "properties": _IN_SOURCE
+            | _SEARCHED
+            | {x: {"type": "object", "dynamic": True} for x in _OPEN_OBJECTS},
         },
     }

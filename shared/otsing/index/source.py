@@ -11,7 +11,7 @@ from otsing.analysis import detection, forms
 from otsing.analysis.dictionaries import Dictionaries
 from otsing.analysis.terms import page_analyzer
 from otsing.analysis.words import tidy
-from otsing.index import display, fields, languages, names, standing, summary
+from otsing.index import display, field_values, fields, languages, names, standing, summary
 from otsing.index.analysis import analyse
 from otsing.index.display import Details
 from otsing.index.document import Document
@@ -124,6 +124,7 @@ def _source(
         fields.PRIOR: Standing.of(signals).prior(is_long=False),
         fields.PRIOR_IF_LONG: Standing.of(signals).prior(is_long=True),
     }
+    source |= field_values.source(content)
     if entry:
         source[fields.ENTRY_TITLE] = entry.title
         source[fields.ENTRY_DESCRIPTION] = entry.description
@@ -147,6 +148,9 @@ def _details(document: Document, signals: Signals, date: datetime | None) -> Det
         entry=(entry.title, entry.description, entry.category) if entry else None,
         editions=signals.edition.others if signals.edition else (),
         standing=(*Standing.of(signals),),
+        fields={name: [*map(field_values.plain, each)] for name, each in content.fields} or None,
+        image=None if content.nosnippet else content.image,
+        type=content.type,
     )
 
 

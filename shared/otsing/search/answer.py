@@ -75,7 +75,9 @@ class OtherEdition(_AnswerModel):
 class FacetValue(_AnswerModel):
     value: str
     count: int
-    query: str | None = Field(default=None, description="The `q` it counts; null for a section.")
+    query: str | None = Field(
+        default=None, description="The `q` it counts; null for a section or a field."
+    )
 
 
 class Facets(_AnswerModel):
@@ -85,6 +87,9 @@ class Facets(_AnswerModel):
     site: list[FacetValue]
     language: list[FacetValue]
     filetype: list[FacetValue]
+    fields: dict[str, list[FacetValue]] = Field(
+        default={}, description="For each of the site's own fields, ignoring its own filter."
+    )
 
 
 class Result(_AnswerModel):
@@ -108,6 +113,11 @@ class Result(_AnswerModel):
     )
     heading: HeadingLink | None = None
     editions: list[OtherEdition] = Field(default=[], description="The current one first.")
+    fields: dict[str, list[int | float | str]] = Field(
+        default={}, description="The values of the site's own fields. Dates are in ISO 8601."
+    )
+    image: str | None = Field(default=None, description="The URL of the page's own picture.")
+    type: str | None = Field(default=None, description="Its schema.org type, such as Course.")
     pinned: bool = Field(default=False, description="The operator put it first for this query.")
     missing: list[str] = Field(
         default=[], description="With match=auto, the words searched for that the page lacks."

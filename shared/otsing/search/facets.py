@@ -1,4 +1,4 @@
-"""How a query's matches divide by section, site, language and file type.
+"""How a query's matches divide by section, site, language, file type and its own fields.
 
 Each count is the total of the query with that value as its facet's only filter. Nothing is scored
 or fetched, so OpenSearch answers from its request cache when the visitor turns a page.
@@ -10,11 +10,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
-from otsing.index import display, fields, names
+from otsing.index import display, field_values, fields, names
 from otsing.index.reader import Json
 from otsing.index.view import IndexView
 from otsing.model.settings import Settings
-from otsing.search import curation
+from otsing.search import curation, field_filters
 from otsing.search.answer import Facets, FacetValue
 from otsing.search.criteria import Criteria
 from otsing.search.hits import Hit, hits_in, reading
@@ -48,12 +48,14 @@ _AGGREGATIONS: Mapping[str, Json] = {
 class _Narrowing(Protocol):
     settings: Settings
 
-    def narrowed(self, criteria: Criteria, *, by_section: bool = True) -> Criteria: ...
+    def narrowed(
+        self, criteria: Criteria, *, by_section: bool = True, but_field: str = ""
+    ) -> Criteria: ...
 
 
 class Counts:
-    def __init__(self, sections: Mapping[str, Node]) -> None:
-        self.sections = sections
+    def __init__(self, sections: Mapping[str, Node], own_fields: Collection[str]) -> None:
+        self.sections, self.own_fields = sections, own_fields
         self.by_name: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of an aggregation
 
     def add_buckets(self, answer: Json) -> None:
@@ -65,13 +67,18 @@ class Counts:
 
     def add_hit(self, hit: Hit, aggregations: Collection[str] | None = None) -> None:
         """One that is no matching page: a catalogue entry alone, or a pin."""
-        values = {
+        details = display.unpack(hit.display).details if hit.display else display.Details()
+        values: dict[str, Iterable[str]] = {
             "site": [hit.summary.site],
             "domain": names.domains(hit.url),
             "language": [hit.summary.language] if hit.summary.language else [],
-            "filetype": [display.unpack(hit.display).details.filetype if hit.display else "html"],
+            "filetype": [details.filetype],
             "section": [name for name, node in self.sections.items() if has_address(node, hit.url)],
         }
+        for name in self.own_fields:
+            own = (details.fields or {}).get(name, ())
+            keywords = {field_values.key(each): field_values.keyword(each) for each in own}
+            values[field_values.keywords_of(name)] = keywords.values()
         for name in aggregations or values:
             self.by_name[name].update(values[name])
 
@@ -86,6 +93,9 @@ def count(view: IndexView, criteria: Criteria, plan: _Narrowing, *, exact: bool)
     if sections:
         by_section = {"filters": {"filters": {x: filtering(node) for x, node in sections.items()}}}
         wanted[plan.narrowed(criteria, by_section=False)]["section"] = by_section
+    for name in plan.settings.fields:
+        counted = {field_values.keywords_of(name): field_filters.aggregation(name)}
+        wanted[plan.narrowed(criteria, but_field=name)] |= counted
     searches = {}
     for each, aggregations in wanted.items():
         body = {"query": {"bool": {"filter": each.clause}}, "track_total_hits": False}
@@ -98,7 +108,7 @@ def count(view: IndexView, criteria: Criteria, plan: _Narrowing, *, exact: bool)
         if view.has_entries_alone:
             listing = {"size": DEPTH} | reading(displays=False)
             searches[each, view.catalogue] = (view.catalogue, body | listing)
-    counts = Counts(sections)
+    counts = Counts(sections, plan.settings.fields)
     for (each, _), answer in (yield from ask(searches)).items():
         counts.add_buckets(answer)
         for hit in hits_in(answer):
@@ -115,6 +125,10 @@ def of(counts: Counts, others: Iterable[Hit], query: str) -> Facets:
     sections = _largest(found["section"], len(counts.sections))
     return Facets(
         section=[FacetValue(value=value, count=number) for value, number in sections],
+        fields={
+            name: field_filters.facet(counts.by_name[field_values.keywords_of(name)])
+            for name in counts.own_fields
+        },
         **{facet: _values(facet, found[facet], query) for facet in _FILTERS},
     )
 
@@ -140,7 +154,7 @@ def narrowing(query: str, *, instead_of: str | None = None) -> Callable[[str], s
     The visitor's own words are kept, unless their end would swallow it, as an open quote does.
     """
     start = query.strip()
-    if not (start.replace(" ", "").isalnum() and start.islower()):
+    if start and not (start.replace(" ", "").isalnum() and start.islower()):
         node, probe = parse(query), tree.InLanguage("en")
         rest = _without(node, instead_of) if instead_of else node
         try:

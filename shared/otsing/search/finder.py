@@ -37,6 +37,8 @@ class Outcome:
 
 def first_reading(plan: Plan, text: str, *, is_code: bool = False) -> Reading:
     request, analyzer = plan.request, plan.view.analyzer()
+    if not text.strip() and (request.filter or request.required):
+        return Reading("", Criteria.of(tree.all_of(), request.matching, analyzer))
     reading = auto.as_typed_in(text, request.matching, analyzer, is_partial=request.partial)
     only_excludes = not any(wanted for _, wanted in tree.leaves(reading.criteria.node))
     if only_excludes and request.model is not Model.BOOLEAN:

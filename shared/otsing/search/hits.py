@@ -41,7 +41,7 @@ class Hit:
     display: str | None = None  # packed; a search for a deep page reads it later
     vector: str | None = None  # in base64
     probes: Collection[str] = ()  # the names of the clauses that it was tested by, and matches
-    sort_date: float = 0  # under sort=date, the greater comes first
+    sort_date: float = 0  # or the value of another `RankedQuery.order`; the greater comes first
     tier: float = Tier.USUAL  # pins add a fraction, to keep their order
     pin: Pin | None = None
     gains: tuple[Gain, ...] = ()  # already counted in `score`

@@ -10,6 +10,7 @@ MAX_SYNONYM_WORDS = 64  # that the settings may add to one query; further synony
 MAX_NESTING = 10
 MIN_PREFIX = 2  # letters before a *
 MAX_SIZE = 100
+MAX_FILTERS = 50  # values of `filter`
 DEPTH = 1000  # results that can be turned to
 MAX_COUNTED = 1000  # matches that match=auto counts; past this its total is a lower bound
 FEW = 5  # matches; with fewer, the query may be misspelt or ask too much

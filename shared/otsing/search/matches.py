@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from otsing.index import fields
+from otsing.index import field_values, fields
 from otsing.index.mapping import MAX_SAMPLED
 from otsing.index.reader import Json
 from otsing.index.standing import Trait
@@ -111,7 +111,9 @@ def _spreading(view: IndexView, query: RankedQuery, shape: Shape, size: int, rea
     elif size > DEPTH:  # in another order, no part of the list is known until all of it is
         best = {"top_hits": read | {"size": min(each, MAX_SAMPLED), "sort": query.sort()}}
         groups = {"field": key, "size": DEPTH + 1, "order": {"newest": "desc"}}
-        newest = {"max": {"field": fields.DATE, "missing": 0}}
+        order = query.order or fields.DATE
+        missing = 0 if order == fields.DATE else field_values.NO_VALUE
+        newest = {"max": {"field": order, "missing": missing}}
         found["sorted"] = {"terms": groups, "aggs": {"hits": best, "newest": newest}}
     if shape.per_site:
         sampler = {"field": key, "max_docs_per_value": shape.per_site, "shard_size": DEPTH + 1}

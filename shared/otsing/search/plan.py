@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from otsing.index import fields
 from otsing.index.view import IndexView
 from otsing.model.settings import Settings
-from otsing.search import curation, facets, matches, named
+from otsing.search import curation, facets, field_filters, matches, named
 from otsing.search.criteria import Criteria, plain_clause, plain_parts, split_off_filters
 from otsing.search.facets import Counts
 from otsing.search.hits import Hit
@@ -49,6 +49,10 @@ class Plan:
             for part in request.required
         ]
         self._section = [curation.section_filter(x, settings) for x in (request.section,) if x]
+        self._by_field = field_filters.filters(request.filter, settings)
+        self._order = fields.DATE if request.sort is Sort.DATE else None
+        if not isinstance(request.sort, Sort):
+            self._order = field_filters.order(request.sort, settings)
 
     def find(self, criteria: Criteria, *, is_last_try: bool = False) -> Steps[Found]:
         """With `is_last_try`, no further request may be needed to fill the page."""
@@ -84,15 +88,19 @@ class Plan:
         return named.find(self.view, criteria, self.ranked(criteria))
 
     def has_filters(self, criteria: Criteria) -> bool:
-        return bool(self._required or self._section or split_off_filters(criteria.node)[1])
+        beside = self._required or self._section or self._by_field
+        return bool(beside or split_off_filters(criteria.node)[1])
 
     def ranked(self, criteria: Criteria) -> RankedQuery:
         placing = self._placing(self.narrowed(criteria))
-        return ranked_query(placing, self.request.model, self.request.sort)
+        return ranked_query(placing, self.request.model, self._order)
 
-    def narrowed(self, criteria: Criteria, *, by_section: bool = True) -> Criteria:
+    def narrowed(
+        self, criteria: Criteria, *, by_section: bool = True, but_field: str = ""
+    ) -> Criteria:
         """With its synonyms, and with what the request asks for beside its query."""
-        if parts := [*self._required, *(self._section if by_section else ())]:
+        by_field = [node for name, node in self._by_field.items() if name != but_field]
+        if parts := [*self._required, *by_field, *(self._section if by_section else ())]:
             criteria = replace(criteria, node=tree.all_of(criteria.node, *parts))
         return self.with_synonyms(criteria)
 
@@ -112,9 +120,12 @@ class Plan:
         )
 
     def per_site(self, criteria: Criteria) -> int:
-        """The limit per site, or 0 where the search is narrowed to some sites already."""
-        by_section = self.request.section and not self.request.per_site_given
-        is_off = self.view.has_one_site or by_section or tree.sites(criteria.node)
+        """The limit per site, or 0 where the search is narrowed to some sites or kinds of page."""
+        is_a_list = (
+            self.request.section or self._by_field or not isinstance(self.request.sort, Sort)
+        )
+        by_default = is_a_list and not self.request.per_site_given
+        is_off = self.view.has_one_site or by_default or tree.sites(criteria.node)
         return 0 if is_off else self.request.per_site
 
     def optional_words(self, criteria: Criteria) -> dict[str, Node]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from otsing.model.settings import SearchSettings, Settings
-from otsing.search.limits import DEPTH, MAX_CHARACTERS, MAX_SIZE, BadQuery, Fault
+from otsing.search.limits import DEPTH, MAX_CHARACTERS, MAX_FILTERS, MAX_SIZE, BadQuery, Fault
 from otsing.search.syntax.tree import Node
 
 __all__ = ["BadQuery", "Match", "Model", "Request", "Sort", "read"]
@@ -50,10 +51,21 @@ class Request(BaseModel):
     explain: bool = Field(default=False, description="Say what made up each score.")
     section: str | None = Field(default=None, description="Only this section of the settings.")
     facets: bool = Field(
-        default=False, description="Count the matches by section, site, language and file type."
+        default=False, description="Count the matches by section, site, language, type and field."
     )
     duplicates: bool = Field(default=False, description="List duplicates too.")
-    sort: Sort = Field(default=Sort.RELEVANCE, description="date lists the newest first.")
+    sort: Sort | str = Field(
+        default=Sort.RELEVANCE,
+        union_mode="left_to_right",
+        description="date lists the newest first. A field's name, such as fee, lists the least "
+        "first, and -fee the greatest.",
+    )
+    filter: tuple[Annotated[str, Field(max_length=MAX_CHARACTERS)], ...] = Field(
+        default=(),
+        max_length=MAX_FILTERS,
+        description="A field and its value or range, as in level:Postgraduate or fee:..12000. "
+        "Values of one field are alternatives. With a filter, q may be empty.",
+    )
     partial: bool = Field(default=False, description="The last word may be unfinished.")
     prefer_language: str | None = Field(
         default=None,
@@ -88,9 +100,13 @@ class Request(BaseModel):
 def read(parameters: Mapping[str, str], settings: Settings, *, auto: bool = False) -> Request:
     """A request from a query string's values. Empty and unknown parameters are ignored.
 
+    Several values of `filter` come as the lines of one.
     `auto` is for people rather than programs: it makes `match=auto` the `web` model's default.
     """
-    given = {name: value.strip().lower() for name, value in parameters.items() if value.strip()}
+    given: dict[str, Any] = {k: v.strip().lower() for k, v in parameters.items() if v.strip()}
+    if "filter" in given:
+        lines = parameters["filter"].encode(errors="replace").decode().split("\n")
+        given["filter"] = [line.strip() for line in lines if line.strip()]
     given["q"] = parameters.get("q", "").encode(errors="replace").decode()  # no lone surrogates
     if auto and given.get("model", Model.WEB) == Model.WEB:
         given.setdefault("match", Match.AUTO)

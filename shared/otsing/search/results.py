@@ -75,6 +75,9 @@ class Presenter:
                     for label, url in details.editions
                     if self._view.admits(url)
                 ],
+                "fields": details.fields or {},
+                "image": details.image,
+                "type": details.type,
                 "bytes": details.size if hit.fetched else None,
                 "cached": f"cache?url={hit.url.translate(_AS_PARAMETER)}" if has_copy else None,
                 "catalogue": entry and dict(zip(Listing.model_fields, entry, strict=True)),

@@ -40,7 +40,7 @@ def search(
     """`audiences` are the private ones that the visitor is in."""
     started, view = time.perf_counter(), snapshot.view(audiences)
     _check_section(snapshot, request, audiences)
-    if request.model is not Model.WEB or request.sort is Sort.DATE or request.partial:
+    if request.model is not Model.WEB or request.sort is not Sort.RELEVANCE or request.partial:
         reranker = None
     if reranker:
         reranker.prepare(auto.plain_text(request.q))

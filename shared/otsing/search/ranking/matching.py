@@ -9,7 +9,7 @@ from typing import assert_never
 from otsing.analysis import variants
 from otsing.analysis.query import QueryAnalyzer, query_words, runs
 from otsing.analysis.words import is_unspaced, words
-from otsing.index import fields, names
+from otsing.index import field_values, fields, names
 from otsing.index.mapping import KEY_START_LENGTH, PREFIX_LENGTH
 from otsing.model import urls
 from otsing.search.ranking.clauses import (
@@ -194,7 +194,17 @@ def _filter(node: tree.Filter) -> Clause:
             return _dated(fields.DATE, "gte", day)
         case tree.PublishedBefore(day):
             return _dated(fields.DATE, "lt", day)
+        case tree.HasField():
+            return _has_field(node)
     assert_never(node)
+
+
+def _has_field(node: tree.HasField) -> Clause:
+    if node.key:
+        return {"prefix": {field_values.keywords_of(node.name): node.key}}
+    if node.start is None and node.end is None:
+        return {"exists": {"field": field_values.keywords_of(node.name)}}
+    return {"range": {field_values.numbers_of(node.name): {"gte": node.start, "lt": node.end}}}
 
 
 def _dated(field: str, comparison: str, day: date) -> Clause:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from otsing.analysis.query import QueryAnalyzer
-from otsing.index import fields
+from otsing.index import field_values, fields
 from otsing.search.criteria import Criteria, Synonym
 from otsing.search.limits import DEPTH
 from otsing.search.ranking import matching
@@ -17,7 +17,7 @@ from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.placing import Placing
 from otsing.search.ranking.scoring import Addend, Scoring, Signal, summed
 from otsing.search.ranking.web import QUESTION_WEIGHTS, web
-from otsing.search.request import Model, Sort
+from otsing.search.request import Model
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Node, Where, Word
 
@@ -29,7 +29,6 @@ _MODELS = {Model.WEB: web, Model.BM25: bm25, Model.VSM: vsm}
 _FIRST_SCORE_SHARE = 1e-7
 _SYNONYM_WEIGHT = 0.8  # of the typed words that it stands for
 _SYNONYM_SIGNALS = (Signal.WORDS, Signal.TITLE, Signal.HEADINGS)
-_NEWEST_FIRST = {fields.DATE: {"order": "desc", "unmapped_type": "date"}}
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class RankedQuery:
     scoring: Scoring
     first_phase: Clause | None = None  # None if the full score is computed for every match
     window: int = RESCORED
-    by_date: bool = False
+    order: str | None = None  # a field whose greatest value comes first, whatever the score
 
     @property
     def criteria(self) -> Criteria:
@@ -46,7 +45,7 @@ class RankedQuery:
 
     @property
     def is_by_score(self) -> bool:
-        return not self.by_date and bool(self.scoring.addends or self.scoring.factors)
+        return not self.order and bool(self.scoring.addends or self.scoring.factors)
 
     def body(self) -> dict[str, Any]:
         """The part of a search's body that finds and orders the matches."""
@@ -62,16 +61,21 @@ class RankedQuery:
 
     def sort(self) -> list[Any]:
         """Unless `is_by_score`. Matches that nothing scores go in URL order."""
-        return [_NEWEST_FIRST, "_score", fields.URL] if self.by_date else ["_score", fields.URL]
+        if not self.order:
+            return ["_score", fields.URL]
+        by_date = {"unmapped_type": "date"}
+        by_field = {"unmapped_type": "double", "missing": field_values.NO_VALUE}
+        how = by_date if self.order == fields.DATE else by_field
+        return [{self.order: {"order": "desc", **how}}, "_score", fields.URL]
 
 
-def ranked_query(placing: Placing, model: Model, sort: Sort = Sort.RELEVANCE) -> RankedQuery:
+def ranked_query(placing: Placing, model: Model, order: str | None = None) -> RankedQuery:
     criteria = placing.criteria
     scoring = _scoring(criteria, model)
     if model is Model.WEB:
         scoring = replace(scoring, factors=list(placing.factors()))
-    if sort is Sort.DATE or not scoring.addends:
-        return RankedQuery(placing, scoring, by_date=sort is Sort.DATE)
+    if order or not scoring.addends:
+        return RankedQuery(placing, scoring, order=order)
     if model is Model.WEB:
         return RankedQuery(placing, scoring, _first_phase(placing, scoring))
     if scoring.factors and len(scoring.addends) > _MANY_TERMS:  # a factor lets no page be skipped

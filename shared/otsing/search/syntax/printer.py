@@ -12,6 +12,7 @@ from otsing.search.syntax.tree import (
     ExactHost,
     FileType,
     Filter,
+    HasField,
     InLanguage,
     Node,
     Not,
@@ -86,3 +87,5 @@ def _filter(node: Filter) -> str:
             return f"published_after:{day}"
         case PublishedBefore(day):
             return f"published_before:{day}"
+        case HasField():
+            raise ValueError("The query syntax has no filter by a field.")

@@ -97,6 +97,16 @@ class PublishedBefore:
 
 
 @dataclass(frozen=True)
+class HasField:
+    """A value of one of the site's own fields. A parameter says this, and no query can."""
+
+    name: str
+    key: str | None = None  # see `field_values.key`; with neither this nor a range, any value
+    start: float | None = None  # a number or a date is this or more
+    end: float | None = None  # and below this
+
+
+@dataclass(frozen=True)
 class And:
     parts: tuple["Node", ...]  # in the typed order; none at all is every page
 
@@ -113,7 +123,15 @@ class Not:
 
 Term = Word | Phrase | Prefix
 Filter = (
-    Site | ExactHost | InLanguage | FileType | After | Before | PublishedAfter | PublishedBefore
+    Site
+    | ExactHost
+    | InLanguage
+    | FileType
+    | After
+    | Before
+    | PublishedAfter
+    | PublishedBefore
+    | HasField
 )
 Node = Term | Filter | And | Or | Not
 
