@@ -38,15 +38,12 @@ def any_form(field: str, word: str, analyzer: QueryAnalyzer, boost: float = 1) -
 
 
 def in_a_row(field: str, words: Sequence[str], analyzer: QueryAnalyzer, boost: float = 1) -> Clause:
-    """Neighbouring words, in the places that a field of terms is for. In the text, in any form."""
-    return best_of(
-        [
-            near(fields.TEXT_TERMS, words, 0, analyzer, boost)
-            if each == fields.TEXT_WORDS
-            else as_typed(each, words, boost)
-            for each in WORD_FIELDS[field][:2]
-        ]
-    )
+    """Neighbouring words, in the places that a field of terms is for. In main text, any form."""
+    places = WORD_FIELDS[field][:2]
+    ways = [as_typed(each, words, boost) for each in places]
+    if fields.TEXT_WORDS in places:
+        ways.append(near(fields.TEXT_TERMS, words, 0, analyzer, boost))
+    return best_of(ways)
 
 
 def _unspaced(field: str, characters: list[str], analyzer: QueryAnalyzer, boost: float) -> Clause:
