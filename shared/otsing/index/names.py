@@ -9,6 +9,7 @@ from ada_url import idna_to_unicode
 from otsing.analysis import accents
 from otsing.analysis.words import words
 from otsing.model import urls
+from otsing.model.record import link_of
 
 HOST, TITLE = "host:", "title:"  # where a name comes from, as its prefix in the index
 _MAX_NAME = 100  # characters
@@ -59,12 +60,12 @@ def host_label(url: str) -> str:
 
 
 def url_words(url: str) -> list[str]:
-    return host_words(url) + words(unquote(path(url)))
+    return host_words(url) + words(unquote(path(link_of(url))))
 
 
 def path_text(url: str) -> str:
     """The path as its author wrote it, without what only the server cares for: /a/index.php."""
-    return _SERVER_ENDING.sub("", unquote(path(url).partition("?")[0]))
+    return _SERVER_ENDING.sub("", unquote(path(link_of(url)).partition("?")[0]))
 
 
 def domains(url: str) -> list[str]:

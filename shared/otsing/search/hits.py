@@ -8,7 +8,7 @@ from typing import NamedTuple
 from otsing.index import fields, summary
 from otsing.index.reader import Json
 from otsing.index.summary import Summary
-from otsing.model import urls
+from otsing.model.record import document_id
 from otsing.model.settings import Pin
 
 _UNDATED = -(2**63)  # the sort value that OpenSearch gives a missing date
@@ -85,7 +85,7 @@ def total_in(answer: Json) -> int:
 
 def at(addresses: Iterable[str]) -> Json:
     """The query for the documents with these URLs."""
-    return {"ids": {"values": [urls.page_id(url) for url in addresses]}}
+    return {"ids": {"values": [document_id(url) for url in addresses]}}
 
 
 def _hit(found: Json, fetched: bool) -> Hit:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from otsing.index import display
 from otsing.index.display import Display
 from otsing.index.view import IndexView
+from otsing.model.record import link_of
 from otsing.search import snippets
 from otsing.search.answer import HeadingLink, Listing, Reason, Result
 from otsing.search.criteria import Criteria
@@ -59,7 +60,7 @@ class Presenter:
         # pydantic makes the dates and the inner models far more quickly than Python would.
         return Result.model_validate(
             {
-                "url": hit.url,
+                "url": link_of(hit.url),
                 "site": hit.summary.site,
                 "title": (pin and pin.title) or details.title or (entry and entry[0]) or hit.url,
                 "score": hit.score,
