@@ -1,7 +1,7 @@
 """/api/search over HTTP against a stock multi_match with highlighting, sent straight to OpenSearch.
 
 The stock index holds the same titles and main texts under the default mapping. Each query goes to
-both in turn, on kept connections, after a warm-up with other queries.
+both in turn, on kept connections, after a warm-up with other queries. Otsing's cache is off.
 """
 
 import json
@@ -15,7 +15,7 @@ from urllib.parse import urlencode, urlsplit
 
 from opensearchpy import OpenSearch, helpers
 
-from otsing.index import fields, texts
+from otsing.storage import documents
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
 
@@ -56,19 +56,25 @@ def compare(bench, otsing):
 
 
 def _stock_index(bench, otsing):
-    client, name, titles = OpenSearch(bench.opensearch_url, timeout=120), bench.prefix(), []
-    pages = otsing.connections().index.pages
+    client, name, titles = OpenSearch(bench.opensearch_url, timeout=120), bench.prefix(), {}
+    store = documents.DocumentStore(otsing.connections().bucket)
 
-    def documents():
-        for hit in helpers.scan(client, index=pages, size=100):
-            page = hit["_source"]
-            titles.append(page.get(fields.TITLE, ""))
-            yield {"url": page[fields.URL], "title": titles[-1], "text": texts.of(page).main}
+    def pages():
+        for segment in store.segments(limit=1_000_000):
+            for id, frame in store.read(segment).items():
+                page = documents.decode(frame)
+                titles[id] = page.content.title
+                yield {
+                    "_id": id,
+                    "url": page.url,
+                    "title": titles[id],
+                    "text": page.content.main_text,
+                }
 
     client.indices.create(index=name, body={"settings": {"number_of_replicas": 0}})
-    helpers.bulk(client, documents(), index=name, chunk_size=100)
+    helpers.bulk(client, pages(), index=name, chunk_size=100)
     client.indices.refresh(index=name)
-    return name, sorted(titles)
+    return name, sorted(titles.values())
 
 
 def _queries(titles, count):
@@ -94,7 +100,8 @@ def stock_query(query):
 def timed(connection, path, body=None):
     """Milliseconds to the last byte, and the number of results."""
     started = time.perf_counter()
-    connection.request("GET", path, body and json.dumps(body), {"Content-Type": "application/json"})
+    headers = {"Content-Type": "application/json", "Cache-Control": "no-cache"}
+    connection.request("GET", path, body and json.dumps(body), headers)
     response = connection.getresponse()
     text = response.read()
     milliseconds = (time.perf_counter() - started) * 1000

@@ -21,9 +21,11 @@ from otsing.model import urls
 from otsing.model.document import Content
 from otsing.search import matches, spelling
 from otsing.search.ranking.matching import matching
+from otsing.search.session import Session
 from otsing.search.syntax.parser import parse
 from tests.benchmarks import manuals
 from tests.benchmarks.frame import Row
+from tests.search.corpus import snapshot_of
 
 _HANDBOOKS = {"de": "de-DE", "fr": "fr-FR", "ru": "ru-RU"}
 _KEY_ROWS = ("qwertyuiopüõ", "asdfghjklöä", "zxcvbnm", "йцукенгшщзхъ", "фывапролджэ", "ячсмитьбю")
@@ -35,7 +37,7 @@ def run(bench) -> list[Row]:
     pages = corpus(bench)
     index = PageIndex.connect(bench.opensearch_url, bench.prefix())
     load(index, pages)
-    return measure(index, pages, 20 if bench.quick else 100)
+    return measure(snapshot_of(index).view(), pages, 20 if bench.quick else 100)
 
 
 def corpus(bench) -> dict[str, list[tuple[str, str]]]:
@@ -93,13 +95,12 @@ def _corrected(index, typos, seconds) -> str:
     right = sure = wrong = needless = 0
     for typed, meant in typos:
         started = time.perf_counter()
-        found = spelling.correct(index, parse(typed))
+        found = _correction(index, parse(typed))
         seconds.append(time.perf_counter() - started)
         if not found:
             finds = [matching(parse(each), index.analyzer()) for each in (meant, typed)]
-            needless += not matches.count(
-                index, {"bool": {"filter": finds[0], "must_not": finds[1]}}
-            )
+            only_meant = {"bool": {"filter": finds[0], "must_not": finds[1]}}
+            needless += not Session(index, "").run(matches.count(index, only_meant, 1))
         else:
             is_right = found.node == parse(meant)
             right += is_right
@@ -110,8 +111,14 @@ def _corrected(index, typos, seconds) -> str:
     return said.format(*shares)
 
 
+def _correction(index, node):
+    speller, session = spelling.Speller(index, node), Session(index, "")
+    session.run(speller.look_up_rare_words())
+    return session.run(speller.correction())
+
+
 def _changed(index, queries) -> str:
-    found = [spelling.correct(index, parse(" ".join(query))) for query, _ in queries]
+    found = [_correction(index, parse(" ".join(query))) for query, _ in queries]
     suggested = sum(each is not None for each in found) / len(found)
     sure = sum(each.sure for each in found if each) / len(found)
     return f"{suggested:.1%} get a suggestion, {sure:.1%} a sure one"
