@@ -75,6 +75,9 @@ def test_the_first_source_with_a_value_gives_a_field_its_values(sources, expecte
 def test_a_page_has_the_type_and_the_picture_of_its_subject():
     content = document(PAGE).content
     assert (content.type, content.image) == ("Course", "http://a.test/roof.jpg")
+    assert (
+        document(json_ld([{"@type": "Organization"}, {"@type": "Event"}])).content.type == "Event"
+    )
     assert document("<meta property=og:image content=/i/site-logo.png>").content.image is None
     assert document("<meta property=og:image content=javascript:x>").content.image is None
 

@@ -112,7 +112,13 @@ class StructuredData:
             return not is_of_the_site and "@graph" not in item and _id(item) not in in_roles - {""}
 
         own = filter(is_own, self._items[:_MAX_VALUES])
-        return sorted(own, key=lambda item: any(name.endswith("Page") for name in _types(item)))
+        return sorted(own, key=_generality)
+
+
+def _generality(item: Node) -> tuple[bool, bool]:
+    """Most pages name their publisher and themselves, whatever their subject is."""
+    names = list(_types(item))
+    return any(x.endswith("Organization") for x in names), any(x.endswith("Page") for x in names)
 
 
 def _is_front_page_of(page: str, address: str) -> bool:
@@ -143,7 +149,7 @@ def _top_nodes(value: object) -> Iterator[Node]:
 
 def _microdata(document: Document) -> Iterator[Node]:
     """Each item in the form of JSON-LD: its types, and what `event_ends` needs."""
-    for element in document.select("[itemtype]:not([itemprop])")[:_MAX_ITEMS]:
+    for element in document.select('[itemtype*="schema.org" i]:not([itemprop])')[:_MAX_ITEMS]:
         item: Node = {"@type": (element.attr("itemtype") or "").split()}
         if any(map(_EVENT.search, _types(item))):
             for name in ("name", "startDate", "endDate"):
