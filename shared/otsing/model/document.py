@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from otsing.model import media
@@ -159,6 +160,7 @@ class ParsedDocument:
     address: str = ""  # the IP address that served it
     audience: str = PUBLIC
     extracted: bool = False  # a browser or OCR had been through it
+    extracted_digest: str = ""  # of what that gave, since a page may be rendered more than once
     drawn_from: tuple[str, ...] = ()  # the URLs whose responses a rendered page's text came from
 
     settings_digest: str = ""  # of the `ParseSettings` that it was parsed under
@@ -169,10 +171,10 @@ class ParsedDocument:
 
     def is_of(self, page: "Page") -> bool:
         """Whether it was parsed from the page as that is now."""
-        made_from = (self.digest, self.extracted, self.drawn_from, self.audience)
+        made_from = (self.digest, self.extracted_digest, self.drawn_from, self.audience)
         return made_from == (
             page.digest(),
-            page.extracted is not None,
+            digest_of_extracted(page),
             page.drawn_from,
             page.audience,
         )
@@ -201,3 +203,9 @@ class ParsedDocument:
 
 def _values(words: set[str], directive: str) -> list[str]:
     return [word.removeprefix(directive) for word in words if word.startswith(directive)]
+
+
+def digest_of_extracted(page: "Page") -> str:
+    if page.extracted is None:
+        return ""
+    return sha256(page.extracted.encode(errors="replace")).hexdigest()[:16]

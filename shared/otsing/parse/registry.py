@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from otsing.model import media
-from otsing.model.document import ParsedDocument, Rejection, Truncation
+from otsing.model.document import ParsedDocument, Rejection, Truncation, digest_of_extracted
 from otsing.model.page import Page
 from otsing.model.parse_settings import DEFAULTS, ParseSettings
 from otsing.parse import dates, directives, link_relations, plain_text, sitemaps
@@ -74,6 +74,7 @@ def _with_response(document: ParsedDocument, page: Page, settings: ParseSettings
         address=page.address,
         audience=page.audience,
         extracted=page.extracted is not None,
+        extracted_digest=digest_of_extracted(page),
         drawn_from=page.drawn_from,
         settings_digest=settings.digest,
         content=replace(

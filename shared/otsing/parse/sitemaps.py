@@ -87,8 +87,9 @@ def is_sitemap(text: str) -> bool:
 
 def is_url_list(text: str) -> bool:
     """A sitemap in its text form: a URL on each line, and nothing else but comments."""
-    first_lines = [line[0] for line in islice(_LINE.finditer(text), 100) if line[0][0] != "#"]
-    return bool(first_lines) and all(map(_LISTED_URL.fullmatch, first_lines))
+    lines = (line[0] for line in islice(_LINE.finditer(text), 100) if line[0][0] != "#")
+    are_urls = map(_LISTED_URL.fullmatch, lines)
+    return bool(next(are_urls, None)) and all(are_urls)
 
 
 def links(text: str, base: str) -> Iterator[Link | None]:

@@ -115,6 +115,11 @@ def name_words(names: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _boilerplate_name(names: str) -> str:
-    """The names in lower case, or the empty string if none is that of boilerplate."""
-    words = name_words(names)
-    return f"{words} " if _BY_NAME.search(words) or _WIDGET in words else ""
+    """Those of the names that are boilerplate's, in lower case, each with a space after it."""
+    return "".join(map(_boilerplate_word, names.split()))
+
+
+@lru_cache(maxsize=16_384)  # pages combine the same few names in many ways
+def _boilerplate_word(name: str) -> str:
+    word = name_words(name)
+    return f"{word} " if _BY_NAME.search(word) or _WIDGET in word else ""
