@@ -77,7 +77,7 @@ def test_search_gives_what_match_auto_gives(site, arguments, same):
 @pytest.mark.parametrize(
     ("tool", "arguments", "said"),
     [
-        ("search", {}, "parameter query"),
+        ("search", {}, "nothing to look for"),
         ("search", {"query": "x", "langauge": "et"}, "parameter langauge"),
         ("search", {"query": "x", "section": "None"}, "Ehitus, Uudised"),
         ("search", {"query": "x", "site": "a b"}, "needs a domain"),

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from otsing.catalogue import browse
+from otsing.model.settings import FieldType
 from otsing.search.limits import MAX_CHARACTERS
 from otsing.search.request import read as read_search
 from otsing.web import errors, responses, servers, visitor
@@ -32,6 +33,17 @@ class CatalogueParameters(BaseModel):
     size: int = Field(default=50, ge=1, le=100, description="Entries on a page.")
 
 
+class OwnField(BaseModel):
+    name: str = Field(description="As `filter`, `sort` and a result's `fields` have it.")
+    label: str
+    type: FieldType
+
+
+class OwnFields(BaseModel):
+    fields: list[OwnField]
+    pictures: bool = Field(description="Whether the owner wants results shown with their `image`.")
+
+
 class Health(BaseModel):
     status: Literal["ok"]
 
@@ -47,6 +59,16 @@ def suggest(request: HttpRequest) -> HttpResponse:
     parameters = request.read(SuggestParameters)
     found = visitor.suggest(request, parameters.q, parameters.section)
     return responses.json(Suggestions(query=parameters.q, suggestions=list(found)))
+
+
+def fields(request: HttpRequest) -> HttpResponse:
+    """List the site's own fields, which a search can filter, sort and count by."""
+    settings = request.settings
+    defined = [
+        OwnField(name=name, label=field.label or name, type=field.type)
+        for name, field in settings.fields.items()
+    ]
+    return responses.json(OwnFields(fields=defined, pictures=settings.site.pictures))
 
 
 def catalogue(request: HttpRequest) -> HttpResponse:

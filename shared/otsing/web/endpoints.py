@@ -40,6 +40,7 @@ class Endpoint:
 _ENDPOINTS = {
     "/api/search": Endpoint(api.search, Request, Answer),
     "/api/suggest": Endpoint(api.suggest, api.SuggestParameters, api.Suggestions),
+    "/api/fields": Endpoint(api.fields, None, api.OwnFields, ()),
     "/api/catalogue": Endpoint(
         api.catalogue,
         api.CatalogueParameters,
@@ -106,7 +107,8 @@ def _parameters(model: type[BaseModel], defaults: Mapping[str, int]) -> Iterator
     whole = model.model_json_schema()
     for name, field in model.model_fields.items():
         schema = whole["properties"][name]
-        schema |= schema.pop("anyOf", [{}])[0]  # a query string has no null
+        choices = [each for each in schema.pop("anyOf", ()) if each.get("type") != "null"]
+        schema |= choices[-1] if choices else {}  # the widest; a query string has no null
         if "$ref" in schema:
             schema |= whole["$defs"][schema.pop("$ref").rpartition("/")[2]]
         schema["default"] = defaults.get(name, schema.get("default"))

@@ -32,9 +32,9 @@ def is_wanted(request: HttpRequest) -> bool:
 
 
 def record(request: HttpRequest, asked: Request, answer: Answer) -> None:
-    """Not a later page of results, nor a keystroke: a box names the search that was meant."""
+    """Not a later page, a list by filters alone, or a keystroke: a box names what was meant."""
     is_keystroke = asked.partial and request.search_id != request.text("search_id")
-    if asked.page > 1 or is_keystroke or not is_wanted(request):
+    if asked.page > 1 or not asked.q.strip() or is_keystroke or not is_wanted(request):
         return
     hosts = tuple(sorted([*dict.fromkeys(_hosts(request, asked, answer))][:_MOST_HOSTS]))
     search = Search(request.search_id, " ".join(asked.q.split()), answer.total, hosts)

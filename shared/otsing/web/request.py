@@ -47,6 +47,9 @@ class HttpRequest:
         route = f"/{proxy}" if proxy else "/" if event.get("resource") == "/" else event["path"]
         headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
         body = (event.get("body") or "").encode(errors="replace")
+        parameters = event.get("queryStringParameters") or {}
+        if filters := (event.get("multiValueQueryStringParameters") or {}).get("filter"):
+            parameters = parameters | {"filter": "\n".join(filters)}  # see `search.request.read`
         rules = site.rules()
         return cls(
             site,
@@ -54,7 +57,7 @@ class HttpRequest:
             method=event["httpMethod"].upper(),
             route=route.rstrip("/") or "/",
             path=(event.get("requestContext") or {}).get("path") or event["path"],
-            parameters=event.get("queryStringParameters") or {},
+            parameters=parameters,
             headers=headers,
             body=base64.b64decode(body) if event.get("isBase64Encoded") else body,
             credentials=Credentials.of(event, headers, rules.settings.site),

@@ -1,8 +1,10 @@
 """Every route's ways to the index, as this visitor may see it."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 
 from otsing.catalogue import browse
+from otsing.model.errors import IndexDown
 from otsing.search import searcher, suggestions
 from otsing.search.answer import Answer
 from otsing.search.request import Request
@@ -45,6 +47,15 @@ def finds_anything(request: HttpRequest, asked: Sequence[Request]) -> list[bool]
     if not asked:
         return []
     return searcher.finds_anything(request.searchable.snapshot, asked, audiences=request.audiences)
+
+
+def sections(request: HttpRequest) -> list[str]:
+    """Those in which the visitor may see a page; none while the index is down."""
+    with suppress(IndexDown):
+        if request.settings.sections:
+            snapshot = request.searchable.snapshot
+            return searcher.visible_sections(snapshot, audiences=request.audiences)
+    return []
 
 
 def category(request: HttpRequest, path: str, page: int, size: int) -> browse.Category | None:

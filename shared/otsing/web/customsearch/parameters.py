@@ -14,6 +14,7 @@ from otsing.search.syntax import builder, filters, tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
 from otsing.search.syntax.tree import Node
+from otsing.web.customsearch import pagemap
 
 MAX_NUM = 10
 DEPTH = 100  # results that can be turned to, as at Google
@@ -36,6 +37,7 @@ _UNSUPPORTED = {
 _AGE = re.compile(r"([dwmy])\[?([0-9]{0,6})\]?")
 _NEWEST_FIRST = re.compile(r"date(:d(:[hs])?)?")
 _DATE_RANGE = re.compile(r"date:r:([0-9]{8})?:([0-9]{8})?")
+_DIRECTIONS = {"": "-", "d": "-", "d:h": "-", "a": "", "a:h": ""}  # of a sort by a field
 _LANGUAGE = re.compile(r"([a-z]{2,3})([-_][\w-]+)?")
 _GOOGLES_CODES = {"iw": "he"}
 _MOST_VALUES = 20  # of one parameter
@@ -67,7 +69,11 @@ def read_call(parameters: Mapping[str, str], settings: Settings, today: date) ->
             raise invalid(name, f"is not supported: there is no {_UNSUPPORTED[name]} here")
     num = _number(given, "num", MAX_NUM, range(1, MAX_NUM + 1))
     start = _number(given, "start", 1, range(DEPTH + 2 - num)) or 1  # some callers count from 0
-    sort, in_range = _sort(given.get("sort", ""))
+    sort, in_range = _sort(given.get("sort", ""), settings)
+    by_field: list[Node] = []
+    for name in filter(given.__contains__, ("q", "hq")):
+        given[name], found = pagemap.split_off(given[name], settings)
+        by_field += found
     required = [*_words(given), *_filters(given, today), *in_range]
 
     # A `start` that begins no page of `num` results is cut from one longer first page.
@@ -80,13 +86,15 @@ def read_call(parameters: Mapping[str, str], settings: Settings, today: date) ->
         "section": _section(given.get("cx", ""), settings),
         "prefer_language": _language(given.get("hl", "")),
     }
-    if not options["q"]:
+    if not (options["q"] or by_field):
         raise invalid("q", "is missing")
     if _choice(given, "filter", "1", "0") == "0":
         options |= {"duplicates": "true", "per_site": "0"}
     if "siteSearch" in given and _choice(given, "siteSearchFilter", "i", "e") == "i":
         options["per_site"] = "0"  # as for `site:` in a query
-    return Call(read(options, settings, auto=True).requiring(*required), start, num)
+    if by_field:
+        options["per_site"] = "0"  # as for `filter` in Otsing's own API
+    return Call(read(options, settings, auto=True).requiring(*required, *by_field), start, num)
 
 
 def invalid(name: str, problem: str) -> BadQuery:
@@ -115,9 +123,9 @@ def _language(code: str) -> str:
     return _GOOGLES_CODES.get(found[1], found[1]) if found else ""
 
 
-def _sort(expression: str) -> tuple[Sort, list[Node]]:
+def _sort(expression: str, settings: Settings) -> tuple[str, list[Node]]:
     """The order, and the filters of a range such as `date:r:20260101:20260131`."""
-    sort, bounds = Sort.RELEVANCE, list[Node]()
+    sort, bounds = Sort.RELEVANCE.value, list[Node]()
     for part in filter(None, expression.lower().split(",", 2)):
         try:
             if _NEWEST_FIRST.fullmatch(part):
@@ -126,10 +134,13 @@ def _sort(expression: str) -> tuple[Sort, list[Node]]:
                 first, last = (date.fromisoformat(day) if day else None for day in found.groups())
                 bounds += [tree.PublishedAfter(first)] if first else []
                 bounds += [tree.PublishedBefore(last + timedelta(1))] if last else []
+            elif (field := pagemap.field_of(part, settings)) and field[1] in _DIRECTIONS:
+                sort = _DIRECTIONS[field[1]] + field[0]
             else:
                 raise ValueError(part)
         except (ValueError, OverflowError):
-            raise invalid("sort", "should be date, or date:r:YYYYMMDD:YYYYMMDD") from None
+            forms = "date, date:r:YYYYMMDD:YYYYMMDD, or a field as in metatags-fee:a"
+            raise invalid("sort", f"should be {forms}") from None
     return sort, bounds
 
 

@@ -112,7 +112,11 @@ def _item(result: Result, marks: _Marks) -> Json:
         htmlSnippet=marks.html(result.snippet, result.highlights),
         formattedUrl=address,
         htmlFormattedUrl=escape(address),
-        pagemap={"metatags": [result.metatags]} if result.metatags else None,
+        pagemap=_without_empty(
+            metatags=[result.metatags] if result.metatags else None,
+            cse_image=[{"src": result.image}] if result.image else None,
+        )
+        or None,
         mime=mime,
         fileFormat=file_format,
     )

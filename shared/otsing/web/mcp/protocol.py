@@ -25,7 +25,8 @@ _WITH_HANDSHAKE: tuple[str, ...] = ("2024-11-05", "2025-03-26", "2025-06-18", "2
 _WITHOUT_HANDSHAKE = ("2026-07-28",)
 _META = "io.modelcontextprotocol/"
 _CAPABILITIES = {"tools": {"listChanged": False}}
-_CACHING = {"cacheScope": "public", "ttlMs": 60_000}  # the list of tools names the sections
+_CACHING = {"cacheScope": "public", "ttlMs": 60_000}
+_UNCACHED = {"cacheScope": "private", "ttlMs": 0}  # the tools name the sections that a visitor sees
 _MAX_BODY_BYTES = 64_000
 _MAX_BATCH = 10  # only revision 2025-03-26 has batches
 
@@ -156,7 +157,7 @@ def _result(request: HttpRequest, method: str, params: Json, without_handshake: 
         case "ping", _:
             return {}
         case "tools/list", _:
-            return {"tools": tools.described(request), **(_CACHING if without_handshake else {})}
+            return {"tools": tools.described(request), **(_UNCACHED if without_handshake else {})}
         case "tools/call", _:
             name, arguments = params.get("name"), params.get("arguments") or {}
             if not isinstance(name, str) or not (tool := tools.offered(request).get(name)):

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from otsing.model import urls
 from otsing.model.document import ParsedDocument
 from otsing.model.errors import IndexDown
-from otsing.search.limits import DEPTH, MAX_CHARACTERS, BadQuery, Fault
+from otsing.search.limits import DEPTH, MAX_CHARACTERS, MAX_FILTERS, BadQuery, Fault
 from otsing.search.request import Sort, read
 from otsing.search.syntax import filters, tree
 from otsing.web import errors, stored_copy, visitor
@@ -22,6 +22,7 @@ from otsing.web.request import HttpRequest
 Json = dict[str, Any]
 
 VERSION = "1"  # of the tools; it changes only when a caller could break
+_VALUES = 15  # of one field, that a model is told of
 _READ_ONLY = {"readOnlyHint": True, "idempotentHint": True, "openWorldHint": False}
 
 
@@ -31,6 +32,7 @@ class _Arguments(BaseModel):
 
 class SearchArguments(_Arguments):
     query: str = Field(
+        default="",
         max_length=MAX_CHARACTERS,
         description='Words or a question, in the pages\' language. "A phrase", -word and OR work.',
     )
@@ -40,7 +42,17 @@ class SearchArguments(_Arguments):
     filetype: str | None = Field(default=None, description="Such as html, pdf or docx.")
     after: date | None = Field(default=None, description="Published on this day or later.")
     before: date | None = Field(default=None, description="Published before this day.")
-    sort: Sort = Field(default=Sort.RELEVANCE, description="date lists the newest first.")
+    filters: list[str] = Field(
+        default=[],
+        max_length=MAX_FILTERS,
+        description="Each is FIELD:VALUE, or FIELD:LOW..HIGH with either end open for a number or "
+        "a date (2027-03-01, today). Values of one field are alternatives. With a filter, the "
+        "query may be empty. type:Course goes by a page's schema.org type.",
+    )
+    sort: str = Field(
+        default=Sort.RELEVANCE,
+        description="date lists the newest first, FIELD the least first, and -FIELD the greatest.",
+    )
     page: int = Field(default=1, ge=1, le=DEPTH, description="The page of results.")
     size: int = Field(default=10, ge=1, le=50, description="Results on a page.")
 
@@ -51,6 +63,8 @@ class FoundPage(BaseModel):
     snippet: str
     language: str | None
     date: datetime | None = Field(description="When it was published, or else last changed.")
+    type: str | None = Field(description="Its schema.org type.")
+    fields: dict[str, list[int | float | str]]
     fetchable: bool = Field(description="Whether its publisher allows `fetch` to give its text.")
 
 
@@ -60,6 +74,9 @@ class FoundPages(BaseModel):
     pages: int
     notices: list[str] = Field(description="How the query was corrected or widened, if it was.")
     suggestion: str | None = Field(description="The query in a likelier spelling.")
+    values: dict[str, dict[str, int]] = Field(
+        description="Each field's commonest values among the matches, with their counts."
+    )
     results: list[FoundPage]
 
 
@@ -84,18 +101,22 @@ def search(request: HttpRequest, arguments: SearchArguments) -> FoundPages:
     """
     options = arguments.model_dump(include={"section", "sort", "page", "size"}, exclude_none=True)
     options |= {"q": arguments.query, "per_site": "0" if arguments.site else ""}
+    options |= {"filter": "\n".join(arguments.filters), "facets": bool(request.settings.fields)}
     asked = read({name: str(value) for name, value in options.items()}, request.settings, auto=True)
     answer = visitor.search(request, asked.requiring(*_filters(arguments)))
     results = [
         FoundPage(
-            **result.model_dump(include={"url", "title", "snippet", "language"}),
-            date=result.published or result.modified,
+            **result.model_dump(
+                include={"url", "title", "snippet", "language", "date", "type", "fields"}
+            ),
             fetchable=bool(result.cached),
         )
         for result in answer.results
     ]
     about = answer.model_dump(include={"total", "page", "pages", "notices", "suggestion"})
-    return FoundPages(**about, results=results)
+    counted = answer.facets.fields if answer.facets else {}
+    values = {name: {x.value: x.count for x in each[:_VALUES]} for name, each in counted.items()}
+    return FoundPages(**about, values=values, results=results)
 
 
 def fetch(request: HttpRequest, arguments: FetchArguments) -> FetchedPart:
@@ -153,7 +174,7 @@ def described(request: HttpRequest) -> list[Json]:
             "name": name,
             "title": tool.title,
             "description": cleandoc(tool.run.__doc__ or ""),
-            "inputSchema": _input_schema(tool.arguments, [*request.settings.sections]),
+            "inputSchema": _input_schema(tool.arguments, request),
             "outputSchema": tool.output.model_json_schema(mode="serialization"),
             "annotations": _READ_ONLY,
         }
@@ -193,7 +214,7 @@ def _filters(arguments: SearchArguments) -> Iterator[tree.Filter]:
         yield tree.PublishedBefore(arguments.before)
 
 
-def _input_schema(model: type[BaseModel], sections: list[str]) -> Json:
+def _input_schema(model: type[BaseModel], request: HttpRequest) -> Json:
     """With no references or nulls, which some models' function calling does not take."""
     schema = model.model_json_schema()
     definitions = schema.pop("$defs", {})
@@ -203,8 +224,19 @@ def _input_schema(model: type[BaseModel], sections: list[str]) -> Json:
         field.pop("title", None)
         if field.get("default") is None:
             field.pop("default", None)
-    if sections and "section" in schema["properties"]:
-        schema["properties"]["section"]["enum"] = sections
-    else:
-        schema["properties"].pop("section", None)
+    if model is SearchArguments:
+        _name_choices(schema["properties"], request)
     return schema
+
+
+def _name_choices(properties: Json, request: HttpRequest) -> None:
+    if sections := visitor.sections(request):
+        properties["section"]["enum"] = sections
+    else:
+        del properties["section"]
+    fields = request.settings.fields
+    sortable = [name for name, field in fields.items() if field.type != "keyword"]
+    properties["sort"]["enum"] = [*Sort, *(sign + name for name in sortable for sign in ("", "-"))]
+    if fields:
+        named = (f"{name} ({x.label or name}, a {x.type})" for name, x in fields.items())
+        properties["filters"]["description"] += f" The fields: {'; '.join(named)}."
