@@ -1,10 +1,12 @@
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from otsing.model import urls
 from otsing.model.document import Link, Rejection
-from tests.support.parsing import PROSE, parsed, targets
+from tests.support.parsing import PROSE, URL, parsed, targets
 
 N = "http://a.test/n"
 
@@ -171,3 +173,11 @@ def test_a_redirect_is_followed_from_a_stub_marked_noindex():
 def test_other_refreshes_leave_a_page_indexed(head, links):
     document = parsed(f"{head}<p>{PROSE * 9}")
     assert (document.rejection, [link.url for link in document.links]) == (None, links)
+
+
+PARTS = ["http://", "https://", "B.test", "a.test", ":80", "/", "/", ".", "..", "x", "1", "?q", "_"]
+
+
+@given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=7).map("".join))
+def test_a_link_is_resolved_as_the_url_parser_would(target):
+    assert targets(f"<a href='{target}'>a</a>") == list(filter(None, [urls.normalise(target, URL)]))

@@ -36,8 +36,8 @@ _NO_MENU = re.compile(
 _MAX_MENUS = 500
 _MAX_NAME = 300
 _MAX_PIECES = 40  # of text in one link, which may be wrapped around a whole page
-# A path that needs no escaping and has no dot segment, so that it is in its kept form already.
-_PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
+# A root, and a path that needs no escaping and has no dot segment, so is in its kept form already.
+_PLAIN = re.compile(r"(https?://[\w.:-]++/|/)?((?:[\w~-][\w.~-]*+(?:/|\Z))*+)", re.ASCII)
 # Every page of a site repeats the links of its menus and its footer.
 _SHARED_TARGETS: Memo[tuple[str, str], str | None] = Memo(
     lambda key: urls.normalise(*key), 10_000, keep=lambda key: len(key[0]) <= _MAX_NAME
@@ -90,22 +90,23 @@ def found_in(
 
 
 def _resolver(base: str, encoding: str) -> Callable[[str], str | None]:
-    """Most links are plain paths on their own site, and are spared the URL parser."""
-    origin = urls.origin(base)
-    root, folder = f"{origin}/", base.partition("?")[0].rpartition("/")[0] + "/"
+    """Most links are plain paths, and are spared the URL parser."""
+    own_root, folder = f"{urls.origin(base)}/", base.partition("?")[0].rpartition("/")[0] + "/"
 
     def resolve(target: str) -> str | None:
-        path = target.removeprefix(origin) if target.startswith(root) else target
-        if _PLAIN_PATH.fullmatch(path):
-            url = (origin if path[0] == "/" else folder) + path
-            return url if len(url) <= urls.MAX_LENGTH else None
+        if plain := _PLAIN.fullmatch(target):
+            root, path = plain.groups()
+            start = (
+                folder if not root else own_root if root == "/" else _SHARED_TARGETS[root, own_root]
+            )
+            return start + path if start and len(start) + len(path) <= urls.MAX_LENGTH else None
         path, mark, query = target.partition("?")
         if not query.isascii() and not encoding.startswith("utf"):
             # Browsers send a query in the encoding of the page, and old servers count on it.
             query = quote(query.strip().encode(encoding, "replace"), safe=bytes(range(0x80)))
         target = path + mark + query
         if target.startswith(("/", "http://", "https://")):
-            return _SHARED_TARGETS[target, root]
+            return _SHARED_TARGETS[target, own_root]
         return urls.normalise(target, base)
 
     return resolve
