@@ -14,7 +14,7 @@ from otsing.model.messages import Backfill, CollectDocuments
 from otsing.model.parse_settings import ParseSettings
 from otsing.model.row import Row, stored_as
 from otsing.model.settings import Settings
-from otsing.process import rebuild
+from otsing.process import rebuild, records
 from otsing.semantic import models
 from otsing.storage import Queue, control
 from otsing.storage.pages import PageStore
@@ -70,6 +70,7 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
     referrals.follow_logins(rows, tasks, settings, has_crawled=old is not None)
     seeds.follow_to_new_hosts(rows, tasks, has_crawled=old is not None)
     withdrawals.watch(rows, tasks, now)
+    records.follow(rows, tasks, settings, new.semantic_model)
     if old:
         if rebuild.under_way(rows):  # it parses the pages that have no document, so wait for it
             new = replace(new, parser_version=old.parser_version, parse_settings=old.parse_settings)
