@@ -67,9 +67,8 @@ def test_a_form_that_was_left_open_undoes_nothing(user, installation):
 def test_junk_in_any_field_is_no_failure_and_stays_text(user, installation, junk, monkeypatch):
     monkeypatch.setattr(installation, "drain", lambda *_: None)
     names = "q url host part site seed page days state cause after name category find replacing"
-    names += (
-        " address addresses target synonym item pattern id title description queries text encoding"
-    )
+    names += " address addresses target synonym item pattern id title description"
+    names += " queries text encoding source type from label"
     form = dict.fromkeys(names.split(), junk)
     answers = {path: user.client.get(path, query_string=form) for path in user.routes("GET")}
     form["csrf_token"] = user.token()

@@ -13,6 +13,7 @@ MAX_SYNONYMS = 20  # in one group
 MAX_SECTION_SITES = 100
 MAX_FIELDS = 30
 MAX_FIELD_SOURCES = 10  # of one field
+RESERVED_FIELD_NAMES = ("date", "relevance")  # values of a search's `sort`
 
 _DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:/\[\]]+)(?::(\d{1,5}))?", re.IGNORECASE)
@@ -124,7 +125,7 @@ def _field_name(text: str) -> str:
         raise ValueError(
             'a name has up to 40 of a-z, digits, "_" and "-", and begins with a letter'
         )
-    if text.lower() in ("date", "relevance"):
+    if text.lower() in RESERVED_FIELD_NAMES:
         raise ValueError(f"sort={text.lower()} means something else; choose another name")
     return text
 

@@ -87,7 +87,12 @@ def test_excluding_a_part_shows_first_what_would_go(page, search):
 def test_a_page_is_explained_refreshed_and_blocked(page, web, search):
     follow(page, "A page")
     enter(page, "The page's address", "uni.test/library")
-    for text in ('Indexed as "Library"', "open until midnight", "Linked from 1 page"):
+    for text in (
+        'Indexed as "Library"',
+        "1 click from the front page",
+        "open until midnight",
+        "Linked from 1 page",
+    ):
         shows(page, text)
     web[f"{SITE}/library"] = markup.page("Library", "Manuscripts are shown on request.")
     press(page, "Refresh now")

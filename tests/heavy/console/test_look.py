@@ -33,6 +33,8 @@ SCREENS = [
     "catalogue?category=Study",
     "catalogue/entry?replacing=http://uni.test/dorms",
     "catalogue/problems",
+    "fields",
+    "fields/field",
     "settings",
     "settings/scope",
     "settings/search",

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from otsing.admin import settings
+from otsing.admin import markup_survey, settings
 from otsing.console.context import (
     SHOWN,
     agreed,
@@ -16,6 +16,7 @@ from otsing.console.context import (
     refusal_told,
     settings_changed,
 )
+from otsing.console.paging import page_of
 from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.settings import FieldType
@@ -25,7 +26,26 @@ blueprint = Blueprint("fields", __name__)
 
 @blueprint.get("/fields")
 def show() -> str:
-    return render_template("fields.html", fields=settings.saved(installation()).fields)
+    fields, survey = settings.saved(installation()).fields, markup_survey.survey(installation())
+    return render_template(
+        "fields.html",
+        fields=fields,
+        used={source: name for name, field in fields.items() for source in field.sources},
+        survey=survey,
+        sources=page_of(survey.sources),
+    )
+
+
+@blueprint.post("/fields")
+def make() -> ResponseReturnValue:
+    """A field of one source of the survey."""
+    source, fields = request.form["source"], settings.saved(installation()).fields
+    name, label = markup_survey.naming(source, fields)
+    with refusal_told():
+        if any(source in field.sources for field in fields.values()):
+            raise OtsingError(f"A field is read from {source} already.")
+        _save("", name, {"from": [source], "type": request.form["type"], "label": label})
+    return go(".show")
 
 
 @blueprint.get("/fields/field")
@@ -44,10 +64,7 @@ def save() -> ResponseReturnValue:
     with refusal_told():
         if name != old and name in settings.saved(installation()).fields:
             raise OtsingError(f"There is a field {name} already; edit it, or choose another name.")
-        field = {"from": sources, "type": sent["type"], "label": sent["label"]}
-        if _replace(old, {name: field}):
-            action = f"{'Changed' if old else 'Made'} the field {name}"
-            settings_changed(action, "It is read from the stored pages, with no fetch.")
+        _save(old, name, {"from": sources, "type": sent["type"], "label": sent["label"]})
         return go(".show")
     return form()
 
@@ -57,6 +74,12 @@ def remove() -> ResponseReturnValue:
     if _replace(name := request.form["replacing"], {}):
         settings_changed(f"Removed the field {name}")
     return go(".show")
+
+
+def _save(old: str, name: str, field: dict[str, Any]) -> None:
+    if _replace(old, {name: field}):
+        action = f"{'Changed' if old else 'Made'} the field {name}"
+        settings_changed(action, "It is read from the stored pages, with no fetch.")
 
 
 def _replace(name: str, new: dict[str, Any]) -> bool:
