@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otsing.admin import settings as admin
+from otsing.admin import settings_store
 from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Settings
@@ -97,6 +98,14 @@ def test_the_console_cannot_reach_the_machine_by_an_edit_or_an_undo(with_file):
     with pytest.raises(OtsingError, match="allow_private can be changed only in the settings"):
         admin.undo(installation, next(admin.history(installation)).number, "kai")
     assert admin.in_force(installation) == settings(FILE)
+
+
+def test_a_file_that_is_only_previewed_lifts_no_login(with_file):
+    login = {"url": "https://a.test/staff/", "user": "a", "secret": "B", "audience": "staff"}
+    installation = with_file({"logins": [login]})
+    rows, saved = installation.connections(index=False).rows, admin.saved(installation)
+    previewed = settings_store.previewed(rows, saved, settings({"site.name": "Ours"}))
+    assert (previewed.site.name, previewed.logins) == ("Ours", saved.logins)
 
 
 patterns = st.lists(st.sampled_from("abcde"), unique=True)

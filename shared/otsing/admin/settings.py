@@ -8,7 +8,6 @@ from otsing.admin.consent import PAGE_LOSS, Agreed, NeedsConsent, require
 from otsing.admin.installation import Installation
 from otsing.admin.settings_store import Revision
 from otsing.admin.stored_records import Damaged
-from otsing.catalogue import pins
 from otsing.model import setting_changes
 from otsing.model.errors import OtsingError
 from otsing.model.setting_changes import SettingChange
@@ -154,5 +153,4 @@ def _text(value: object) -> str:
 
 def _start_tasks(installation: Installation) -> None:
     connections = installation.connections(index=False)
-    pins.follow(connections.rows)
     maintenance.start_tasks(connections.rows, connections.queues.tasks, connections.clock.now())

@@ -65,6 +65,9 @@ def previewed(rows: Rows, saved: Settings, file: Settings) -> Settings:
     """As `with_file`, for searching by a file that is not applied. New pins find their pages."""
     settings = with_file(rows, saved, file)
     setting_checks.check(saved, settings)
+    # A file that is not in force may hide more pages, and never fewer.
+    logins = tuple(dict.fromkeys((*saved.logins, *settings.logins)))
+    settings = settings.model_copy(update={"logins": logins})
     if not (new_pins := set(settings.search.pins) - set(saved.search.pins)):
         return settings
     from otsing.catalogue import pins  # a search does without the robot's modules
@@ -139,6 +142,10 @@ def _revise(
     before, after = control.update(connections.rows, revised)
     if before.revision == after.revision:
         return None
+    if before.saved.search.pins != after.saved.search.pins:
+        from otsing.catalogue import pins
+
+        pins.follow(connections.rows)
     changes = tuple(setting_changes.between(before.saved, after.saved))
     made = Revision(after.revision, connections.clock.now(), author, changes)
     connections.bucket.put(_key(made.number), TypeAdapter(Revision).dump_json(made))

@@ -105,7 +105,7 @@ def _link(text: str) -> str:
 def _origin(text: str) -> str:
     """As a browser's Origin header has it, if the text is a web address."""
     url = urls.normalise(text.strip())
-    return urls.origin(url) if url else text.strip().rstrip("/").lower()
+    return urls.origin(url) if url else text.strip().rstrip("/").lower() or text
 
 
 def _audience(text: str) -> str:
