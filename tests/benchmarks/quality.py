@@ -15,19 +15,22 @@ from otsing.evaluation import collection, scratch
 from otsing.evaluation.measures import untied
 from otsing.index import bulk, fields
 from otsing.index.connection import Connection
-from otsing.index.index import PageIndex
+from otsing.index.view import IndexView
 from otsing.model.page import Page
 from otsing.parse.registry import parse as parse_page
+from otsing.search.criteria import Criteria
+from otsing.search.hits import hits_in, in_order, reading
 from otsing.search.limits import BadQuery
-from otsing.search.matches import best_pages
 from otsing.search.ranking import web
-from otsing.search.ranking.query import Criteria, matching_clause, ranked_query, scored
+from otsing.search.ranking.placing import Placing
+from otsing.search.ranking.query import RankedQuery, ranked_query
 from otsing.search.ranking.scoring import Addend, Signal
 from otsing.search.request import Match, Model
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from tests.benchmarks import manuals, word_forms
 from tests.benchmarks.frame import Row, say
+from tests.search.corpus import snapshot_of
 
 MANUAL = "PostgreSQL manual"
 # The stock analyzer for each, and the target for `web`.
@@ -40,12 +43,13 @@ COLLECTIONS = {
     "cacm": ("english", 0.55),
 }
 _RERANKED = 50  # results that are put in order again without a signal
-_SIGNALS = [each for each, weight in web.WEIGHTS.items() if weight and each is not Signal.WORDS]
+_UNJUDGED = (Signal.WORDS, Signal.PASSAGE, Signal.COMPLETIONS)
+_SIGNALS = [*(each for each in web.WEIGHTS if each not in _UNJUDGED), Signal.STANDING]
 
 
 @dataclass(frozen=True)
 class Task:
-    index: PageIndex
+    view: IndexView
     texts: dict[str, str]  # for the stock index, by URL
     queries: dict[str, str]
     trees: dict[str, tree.Node]  # a query that is refused has none, and finds nothing
@@ -81,7 +85,7 @@ def _collection(bench, name) -> Task:
     index = scratch.scratch_index(read, bench.opensearch_url, bench.prefix())
     url = {doc.id: doc.url for doc in read.docs}
     return Task(
-        bench.cleanup.enter_context(index),
+        snapshot_of(bench.cleanup.enter_context(index)).view(),
         {doc.url: f"{doc.title}\n{doc.text}" for doc in read.docs},
         read.queries,
         {id: tree.all_of(*map(tree.Word, query_words(text))) for id, text in read.queries.items()},
@@ -107,8 +111,8 @@ def _manual(bench) -> Task:
         queries[id], qrels[id] = text, {front + page: 1 for page in pages.split()}
         with suppress(BadQuery):
             trees[id] = parse(text)
-    index = crawled.otsing.connections().index
-    return Task(index, texts, queries, trees, qrels, Match.ALL, ir_measures.RR @ 10)
+    view = snapshot_of(crawled.otsing.connections().index).view()
+    return Task(view, texts, queries, trees, qrels, Match.ALL, ir_measures.RR @ 10)
 
 
 def _stock(bench, task, analyzer):
@@ -132,10 +136,21 @@ def _otsing(task, model):
     match = Match.ALL if model is Model.BOOLEAN else task.match
     found = {}
     for id, node in task.trees.items():
-        criteria = Criteria.of(node, match, task.index.analyzer())
-        hits = best_pages(task.index, ranked_query(criteria, model), 10)
+        hits = _best(task, _query(task, node, match, model), 10)
         found[id] = [(hit.url, hit.score) for hit in hits]
     return found
+
+
+def _query(task, node, match, model) -> RankedQuery:
+    """A textbook model is judged by its own scores of every page."""
+    criteria = Criteria.of(node, match, task.view.analyzer())
+    query = ranked_query(Placing(criteria, task.view.traits), model)
+    return query if model is Model.WEB else replace(query, first_phase=None)
+
+
+def _best(task, query, size):
+    body = query.body() | reading(displays=False) | {"size": size}
+    return in_order(hits_in(task.view.search(body)))
 
 
 def _gains(task) -> dict[str, float]:
@@ -143,9 +158,9 @@ def _gains(task) -> dict[str, float]:
     hits = {id: _parts(task, node) for id, node in task.trees.items()}
 
     def without(signal):
-        def score(parts, links):
+        def score(parts, standing):
             total = sum(part for name, part in parts.items() if name != signal)
-            return total if signal is Signal.LINKS else total * links
+            return total if signal is Signal.STANDING else total * standing
 
         scores = {id: [(url, score(*hit)) for url, *hit in each] for id, each in hits.items()}
         return task.judge({id: sorted(scores[id], key=lambda hit: -hit[1]) for id in scores})
@@ -155,19 +170,19 @@ def _gains(task) -> dict[str, float]:
 
 
 def _parts(task, node):
-    """The best pages, each with the score of every signal and its factor for links."""
-    criteria = Criteria.of(node, task.match, task.index.analyzer())
-    scoring, clauses = web.web(criteria.terms, criteria.analyzer), defaultdict(list)
-    for addend in scoring.addends:
+    """The best pages, each with the score of every signal and its factor for its standing."""
+    query = _query(task, node, task.match, Model.WEB)
+    clauses = defaultdict(list)
+    for addend in query.scoring.addends:
         clauses[addend.signal].append(addend.clause)
     named = [
         Addend(signal, "", {"bool": {"should": each, "_name": signal}})
         for signal, each in clauses.items()
     ]
-    query = scored(matching_clause(criteria), replace(scoring, addends=named))
-    body = {"query": query, "size": _RERANKED, "_source": False, "sort": ["_score", fields.URL]}
+    scored = replace(query.scoring, addends=named).of(query.criteria.clause)
+    body = {"query": scored, "size": _RERANKED, "_source": False, "sort": ["_score", fields.URL]}
     found = []
-    for hit in task.index.search(body, include_named_queries_score=True)["hits"]["hits"]:
+    for hit in task.view.search_with_scores_by_name(task.view.pages, body)["hits"]["hits"]:
         (score, url), parts = hit["sort"], hit.get("matched_queries", {})
         found.append((url, parts, score / (sum(parts.values()) or 1)))
     return found

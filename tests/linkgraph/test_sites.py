@@ -290,6 +290,12 @@ def test_text_that_listings_or_editions_repeat_is_no_template(found, name, text)
     assert text in found.content(name).main_text
 
 
+def test_a_hubs_excerpts_are_beside_its_main_text_and_may_be_quoted(found):
+    content = found.content("town.test/teenused/")
+    assert (content.main_text, content.headings) == ("Teenused", ("Teenused",))
+    assert content.quotable_other_text.startswith(f"Vesi\n{prose('Vesi')}")
+
+
 def test_a_picture_that_many_pages_have_is_none_of_theirs(found):
     assert found.content("town.test/load").image is None
     assert found.content("town.test/teenused/vesi").image == "http://town.test/v.jpg"

@@ -16,7 +16,7 @@ from otsing.analysis.words import has_unspaced, tidy, words
 from otsing.index import fields, names
 from otsing.index.document import Document
 from otsing.index.mapping import END, KEY_START_LENGTH, ONCE, PREFIX_LENGTH, START
-from otsing.model.signals import Anchor
+from otsing.model.signals import Anchor, PageKind, Signals
 
 # What one word counts for by its place, where a word of the main text counts for 1.
 _IN_TITLE = 2
@@ -69,7 +69,10 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     content, entry = document.content, document.entry
     main_text, other_text = tidy(content.main_text), tidy(content.other_text)
     title, main, other = words(content.title), words(main_text), words(other_text)
-    heading_texts = list(dict.fromkeys(content.headings))
+    signals = document.signals or Signals()
+    # A post's headline is long enough to hold many queries, so it counts once: as the title.
+    headline = content.title if signals.page_kind is PageKind.POST else None
+    heading_texts = [text for text in dict.fromkeys(content.headings) if text != headline]
     headings = list(map(words, heading_texts))
     entry_texts = (entry.title, entry.description, entry.category) if entry else ()
     listed = list(map(words, entry_texts))
@@ -77,7 +80,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     address = [names.host_words(document.url), words(path)[:_MAX_LABEL_WORDS]]
     label_texts = [_first_words(content.description), _first_words(", ".join(content.keywords))]
     labels = list(map(words, label_texts))
-    links = document.signals.anchors if document.signals else ()
+    links = signals.anchors
     anchors = [words(link.text) for link in links]
     openers = " ".join(_OPENER.findall(f"\n{main_text}"))
 
@@ -150,10 +153,10 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
             of_words.page, of_tokens.page, of_pairs.page, word_terms, token_terms
         ),
         fields.PLAIN_TERMS: " ".join(map(operator.add, plain, _AS_COUNT.each(plain.values()))),
-        # The lesser terms stand apart, so that `allintext:` finds them and proximity does not.
+        # All but the main text stands apart, so that `allintext:` finds it and proximity does not.
         fields.TEXT_TERMS: [
             " ".join(main_terms),
-            " ".join(other_terms),
+            *sorted(set(other_terms).difference(main_terms)),
             " ".join(sorted(set(filterfalse(plain.__contains__, lesser)))),
         ],
         fields.TITLE_TERMS: counted(of_words.title, of_tokens.title, of_pairs.title),

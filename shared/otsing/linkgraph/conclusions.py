@@ -18,6 +18,8 @@ _MOST_NAMED = 5  # of a menu's texts for a page
 def own_content(document: ParsedDocument, signals: Signals) -> Content:
     """The content with its site's template and title affixes in `other_text`, to match only."""
     content = blocks.without_template(document.content, document.links, signals.template)
+    if signals.has_excerpts:
+        content = blocks.without_excerpts(document.url, content, document.links)
     if signals.has_default_image:
         content = replace(content, image=None)
     title = content.title.removeprefix(signals.title_prefix).removesuffix(signals.title_suffix)
@@ -77,6 +79,8 @@ def _text(signals: Signals) -> Iterator[str]:
     if signals.template:
         count = _counted(len(signals.template), "block")
         yield f"Its site's template accounts for {count} of its text, which make no snippet."
+    if signals.has_excerpts:
+        yield "It has excerpts of other pages, which weigh little."
     for affix in filter(None, (signals.title_prefix, signals.title_suffix)):
         yield f'Its site repeats "{affix.strip()}" in titles, so that is cut from its own.'
     if signals.has_default_image:

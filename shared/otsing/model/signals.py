@@ -61,6 +61,7 @@ class Signals(Row):
 
     # The indexer applies these to the page's `Content`, so nothing after it needs them.
     template: tuple[int, ...] = ()  # the hashes of those of its blocks that the site repeats
+    has_excerpts: bool = False  # below its headlines it repeats the pages that they link to
     title_prefix: str = ""  # what the site repeats in its titles, with the separator
     title_suffix: str = ""
     has_default_image: bool = False  # its picture is one that the site gives to many pages

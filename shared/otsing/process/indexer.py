@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 
-from otsing.frontier import scope
 from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.linkgraph import conclusions
 from otsing.model.archiving import as_shown
 from otsing.model.catalogue import PageEntry
 from otsing.model.document import Content, ParsedDocument
+from otsing.model.patterns import matches_any
+from otsing.model.record import is_record
 from otsing.model.settings import Settings
 from otsing.model.signals import Signals
 from otsing.parse import titles
@@ -64,7 +65,9 @@ class Indexer:
         settings, documents, audiences = self._settings, {}, {}
         gate = blocks.gate(self._rows, settings)
         for id, stored in batch.documents.items():
-            if not stored or scope.matches_any(settings.scope.follow_only, stored.url):
+            if not stored:
+                continue
+            if matches_any(settings.scope.follow_only, stored.url) and not is_record(stored.url):
                 continue
             parsed = as_shown(stored, batch.records.get(id), settings.robot.name)
             # The row stands in for a page that was not read, since its document was up to date.

@@ -39,6 +39,7 @@ def _conclude_in_site(pages: Sequence[Page]) -> None:
             page.signals,
             page_kind=kind,
             in_menu=bool(menu_words),
+            has_excerpts=page.text.quotes > 0,
             title_prefix=prefix,
             title_suffix=suffix,
             has_default_image=page.facts.image in default_images,
@@ -63,12 +64,17 @@ def _menu_words(page: Page) -> set[str]:
 def _anchors(page: Page, menu_words: set[str]) -> Iterator[Anchor]:
     """A headline counts once, however many listings and neighbours repeat it."""
     headlines = (page.title, page.facts.heading)
+    is_standing = page.signals.page_kind is PageKind.STANDING
     for anchor in page.signals.anchors:
+        # The link to a neighbouring post says "Next" as well.
+        is_headline = any(
+            x and (x == anchor.text if is_standing else x in anchor.text) for x in headlines
+        )
         if anchor.text in menu_words:
             yield replace(anchor, in_menu=True)
-        elif anchor.text not in headlines or page.facts.is_file:
+        elif not is_headline or page.facts.is_file:
             yield anchor
-        elif page.signals.page_kind is PageKind.STANDING:
+        elif is_standing:
             yield replace(anchor, inside=min(anchor.inside, 1))
         elif anchor.sites:
             yield replace(anchor, inside=0)

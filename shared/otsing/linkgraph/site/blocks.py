@@ -111,6 +111,26 @@ def without_template(content: Content, links: Iterable[Link], hashes: Collection
     return passages.move_to_other_text(content, moved)
 
 
+def without_excerpts(url: str, content: Content, links: Sequence[Link]) -> Content:
+    """The content with each linked heading, and the text below it, beside the main text.
+
+    They tell of other pages, which should come first for their words. They may still be quoted.
+    """
+    linked, headings = _LinkedLines(url, content, links), set(content.headings)
+    lines, moved, is_excerpt = content.main_text.split("\n"), [], False
+    for at, line in enumerate(lines):
+        if line in headings or line == content.title:
+            is_excerpt = bool(linked.target(line))
+        if is_excerpt or (linked.is_headline(line) and linked.target(line)):
+            moved.append(at)
+    excerpts = "".join(f"{lines[at]}\n" for at in moved)
+    return replace(
+        passages.move_to_other_text(content, moved),
+        other_text=excerpts + content.other_text,
+        quotable_other=len(excerpts) + len(content.quotable_other_text),
+    )
+
+
 def _menu_lines(links: Iterable[Link]) -> set[str]:
     return {link.text for link in links if link.in_menu}
 

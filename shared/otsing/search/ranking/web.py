@@ -84,7 +84,7 @@ def web(terms: Sequence[Term], analyzer: QueryAnalyzer, weights: Weights = WEIGH
         addends += _passage(content, analyzer, weights[Signal.PASSAGE])
     addends += _exact_terms(terms, weights[Signal.WORDS])
     if 0 < len(said) <= _MAX_WHOLE:
-        addends += _whole(said, weights)
+        addends += _whole(said, analyzer, weights)
     return Scoring([each for each in addends if weights[each.signal]])
 
 
@@ -142,15 +142,17 @@ def _exact_terms(terms: Sequence[Term], weight: float) -> Iterator[Addend]:
             yield Addend(Signal.EXACT, typed, any_term(fields.TERMS, [exact], weight))
 
 
-def _whole(said: list[str], weights: Weights) -> Iterator[Addend]:
+def _whole(said: list[str], analyzer: QueryAnalyzer, weights: Weights) -> Iterator[Addend]:
     about, boost = " ".join(said), weights[Signal.WHOLE]
     lines = (fields.TITLE_WORDS, fields.HEADING_WORDS, fields.ANCHOR_WORDS)
     whole = [as_typed(field, [START, *said, END], boost) for field in lines]
     yield Addend(Signal.WHOLE, about, {"dis_max": {"queries": whole}})
     if len(said) > 1:
-        within = [
-            as_typed(field, said, boost) for field in (fields.HEADING_WORDS, fields.TEXT_WORDS)
-        ]
+        in_main_text = {
+            "must": as_typed(fields.TEXT_WORDS, said, boost),
+            "filter": near(fields.TEXT_TERMS, said, 0, analyzer),
+        }
+        within = [as_typed(fields.HEADING_WORDS, said, boost), {"bool": in_main_text}]
         yield Addend(Signal.PROXIMITY, about, {"bool": {"should": within}})
     for kind, share in ((names.HOST, 1), (names.TITLE, _NAME_BY_TITLE)):
         named = {"term": {fields.NAMES: kind + names.name(said)}}
