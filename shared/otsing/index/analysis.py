@@ -13,7 +13,7 @@ from otsing.analysis.memo import Memo
 from otsing.analysis.terms import PageAnalyzer, Terms
 from otsing.analysis.variants import character_pairs
 from otsing.analysis.words import has_unspaced, tidy, words
-from otsing.index import fields, names
+from otsing.index import field_values, fields, names
 from otsing.index.document import Document
 from otsing.index.mapping import END, KEY_START_LENGTH, ONCE, PREFIX_LENGTH, START
 from otsing.model.signals import Anchor, PageKind, Signals
@@ -79,6 +79,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     path = names.path_text(document.url)
     address = [names.host_words(document.url), words(path)[:_MAX_LABEL_WORDS]]
     label_texts = [_first_words(content.description), _first_words(", ".join(content.keywords))]
+    label_texts += map(_first_words, field_values.texts(content))
     labels = list(map(words, label_texts))
     links = signals.anchors
     anchors = [words(link.text) for link in links]

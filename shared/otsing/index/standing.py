@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from otsing.index import names
 from otsing.model.document import Content
+from otsing.model.record import is_record
 from otsing.model.signals import PageKind, Signals
 
 _POST = 0.6  # the factor of a dated post, for a short query
@@ -124,7 +125,8 @@ def places(signals: Signals) -> tuple[int, int]:
 def fold_keys(url: str, content: Content, signals: Signals, audience: str) -> tuple[int, int]:
     """`fields.GROUP` and `fields.SERIES`. Exact copies share them before any analysis."""
     texts = (audience, content.title, content.main_text, content.other_text)
-    same = signals.group.id if signals.group else "\0".join(texts) if content.main_text else url
+    may_be_copy = content.main_text and not is_record(url)  # records may differ in a field alone
+    same = signals.group.id if signals.group else "\0".join(texts) if may_be_copy else url
     group = _number(same)
     return group, _number(signals.edition.series) if signals.edition else group
 
