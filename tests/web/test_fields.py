@@ -95,3 +95,7 @@ def test_mcp_tells_of_the_fields_and_of_only_the_sections_that_have_pages(colleg
     found = rpc(college, "tools/call", name="search", arguments=asked)["structuredContent"]
     assert [each["fields"]["Fee"] for each in found["results"]] == [[9250]]
     assert found["values"]["level"]["Postgraduate"] == 3
+
+
+def test_a_keywords_words_are_searched(college):
+    assert titles(college.get("/api/search", q="short").json["results"]) == "law"
