@@ -31,6 +31,8 @@ TEXTS = {
     "force": "Pass --force to go on with it.",
     "strength": "Force is force.",
     "paint": "Paint, paint and more paint.",
+    "kettle": "Kettle kettle descaling kettle descaling.",
+    "aside": f"{FILLER} kettle {FILLER} descaling {FILLER} winter",
 }
 
 
@@ -133,6 +135,19 @@ def test_a_word_that_no_page_has_is_dropped_and_named(corpus):
     (rewrite,) = answer.rewrites
     assert (names(answer), rewrite.kind, rewrite.missing) == (["roof"], "dropped", ["zeppelin"])
     assert answer.notices[0].endswith("Missing: zeppelin.")
+
+
+def test_a_full_match_stays_above_a_better_page_that_lacks_a_word(corpus):
+    answer = ask(corpus, "kettle descaling winter")
+    assert (names(answer)[:2], answer.results[1].missing) == (["aside", "kettle"], ["winter"])
+    assert answer.results[0].score < answer.results[1].score
+
+
+def test_a_filter_does_not_change_whether_it_is_code(corpus):
+    answer = ask(corpus, "IS NOT NULL", facets=True)
+    for value in answer.facets.site:
+        assert ask(corpus, value.query).total == value.count
+        assert ask(corpus, f"IS NOT NULL site:{value.value}").total == value.count
 
 
 def test_words_that_never_meet_are_each_found(corpus):

@@ -8,6 +8,8 @@ from otsing.search.limits import BadQuery
 from tests.search.corpus import marked, page
 
 FEES, SHOP = "http://www.uni.test/money", "http://shop.test/"
+BOOKING = "http://vendor.test/book"
+OWN_WORDS = {"title": "Book a rack", "text": "Racks for a bike are free."}
 SETTINGS = validate(
     {
         "search": {
@@ -21,6 +23,7 @@ SETTINGS = validate(
                 {"queries": ["fees"], "url": "http://never-crawled.test/"},
                 {"queries": ["hats", "rent"], "url": SHOP},
                 {"queries": ["rent"], "url": "http://news.test/3"},
+                {"queries": ["parked bike"], "url": BOOKING, "contains": True, **OWN_WORDS},
             ],
         },
         "sections": {"Library": ["library.uni.test", "www.uni.test/library/"]},
@@ -136,6 +139,23 @@ def test_pins_keep_their_order_and_may_be_catalogue_entries(corpus):
     assert [result.explanation[0].part for result in results[:2]] == ["pin", "pin"]
 
 
+@pytest.mark.parametrize("query", ["parked bikes", "bike outside parked", "bike parked zeppelin"])
+def test_a_pin_may_need_no_page_and_hold_for_any_query_with_its_words(corpus, query):
+    pin, page, *_ = ask(corpus, query, match="auto").results
+    assert (pin.url, pin.title, pin.snippet, pin.cached) == (BOOKING, *OWN_WORDS.values(), None)
+    assert (pin.pinned, marked(pin), page.url) == (True, ["bike"], "http://sport.test/bikes")
+
+
+@pytest.mark.parametrize("query", ["bike", "parked bike site:sport.test"])
+def test_such_a_pin_needs_all_of_its_words_and_obeys_filters(corpus, query):
+    assert not any(result.pinned for result in ask(corpus, query).results)
+
+
+@pytest.mark.parametrize("query", [FEES, "uni.test/money/", "https://uni.test/money"])
+def test_a_pages_address_finds_it_first(corpus, query):
+    assert ask(corpus, query, match="auto").results[0].url == FEES
+
+
 def test_paging_past_a_pin_neither_repeats_nor_skips(corpus):
     first = ask(corpus, "fees", size=2)
     pages = [ask(corpus, "fees", size=2, page=n) for n in range(1, first.pages + 1)]
@@ -149,3 +169,11 @@ def test_a_section_narrows_to_its_sites_and_paths(corpus):
 def test_an_unknown_section_is_refused_with_the_known_ones(corpus):
     with pytest.raises(BadQuery, match="Library"):
         ask(corpus, "books", section="Canteen")
+
+
+def test_it_names_no_section_in_which_the_visitor_may_see_nothing(corpus):
+    login = {"url": "http://it.test/", "user": "robot", "secret": "KEY", "audience": "staff"}
+    sections = {"Library": ["library.uni.test"], "Layoffs": ["it.test"]}
+    settings = validate({"sections": sections, "logins": [login]}, "The test")
+    with pytest.raises(BadQuery, match=r"\(Library\)"):
+        corpus.ask("books", settings, section="Canteen")

@@ -57,6 +57,10 @@ def test_a_page_past_the_last_is_empty(corpus):
     assert (answer.page, answer.pages, answer.results) == (3, 2, [])
 
 
+def test_so_is_a_page_far_past_the_depth(corpus):
+    assert corpus.ask("katus", page=DEPTH, size=100).results == []
+
+
 def test_the_list_ends_at_the_stated_depth_and_its_last_page_says_so(corpus):
     last = corpus.ask("katus", per_site=0, page=DEPTH // 20)
     assert (last.pages, len(last.results), last.notices) == (DEPTH // 20, 20, [Notice.TOO_DEEP])

@@ -132,7 +132,7 @@ def _addresses(typed: str) -> list[str]:
 def _standing_in(pin: Pin) -> Hit:
     key = int(urls.page_id(pin.url)[:12], 16)
     summary = Summary(pin.url, urls.site(urls.host(pin.url)), group=key, series=key)
-    shown = display.pack(Display(Details(), Offsets(), Texts()))
+    shown = display.pack(Display(Details(filetype=""), Offsets(), Texts()))
     return Hit(pin.url, 0, summary, fetched=False, display=shown, probes=[_PASSES])
 
 

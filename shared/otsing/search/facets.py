@@ -80,7 +80,7 @@ class Counts:
             keywords = {field_values.key(each): field_values.keyword(each) for each in own}
             values[field_values.keywords_of(name)] = keywords.values()
         for name in aggregations or values:
-            self.by_name[name].update(values[name])
+            self.by_name[name].update(filter(None, values[name]))
 
 
 def count(view: IndexView, criteria: Criteria, plan: _Narrowing, *, exact: bool) -> Steps[Counts]:

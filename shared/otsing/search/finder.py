@@ -111,16 +111,15 @@ class Finder:
     def _finds_too_little(self, criteria: Criteria) -> bool:
         if (found := self._found.get(criteria)) is None:
             return True
-        # The operator has vouched for a pinned query, so it is neither corrected nor widened.
         enough = 1 if self._request.partial else FEW
-        return found.matches.at_least < enough and not found.pinned
+        return found.matches.at_least < enough and not found.is_vouched_for
 
     def _departing(
         self, reading: Reading, speller: Speller | None, *, is_enough: bool = False
     ) -> Steps[tuple[Reading, str | None]]:
         """The reading to search for, and a likelier spelling that is only suggested."""
         plan = self._plan
-        if is_enough and self._found[reading.criteria].pinned:
+        if is_enough and self._found[reading.criteria].is_vouched_for:
             return reading, None
         correction, widened = yield from together(
             self._correction(reading, speller, is_enough), self._widened(reading, is_enough)
@@ -150,7 +149,7 @@ class Finder:
         if len(levels) > 1:
             steps += [self._try_out(levels), self._read_named(reading.criteria)]
         yield from together(*steps)
-        if len(levels) == 1 or self._found[reading.criteria].pinned:
+        if len(levels) == 1 or self._found[reading.criteria].is_vouched_for:
             return reading
         # Filters play no part in the choice, so that adding one only ever narrows the list.
         widened = auto.widened(reading, lambda criteria: self._tried_out(criteria, False))

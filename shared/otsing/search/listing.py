@@ -40,8 +40,7 @@ def result_list(
     """
     pages, entries = found.hits[: shape.head], in_order(found.entries)
     is_all = found.is_whole and len(found.hits) <= shape.head
-    # An entry below the last page must wait for the pages that may come between.
-    early = entries if is_all else [x for x in entries if precedence(x) < precedence(pages[-1])]
+    early = entries if len(pages) < shape.head or is_all else _above(entries, pages)
     head = in_order([*pages, *early])
     weigh(head)
     head = _with_leading(head, leading)
@@ -56,17 +55,18 @@ def result_list(
     kept.pass_over(head)
     later: list[Hit]
     is_crowded = len(folded) < FULL_PAGE and not is_all
-    if is_all or (found.is_distinct_whole and kept.pages_seen >= (found.distinct or 0)):
+    if is_all or kept.has_all_of(found):
         later, is_whole = [], True
     elif kept.per_site or is_crowded:
         is_usable = found.spread is not None and not is_one_site
         later, is_whole = (found.spread or [], found.is_spread_whole) if is_usable else ([], False)
     else:
         later, is_whole = found.hits[shape.head :], found.is_whole
-    waiting = entries[len(early) :]
-    if not is_whole:
-        waiting = [x for x in waiting if later and precedence(x) < precedence(later[-1])]
+    waiting = entries[len(early) :] if is_whole else _above(entries[len(early) :], later)
     kept.extend(merge(later, waiting, key=lambda hit: precedence(hit)[:-1]))
+    if not is_whole and kept.has_all_of(found):
+        kept.extend(entries)
+        is_whole = True
 
     counted = found.pages if found.distinct is None or is_one_site else found.distinct
     expected = counted + len(entries) - (kept.duplicates if found.distinct is None else 0)
@@ -85,7 +85,7 @@ class _Kept:
     def __init__(self, fold_by: str | None, per_site: int) -> None:
         self.hits: list[Hit] = []
         self.per_site = per_site
-        self.duplicates = self.over_limit = self.pages_seen = 0
+        self.duplicates = self.over_limit = self._pages_seen = 0
         self._key = _key(fold_by)
         self._urls: set[str] = set()
         self._keys: set[object] = set()
@@ -101,7 +101,7 @@ class _Kept:
                 self.duplicates += 1
                 continue
             self._keys.add(key)
-            self.pages_seen += hit.fetched and hit.tier < Tier.NAMED
+            self._pages_seen += hit.fetched and hit.tier < Tier.NAMED
             if self.per_site:
                 self._taken[hit.summary.site] += 1
                 if self._taken[hit.summary.site] > self.per_site and not is_forced:
@@ -109,11 +109,20 @@ class _Kept:
                     continue
             self.hits.append(hit)
 
+    def has_all_of(self, found: Matches) -> bool:
+        """Whether the pages that were not read can only be duplicates of these."""
+        return found.is_distinct_whole and self._pages_seen >= (found.distinct or 0)
+
     def pass_over(self, hits: Iterable[Hit]) -> None:
         """Those of them that were not given to `extend` count as duplicates."""
         others = {hit.url for hit in hits} - self._urls
         self.duplicates += len(others)
         self._urls |= others
+
+
+def _above(entries: list[Hit], pages: list[Hit]) -> list[Hit]:
+    """An entry below the last page must wait for the pages that may come between."""
+    return [entry for entry in entries if pages and precedence(entry) < precedence(pages[-1])]
 
 
 def _key(fold_by: str | None) -> Callable[[Hit], object]:

@@ -18,6 +18,7 @@ from otsing.search.steps import Search, Steps, ask
 FULL_PAGE = 20  # results that the head of a list gives, unless duplicates crowd it
 _SPARE = 2  # matches sampled beyond a site's share, in case some are duplicates
 _MAX_CENSUS = 20_000  # matches of one shard, among which the distinct ones are counted
+_BRIEF_CENSUS = 2 * MAX_COUNTED  # the same, if the ranking leaves most duplicates out
 
 
 class Shape(NamedTuple):
@@ -78,8 +79,8 @@ def find(
         entries = body | reading(displays=True) | {"size": DEPTH, "track_total_hits": False}
         searches["entries"] = (view.catalogue, entries)
     if shape.fold_by and not shape.per_site and not ALTERNATES.isdisjoint(view.traits):
-        searches["census"] = (view.pages, _census(query.criteria.clause, shape.fold_by))
-    return _read(view, query, shape, size, sampled, (yield from ask(searches)))
+        searches["census"] = (view.pages, _census(query, shape.fold_by))
+    return _read(view, query, shape, sampled, (yield from ask(searches)))
 
 
 def count(view: IndexView, clause: Clause, most: int) -> Steps[int]:
@@ -125,12 +126,16 @@ def _spreading(view: IndexView, query: RankedQuery, shape: Shape, size: int, rea
     return found
 
 
-def _census(clause: Clause, fold_by: str) -> Json:
+def _census_size(query: RankedQuery) -> int:
+    return _BRIEF_CENSUS if query.placing.left_out else _MAX_CENSUS
+
+
+def _census(query: RankedQuery, fold_by: str) -> Json:
     return {
-        "query": {"bool": {"filter": clause}},
+        "query": {"bool": {"filter": query.criteria.clause}},
         "size": 0,
-        "track_total_hits": _MAX_CENSUS,
-        "terminate_after": _MAX_CENSUS,
+        "track_total_hits": _census_size(query),
+        "terminate_after": _census_size(query),
         "aggs": {"distinct": {"cardinality": {"field": fold_by, "precision_threshold": DEPTH}}},
     }
 
@@ -139,14 +144,13 @@ def _read(
     view: IndexView,
     query: RankedQuery,
     shape: Shape,
-    size: int,
     sampled: int,
     answers: dict[str, Json],
 ) -> Matches:
     ranked = answers["ranked"]
-    hits, total = hits_in(ranked), total_in(ranked)
+    hits, total = hits_in(ranked), total_in(answers["census"] if query.placing.left_out else ranked)
     is_exact = shape.counts_all or total <= MAX_COUNTED
-    found = Matches(query, total if is_exact else MAX_COUNTED, is_exact, hits, total <= size)
+    found = Matches(query, total if is_exact else MAX_COUNTED, is_exact, hits, total <= len(hits))
     if "entries" in answers:  # a page carries its entry's words, so it alone decides for the two
         entries = hits_in(answers["entries"], fetched=False)
         found.entries = [hit for hit in entries if not view.has_page_for(hit.url)]
@@ -163,5 +167,10 @@ def _read(
         found.distinct = limit["listed"]["doc_count"] if found.sites else None
     if census := answers.get("census", {}).get("aggregations"):
         found.distinct = census["distinct"]["value"]
-        found.is_distinct_whole = total_in(answers["census"]) < _MAX_CENSUS
+        found.is_distinct_whole = total_in(answers["census"]) < _census_size(query)
+        if query.placing.left_out and not found.is_distinct_whole:
+            # At most every other page that was ranked is the next in line for a result.
+            competing = total_in(ranked)
+            at_least = competing if competing > MAX_COUNTED else competing // 2
+            found.distinct = max(census["distinct"]["value"], at_least)
     return found

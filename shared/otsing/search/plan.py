@@ -9,7 +9,7 @@ from otsing.search import curation, facets, field_filters, matches, named
 from otsing.search.criteria import Criteria, plain_clause, plain_parts, split_off_filters
 from otsing.search.facets import Counts
 from otsing.search.hits import Hit
-from otsing.search.limits import FEW, MAX_SIZE
+from otsing.search.limits import DEPTH, FEW, MAX_SIZE
 from otsing.search.matches import Extent, Matches, Shape
 from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.placing import ALTERNATES, Placing
@@ -32,6 +32,11 @@ class Found:
     shape: Shape
     pinned: list[Hit] = field(default_factory=list)  # or named by its address
     counts: Counts | None = None  # for the facets
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """The operator has pinned this very query, so it is neither corrected nor widened."""
+        return any(not (hit.pin and hit.pin.contains) for hit in self.pinned)
 
 
 class Plan:
@@ -56,10 +61,13 @@ class Plan:
 
     def find(self, criteria: Criteria, *, is_last_try: bool = False) -> Steps[Found]:
         """With `is_last_try`, no further request may be needed to fill the page."""
-        query, shape = self.ranked(criteria), self.shape(criteria)
-        needed = self.request.page * self.request.size
-        may_be_crowded = self._has_alternates and (is_last_try or query.placing.is_filtered)
+        shape, placing = self.shape(criteria), self._placing(self.narrowed(criteria))
+        needed = min(self.request.page * self.request.size, DEPTH)
+        may_be_crowded = self._has_alternates and (is_last_try or placing.is_filtered)
         extent = Extent(needed, displays=needed <= MAX_SIZE, spread=may_be_crowded)
+        if shape.fold_by == fields.SERIES and not shape.per_site and not extent.spread:
+            placing = replace(placing, may_leave_out=self.is_by_relevance)
+        query = ranked_query(placing, self.request.model, self._order)
         steps: list[Steps[object]] = [
             matches.find(self.view, query, shape, extent, self._word_probes(criteria)),
             curation.pinned_hits(self.view, self.request.q, query.criteria, self.settings),

@@ -15,6 +15,7 @@ from otsing.index.standing import Trait
 from otsing.model.settings import Weight
 from otsing.search.criteria import Criteria
 from otsing.search.ranking.clauses import Clause, as_typed, either, worth
+from otsing.search.ranking.matching import key_start
 from otsing.search.ranking.scoring import Factor, Signal
 
 ALTERNATES = frozenset({Trait.SECOND_COPY, Trait.SECOND_EDITION, Trait.FURTHER})
@@ -26,7 +27,7 @@ _FURTHER = 0.005
 _NAMED_EDITION = 1.5
 _PUT_DOWN = 0.5  # a weight up to this also counts against a page in the first phase
 # What the first phase adds to the words' score.
-_IF_PROMINENT = 1
+_IF_PROMINENT = 2
 _IF_COMPETING = 100
 _IF_COMPETING_AND_FILTERED = 2
 _IN_URLS = "".join(map(chr, range(0x21, 0x7F)))  # that `quote` leaves as they are
@@ -39,6 +40,7 @@ class Placing:
     weights: Sequence[Weight] = ()
     languages: Sequence[str] = ()  # to prefer among duplicates, the most wanted first
     is_filtered: bool = False  # so a page may match while the one that stands for it does not
+    may_leave_out: bool = False  # the pages that would come last, and most likely be folded away
 
     @cached_property
     def edition_names(self) -> list[str]:
@@ -66,15 +68,25 @@ class Placing:
 
     def first_phase(self) -> Iterator[Clause]:
         """Clauses that add to the words' score, since a factor would let no page be skipped."""
-        prominent = [_having(Trait.PROMINENT)] if Trait.PROMINENT in self.traits else []
-        if raised := prominent + [_matching(x) for x in self.weights if x.factor > 1]:
+        raised = [_matching(weight) for weight in self.weights if weight.factor > 1]
+        if Trait.PROMINENT in self.traits and (said := self.criteria.content_words[:_LONG]):
+            # Few pages are both, so most of the matches can still be skipped.
+            on_the_subject = [_having(Trait.PROMINENT), either(list(map(key_start, said)))]
+            raised.append({"bool": {"filter": on_the_subject}})
+        if raised:
             yield worth(_IF_PROMINENT, either(raised))
-        behind = [_matching(x) for x in self.weights if x.factor <= _PUT_DOWN]
-        if Trait.FURTHER in self.traits:
+        behind = [_matching(weight) for weight in self.weights if weight.factor <= _PUT_DOWN]
+        if Trait.FURTHER in self.traits and not self.left_out:
             behind.append(self._alternates(Trait.FURTHER))
         if behind:
             bonus = _IF_COMPETING_AND_FILTERED if self.is_filtered else _IF_COMPETING
             yield worth(bonus, {"bool": {"must_not": behind}})
+
+    @property
+    def left_out(self) -> list[Clause]:
+        """The pages that the first phase need not score."""
+        is_worth_it = self.may_leave_out and Trait.FURTHER in self.traits
+        return [self._alternates(Trait.FURTHER)] if is_worth_it else []
 
     def _of_alternates(self) -> Iterator[Factor]:
         further = _SECOND_EDITION if self.is_filtered else _FURTHER
@@ -83,7 +95,7 @@ class Placing:
             (Trait.SECOND_EDITION, Signal.EDITION, _SECOND_EDITION, "not the current edition"),
             (Trait.FURTHER, Signal.DUPLICATE, further, "one of several duplicates or editions"),
         ):
-            if trait in self.traits:
+            if trait in self.traits and not (trait is Trait.FURTHER and self.left_out):
                 text = f"It is {what}, and another page stands for it."
                 yield Factor(signal, value, self._alternates(trait), text)
 

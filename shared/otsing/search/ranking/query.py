@@ -77,7 +77,9 @@ def ranked_query(placing: Placing, model: Model, order: str | None = None) -> Ra
     if order or not scoring.addends:
         return RankedQuery(placing, scoring, order=order)
     if model is Model.WEB:
-        return RankedQuery(placing, scoring, _first_phase(placing, scoring))
+        first_phase = _first_phase(placing, scoring)
+        first_phase["bool"]["must_not"] = placing.left_out
+        return RankedQuery(placing, scoring, first_phase)
     if scoring.factors and len(scoring.addends) > _MANY_TERMS:  # a factor lets no page be skipped
         by_words = _scoring(criteria, Model.BM25).of(criteria.clause)
         return RankedQuery(placing, scoring, by_words, window=DEPTH)
