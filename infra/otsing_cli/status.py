@@ -42,6 +42,8 @@ def _lines(now: Status) -> Iterator[str]:
     yield f"URLs     {now.known:,} known, {now.due:,} due"
     yield f"Hosts    {now.hosts:,} known, {now.hosts_with_pages:,} with pages"
     yield f"Stored   {counted(now.stored, 'page')}, {_size(now.page_bytes)} before compression"
+    if now.records:
+        yield f"Records  {now.records:,}"
     if now.indexed is None:
         yield "Indexed  unknown"
     else:

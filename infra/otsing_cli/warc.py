@@ -1,4 +1,4 @@
-"""`otsing import` and `otsing export`: WARC in and out."""
+"""`otsing import` and `otsing export`: WARC in and out, and records in."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ import click
 
 from otsing.admin import archives
 from otsing_cli import options, progress
-from otsing_cli.terminal import counted, say
+from otsing_cli.terminal import counted, plain, say
 
 
 @click.command("import")
@@ -18,18 +18,30 @@ from otsing_cli.terminal import counted, say
     required=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
+@options.encoding_option
 @options.yes_option
 @options.installation_options
-def import_(files: tuple[Path, ...]) -> None:
-    """Take the pages of WARC files, gzipped or not, as if the robot had fetched them."""
+def import_(files: tuple[Path, ...], encoding: str | None) -> None:
+    """Take the pages of WARC files, gzipped or not, as if the robot had fetched them.
+
+    A .jsonl, .csv or .xlsx file has records instead: things that have no page, each with an id,
+    url, title and text.
+    """
     installation, outcome = options.installation(), archives.Imported()
 
     def describe() -> str:
         return f"Importing: {counted(outcome.pages, 'page')}. {progress.indexing(installation)}"
 
-    with progress.showing(describe) as tick:
-        archives.import_files(installation, files, outcome, tick)
-    if outcome.pages or outcome.absences or not outcome.damage:
+    try:
+        with progress.showing(describe) as tick:
+            records = archives.import_files(installation, files, outcome, tick, encoding)
+    except archives.BadFile as error:
+        for fault in error.faults:
+            say(plain(fault))
+        raise
+    if records:
+        _tell_of_records(records)
+    if outcome.pages or outcome.absences or not (outcome.damage or records):
         click.echo(f"Imported {_visits(outcome.pages, outcome.absences)}.")
     if outcome.blocks:
         click.echo(f"Took over {counted(len(outcome.blocks), 'block')}; `otsing block` lists them.")
@@ -61,8 +73,22 @@ def export(file: Path, private: bool) -> None:
         say(f"Private pages left out: {outcome.withheld:,}. --private writes them too.")
     if outcome.blocks:
         say(f"The file also has {counted(outcome.blocks, 'block')}, which an import takes over.")
+    if outcome.records:
+        say(f"Records are not in the file: import those {outcome.records:,} again after a move.")
     if outcome.damaged:
         say(f"Stored pages left out as damaged: {outcome.damaged:,}. `otsing reindex` mends that.")
+
+
+def _tell_of_records(records: archives.StoredRecords) -> None:
+    deleted = f", and deleted {records.deleted:,}" if records.deleted else ""
+    click.echo(f"Imported {counted(records.stored, 'record')} ({records.new:,} new){deleted}.")
+    if records.unknown:
+        say(f"Records to delete that were not there: {records.unknown:,}.")
+    if records.hidden:
+        say(
+            "Records that nobody can find, since their url is blocked or is behind another"
+            f" audience's login: {records.hidden:,}."
+        )
 
 
 def _visits(pages: int, absences: int) -> str:

@@ -76,7 +76,17 @@ def notices(rows: Rows, settings: Settings, totals: Mapping[str, int], now: floa
         *crawl_notices.notices(rows, settings, now),
         *_refused(rows, totals),
         *_unread(rows, settings.content, totals),
+        *_unread_fields(settings, totals),
     ]
+
+
+def _unread_fields(settings: Settings, totals: Mapping[str, int]) -> Iterator[str]:
+    for name, number in totals_under("unread field:", totals).items():
+        if name in settings.fields:
+            yield (
+                f"The field {name} has a value that is no clear {settings.fields[name].type} on"
+                f" {_counted(number, 'page')}, and is left out there."
+            )
 
 
 def _refused(rows: Rows, totals: Mapping[str, int]) -> Iterator[str]:

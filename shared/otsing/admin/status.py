@@ -11,6 +11,7 @@ from otsing.connections import Connections, embedded
 from otsing.frontier import holds, watchlist
 from otsing.model.clock import DAY
 from otsing.model.errors import IndexDown
+from otsing.model.record import Record
 from otsing.model.url_record import count_due, totals_under
 from otsing.process import outage, rebuild
 from otsing.render.hosts import scripted
@@ -37,7 +38,8 @@ class Status:
     known: int
     due: int
     stored: int
-    indexed: int | None  # duplicates included; None if the index does not answer
+    records: int
+    indexed: int | None  # with duplicates and records; None if the index does not answer
     hosts: int
     hosts_with_pages: int
     page_bytes: int  # uncompressed
@@ -96,6 +98,7 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         known=totals.get("known", 0),
         due=count_due(totals, now),
         stored=totals.get("stored", 0),
+        records=totals.get(Record.PARTITION, 0),
         indexed=indexed,
         hosts=totals.get("hosts", 0),
         hosts_with_pages=totals.get("hosts with pages", 0),

@@ -12,5 +12,5 @@ class Rebuilding(Row):
     kind = "rebuilding"
 
     index: str
-    parts: tuple[str, ...]  # still to be written: the catalogue, and prefixes of page ids
+    parts: tuple[str, ...]  # still to be written: see `process.rebuild`
     from_nothing: bool = False  # it is live already, so searches find too little meanwhile

@@ -9,11 +9,13 @@ from otsing.index.aliases import Alias
 from otsing.model.errors import ForeignIndex
 from otsing.model.messages import Rebuild
 from otsing.model.rebuilding import REBUILDING_ID, Rebuilding
+from otsing.process import records
 from otsing.storage import Queue, identity
 from otsing.storage.pages import PageStore
 from otsing.storage.rows import Rows
 
-CATALOGUE_PART = "catalogue"  # every other part is the beginning of some pages' ids
+# Every other part is the beginning of some pages' ids.
+CATALOGUE_PART, RECORDS_PART = "catalogue", "records"
 _MANY_PAGES = 50_000  # from here on the work is split 256 ways, not 16
 
 
@@ -33,7 +35,7 @@ def ensure_index(
     if is_current and layout.live and not layout.owner:
         index.adopt(layout.live, us.id)
     elif not is_current or layout.owner != us.id:
-        has_pages = bool(pages.ids(limit=1))
+        has_pages = bool(pages.ids(limit=1) or records.ids(rows, limit=1))
         # An older format names no owner. Its pages are not ours if we are new, or a copy.
         is_ours = layout.owner == us.id if layout.owner else has_pages and not us.is_copy
         if not (is_ours or take_over or (not layout.owner and index.is_empty())):
@@ -80,7 +82,7 @@ def finish_part(rows: Rows, index: Alias, task: Rebuild) -> None:
 
 def _fill(rows: Rows, tasks: Queue, name: str, *, from_nothing: bool) -> None:
     width = 1 if rows.table.totals().get("stored", 0) < _MANY_PAGES else 2
-    parts = (CATALOGUE_PART, *(f"{number:0{width}x}" for number in range(16**width)))
+    parts = (CATALOGUE_PART, RECORDS_PART, *(f"{number:0{width}x}" for number in range(16**width)))
     job = Rebuilding(name, parts, from_nothing)
     rows.put(REBUILDING_ID, job)
     _send(tasks, job)

@@ -18,7 +18,7 @@ from otsing.model.messages import (
     TraceLinks,
 )
 from otsing.model.settings import Settings
-from otsing.process import drawings, extraction, outage, rebuild
+from otsing.process import drawings, extraction, outage, rebuild, record_documents, records
 from otsing.process.documents import Batch, Check, Documents
 from otsing.process.indexer import Indexer
 from otsing.process.processor import Processor
@@ -117,7 +117,7 @@ class Worker:
         for batch in self._read(left, Check.ROW):
             self._save(batch)
             extraction.update(self.rows, self.settings, batch.documents, self._now())
-            self._write(batch, skip_equal=True)
+            self._write(self._with_records(batch), skip_equal=True)
         return list(left)
 
     def _rebuild(self, task: Rebuild) -> None:
@@ -138,11 +138,14 @@ class Worker:
 
     def _rebuild_pages(self, task: Rebuild) -> Rebuild | None:
         """Write some of a part's pages. Returns the task for the rest, if there is any."""
-        ids = self.pages.ids(starting=task.starting, after=task.after, limit=_REBUILD_STEP)
+        if task.starting == rebuild.RECORDS_PART:
+            ids = records.ids(self.rows, after=task.after, limit=_REBUILD_STEP)
+        else:
+            ids = self.pages.ids(starting=task.starting, after=task.after, limit=_REBUILD_STEP)
         left = dict.fromkeys(ids)
         for batch in self._read(left, Check.PAGE):
             self._save(batch)
-            self.indexer.write(batch, only=task.index)
+            self.indexer.write(self._with_records(batch), only=task.index)
             if indexed := self.index.stamps(batch.faults):
                 raise batch.faults[min(indexed)]  # or the new index would lose that page
         if not left and len(ids) < _REBUILD_STEP:
@@ -164,9 +167,12 @@ class Worker:
     def _save(self, batch: Batch) -> None:
         """Keep what had to be parsed outside processing, and report pages that are missing."""
         self.documents.save(batch, batch.documents, self._now())
-        records = batch.records
-        missing = (id for id, doc in batch.documents.items() if not doc and id in records)
-        self.queues.pages.send(ProcessPages.messages(id for id in missing if records[id].stored))
+        known = batch.records
+        missing = (id for id, doc in batch.documents.items() if not doc and id in known)
+        self.queues.pages.send(ProcessPages.messages(id for id in missing if known[id].stored))
+
+    def _with_records(self, batch: Batch) -> Batch:
+        return record_documents.added_to(batch, self.rows, self.settings)
 
     def _write(self, batch: Batch, *, skip_equal: bool) -> None:
         try:

@@ -9,6 +9,7 @@ from otsing.frontier.freshness import GONE_STATUSES
 from otsing.model.gate import Gate
 from otsing.model.host_record import HostName
 from otsing.model.page import Page
+from otsing.model.record import Record
 from otsing.model.settings import PUBLIC
 from otsing.model.url_record import UrlRecord, UrlState, host_queue, http_cause
 from otsing.storage import blocks, control
@@ -28,6 +29,7 @@ class Exported:
     private: int = 0  # of those
     withheld: int = 0  # private pages that were left out
     blocks: int = 0
+    records: int = 0  # left out, since they were never fetched
     absences: int = 0  # redirects, and pages that were gone
     damaged: int = 0  # stored pages that could not be read
 
@@ -43,6 +45,7 @@ def export_to(
 ) -> None:
     """Adds to `outcome` as it goes. With `private`, also what strangers must not learn of."""
     settings = control.read(rows).settings
+    outcome.records = rows.table.totals().get(Record.PARTITION, 0)
     if private:
         targets = blocks.targets(rows)
         while some := list(islice(targets, _BLOCKS_A_RECORD)):
