@@ -37,12 +37,18 @@ TOUR = {
     "vpn": "a synonym from the settings",
     "fees": "a pinned page",
     "opening hours": "the articles' own dates; try Newest",
+    "class": "a site's own fields; /widget has a course finder",
 }
 
 _CURATION = {
     "search": {
         "synonyms": [["vpn", "virtual private network"]],
         "pins": [{"queries": ["fees", "fines"], "url": "http://library.test/charges"}],
+    },
+    "fields": {
+        "level": {"from": ["jsonld:educationalLevel"], "label": "Level"},
+        "price": {"from": ["jsonld:offers.price"], "type": "number", "label": "Price, €"},
+        "starts": {"from": ["jsonld:startDate"], "type": "date", "label": "Starts"},
     },
     "sections": {
         "Ehitus": ["katus.test", "plekk.test"],

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from email.utils import format_datetime
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
@@ -24,6 +24,14 @@ class _Page(BaseModel, extra="forbid"):
     modified: date = date(2026, 1, 15)
     published: date | None = None
     also_at: list[str] = []  # paths of duplicates, which name this page as their canonical one
+    thing: dict[str, object] = {}  # what the page is about, in schema.org's words
+    starts_in_days: int = 0  # so that an event is always still to come
+
+    @property
+    def thing_as_json(self) -> dict[str, object]:
+        starts = {"startDate": f"{date.today() + timedelta(self.starts_in_days)}T18:00"}
+        named = {"@context": "https://schema.org", "name": self.title, **self.thing}
+        return named | starts if self.starts_in_days else named
 
 
 class _Site(BaseModel, extra="forbid"):
