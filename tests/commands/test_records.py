@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tomllib
 
 import openpyxl
 import pytest
@@ -23,13 +24,10 @@ from otsing_local.runtime import Runtime
 MAP = "https://uni.test/map"
 SETTINGS = """
 scope.follow_only = ["/map"]
-fields.seats = {from = ["meta:seats"], type = "number"}
-fields.kit = {from = ["meta:kit"]}
+fields.seats.type = "number"
+fields.kit = {}
 """
-FIELDS = validate(
-    {"fields": {"seats": {"from": ["meta:a"], "type": "number"}, "kit": {"from": ["meta:b"]}}},
-    "Ours",
-).fields
+FIELDS = validate(tomllib.loads(SETTINGS), "The test").fields
 ROOM = {"id": 101, "url": f"{MAP}#r101", "title": "Õppeklass", "text": "Seminar room.\nA view."}
 TABLE = [
     ["ID", "URL", " Title", "text", "seats", "kit", "fields.kit"],
@@ -161,7 +159,7 @@ def test_records_are_found_replaced_hidden_deleted_and_restored(
     moved = ROOM | {"url": "https://uni.test/annex#1", "fields": {"seats": "24"}}
     assert "1 record (0 new), and deleted 1" in take(moved, {"id": "a", "deleted": True})
     public = [(moved["url"], "Õppeklass"), (MAP, "Hall")]
-    assert found() == public
+    assert (found(), found("--filter seats:20..30")) == (public, public[:1])
 
     connections = embedded(tmp_path / "otsing-data", opensearch_url, index_prefix)
     for command, expected in (("block", public[:1]), ("unblock", public)):
