@@ -24,6 +24,17 @@ def answer_with(monkeypatch, **fields):
     monkeypatch.setattr(searcher, "search", changed)
 
 
+def with_picture(monkeypatch, image):
+    search = searcher.search
+
+    def changed(*given, **named):
+        answer = search(*given, **named)
+        results = [each.model_copy(update={"image": image}) for each in answer.results]
+        return answer.model_copy(update={"results": results})
+
+    monkeypatch.setattr(searcher, "search", changed)
+
+
 def write_editions(index):
     """One course for three years."""
     years = [(x, f"http://courses.test/{x}/zoology") for x in ("2026-27", "2025-26", "2024-25")]

@@ -23,6 +23,7 @@ PAGES = [
     "?q=katus+lang:et&section=Ehitus&match=any&sort=date",
     "?q=how+do+I+renew+a+wombat+book",
     "?q=fees",
+    "?filter=type:Course%0Aprice:..99",
     "?q=zzzzqq&section=Ehitus",
     "advanced?all=katus",
     "help",
@@ -153,6 +154,17 @@ def test_the_mode_the_section_and_the_order_are_shown_and_kept_without_scripts(o
     expect(page.get_by_role("list", name="Chosen")).to_contain_text("Words: any of them")
     follow(page, "Remove Section: Uudised")
     assert len(addresses(page)) > len(before)
+
+
+def test_a_range_is_chosen_and_kept_for_the_next_search_without_scripts(open_page):
+    page = open_page("?filter=type:Course&filter=level:Beginner", java_script_enabled=False)
+    page.get_by_label("Price, €, up to").fill("30")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".result h2")).to_have_text(["Chess class"])
+    page.get_by_label("Words to search for").fill("class")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator(".result h2")).to_have_text(["Chess class"])
 
 
 def test_the_skip_link_passes_over_the_facets(open_page):

@@ -183,6 +183,7 @@ def test_a_result_lists_its_other_editions_and_a_pin_shows_its_own_words(new_sit
     assert text(answer, "#result-1 :is(h2, .snippet)") == f"Pinned {PIN['title']} {PIN['text']}"
     assert len(select(answer, ".result")) == 2
     assert text(answer, "#result-2 .editions") == "Other editions: 2025-26 2024-25"
+    assert text(answer, ".left-out").startswith("2 other editions or duplicates")
     assert links(answer)["2024-25"] == "http://courses.test/2024-25/zoology"
 
 

@@ -38,6 +38,14 @@ def address(url: str) -> str:
     return f"{scheme}//{host(name)}/{decoded if legible else path}"
 
 
+def filter_value(value: str) -> str:
+    """The value or range of a field's filter."""
+    low, dots, high = value.partition("..")
+    if not dots:
+        return "✓" if value == "*" else value
+    return f"{low} – {high}" if low and high else f"≥ {low}" if low else f"≤ {high}"
+
+
 def page_numbers(page: int, pages: int) -> list[int | None]:
     """The first, the last and those around `page`. None stands for a gap."""
     middle = min(max(page, 1 + _PAGES_AROUND), pages - _PAGES_AROUND)

@@ -1,5 +1,6 @@
 """The site's texts, numbers and dates in each of its languages."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from datetime import date
@@ -8,7 +9,9 @@ from importlib.resources import files
 
 from babel import Locale, dates, lists, numbers, units
 
-from otsing.model.settings import WEEK, Day
+from otsing.model.settings import WEEK, Day, FieldType
+
+_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d))?")
 
 Texts = dict[str, str | dict[str, str]]  # a table has a text for each plural form
 
@@ -43,6 +46,14 @@ class Translator:
 
     def date(self, day: date) -> str:
         return _date(day.year, day.month, day.day, self.code)
+
+    def field_value(self, value: float | str, kind: FieldType) -> str:
+        """A number under 10,000 may be a year, so it has no separator. A time is the page's own."""
+        if not isinstance(value, str):
+            return self.number(value, "0.###" if abs(value) < 10_000 else None)
+        if kind == "date" and (day := _DAY.match(value)):
+            return f"{self.date(date.fromisoformat(day[1]))} {day[2] or ''}".strip()
+        return value
 
     def size(self, count: int) -> str:
         if count < 999_500:

@@ -10,6 +10,7 @@ from otsing.web import (
     advanced,
     api,
     assets,
+    field_choices,
     help_examples,
     i18n,
     languages,
@@ -32,7 +33,10 @@ _HELP_SECONDS = 1  # that the help waits for a sign of life from the index
 
 
 def front_or_results(request: HttpRequest) -> HttpResponse:
-    return results_page.show(request) if request.text("q") else _front(request)
+    if request.text("range"):
+        return responses.redirect(field_choices.with_range(request))
+    is_search = request.text("q") or request.text("filter")
+    return results_page.show(request) if is_search else _front(request)
 
 
 def _front(request: HttpRequest) -> HttpResponse:

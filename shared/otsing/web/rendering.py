@@ -16,9 +16,9 @@ from otsing.web.responses import HttpResponse
 # Nothing from another host, and no script or style but the site's own files. The operator's style
 # sheet may embed its fonts and pictures.
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self' data:; font-src 'self' data:;"
-    " script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none';"
-    " frame-ancestors 'self'"
+    "default-src 'none'; style-src 'self'; img-src 'self' data:{pictures};"
+    " font-src 'self' data:; script-src 'self'; connect-src 'self'; form-action 'self';"
+    " base-uri 'none'; frame-ancestors 'self'"
 )
 _COOKIE_SECONDS = 365 * 86_400
 
@@ -39,7 +39,7 @@ def render(
     response.headers.update(
         {
             "Content-Language": language,
-            "Content-Security-Policy": _POLICY,
+            "Content-Security-Policy": _POLICY.format(pictures=pictures_from(request)),
             "Referrer-Policy": "strict-origin",  # a site that was found does not learn the query
             "Vary": "Accept-Language, Cookie",
         }
@@ -48,6 +48,11 @@ def render(
         cookie = f"{languages.SWITCH}={language}; Max-Age={_COOKIE_SECONDS}; Path=/; SameSite=Lax"
         response.headers["Set-Cookie"] = cookie
     return response
+
+
+def pictures_from(request: HttpRequest) -> str:
+    """What `img-src` must also allow, if results show their pages' pictures."""
+    return " http: https:" if request.settings.site.pictures else ""
 
 
 def fill(request: HttpRequest, template: str, **values: object) -> str:
@@ -81,7 +86,12 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.context_class = _Context
-    environment.filters.update(marked=display.marked, address=display.address, host=display.host)
+    environment.filters.update(
+        marked=display.marked,
+        address=display.address,
+        host=display.host,
+        filter_value=display.filter_value,
+    )
     environment.globals.update(
         page_numbers=display.page_numbers, version=assets.version, keyboard=_keyboard
     )

@@ -11,7 +11,8 @@ from otsing.search.request import read as read_search
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.printer import as_typed
-from otsing.web import languages, recording, visitor
+from otsing.web import field_choices, languages, recording, visitor
+from otsing.web.field_choices import ShownField
 from otsing.web.rendering import render
 from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
@@ -30,6 +31,7 @@ class SearchLink(NamedTuple):
     changes: Changes
     value: str = ""
     total: int = 0  # of the search that it leads to
+    field: str = ""  # the label of the site's own field that it is about
 
 
 def show(request: HttpRequest) -> HttpResponse:
@@ -39,8 +41,8 @@ def show(request: HttpRequest) -> HttpResponse:
         parameters.pop("explain", None)
     search = read_search(parameters, request.settings, auto=True)
     answer = visitor.search(request, search)
-    parts = _parts(search.q)
-    chosen, recovery_links = list(_chosen(request, search, parts)), []
+    parts, fields = _parts(search.q), list(field_choices.shown(request, answer))
+    chosen, recovery_links = [*_chosen(request, search, parts), *_chosen_fields(request)], []
     if not answer.total:
         recovery_links = _finding_something(request, list(_wider(search, parts)))
         removable = _finding_something(request, chosen)
@@ -60,6 +62,8 @@ def show(request: HttpRequest) -> HttpResponse:
         as_read={**request.parameters, "q": _as_read(answer)},
         chosen=chosen,
         narrowing=list(_narrowing(answer, chosen)),
+        fields=fields,
+        field_values={each.name: list(_field_values(request, answer, each)) for each in fields},
         recovery_links=recovery_links,
         is_recorded=recording.is_wanted(request),
         back=_way_back(request, answer),
@@ -123,6 +127,23 @@ def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> It
             yield SearchLink(facet, {"q": _without(search.q, parts, part)}, value)
 
 
+def _chosen_fields(request: HttpRequest) -> Iterator[SearchLink]:
+    filters, defined = field_choices.in_force(request), request.settings.fields
+    for chosen in filters:
+        rest = field_choices.joined([each for each in filters if each != chosen])
+        label = defined[chosen.name].label if chosen.name in defined else ""
+        yield SearchLink("field", {"filter": rest}, chosen.value, field=label or chosen.name)
+
+
+def _field_values(request: HttpRequest, answer: Answer, field: ShownField) -> Iterator[SearchLink]:
+    """A link for each value of a keyword that would change the list."""
+    filters, chosen = field_choices.in_force(request), [each.casefold() for each in field.chosen]
+    for each in field.values if field.type == "keyword" else ():
+        if [each.value.casefold()] != chosen and (chosen or each.count != answer.total):
+            changes = {"filter": field_choices.choosing(filters, field.name, each.value)}
+            yield SearchLink("field", changes, each.value, each.count)
+
+
 def _without(query: str, parts: list[tree.Node], removed: tree.Node) -> str:
     """The query less one of its parts, in the visitor's own words if possible."""
     kept, typed = [part for part in parts if part is not removed], query.split()
@@ -136,6 +157,8 @@ def _wider(search: Request, parts: list[tree.Node]) -> Iterator[SearchLink]:
         yield SearchLink("any_word", {"match": Match.ANY})
     if search.section:
         yield SearchLink("all_sections", {"section": ""})
+    if search.filter:
+        yield SearchLink("no_fields", {"filter": ""})
     wider: dict[str, list[tree.Node]] = {
         "all_sites": [part for part in parts if not _is_only(part, tree.Site)],
         "no_filters": [part for part in parts if not _is_only(part, _OTHER_FILTERS)],
@@ -164,12 +187,11 @@ def _unquoted(node: tree.Node) -> list[tree.Node]:
 
 
 def _finding_something(request: HttpRequest, links: list[SearchLink]) -> list[SearchLink]:
-    searches = [
-        read_search({**request.parameters, **link.changes}, request.settings, auto=True)
-        for link in links
-    ]
+    asked = [(link, {**request.parameters, **link.changes}) for link in links]
+    asked = [(link, x) for link, x in asked if (x.get("q", "") + x.get("filter", "")).strip()]
+    searches = [read_search(parameters, request.settings, auto=True) for _, parameters in asked]
     finds = visitor.finds_anything(request, searches)
-    return [link for link, found in zip(links, finds, strict=True) if found]
+    return [link for (link, _), found in zip(asked, finds, strict=True) if found]
 
 
 def _has_catalogue(request: HttpRequest) -> bool:

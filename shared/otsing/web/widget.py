@@ -11,12 +11,20 @@ from otsing.web.request import HttpRequest
 from otsing.web.responses import HttpResponse
 from otsing.web.routes import Route, RouteGroup
 
-_SCRIPTS = ("wording.js", "client.js", "nodes.js", "results.js", "view.js", "element.js")
+_SCRIPTS = (
+    "wording.js",
+    "client.js",
+    "nodes.js",
+    "results.js",
+    "menus.js",
+    "view.js",
+    "element.js",
+)
 _MAX_AGE = 3600  # its address is in other people's pages, and so cannot carry a version
 # What a host page needs to allow, and no more.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self';"
-    " form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self';"
+    " img-src 'self'{pictures}; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 )
 _CODE = """\
 <script src="{home}widget.js" defer></script>
@@ -25,8 +33,8 @@ _CODE = """\
     <input type="search" name="q" aria-label="Search"> <button>Search</button>
   </form>
 </otsing-search>"""
-# The box's names for its texts, which its `texts` property also takes. Those of the [widget] table
-# that are not listed here keep their own names.
+# The box's names for its texts, which its `texts` property also takes. Those of [widget] and
+# [fields] that are not listed here keep their own names.
 _TEXTS: dict[str, str | tuple[str, ...]] = {
     "search": "box.search",
     "suggestions": "box.suggestions",
@@ -36,6 +44,8 @@ _TEXTS: dict[str, str | tuple[str, ...]] = {
     "unlimit": "results.show_all",
     "missing": "results.missing",
     "editions": "results.editions",
+    "empty": "empty.heading",
+    "unfilter": "empty.no_fields",
     "previous": "pager.previous",
     "next": "pager.next",
     "retry": "frame.again",
@@ -70,11 +80,19 @@ def origin(request: HttpRequest) -> HttpResponse:
 
 
 def page(request: HttpRequest) -> HttpResponse:
-    from otsing.web.rendering import fill  # the other routes need no templates
+    from otsing.web.rendering import fill, pictures_from  # the other routes need no templates
 
-    html = fill(request, "widget.html", code=embed_code(request.home))
+    fields = request.settings.fields.items()
+    html = fill(
+        request,
+        "widget.html",
+        code=embed_code(request.home),
+        keyword=next((name for name, field in fields if field.type == "keyword"), None),
+        date=next((name for name, field in fields if field.type == "date"), None),
+    )
+    policy = _POLICY.format(pictures=pictures_from(request))
     response = responses.text(html, "text/html")
-    response.headers.update({"Content-Security-Policy": _POLICY, "X-Robots-Tag": "noindex"})
+    response.headers.update({"Content-Security-Policy": policy, "X-Robots-Tag": "noindex"})
     return response
 
 
@@ -113,8 +131,8 @@ def _texts(code: str) -> dict[str, object]:
         name: rest.pop(keys) if isinstance(keys, str) else [*map(rest.pop, keys)]
         for name, keys in _TEXTS.items()
     }
-    own = (key for key in rest if key.startswith(("widget.", "notices.", "errors.")))
-    return named | {key.removeprefix("widget."): rest[key] for key in own}
+    own = (key for key in rest if key.startswith(("widget.", "fields.", "notices.", "errors.")))
+    return named | {key.removeprefix("widget.").removeprefix("fields."): rest[key] for key in own}
 
 
 def _source(name: str) -> str:

@@ -66,3 +66,23 @@ def service(site, tmp_path):  # noqa: F811
         service = Service(replace(site.connections, search_log=FileLog(tmp_path / "log")), host)
         with gateway.fronting(service, "127.0.0.1", 0, stage="Prod") as service.url:
             yield service
+
+
+@pytest.fixture
+def visit(browser):  # noqa: F811
+    """Opens an address. Afterwards no page may have raised, or broken its policy."""
+    contexts, faults = [], []
+
+    def opened(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []

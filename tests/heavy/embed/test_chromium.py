@@ -21,26 +21,6 @@ from tests.web.odd_web import MARKUP
 DARK = "body { background: #111; color: #eee }"
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens an address. Afterwards no page may have raised, or broken its policy."""
-    contexts, faults = [], []
-
-    def opened(address, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.goto(address)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
 def box(page):
     return page.get_by_role("searchbox")
 
@@ -330,7 +310,7 @@ def test_each_state_passes_axe_and_fits_the_screen(visit, service, attributes, s
 
 def test_the_page_of_its_own(visit, service):
     page = visit(f"{service.url}/widget?q=katus", bypass_csp=True, **PHONE)
-    expect(titles(page)).to_have_count(5)
+    expect(titles(page)).to_have_count(5 + 3 + 2)  # with the finder's classes, and the events
     assert_accessible(page)
 
 

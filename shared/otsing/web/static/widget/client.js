@@ -14,10 +14,12 @@ class SearchFault extends Error {
 }
 
 /**
- * `options` are { home, token, section, size, language }. A search is { q, page, sort, match,
- * per_site } and the filters { section, site, language, filetype }, all strings.
+ * `options` are { home, token, section, filters, sort, size, language }. A search is { q, page,
+ * sort, match, per_site } and the filters { section, site, language, filetype, filter }, all strings.
  */
 class Client {
+  #site;
+
   constructor(options) {
     this.options = options;
   }
@@ -43,6 +45,18 @@ class Client {
     return body;
   }
 
+  /** Gives { fields, pictures }. They are asked for once, when an answer first has any to show. */
+  async site({ results = [], facets }) {
+    const hasFields = Object.values(facets?.fields ?? {}).some((values) => values.length);
+    if (hasFields || results.some(({ image }) => image))
+      this.#site ??= fetch(this.#address("api/fields", {}), {
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      })
+        .then((reply) => (reply.ok ? reply.json() : Promise.reject()))
+        .catch(() => (this.#site = undefined));
+    return (await this.#site) ?? { fields: [], pictures: false };
+  }
+
   /** Makes the search again, to be counted. Returns the id that `opened` takes. */
   count(search) {
     const id = [...crypto.getRandomValues(new Uint8Array(8))]
@@ -64,18 +78,28 @@ class Client {
   }
 
   #parameters(search) {
-    const { section, size, language } = this.options;
+    const { section, sort, size, language } = this.options;
     return {
       q: Client.operators(search) + search.q.trimStart(), // a space at its end finishes a word
       match: search.match || "auto",
-      partial: !search.match,
+      partial: !search.match && Boolean(search.q.trim()),
       section: section || search.section,
-      sort: search.sort,
+      filter: this.#filters(search).join("\n"),
+      sort: search.sort || sort,
       page: search.page,
       per_site: search.per_site,
       size,
       prefer_language: language,
     };
+  }
+
+  /** Two values of one field are alternatives, so a visitor's may only stand in for a NAME:*. */
+  #filters(search) {
+    const name = (filter) => filter.split(":")[0];
+    const fixed = this.options.filters;
+    const isOpen = (own) => !fixed.some((x) => isOfField(own, name(x)) && !x.endsWith(":*"));
+    const chosen = fieldFilters(search.filter).filter(isOpen);
+    return [...fixed.filter((x) => !chosen.some((own) => isOfField(own, name(x)))), ...chosen];
   }
 
   /** A browser does not say why a call failed, so ask the one route that answers every origin. */

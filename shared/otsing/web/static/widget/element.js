@@ -1,7 +1,7 @@
 // <otsing-search>: keeps the search in the page's address, and decides when to ask and to count.
 const TYPING_MS = 80; // the pause after which a search is made
 const READING_MS = 3000; // and after which it is taken to be what the visitor meant
-const FIELDS = ["q", "page", "sort", "match", "per_site", ...FILTERS];
+const FIELDS = ["q", "page", "sort", "match", "per_site", "filter", ...FILTERS];
 const ANEW = { page: "", match: "", per_site: "" }; // what another query does not inherit
 
 const sheet = new CSSStyleSheet(); // unlike a <style>, it is allowed under a strict style-src
@@ -16,6 +16,9 @@ class OtsingSearch extends HTMLElement {
     "mode",
     "lang",
     "filters",
+    "filter",
+    "sort",
+    "fields",
     "placeholder",
     "key",
     "param",
@@ -67,7 +70,7 @@ class OtsingSearch extends HTMLElement {
     if (!this.#view || old === value) return;
     this.#withTexts(() => {
       if (!this.#view) return;
-      if (["token", "section", "size", "src"].includes(name)) this.#connect();
+      if (["token", "size", "src", "sort", "fields"].includes(name)) this.#connect();
       else this.#build();
       this.#view.input.value = this.#search.q;
       this.#run();
@@ -80,6 +83,7 @@ class OtsingSearch extends HTMLElement {
     if (this.#dialog && !this.#dialog.open) {
       this.#matchHost();
       this.#dialog.showModal();
+      if (this.#lists() && !this.#search.q) this.#run();
     }
     this.#view.input.focus();
     this.#view.input.select();
@@ -89,12 +93,32 @@ class OtsingSearch extends HTMLElement {
     if (!this.#dialog?.open) return;
     this.#countIfUnread();
     this.#view.input.value = "";
-    this.#go({ q: "" }, { replaces: true });
     this.#dialog.close();
+    this.#go({ q: "" }, { replaces: true });
   }
 
   #option(name, fallback = "") {
     return this.getAttribute(name) ?? fallback;
+  }
+
+  /** The names in an attribute, in lower case. Nothing if it is absent. */
+  #named(attribute) {
+    return this.getAttribute(attribute)
+      ?.toLowerCase()
+      .split(/[\s,;|]+/);
+  }
+
+  /** Whether it shows results with no query. */
+  #lists() {
+    return this.#client.options.filters.length > 0 && (this.#dialog?.open ?? true);
+  }
+
+  /** A menu is for nothing that an attribute has fixed. */
+  #offers(name) {
+    const { section, filters } = this.#client.options;
+    const isFixed = filters.some((each) => isOfField(each, name) && !each.endsWith(":*"));
+    if (isFixed || (name === "section" && section)) return false;
+    return this.#named("filters")?.includes(name.toLowerCase()) ?? true;
   }
 
   #wording() {
@@ -119,6 +143,9 @@ class OtsingSearch extends HTMLElement {
       home: this.#home(),
       token: this.#option("token").trim(),
       section: this.#option("section"),
+      filters: fieldFilters(this.#option("filter"), /[;\n]/),
+      sort: this.#option("sort").trim(),
+      shown: this.#named("fields"),
       size: Math.min(Math.max(parseInt(this.#option("size")) || 10, 1), 100),
       language: this.#wording().wanted,
     });
@@ -126,8 +153,7 @@ class OtsingSearch extends HTMLElement {
 
   #build() {
     const [wording, isDialog] = [this.#wording(), this.#option("mode") === "dialog"];
-    const named = this.#option("filters", `${FILTERS} sort`).split(/\W+/);
-    const filters = named.filter((name) => name !== "section" || !this.#option("section"));
+    const isOffered = (name) => this.#offers(name);
     const placeholder = this.#option("placeholder");
     const handlers = {
       type: (text) => this.#type(text),
@@ -138,7 +164,7 @@ class OtsingSearch extends HTMLElement {
       close: () => this.close(),
     };
     this.#connect();
-    this.#view = new View(wording, handlers, { isDialog, filters, placeholder });
+    this.#view = new View(wording, handlers, { isDialog, isOffered, placeholder });
     const label = placeholder || wording.say("search");
     this.#dialog = isDialog ? this.#makeDialog(label) : undefined;
     const shown = isDialog ? [this.#makeOpener(label), this.#dialog] : this.#view.root;
@@ -201,7 +227,8 @@ class OtsingSearch extends HTMLElement {
 
   /** A page that comes back without its results, as most do, cannot scroll to where it was. */
   #onOpen(place, url, bookmark) {
-    this.#client.opened(this.#count(), place, url);
+    const id = this.#count();
+    if (id) this.#client.opened(id, place, url);
     const { state } = history; // the host's own, which is left alone unless it has room for more
     if (this.#names().length && (state ?? {}).constructor === Object) {
       const otsing = { ...bookmark, address: location.href, param: this.#option("param") };
@@ -214,7 +241,7 @@ class OtsingSearch extends HTMLElement {
     const go = () => this.#go({ ...this.#search, q, ...ANEW }, { isTyping: true });
     // One letter finds too much, but one character of Chinese is a word.
     if (/\S.*\S|\p{Ideographic}/u.test(q)) this.#typingTimer = setTimeout(go, TYPING_MS);
-    else this.#go({ q: "" }, { isTyping: true });
+    else this.#go({ ...(this.#lists() && this.#search), q: "", ...ANEW }, { isTyping: true });
   }
 
   async #change(change) {
@@ -230,7 +257,8 @@ class OtsingSearch extends HTMLElement {
     this.#search = search;
     const url = new URL(location.href);
     for (const [field, name] of this.#names()) {
-      if (search[field]?.trim() && search.q.trim()) url.searchParams.set(name, search[field]);
+      if (search[field]?.trim() && (search.q.trim() || this.#lists()))
+        url.searchParams.set(name, search[field]);
       else if (url.searchParams.has(name)) url.searchParams.delete(name);
     }
     const moves = url.href !== location.href;
@@ -246,7 +274,7 @@ class OtsingSearch extends HTMLElement {
       ...Object.fromEntries(this.#names().map(([field, name]) => [field, given.get(name) ?? ""])),
     };
     const isSame = FIELDS.every((field) => (search[field] ?? "") === (this.#search[field] ?? ""));
-    if (!this.#names().length || (isSame && this.#shown)) return; // only the fragment has changed
+    if (this.#shown && (isSame || !this.#names().length)) return; // only the fragment has changed
     this.#search = search;
     this.#isTyping = false;
     this.#view.input.value = search.q;
@@ -268,13 +296,14 @@ class OtsingSearch extends HTMLElement {
     this.#stop();
     const [search, view] = [this.#search, this.#view];
     const { signal } = (this.#request = new AbortController());
-    if (!search.q.trim()) {
+    if (!search.q.trim() && !this.#lists()) {
       [this.#shown, this.#counted] = [undefined, {}];
       view.showIdle();
       return true;
     }
     view.busy = true;
     const found = await this.#client.find(search, signal).catch((fault) => fault);
+    const site = await this.#client.site(found);
     if (signal.aborted) return false;
     // An address outlives the sections and the number of pages that it was made with.
     const hasChoices = FIELDS.some((field) => field !== "q" && search[field]);
@@ -289,7 +318,7 @@ class OtsingSearch extends HTMLElement {
       return false;
     }
     this.#shown = search;
-    view.showFound(search, found, this.#client.options.size);
+    view.showFound(search, found, this.#client.options, site);
     if (counts) this.#count();
     else if (countsLater) this.#readingTimer = setTimeout(() => this.#count(), READING_MS);
     return true;
@@ -308,7 +337,7 @@ class OtsingSearch extends HTMLElement {
     this.#isTyping = false;
     const query = this.#shown.q.trim();
     if (this.#counted.query !== query)
-      this.#counted = { query, id: this.#client.count(this.#shown) };
+      this.#counted = { query, id: query && this.#client.count(this.#shown) };
     return this.#counted.id;
   }
 

@@ -24,7 +24,7 @@ function breadcrumbs(url) {
 }
 
 /** `onOpen(at, url, bookmark)` is told of a link that is followed. `at` counts from 0. */
-function resultList(answer, query, wording, onOpen) {
+function resultList(answer, query, wording, { fields, pictures }, onOpen) {
   const snippets = answer.results.map(markedSnippet);
   const matched = snippets.flat().map((piece) => piece.textContent ?? "");
   const words = new Set(
@@ -51,6 +51,22 @@ function resultList(answer, query, wording, onOpen) {
     const editions = result.editions.map((each) =>
       link("edition", each, each.label || breadcrumbs(each.url)),
     );
+    const values = fields
+      .filter(({ name }) => result.fields[name]?.length)
+      .map(({ name, label, type }) => {
+        const texts = result.fields[name].map((value) => wording.fieldValue(value, type));
+        return make("span.field", {}, `${label} `, make("b", { dir: "auto" }, texts.join(", ")));
+      });
+    const picture =
+      pictures &&
+      result.image &&
+      make("img.picture", {
+        loading: "lazy",
+        referrerpolicy: "no-referrer",
+        src: result.image,
+        error: () => picture.remove(),
+      });
+    if (picture) picture.alt = "";
     return make(
       "li.result",
       {},
@@ -61,6 +77,7 @@ function resultList(answer, query, wording, onOpen) {
         make("p", own, link("title", result, markedTitle(result.title, words))),
         result.heading && make("p", own, link("heading", result.heading, result.heading.text)),
         result.snippet && make("p.snippet", own, snippets[at]),
+        values.length && make("p.fields", {}, values),
         editions.length && make("p.editions", {}, wording.say("editions"), editions),
         make(
           "p.details",
@@ -77,6 +94,7 @@ function resultList(answer, query, wording, onOpen) {
             ),
         ),
       ),
+      picture,
     );
   });
   return make("ol.results", { role: "list", "aria-label": wording.say("results") }, items);

@@ -1,5 +1,4 @@
 // What the search box shows around its results.
-const FILTERS = ["section", "site", "language", "filetype"];
 const MOST_SUGGESTIONS = 4;
 
 /**
@@ -7,9 +6,7 @@ const MOST_SUGGESTIONS = 4;
  * open(place, url, bookmark), whose bookmark is for `returnTo`.
  */
 class View {
-  #selects = new Map();
-
-  constructor(wording, on, { isDialog, filters, placeholder }) {
+  constructor(wording, on, { isDialog, isOffered, placeholder }) {
     const say = (key) => wording.say(key);
     Object.assign(this, { wording, on, isDialog });
     this.input = make("input.input", {
@@ -39,22 +36,15 @@ class View {
       isDialog && button("close", on.close, say("close")),
     );
 
-    for (const name of [...FILTERS, "sort"].filter((each) => filters.includes(each))) {
-      const change = ({ target }) => on.change({ [name]: target.value });
-      this.#selects.set(
-        name,
-        make("select.filter", { "aria-label": wording.texts[name][0], change }),
-      );
-    }
+    this.menus = new Menus(wording, isOffered, on.change);
     this.suggestions = make("div.suggestions", { role: "group", "aria-label": say("suggestions") });
     this.status = make("p.status", { role: "status" });
-    this.filters = make("div.filters", {}, [...this.#selects.values()]);
     this.content = make("div.content");
     this.body = make(
       "div.body",
       {},
       this.suggestions,
-      make("div.bar", {}, this.status, this.filters),
+      make("div.bar", {}, this.status, this.menus.root),
       this.content,
     );
 
@@ -111,11 +101,13 @@ class View {
     this.#show("fault", this.wording.say(kind, { origin: location.origin }), [detail, retry]);
   }
 
-  showFound(search, answer, size) {
+  /** `site` is the API's { fields, pictures }, and `shown` names the fields that results show. */
+  showFound(search, answer, { size, sort, shown }, site) {
     const { wording } = this;
     const query = search.q.trim();
     const own = (q) => q.replace(Client.operators(search), "");
     const notices = this.#notices(answer, query, own);
+    if (answer.facets) this.menus.fill(search, answer.facets, site.fields, sort || "relevance");
     if (answer.total) {
       const total = wording.say(answer.total_is_exact ? "total" : "over", { n: answer.total });
       const cautions = this.#cautions(answer, "notice");
@@ -125,7 +117,8 @@ class View {
       ];
       const status = [total, spoken.map((text) => text && make("span.spoken", {}, `. ${text}`))];
       const first = (answer.page - 1) * size + 1;
-      const list = resultList(answer, query, wording, (at, ...to) =>
+      const fields = site.fields.filter(({ name }) => shown?.includes(name.toLowerCase()) ?? true);
+      const list = resultList(answer, query, wording, { ...site, fields }, (at, ...to) =>
         this.on.open(first + at, ...to),
       );
       const lift = [wording.say("limited"), wording.say("unlimit"), { per_site: "0", page: "" }];
@@ -136,15 +129,16 @@ class View {
         answer.limited && answer.page === answer.pages && this.#notice(lift),
         this.#pager(answer),
       ]);
-      this.#fillFilters(search, answer.facets);
     } else {
-      const unfiltered = Object.fromEntries([...FILTERS, "match"].map((name) => [name, ""]));
+      const unfiltered = Object.fromEntries(
+        [...FILTERS, "filter", "match"].map((name) => [name, ""]),
+      );
       const isFiltered = Object.keys(unfiltered).some((name) => search[name]);
       const widen = isFiltered && ["", wording.say("unfilter"), unfiltered];
       const ways = [...notices, widen].filter(Boolean).map((each) => this.#notice(each));
       const causes = this.#cautions(answer, "hint");
-      const hint = causes.length ? causes : make("p.hint", {}, wording.say("advice"));
-      this.#show("nothing", wording.say("nothing", { query }), [hint, ways]);
+      const hint = causes.length ? causes : query && make("p.hint", {}, wording.say("advice"));
+      this.#show("nothing", wording.say(query ? "nothing" : "empty", { query }), [hint, ways]);
     }
     const chip = (q) =>
       button("suggestion", () => this.on.change({ q }), icon("search"), make("bdi", {}, q));
@@ -163,7 +157,7 @@ class View {
     this.suggestions.replaceChildren();
     this.body.scrollTop = 0;
     this.busy = false;
-    const isHidden = state !== "found" && this.filters.contains(focused);
+    const isHidden = this.menus.root.contains(focused) && !focused.offsetParent;
     if (focused?.isConnected === false || isHidden) this.input.focus();
   }
 
@@ -205,28 +199,6 @@ class View {
     );
   }
 
-  #fillFilters(search, facets) {
-    for (const [name, select] of this.#selects) {
-      const [, all, newest] = this.wording.texts[name];
-      const chosen = search[name] ?? "";
-      const values = new Map(name === "sort" ? [["date", newest]] : []);
-      for (const { value, count } of facets?.[name] ?? []) {
-        values.set(
-          value,
-          this.wording.value(name, value) + (value === chosen ? "" : ` (${count})`),
-        );
-      }
-      if (chosen && !values.has(chosen)) values.set(chosen, chosen);
-      select.replaceChildren(
-        new Option(all, ""),
-        ...[...values].map(([value, text]) => new Option(text, value)),
-      );
-      select.value = chosen;
-      select.hidden = !chosen && name !== "sort" && values.size < 2 && !select.matches(":focus");
-      select.classList.toggle("chosen", Boolean(chosen));
-    }
-  }
-
   #pager({ page, pages }) {
     const turn = (key, to) => {
       const turner = button(
@@ -252,7 +224,7 @@ class View {
     }
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     event.stopPropagation(); // the host's own shortcuts cannot see that this is a text field
-    if (event.isComposing || target.matches("select")) return;
+    if (event.isComposing || this.menus.root.contains(target)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     const stops = [this.input, ...this.content.querySelectorAll(".title")];
     if (step) {

@@ -41,6 +41,13 @@ class Wording {
     return new Date(time).toLocaleDateString(this.code, { dateStyle: "medium", timeZone: "UTC" });
   }
 
+  /** A number under 10,000 may be a year, and has no separator. A time is as its page has it. */
+  fieldValue(value, type) {
+    if (type === "number") return value.toLocaleString(this.code, { useGrouping: "min2" });
+    if (type !== "date" || value.length < 10) return value;
+    return `${this.date(value.slice(0, 10))} ${value.slice(11, 16)}`.trim();
+  }
+
   /** What to call a value of a filter. */
   value(filter, value) {
     if (filter === "filetype") return value.toUpperCase();
