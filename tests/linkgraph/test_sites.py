@@ -112,6 +112,11 @@ site("mirror.test", links("/roofs"), {"/roofs": html("Roofs", TEXT, footer="Mirr
 site("jobs.test", "", {f"/{x}": html(f"Vacancy for {x}", TEXT) for x in "abcdefgh"})
 
 # Kinds, menus and templates.
+site(
+    "book.test",
+    links(*(f"/{n}" for n in range(60))),
+    {f"/{n}": html(f"Part {n}") for n in range(60)},
+)
 MENU = link("/teenused/", "Teenused") + link("/uudised/", "Uudised") + link("/load", "Load")
 HEADLINES = {f"/lugu-{x}": f"Linn sai {prose(x, 3)[:-1]}" for x in "abcdefghijkl"}
 RECENT = "".join(f"<p>{link(*each)}</p>" for each in list(HEADLINES.items())[:3])
@@ -258,6 +263,10 @@ def test_nothing_spans_audiences(found):
 def test_kinds_and_prominence(found, path, kind, clicks, in_menu):
     signals = found[f"town.test{path}"]
     assert (signals.page_kind, signals.clicks, signals.in_menu) == (kind, clicks, in_menu)
+
+
+def test_a_front_page_that_lists_everything_singles_out_nothing(found):
+    assert (found["book.test/7"].clicks, found["copies.test/a"].clicks) == (2, 1)
 
 
 def test_a_menus_words_count_and_a_repeated_headline_does_not(found):

@@ -21,7 +21,8 @@ from otsing.model.signals import Anchor, PageKind, Signals
 # What one word counts for by its place, where a word of the main text counts for 1.
 _IN_TITLE = 2
 _IN_ENTRY = 2
-_IN_OTHER_TEXT = 0.2
+_IN_ASIDE = 0.4
+_IN_TEMPLATE = 0.1  # and in an excerpt of another page
 # A word counts once in these, and only their first words do, so stuffing them gains nothing.
 _IN_DESCRIPTION = 0.7  # and in the keywords
 _IN_ADDRESS = 0.4
@@ -67,9 +68,13 @@ _PREFIX = operator.itemgetter(slice(PREFIX_LENGTH))
 def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any], str]:
     """The fields that are searched, and the page's `forms.listing`."""
     content, entry = document.content, document.entry
-    main_text, other_text = tidy(content.main_text), tidy(content.other_text)
-    title, main, other = words(content.title), words(main_text), words(other_text)
     signals = document.signals or Signals()
+    # Site analysis leaves quotable only what is the page's own, and a hub's excerpts.
+    own_text = "" if signals.has_excerpts else content.quotable_other_text
+    main_text, aside_text = tidy(content.main_text), tidy(own_text)
+    template_text = tidy(content.other_text[len(own_text) :])
+    title, main = words(content.title), words(main_text)
+    aside, template = words(aside_text), words(template_text)
     # A post's headline is long enough to hold many queries, so it counts once: as the title.
     headline = content.title if signals.page_kind is PageKind.POST else None
     heading_texts = [text for text in dict.fromkeys(content.headings) if text != headline]
@@ -85,13 +90,14 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     anchors = [words(link.text) for link in links]
     openers = " ".join(_OPENER.findall(f"\n{main_text}"))
 
+    other = aside + template
     in_main, in_other = Counter(main), Counter(other)
     main_words, other_words = " ".join(main), " ".join(other)
     stuffed = _stuffed(main_words, in_main, len(main)) | _stuffed(other_words, in_other, len(other))
     of_words = _by_place(
         title=title,
         main=in_main,
-        other=in_other,
+        other=_beside(aside, template),
         headings=chain(*headings, *listed[:1]),
         openers=words(openers),
         entry=chain(*listed),
@@ -103,7 +109,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
     of_tokens = _by_place(
         title=variants.tokens(content.title),
         main=(main_tokens := Counter(variants.tokens(main_text))),
-        other=(other_tokens := Counter(variants.tokens(other_text))),
+        other=(other_tokens := _beside(*map(variants.tokens, (aside_text, template_text)))),
         headings=variants.tokens("\n".join([*heading_texts, *entry_texts[:1]])),
         openers=variants.tokens(openers),
         entry=variants.tokens("\n".join(entry_texts)),
@@ -117,7 +123,7 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
         of_pairs = _by_place(
             title=character_pairs(title),
             main=(main_pairs := character_pairs(main)),
-            other=(other_pairs := character_pairs(other)),
+            other=(other_pairs := _beside(*map(character_pairs, (aside, template)))),
             headings=chain(*map(character_pairs, [*headings, *listed[:1]])),
             openers=(),
             entry=chain(*map(character_pairs, listed)),
@@ -154,10 +160,11 @@ def analyse(document: Document, analyzer: PageAnalyzer) -> tuple[dict[str, Any],
             of_words.page, of_tokens.page, of_pairs.page, word_terms, token_terms
         ),
         fields.PLAIN_TERMS: " ".join(map(operator.add, plain, _AS_COUNT.each(plain.values()))),
-        # All but the main text stands apart, so that `allintext:` finds it and proximity does not.
+        # Templates and lesser terms stand apart: `allintext:` finds them, and proximity does not.
         fields.TEXT_TERMS: [
             " ".join(main_terms),
-            *sorted(set(other_terms).difference(main_terms)),
+            " ".join(other_terms[: len(aside)]),
+            *sorted(set(other_terms[len(aside) :]).difference(main_terms)),
             " ".join(sorted(set(filterfalse(plain.__contains__, lesser)))),
         ],
         fields.TITLE_TERMS: counted(of_words.title, of_tokens.title, of_pairs.title),
@@ -198,7 +205,7 @@ def _by_place(
     in_headings = _once(headings, stuffed)
     _add(in_headings, _once(openers, stuffed), 1)
     page = dict(main)
-    _add(page, other, _IN_OTHER_TEXT)
+    _add(page, other, 1)
     in_text = len(page)
     _add(page, in_title, _IN_TITLE)
     _add(page, _once(entry, stuffed), _IN_ENTRY)
@@ -207,6 +214,14 @@ def _by_place(
     page |= dict.fromkeys(stuffed, 1 / ONCE)
     _add(page, in_anchors, 1)
     return _Places(page, in_title, in_headings, in_anchors, in_text)
+
+
+def _beside(aside: Iterable[str], template: Iterable[str]) -> Weights:
+    """What the words outside the main text count for."""
+    weights: dict[str, float] = {}
+    _add(weights, Counter(aside), _IN_ASIDE)
+    _add(weights, Counter(template), _IN_TEMPLATE)
+    return weights
 
 
 def _first_words(text: str) -> str:

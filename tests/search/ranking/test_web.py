@@ -30,6 +30,10 @@ CONTESTS = {
     "gutter": (english(prose("gutter"), "Gutter work"), english(prose("gutter gutter"))),
     "rafter": (english(prose("rafter"), headings=("Rafter work",)), english(prose("rafter"))),
     "ladder": (english(prose("ladder")), english(prose(), other_text="ladder")),
+    "scaffold pole": (
+        english(prose(), other_text="scaffold pole"),
+        english(prose(), other_text="scaffold pole", quotable_other=0),  # as a template is
+    ),
     "slate": (english(prose("slate"), at="slate"), english(prose("slate"))),
     "shingles": (english(prose("shingles")), english(prose("shingle"))),
     "nail": (english(prose("nail", 40)), english(prose("nails nails"))),

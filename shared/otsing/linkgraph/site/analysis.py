@@ -10,6 +10,7 @@ from otsing.model import urls
 from otsing.model.signals import Anchor, PageKind, Signals
 
 _POST_CLICKS = 3
+_MOST_FEATURED = 50  # pages that a front page links to outside its menus
 _TITLES_OF_A_DEFAULT_IMAGE = 5
 
 
@@ -21,6 +22,8 @@ def conclude(pages: Sequence[Page], now: float) -> None:
     for site in by_site.values():
         _conclude_in_site(site)
     found = editions.find(pages, now)
+    for site in by_site.values():
+        _discount_contents(site)
     for page in pages:
         page.signals = replace(
             _steady(page.signals), edition=found.of_page.get(page), is_past=page in found.past
@@ -62,22 +65,22 @@ def _menu_words(page: Page) -> set[str]:
 
 
 def _anchors(page: Page, menu_words: set[str]) -> Iterator[Anchor]:
-    """A headline counts once, however many listings and neighbours repeat it."""
-    headlines = (page.title, page.facts.heading)
+    """A post's headline counts once, however many listings and neighbours repeat it."""
     is_standing = page.signals.page_kind is PageKind.STANDING
+    headlines = [] if is_standing else list(filter(None, (page.title, page.facts.heading)))
     for anchor in page.signals.anchors:
-        # The link to a neighbouring post says "Next" as well.
-        is_headline = any(
-            x and (x == anchor.text if is_standing else x in anchor.text) for x in headlines
-        )
-        if anchor.text in menu_words:
-            yield replace(anchor, in_menu=True)
-        elif not is_headline or page.facts.is_file:
-            yield anchor
-        elif is_standing:
-            yield replace(anchor, inside=min(anchor.inside, 1))
+        if not any(headline in anchor.text for headline in headlines):
+            yield replace(anchor, in_menu=True) if anchor.text in menu_words else anchor
         elif anchor.sites:
             yield replace(anchor, inside=0)
+
+
+def _discount_contents(pages: Sequence[Page]) -> None:
+    """A front page that is a table of contents singles out none of its entries."""
+    entries = [page for page in pages if page.signals.clicks == 1 and not page.signals.in_menu]
+    if sum(page.signals.page_kind is PageKind.STANDING for page in entries) > _MOST_FEATURED:
+        for page in entries:
+            page.signals = replace(page.signals, clicks=2)
 
 
 def _steady(signals: Signals) -> Signals:

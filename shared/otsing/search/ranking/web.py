@@ -148,11 +148,11 @@ def _whole(said: list[str], analyzer: QueryAnalyzer, weights: Weights) -> Iterat
     whole = [as_typed(field, [START, *said, END], boost) for field in lines]
     yield Addend(Signal.WHOLE, about, {"dis_max": {"queries": whole}})
     if len(said) > 1:
-        in_main_text = {
+        in_own_text = {
             "must": as_typed(fields.TEXT_WORDS, said, boost),
             "filter": near(fields.TEXT_TERMS, said, 0, analyzer),
         }
-        within = [as_typed(fields.HEADING_WORDS, said, boost), {"bool": in_main_text}]
+        within = [as_typed(fields.HEADING_WORDS, said, boost), {"bool": in_own_text}]
         yield Addend(Signal.PROXIMITY, about, {"bool": {"should": within}})
     for kind, share in ((names.HOST, 1), (names.TITLE, _NAME_BY_TITLE)):
         named = {"term": {fields.NAMES: kind + names.name(said)}}
