@@ -5,6 +5,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from otsing.index.document import Document
+from otsing.model import urls
+from otsing.model.catalogue import Entry
+from otsing.model.document import Content
 from otsing.search import searcher
 from tests.web.answers import CUT_SHORT, PIN, answer_with, write_editions
 from tests.web.test_pages import links, select
@@ -125,6 +129,24 @@ def test_a_facets_other_choices_stay_after_one_is_made(site, facet, parameters):
         other = follow(site, link.attrs["href"])
         assert total(other) == int(link.select_one("span").text)
         assert text(other, ".chosen b") == link.select_one("bdi").text
+
+
+def test_www_can_be_chosen_alone_and_code_stays_code_and_a_server_has_its_count(new_site):
+    index, pages = new_site.connections.index, {}
+    for number, host in enumerate(["www.uni.test"] * 2 + ["news.uni.test"] * 3):
+        for words in ("Say IS NOT NULL here.", "This is prose."):
+            url = f"http://{host}/{number}/{len(words)}"
+            pages[urls.page_id(url)] = Document(url, Content(url, main_text=words), size=9)
+    index.ensure()
+    index.write(pages, 1)
+    index.replace_catalogue([Entry("http://www.uni.test/gone", "Gone")])
+    index.refresh()
+    offered = links(new_site.get("/", q="IS NOT NULL"))
+    assert total(follow(new_site, offered["www.uni.test 2"])) == 2
+    assert total(follow(new_site, offered["news.uni.test 3"])) == 3
+    servers = new_site.get("/servers", q="www")
+    assert text(servers, "tbody .number") == "4"
+    assert total(follow(new_site, links(servers)["www.uni.test"])) == 4
 
 
 def test_a_facet_that_all_matches_share_is_not_shown(site):
