@@ -9,7 +9,7 @@ from otsing.frontier import addresses
 from otsing.model import urls
 from otsing.model.clock import HOUR
 from otsing.model.host_record import HostRecord
-from otsing.model.patterns import matches_any as matches_any
+from otsing.model.patterns import matches_any
 from otsing.model.settings import ScopeSettings, Settings
 from otsing.model.url_record import Cause
 from otsing.storage import blocks

@@ -52,11 +52,7 @@ class Processor:
 
         Returns the ids of the pages that belong in the index.
         """
-        writer, stored = RecordWriter(self._rows, self._pages), batch.pages
-        batch = replace(
-            batch,
-            pages={id: _dated(x, batch.records.get(id), self._now()) for id, x in stored.items()},
-        )
+        writer, batch = RecordWriter(self._rows, self._pages), _rewound(batch, self._now())
         records = self._reconcile(batch, writer)
         writer.close(self._now())  # a visit that we recorded first counts in the budgets at once
         for id in self._relabel(batch, records):
@@ -66,19 +62,11 @@ class Processor:
             for id, document in batch.documents.items()
             if document and id in records and _is_wanted(records[id], batch.pages[id])
         }
-        self._admission.admit(
-            [
-                LinkingPage(records[id], document.links, batch.pages[id].fetched_at, document.text)
-                for id, document in found.items()
-            ]
-        )
-        nofollow.note(self._rows, self._settings, found.values(), self._now())
-        polling.note(self._rows, ((records[id], found[id]) for id in found), self._now())
         seen = [records[id] for id in batch.documents if id in records]
         sources = [(record, referrals.targets(record, found.get(record.id))) for record in seen]
-        referrals.process(
-            self._events, referrals.pass_on(self._rows, self._settings, sources, self._now())
-        )
+        self._follow(batch, records, found)
+        pending = referrals.pass_on(self._rows, self._settings, sources, self._now())
+        referrals.process(self._events, pending)
         logged = [_links(self._settings, record, found.get(record.id)) for record in seen]
         log.record(self._bucket, logged, batch.read_at)
 
@@ -96,6 +84,18 @@ class Processor:
         withdrawals.note(self._rows, writer.withdrawn, self._now())
         referrals.process(self._events, referrals.settle(self._rows, sources, self._now()))
         return kept
+
+    def _follow(
+        self, batch: Batch, records: Mapping[str, UrlRecord], found: Mapping[str, ParsedDocument]
+    ) -> None:
+        self._admission.admit(
+            [
+                LinkingPage(records[id], document.links, batch.pages[id].fetched_at, document.text)
+                for id, document in found.items()
+            ]
+        )
+        nofollow.note(self._rows, self._settings, found.values(), self._now())
+        polling.note(self._rows, ((records[id], found[id]) for id in found), self._now())
 
     def _relabel(self, batch: Batch, records: Mapping[str, UrlRecord]) -> list[str]:
         """Store those pages again whose audience has changed, and return their ids."""
@@ -155,12 +155,14 @@ class Processor:
         return writer.apply(record, rejected)
 
 
-def _dated(page: Page, record: UrlRecord | None, now: float) -> Page:
+def _rewound(batch: Batch, now: float) -> Batch:
     """A page that was stored by a fast clock must not pass for later than every visit since."""
-    if not is_future(page.fetched_at, now):
-        return page
-    visited_at = freshness.rewound(record, now).visited_at if record else 0
-    return replace(page, fetched_at=visited_at or now)
+    pages = dict(batch.pages)
+    for id, page in batch.pages.items():
+        if is_future(page.fetched_at, now):
+            record = freshness.rewound(batch.records.get(id) or UrlRecord(page.url), now)
+            pages[id] = replace(page, fetched_at=record.visited_at or now)
+    return replace(batch, pages=pages)
 
 
 def _is_wanted(record: UrlRecord, page: Page) -> bool:
