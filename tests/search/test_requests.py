@@ -110,16 +110,22 @@ def test_a_snapshot_keeps_its_generation_until_something_changes(corpus):
     assert corpus.snapshot().generation != corpus.snapshot(SETTINGS).generation
 
 
-def test_a_search_that_runs_out_of_time_says_so(corpus, monkeypatch):
-    sent, msearch = [], corpus.index.msearch
+@pytest.mark.parametrize("how", ["partly", "with an error"])
+def test_a_search_that_runs_out_of_time_gives_what_it_can_and_says_so(corpus, monkeypatch, how):
+    sent, read, snapshot = [], corpus.index.read, corpus.snapshot()
 
-    def late(searches, preference=""):
-        sent.extend(body.get("timeout") for _, body in searches)
-        return [each | {"timed_out": True} for each in msearch(searches, preference)]
+    def late(path, body):
+        sent.append(body)
+        answers = read(path, body)["responses"]
+        if how == "partly":
+            return {"responses": [each | {"timed_out": True} for each in answers]}
+        error = {"error": {"type": "time_exceeded_exception"}, "status": 500}
+        return {"responses": [error] * len(answers) if len(sent) == 1 else answers}
 
-    snapshot = corpus.snapshot()
-    monkeypatch.setattr(corpus.index, "msearch", late)
-    answer = search(snapshot, Request(q="roof"))
-    assert set(sent) == {f"{session.DEADLINE_MS}ms"}
-    assert (answer.cut_short, answer.total_is_exact) == (True, False)
+    monkeypatch.setattr(corpus.index, "read", late)
+    monkeypatch.setattr(session, "_SMALL_INDEX", 0)
+    monkeypatch.setattr(session, "_TICK_MS", 10_000)  # so that the real server is never late
+    answer = search(snapshot, Request(q="roof", match="auto"))
+    assert all(b'"timeout":"10000ms"' in body for body in sent)
+    assert (answer.cut_short, answer.total_is_exact, len(answer.results)) == (True, False, 20)
     assert Notice.CUT_SHORT in answer.notices

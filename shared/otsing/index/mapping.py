@@ -149,6 +149,8 @@ def definition(shards: int, *, alone: bool) -> dict[str, Any]:
             "auto_expand_replicas": "0-1",
             # With the age of a snapshot, a changed page then shows within five seconds.
             "refresh_interval": "2s",
+            # Threads that share a search give nothing at all if its time runs out.
+            "search.concurrent_segment_search.mode": "none",
             "max_inner_result_window": MAX_SAMPLED,
             # A deleted page's version is remembered for as long as an older write can turn up.
             "gc_deletes": "6h",

@@ -25,6 +25,7 @@ _Audiences = frozenset[str] | None  # the private ones that a reader counts; Non
 
 IF_THERE: Json = {"ignore_unavailable": True}
 
+_OUT_OF_TIME = "time_exceeded_exception"  # how some phases of a search meet its `timeout`
 _SWAP_PAUSES = (0.05, 0.15, 0.4, 1.0)  # seconds
 _SHARD_GONE = re.compile(
     r"all shards failed\)|\"failed_shards\": \[\]|no such index \[\S+-\d+(\.\w+)?\]|no such shard"
@@ -140,6 +141,8 @@ class IndexReader:
 
     def _complete(self, answer: Json) -> Json:
         """An answer from every shard: a part of the results must not pass for all of them."""
+        if (errors := _errors(answer)) and _OUT_OF_TIME in json.dumps(errors):
+            return {"took": 0, "timed_out": True, "hits": {"total": {"value": 0}, "hits": []}}
         if "error" in answer and not is_passing(answer["status"]):
             raise Refused(answer["status"], answer["error"]["type"], cause(answer))
         if "error" in answer or answer["_shards"]["failed"]:

@@ -34,10 +34,10 @@ class Assembly:
         self._named = self._plainly_named()
         self._list = self._listed(self._matches, outcome.found.shape)
 
-    def page(self) -> Steps[list[Hit]]:
+    def page(self, *, is_late: bool) -> Steps[list[Hit]]:
         """The hits to show. Only a deep page, or one crowded with duplicates, needs requests."""
         last, shape = self._request.page * self._request.size, self._outcome.found.shape
-        if len(self._list.hits) < min(last, DEPTH) and not self._list.is_whole:
+        if len(self._list.hits) < min(last, DEPTH) and not (self._list.is_whole or is_late):
             shape = shape._replace(per_site=0) if self._list.is_one_site else shape
             further = yield from self._plan.find_further(self._criteria, shape, DEPTH)
             self._list = self._listed(further, shape)

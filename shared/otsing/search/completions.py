@@ -50,7 +50,7 @@ def with_last_unfinished(node: Node, text: str) -> Node:
 def of(reading: "Reading", results: Sequence[Result]) -> list[str]:
     """Whole queries, the likeliest first: the last word finished, or after a space one more."""
     text, criteria = reading.text.lstrip(), reading.criteria
-    if not (last := _last_term(parse(text), text.rstrip())):
+    if not (text and (last := _last_term(parse(text), text.rstrip()))):
         return []
     token = with_letters(_token(text.rstrip())).lower()
     if text[-1].isspace():

@@ -56,11 +56,9 @@ class Finder:
     def outcome(self) -> Steps[Outcome]:
         reading, speller, notices = yield from self._as_typed()
         first, suggestion = reading.criteria, None
-        if self._finds_too_little(first):
-            reading, suggestion = yield from self._departing(reading, speller)
-        elif speller and speller.has_suspects and first.needed is not None:
-            # When only some words are needed, the others hide a mistake.
-            reading, suggestion = yield from self._departing(reading, speller, is_enough=True)
+        if not any(each.matches.is_cut_short for each in self._found.values()):
+            reading, suggestion = yield from self._improved(reading, speller)
+        yield from self._read([first])
         found, as_typed = self._found[reading.criteria], self._found[first]
         narrower = [
             (criteria, each.matches)
@@ -107,6 +105,16 @@ class Finder:
         if unquoted and not self._found[typed.criteria].matches.at_least:
             return unquoted[0], self._speller(unquoted[0]), [Notice.UNQUOTED]
         return typed, speller, []
+
+    def _improved(
+        self, reading: Reading, speller: Speller | None
+    ) -> Steps[tuple[Reading, str | None]]:
+        if self._finds_too_little(reading.criteria):
+            return (yield from self._departing(reading, speller))
+        # When only some words are needed, the others hide a mistake.
+        if speller and speller.has_suspects and reading.criteria.needed is not None:
+            return (yield from self._departing(reading, speller, is_enough=True))
+        return reading, None
 
     def _finds_too_little(self, criteria: Criteria) -> bool:
         if (found := self._found.get(criteria)) is None:

@@ -80,7 +80,8 @@ def hits_in(answer: Json, *, fetched: bool = True) -> list[Hit]:
 
 
 def total_in(answer: Json) -> int:
-    return int(answer["hits"]["total"]["value"])
+    """The matches that were counted, or if none were, the hits."""
+    return int(answer["hits"].get("total", {"value": len(answer["hits"]["hits"])})["value"])
 
 
 def at(addresses: Iterable[str]) -> Json:

@@ -14,7 +14,6 @@ MAX_FILTERS = 50  # values of `filter`
 DEPTH = 1000  # results that can be turned to
 MAX_COUNTED = 1000  # matches that match=auto counts; past this its total is a lower bound
 FEW = 5  # matches; with fewer, the query may be misspelt or ask too much
-DEADLINE_MS = 600  # for OpenSearch's part of a search, which may notice it 200 ms late
 
 
 class Fault(StrEnum):

@@ -48,6 +48,7 @@ class Matches:
     is_exact: bool  # else counting stopped at MAX_COUNTED
     hits: list[Hit]  # the best pages, in order
     is_whole: bool  # they are all that match
+    is_cut_short: bool = False
     entries: list[Hit] = field(default_factory=list)
     # The best pages again, but only a few of each site, or else one of each set of duplicates.
     spread: list[Hit] | None = None
@@ -149,8 +150,10 @@ def _read(
 ) -> Matches:
     ranked = answers["ranked"]
     hits, total = hits_in(ranked), total_in(answers["census"] if query.placing.left_out else ranked)
+    total = max(total, len(hits))  # a census may have run out of time
     is_exact = shape.counts_all or total <= MAX_COUNTED
     found = Matches(query, total if is_exact else MAX_COUNTED, is_exact, hits, total <= len(hits))
+    found.is_cut_short = ranked["timed_out"]
     if "entries" in answers:  # a page carries its entry's words, so it alone decides for the two
         entries = hits_in(answers["entries"], fetched=False)
         found.entries = [hit for hit in entries if not view.has_page_for(hit.url)]
@@ -167,7 +170,7 @@ def _read(
         found.distinct = limit["listed"]["doc_count"] if found.sites else None
     if census := answers.get("census", {}).get("aggregations"):
         found.distinct = census["distinct"]["value"]
-        found.is_distinct_whole = total_in(answers["census"]) < _census_size(query)
+        found.is_distinct_whole = total < _census_size(query) and not answers["census"]["timed_out"]
         if query.placing.left_out and not found.is_distinct_whole:
             # At most every other page that was ranked is the next in line for a result.
             competing = total_in(ranked)

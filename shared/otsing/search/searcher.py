@@ -47,7 +47,7 @@ def search(
     plan = Plan(view, request, snapshot.settings, with_vectors=reranker is not None)
     session = Session(view, request.q)
     assembly = Assembly(plan, session.run(Finder(plan).outcome()), snapshot.today, reranker)
-    hits = session.run(assembly.page())
+    hits = session.run(assembly.page(is_late=session.cut_short))
     reasons = explain.reasons(session, view, assembly.query, hits) if request.explain else {}
     return assembly.answer(hits, reasons, cut_short=session.cut_short, started=started)
 
