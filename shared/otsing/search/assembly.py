@@ -84,7 +84,7 @@ class Assembly:
             notices=[*(each.notice for each in rewrites), *notices],
             notice_kinds=[*(each.kind for each in rewrites), *(x.name.lower() for x in notices)],
             cut_short=cut_short,
-            completions=completions.of(self._reading, results) if request.partial else [],
+            completions=self._completions(results),
             suggestion=outcome.suggestion,
             rewrites=rewrites,
             facets=facets.of(counts, extra, self._reading.text) if counts else None,
@@ -146,6 +146,10 @@ class Assembly:
             )
             for hit in hits
         ]
+
+    def _completions(self, results: list[Result]) -> list[str]:
+        is_typing = self._request.partial
+        return completions.of(self._reading.text, self._criteria, results) if is_typing else []
 
     def _missing(self, hit: Hit) -> list[str]:
         if hit.tier == Tier.USUAL:

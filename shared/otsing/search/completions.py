@@ -9,19 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from otsing.analysis import variants
 from otsing.analysis.words import WORD, fold, is_unspaced, words
 from otsing.search.answer import Result
+from otsing.search.criteria import Criteria
 from otsing.search.limits import MAX_WORDS, MIN_PREFIX, BadQuery
 from otsing.search.syntax import tree
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tokens import with_letters
 from otsing.search.syntax.tree import And, Node, Or, Phrase, Where, Word
-
-if TYPE_CHECKING:
-    from otsing.search.auto import Reading
 
 MAX_COMPLETIONS = 8
 
@@ -47,9 +44,9 @@ def with_last_unfinished(node: Node, text: str) -> Node:
     return marked(node)
 
 
-def of(reading: "Reading", results: Sequence[Result]) -> list[str]:
+def of(query: str, criteria: Criteria, results: Sequence[Result]) -> list[str]:
     """Whole queries, the likeliest first: the last word finished, or after a space one more."""
-    text, criteria = reading.text.lstrip(), reading.criteria
+    text = query.lstrip()
     if not (text and (last := _last_term(parse(text), text.rstrip()))):
         return []
     token = with_letters(_token(text.rstrip())).lower()

@@ -101,7 +101,8 @@ def _of_words(*words: str) -> tuple[Needle, ...]:
             else:
                 alike.setdefault(each[:_HINT], []).append(each)
     for group in alike.values():
-        needles.append(Needle(b" " + commonprefix(group), frozenset(group)))  # noqa: RUF071
+        shared = commonprefix([b" " + each for each in group])  # noqa: RUF071
+        needles.append(Needle(shared or b" ", frozenset(group)))
     return tuple(needles)
 
 
