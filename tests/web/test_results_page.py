@@ -10,6 +10,7 @@ from otsing.model import urls
 from otsing.model.catalogue import Entry
 from otsing.model.document import Content
 from otsing.search import searcher
+from otsing.web import results_page
 from tests.web.answers import CUT_SHORT, PIN, answer_with, write_editions
 from tests.web.test_pages import links, select
 
@@ -188,6 +189,9 @@ def test_a_pinned_page_comes_first_and_says_so(site):
 def test_a_total_that_is_a_lower_bound_says_so(site, monkeypatch):
     answer_with(monkeypatch, total_is_exact=False)
     assert text(site.get("/", q="torm"), ".summary p").startswith("Over 2 results")
+    assert "+" not in text(site.get("/", q="katus"), ".facets")
+    monkeypatch.setattr(results_page, "MAX_AGGREGATED", 10)
+    assert all(each.text.endswith("+") for each in select(site.get("/", q="katus"), ".facets a"))
 
 
 @pytest.mark.parametrize("query", ["torm", "zzzzqq"])

@@ -5,7 +5,8 @@ from typing import NamedTuple, get_args
 from urllib.parse import urlencode
 
 from otsing.search.answer import Answer, RewriteKind
-from otsing.search.limits import MAX_COUNTED, BadQuery
+from otsing.search.facets import MAX_AGGREGATED
+from otsing.search.limits import BadQuery
 from otsing.search.request import Match, Model, Request, Sort
 from otsing.search.request import read as read_search
 from otsing.search.syntax import tree
@@ -58,7 +59,7 @@ def show(request: HttpRequest) -> HttpResponse:
         notices={kind: english for kind, english in notices if kind not in _SAID_OTHERWISE},
         shows_reading=not answer.rewrites and _says_more(answer.parsed, answer.query),
         can_undo=any(tree.wanted_terms(part) for part in parts),
-        max_counted=None if answer.total_is_exact else MAX_COUNTED,
+        has_more_than_counted=_has_more_than_counted(answer),
         as_read={**request.parameters, "q": _as_read(answer)},
         chosen=chosen,
         narrowing=list(_narrowing(answer, chosen)),
@@ -77,6 +78,12 @@ def _as_read(answer: Answer) -> str:
     """For the advanced form, which takes a query literally: with code quoted and typos mended."""
     kinds = (RewriteKind.CODE, RewriteKind.CORRECTED)
     return [answer.query, *(each.query for each in answer.rewrites if each.kind in kinds)][-1]
+
+
+def _has_more_than_counted(answer: Answer) -> bool:
+    """Whether the facets' counts are lower bounds. Every match has one file type."""
+    counted = sum(each.count for each in answer.facets.filetype) if answer.facets else 0
+    return not answer.total_is_exact and counted >= MAX_AGGREGATED
 
 
 def _way_back(request: HttpRequest, answer: Answer) -> str | None:
