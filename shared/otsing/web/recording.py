@@ -7,6 +7,7 @@ from functools import lru_cache
 from otsing.analytics.recorder import Search
 from otsing.model import urls
 from otsing.search.answer import Answer, RewriteKind
+from otsing.search.curation import section_named
 from otsing.search.limits import DEPTH
 from otsing.search.request import Request
 from otsing.web import responses
@@ -78,9 +79,8 @@ def _hosts(request: HttpRequest, asked: Request, answer: Answer) -> Iterator[str
     places = list(answer.sites)
     if request.allowed_origin and (origin := request.headers.get("origin", "")):
         places.insert(0, origin)
-    for name, prefixes in request.settings.sections.items():
-        if name.casefold() == (asked.section or "").casefold():
-            places += prefixes
+    if asked.section and (name := section_named(asked.section, request.settings)):
+        places += request.settings.sections[name]
     for place in places:
         if url := urls.normalise(place if "://" in place else f"http://{place}"):
             yield urls.site(urls.host(url))

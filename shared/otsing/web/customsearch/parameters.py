@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from otsing.model.settings import Settings
+from otsing.search.curation import section_named
 from otsing.search.limits import MAX_CHARACTERS, BadQuery, Fault
 from otsing.search.request import Request, Sort, read
 from otsing.search.syntax import builder, filters, tree
@@ -83,7 +84,7 @@ def read_call(parameters: Mapping[str, str], settings: Settings, today: date) ->
         "page": "1" if offset else str(pages_before + 1),
         "size": str(start - 1 + num if offset else num),
         "sort": sort,
-        "section": _section(given.get("cx", ""), settings),
+        "section": section_named(given.get("cx", ""), settings) or "",
         "prefer_language": _language(given.get("hl", "")),
     }
     if not (options["q"] or by_field):
@@ -112,10 +113,6 @@ def _choice(given: Mapping[str, str], name: str, default: str, other: str) -> st
     if (value := given.get(name, default).lower()) not in (default, other):
         raise invalid(name, f"should be {default} or {other}")
     return value
-
-
-def _section(cx: str, settings: Settings) -> str:
-    return next((name for name in settings.sections if name.casefold() == cx.casefold()), "")
 
 
 def _language(code: str) -> str:
