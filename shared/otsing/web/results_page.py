@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 from urllib.parse import urlencode
 
+from otsing.search import curation
 from otsing.search.answer import Answer, RewriteKind
 from otsing.search.facets import MAX_AGGREGATED
 from otsing.search.limits import BadQuery
@@ -124,9 +125,8 @@ def _chosen(request: HttpRequest, search: Request, parts: list[tree.Node]) -> It
     has_words = any(map(tree.wanted_terms, parts))
     if request.text("match") and search.matching is not Match.AUTO and has_words:
         yield SearchLink("match", {"match": ""}, search.matching)
-    for name in request.settings.sections:
-        if name.casefold() == (search.section or "").casefold():
-            yield SearchLink("section", {"section": ""}, name)
+    if name := curation.section_named(search.section or "", request.settings):
+        yield SearchLink("section", {"section": ""}, name)
     for part in parts if len(parts) > 1 else ():
         if isinstance(part, tree.Site | tree.InLanguage | tree.FileType):
             operator, _, value = as_typed(part).partition(":")
