@@ -25,7 +25,7 @@ Json = dict[str, Any]
 
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 _FEW_SEGMENTS = 3
-_SMALL_BYTES = 1e9  # well under 5 GB, beyond which a segment would not be merged again
+_SMALL_BYTES = 2e9  # well under 5 GB, beyond which a segment would not be merged again
 
 
 class PageIndex(IndexReader):

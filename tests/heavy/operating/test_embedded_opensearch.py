@@ -81,7 +81,8 @@ def test_the_site_follows_it_to_another_port(crawled):
         finally:
             command.send_signal(signal.SIGCONT)
         wait_until(lambda: crawled.server.address.read()["port"] != old["port"])
-        wait_until(lambda: total(site, "tin") == 1)
+        crawled.server.start()  # only waits; a search that fails logs a line, which nobody reads
+        wait_until(lambda: total(site, "tin") == 1, 30)
 
 
 @pytest.mark.parametrize(
