@@ -200,7 +200,7 @@ class LargeIndex:
 
     @contextmanager
     def _loading(self, index: str):
-        """With no refresh or sync meanwhile. Afterwards no merge is left to disturb a timing."""
+        """With no refresh or sync meanwhile. Afterwards it is merged, as after a crawl."""
         call, quick = (
             self._connection.call,
             {"refresh_interval": -1, "translog.durability": "async"},
@@ -213,9 +213,7 @@ class LargeIndex:
         finally:
             call("PUT", f"{index}/_settings", usual)
         call("POST", f"{index}/_refresh")
-        call("POST", f"{index}/_flush")
-        while call("GET", f"{index}/_stats/merge")["_all"]["total"]["merges"]["current"]:
-            time.sleep(1)
+        call("POST", f"{index}/_forcemerge", max_num_segments=1, seconds=3600)
 
 
 def _keep(index: LargeIndex) -> None:

@@ -41,8 +41,8 @@ class Marker:
         self, terms: Sequence[Term], analyzer: QueryAnalyzer, listings: Sequence[str]
     ) -> None:
         """`analyzer` found the pages, and `listings` has each one's `forms.listing`."""
-        self._forms = ",".join(listings)
-        self._languages = {code for each in listings for code in forms.languages_in(each)}
+        self._listings = [(each, forms.languages_in(each)) for each in listings]
+        self._by_language: dict[str, str] = {}
         self.words: dict[str, list[int]] = {}  # each with the numbers of the terms that it is
         self.prefixes: list[tuple[int, str]] = []
         self.runs: list[tuple[int, list[_Alternatives]]] = []  # of several words
@@ -82,8 +82,17 @@ class Marker:
         return [(term, list(map(self._written, run))) for term, run in self.runs]
 
     def _written(self, choice: _Alternatives) -> set[str]:
-        found = [forms.matching(terms, self._forms, self._languages) for terms in choice.terms]
+        found = [set[str]().union(*map(self._matching, terms)) for terms in choice.terms]
         return (found[0].intersection(*found[1:]) if found else set()).union(choice.words)
+
+    def _matching(self, term: str) -> set[str]:
+        """What the term matches, on those of the pages that have terms in its language."""
+        code = term.partition("@")[2]
+        if code not in self._by_language:
+            pages = (each for each, codes in self._listings if code in codes or not code)
+            self._by_language[code] = ",".join(pages)
+        listed = self._by_language[code]
+        return forms.matching([term], listed, [code]) if listed or not code else set()
 
 
 def finder(query: str, settings: Settings, analyzer: QueryAnalyzer) -> Callable[[str], list[Mark]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from otsing.analysis.words import fold, has_unspaced, words
@@ -83,7 +83,9 @@ class CandidateFinder:
             if not typed.is_unfinished and _checked(word) == [word]
             if not has_unspaced(word) and not self._analyzer.is_listed(word)
         ]
-        suggesters = {x: self._suggesters(x, fields.TEXT_WORDS) for x in unlisted[:_MAX_CHECKED]}
+        suggesters = {
+            x: _suggesters(x, fields.TEXT_WORDS, _RARE_PAGES) for x in unlisted[:_MAX_CHECKED]
+        }
         answers = yield from self._ask({x: {"suggest": each} for x, each in suggesters.items()})
         self._similar = {word: _suggested(answer) for word, answer in answers.items()}
 
@@ -127,8 +129,11 @@ class CandidateFinder:
             "confirmed": _count(_written(word) if suspect.listed else _deliberate(word)),
         }
         if not has_unspaced(word):
-            field = fields.TITLE_WORDS if word in self._similar else fields.TEXT_WORDS
-            searches["any form"]["suggest"] = self._suggesters(word, field)
+            # Few words are in titles, so those would be looked through for every listed word.
+            places = [] if known else [fields.TEXT_WORDS]
+            places += [] if suspect.listed else [fields.TITLE_WORDS]
+            suggesters = (_suggesters(word, field, self._rare).items() for field in places)
+            searches["any form"]["suggest"] = dict(chain(*suggesters))
         if not suspect.listed:
             searches["usage"] = self._usage(suspect, [word, *known], guesses)
             searches["accented"] = _accented(word)
@@ -189,25 +194,6 @@ class CandidateFinder:
         query = either([*readings.values()])
         return {"query": query, "size": 0, "terminate_after": _COUNTED, "aggs": counts}
 
-    def _suggesters(self, word: str, field: str) -> Json:
-        """For the words that are an edit or two away. They give none unless the word is rare."""
-        # Two edits are many times cheaper to look for if the first letter must be right.
-        reaches = [(1, 0), (2, 1)] if len(word) >= _TWO_EDITS_FROM else [(1, 0)]
-        common = {
-            "field": field,
-            "suggest_mode": "always",
-            "max_term_freq": self._rare,
-            "min_word_length": _LENGTHS.start,
-            "size": _SUGGESTED,
-        }
-        return {
-            str(edits): {
-                "text": word,
-                "term": common | {"max_edits": edits, "prefix_length": fixed},
-            }
-            for edits, fixed in reaches
-        }
-
     def _ask(self, searches: Mapping[str, Json]) -> Steps[dict[str, Json]]:
         return ask({key: (self._view.pages, body) for key, body in searches.items()})
 
@@ -251,6 +237,26 @@ def _digits(word: str) -> list[str]:
 def _usage(word: str, pages: Mapping[str, int]) -> Usage:
     counted = (name for name in Usage._fields if f"{word}/{name}" in pages)
     return Usage(**{"pages": 0} | {name: pages[f"{word}/{name}"] for name in counted})
+
+
+def _suggesters(word: str, field: str, most_pages: int) -> Json:
+    """For the words that are an edit or two away. They give none if the word is on more pages."""
+    # Two edits are many times cheaper to look for if the first letter must be right.
+    reaches = [(1, 0), (2, 1)] if len(word) >= _TWO_EDITS_FROM else [(1, 0)]
+    common = {
+        "field": field,
+        "suggest_mode": "always",
+        "max_term_freq": most_pages,
+        "min_word_length": _LENGTHS.start,
+        "size": _SUGGESTED,
+    }
+    return {
+        f"{field} {edits}": {
+            "text": word,
+            "term": common | {"max_edits": edits, "prefix_length": fixed},
+        }
+        for edits, fixed in reaches
+    }
 
 
 def _suggested(answer: Json) -> dict[str, int]:
