@@ -136,3 +136,10 @@ def test_the_typed_spelling_comes_first(corpus, query):
 )
 def test_variants_hold_in_places_and_exclusions(corpus, query, found):
     assert corpus.names(query, match="all") == set(found.split())
+
+
+@pytest.mark.parametrize("query", ['wi-fi "wi fi"', '"wi fi" wi-fi'])
+def test_a_phrase_binds_beside_the_same_words_joined(corpus, query):
+    answer = corpus.ask(query, per_site=0)
+    assert corpus.names(query) == corpus.names('"wi fi"') < corpus.names("wi-fi")
+    assert answer.total == len(answer.results)

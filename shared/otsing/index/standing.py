@@ -17,8 +17,8 @@ from otsing.model.signals import PageKind, Signals
 _POST = 0.6  # the factor of a dated post, for a short query
 _POST_IF_LONG = 0.85
 _LISTING = 0.4
-_PAST = 0.5
-_IN_MENU = 1.2
+_PAST = 0.4
+_IN_MENU = 1.3
 _A_CLICK = 0.95
 _UNREACHED = 4  # the clicks that a page counts for if no links lead to it from the front page
 _PROMINENT_CLICKS = 1
@@ -75,6 +75,7 @@ class Standing(NamedTuple):
     def for_prominence(self) -> float:
         """It is 1 for a page that no analysis has seen yet."""
         clicks = _UNREACHED if self.clicks is None else min(self.clicks, _UNREACHED)
+        clicks = max(clicks, 1)  # the front page mentions much, and is about none of it
         return (_IN_MENU if self.in_menu else 1) * _A_CLICK ** (clicks - _UNREACHED)
 
     def for_kind(self, *, is_long: bool) -> float:

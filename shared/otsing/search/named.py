@@ -19,10 +19,21 @@ from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Term, Where, Word
 
 _TERMS = range(2, 7)
+_ONE_WORD_MARGIN = 1.5
 
 
 def has_identifier(criteria: Criteria) -> bool:
     return len(criteria.terms) in _TERMS and any(map(_is_identifier, criteria.terms))
+
+
+def margin(criteria: Criteria) -> float:
+    """How many times the best full match's score the page needs.
+
+    A number names it so plainly that it need only do as well word for word. One word hardly does.
+    """
+    if has_identifier(criteria):
+        return 1 - 1 / len(criteria.terms)
+    return _ONE_WORD_MARGIN if len(criteria.words) == 2 else 1
 
 
 def find(view: IndexView, criteria: Criteria, query: RankedQuery) -> Steps[list[Hit]]:
@@ -32,10 +43,15 @@ def find(view: IndexView, criteria: Criteria, query: RankedQuery) -> Steps[list[
         return []
     clauses = {term: matching.term(term, criteria.analyzer) for term in terms}
     ways = [
-        {"bool": {"filter": [titled, *map(clauses.get, rest)], "must_not": clauses[lacking]}}
+        {
+            "bool": {
+                "filter": [_titled(rest, criteria), *map(clauses.get, rest)],
+                "must_not": clauses[lacking],
+            }
+        }
         for lacking in terms
         if isinstance(lacking, Word) and not _is_identifier(lacking)
-        if (titled := _titled(rest := [x for x in terms if x != lacking], criteria))
+        if (rest := [x for x in terms if x != lacking])
     ]
     if not ways:
         return []
@@ -49,13 +65,13 @@ def find(view: IndexView, criteria: Criteria, query: RankedQuery) -> Steps[list[
     return [replace(hit, tier=Tier.NAMED) for hit in hits_in(answers["named"])]
 
 
-def _titled(terms: list[Term], criteria: Criteria) -> Clause | None:
+def _titled(terms: list[Term], criteria: Criteria) -> Clause:
     """The title has the query's number or code, or else is just these words."""
     if identifiers := list(filter(_is_identifier, terms)):
         in_title = (replace(term, where=Where.TITLE) for term in identifiers)
         return matching.matching(tree.all_of(*in_title), criteria.analyzer)
     said = [word for term in terms for word in query_words(term.text)]
-    return as_typed(fields.TITLE_WORDS, [START, *said, END]) if len(said) > 1 else None
+    return as_typed(fields.TITLE_WORDS, [START, *said, END])
 
 
 def _is_identifier(term: Term) -> bool:

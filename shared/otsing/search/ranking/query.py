@@ -16,13 +16,14 @@ from otsing.search.ranking.classic import bm25, vsm
 from otsing.search.ranking.clauses import Clause
 from otsing.search.ranking.placing import Placing
 from otsing.search.ranking.scoring import Addend, Scoring, Signal, summed
-from otsing.search.ranking.web import QUESTION_WEIGHTS, web
+from otsing.search.ranking.web import QUESTION_WEIGHTS, SHORT_WEIGHTS, web
 from otsing.search.request import Model
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Node, Where, Word
 
 RESCORED = 100  # pages of each shard that get the second phase
 
+_FEW_TERMS = 4  # the first phase judges a longer query worse, so twice as many pages are rescored
 _MANY_TERMS = 16
 _MODELS = {Model.WEB: web, Model.BM25: bm25, Model.VSM: vsm}
 # Every page keeps this share of its first score, so none overtakes one that was rescored.
@@ -71,7 +72,7 @@ class RankedQuery:
 
 def ranked_query(placing: Placing, model: Model, order: str | None = None) -> RankedQuery:
     criteria = placing.criteria
-    scoring = _scoring(criteria, model)
+    scoring = _scoring(placing, model)
     if model is Model.WEB:
         scoring = replace(scoring, factors=list(placing.factors()))
     if order or not scoring.addends:
@@ -79,18 +80,22 @@ def ranked_query(placing: Placing, model: Model, order: str | None = None) -> Ra
     if model is Model.WEB:
         first_phase = _first_phase(placing, scoring)
         first_phase["bool"]["must_not"] = placing.left_out
-        return RankedQuery(placing, scoring, first_phase)
+        window = RESCORED if len(criteria.terms) <= _FEW_TERMS else 2 * RESCORED
+        return RankedQuery(placing, scoring, first_phase, window)
     if scoring.factors and len(scoring.addends) > _MANY_TERMS:  # a factor lets no page be skipped
-        by_words = _scoring(criteria, Model.BM25).of(criteria.clause)
+        by_words = _scoring(placing, Model.BM25).of(criteria.clause)
         return RankedQuery(placing, scoring, by_words, window=DEPTH)
     return RankedQuery(placing, scoring)
 
 
-def _scoring(criteria: Criteria, model: Model) -> Scoring:
+def _scoring(placing: Placing, model: Model) -> Scoring:
+    criteria = placing.criteria
     if model is Model.BOOLEAN:
         return Scoring(is_unranked=True)
     if model is Model.WEB and criteria.is_question:
         scoring = web(criteria.terms, criteria.analyzer, QUESTION_WEIGHTS)
+    elif model is Model.WEB and not placing.is_long:
+        scoring = web(criteria.terms, criteria.analyzer, SHORT_WEIGHTS)
     else:
         scoring = _MODELS[model](criteria.terms, criteria.analyzer)
     scoring.addends.extend(_synonym(each, model, criteria.analyzer) for each in criteria.synonyms)
@@ -107,7 +112,7 @@ def _first_phase(placing: Placing, scoring: Scoring) -> Clause:
         return {"bool": {"must": criteria.clause, "should": bonuses}}
     # A word that is both filtered by and scored would be read twice, and no page skipped.
     words = {each.about: each.clause for each in scoring.addends if each.signal is Signal.WORDS}
-    parts = list(dict.fromkeys(tree.conjuncts(criteria.node))) if criteria.needed is None else []
+    parts = tree.conjuncts(criteria.node) if criteria.needed is None else ()
     must, rest = [], []
     for part in parts:
         if isinstance(part, Word) and part.is_unfinished:

@@ -32,6 +32,8 @@ WEIGHTS: Weights = {
     Signal.NAME: 50.0,
     Signal.COMPLETIONS: 1.5,
 }
+# A few words name a page, as its title does.
+SHORT_WEIGHTS: Weights = {**WEIGHTS, Signal.TITLE: 0.35}
 # A long page has most of a question's words somewhere, and the page that answers it has them
 # together. Links name a page in a word or two, which says little about a whole question.
 QUESTION_WEIGHTS: Weights = {**WEIGHTS, Signal.PASSAGE: 0.8, Signal.TITLE: 0.4, Signal.ANCHORS: 0.5}
