@@ -26,7 +26,8 @@ class ForeignIndex(IndexDown):
     def __init__(self, name: str, command: str = "reindex") -> None:
         super().__init__(
             f"The index {name} belongs to another installation. Give this one its own prefix in"
-            f" OTSING_INDEX, or replace that index with `otsing {command} --take-over`."
+            " OTSING_INDEX (IndexPrefix on a stack), or replace that index with"
+            f" `otsing {command} --take-over`."
         )
 
 
