@@ -93,6 +93,7 @@ def test_every_kind_of_file_gives_the_same_record(read, name, data):
         ({"deleted": "maybe"}, "neither true nor false"),
         ({"fields": {"floor": 2}}, "define it under [fields]"),
         ({"fields": {"seats": "many"}}, "not a clear number"),
+        ({"fields": {"seats": "#DIV/0!"}}, "formula that failed"),
         ({"fields": {"seats": "1,250"}}, "two ways"),
     ],
 )

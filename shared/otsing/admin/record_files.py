@@ -41,6 +41,7 @@ _ANSWERS = {
     "": False,
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _AUDIENCE: TypeAdapter[str] = TypeAdapter(setting_types.Audience)
 
 Fields = Mapping[str, FieldSettings]
@@ -188,6 +189,8 @@ def _fields(given: object, fields: Fields) -> tuple[tuple[str, tuple[str, ...]],
 def _check_value(text: str, name: str, field: FieldSettings) -> None:
     if len(text) > MAX_FIELD_TEXT:
         raise BadRow(f"a value of {name} is over {MAX_FIELD_TEXT} characters")
+    if _FAILED_FORMULA.fullmatch(text):
+        raise BadRow(f"{name} is {text}, from a formula that failed")
     value = field_values.read(text, field.type)
     if value is None:
         raise BadRow(f"{name} is {text!r}, which is not a clear {field.type}")
