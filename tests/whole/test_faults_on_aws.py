@@ -17,6 +17,7 @@ from otsing.model.host_record import HostRecord
 from otsing.model.messages import Message
 from otsing.model.signals import Signals
 from otsing.model.url_record import UrlRecord, host_queue
+from tests.search.corpus import snapshot_of
 from tests.support import aws_faults as faults
 from tests.support.simulated_stack import simulated_stack
 from tests.support.web import Web
@@ -94,7 +95,7 @@ def final_state(stack, web):
     return {
         "stored": {page.url: page.body for page in stored},
         "documents": documents(connections.index.search),
-        "catalogue": documents(connections.index.search_catalogue),
+        "catalogue": documents(snapshot_of(connections.index).view(frozenset()).search_catalogue),
         "records": {r.url: (r.state, r.digest, r.cause, r.moved_to) for r in records},
         "signals": rows.get_many(Signals, [page.id for page in stored]),
         "pages": {name: host.pages for name, host in rows.get_many(HostRecord, HOSTS).items()},
