@@ -1,4 +1,4 @@
-"""Link analysis, on a schedule or on request.
+"""Site analysis, on a schedule or on request.
 
 `{}` runs a job, `{"only_resume": true}` only goes on with one, and `seconds` shortens the call.
 Each call also rolls up the search figures, since this is the function that has DuckDB.
@@ -38,7 +38,7 @@ def bind(connections: Connections) -> Function:
         try:
             history = History(bucket, connections.search_log, keep_days, clock.now())
             roll_up(history, Deadline.after(clock, seconds * _ROLL_UP_SHARE))
-        except Exception:  # the next call makes up for it, and link analysis need not wait
+        except Exception:  # the next call makes up for it, and site analysis need not wait
             logger.exception("The search figures could not be rolled up")
         report = analyse(
             rows,
@@ -48,7 +48,7 @@ def bind(connections: Connections) -> Function:
             only_resume=bool(event.get("only_resume")),
             listeners=listeners,
         )
-        logger.info("Link analysis", extra=asdict(report))
+        logger.info("Site analysis", extra=asdict(report))
         return asdict(report)
 
     return run

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from otsing.linkgraph import inlinks, job, log, tables
+from otsing.connections import embedded
+from otsing.linkgraph import duck, inlinks, job, log, tables
 from otsing.model.clock import DAY, Clock
 from otsing.model.messages import Backfill, read_task
 from tests.linkgraph.graphs import all_signals, analyse, analysed, page, published, url
 from tests.linkgraph.sites import NOW, Analysed, event, html, link, prose, teaser
+from tests.linkgraph.test_sites import PAGES
 
 WEB = [page("a/", ("b/", "to b")), page("b/", ("c/", "to c")), page("c/")]
 
@@ -117,3 +119,13 @@ def test_an_unchanged_site_rewrites_no_page_and_a_new_post_under_one_in_a_hundre
     assert site.run().changed == 0
     changed = {name: markup for name, markup in blog(606).items() if pages.get(name) != markup}
     assert site.log(changed).run().changed < len(pages) / 100
+
+
+def test_tables_of_many_small_files_give_the_same_signals(connections, tmp_path, monkeypatch):
+    whole = Analysed(connections).log(PAGES)
+    whole.run()
+    monkeypatch.setattr(duck, "_ROWS_A_FILE", 40)
+    monkeypatch.setattr(tables, "_ROWS_A_FILE", 7)
+    spread = Analysed(embedded(tmp_path / "spread", "")).log(PAGES)
+    spread.run()
+    assert {name: spread[name] for name in PAGES} == {name: whole[name] for name in PAGES}

@@ -18,7 +18,7 @@ from otsing.model.errors import OtsingError
 from otsing.storage import Bucket, scratch
 from otsing.storage.rows import Rows
 
-_TRIES = 5  # link analysis may drop a file between our listing and our reading of it
+_TRIES = 5  # site analysis may drop a file between our listing and our reading of it
 _MEMORY_LIMIT = "1GB"  # DuckDB spills to disk beyond it
 _COLUMNS = "batch, source, source_site, source_url, version, kind, target_url, anchor"
 

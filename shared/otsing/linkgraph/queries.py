@@ -1,4 +1,4 @@
-"""Link analysis as SQL that DuckDB and Athena both run, word for word.
+"""The analysis of links, as SQL that DuckDB and Athena both run, word for word.
 
 Each query makes one table, and names the tables that it reads in braces.
 """

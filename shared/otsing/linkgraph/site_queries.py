@@ -7,7 +7,7 @@ from otsing.linkgraph.queries import COUNTED_LINKS, LINK_SIGNALS
 from otsing.linkgraph.site.page import Menu, Text
 from otsing.model.signals import MAX_CLICKS
 
-MOST_PAGES_AT_ONCE = 150_000  # a larger site is judged in parts, each of whole names
+MOST_PAGES_AT_ONCE = 120_000  # a larger site is judged in parts, each of whole names
 _SENTENCE = 60  # characters
 
 _HEADS = "(SELECT * FROM {links} WHERE kind = 'page')"

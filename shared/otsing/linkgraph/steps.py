@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from otsing.linkgraph import job as jobs
-from otsing.linkgraph import judging, log, parquet, queries, site_queries, tables
+from otsing.linkgraph import judging, log, queries, site_queries, tables
 from otsing.linkgraph.job import Job
 from otsing.model import urls
 from otsing.model.messages import IndexPages
@@ -84,10 +84,8 @@ def _judged(
         for number, key in enumerate(tables.files(bucket, job.parts[source])):
             if key > job.cursor.key:
                 groups = tables.groups(bucket, job.parts[source], key, column)
-                rows = [row for group in groups for row in rule(group, job.now)]
-                if rows:
-                    data = parquet.encode([parquet.by_column(rows)], queries.DECLARED[part])
-                    bucket.put(f"{tables.folder(job.parts[part])}{number}.parquet", data)
+                rows = (row for group in groups for row in rule(group, job.now))
+                tables.write(bucket, job.parts[part], number, rows, queries.DECLARED[part])
                 yield replace(worker.job, cursor=tables.Cursor(key))
         yield _next(worker.job)
 

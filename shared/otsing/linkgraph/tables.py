@@ -1,4 +1,4 @@
-"""The tables of link analysis. Each is a folder of Parquet files in the bucket, written once."""
+"""The tables of site analysis. Each is a folder of Parquet files in the bucket, written once."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -13,13 +13,14 @@ import numpy as np
 from arro3.core import Array, Table
 from arro3.io import read_parquet
 
-from otsing.linkgraph import log
+from otsing.linkgraph import log, parquet
 from otsing.storage import Bucket
 
 LOG = f"log{log.FORMAT}"  # Glue keeps the columns that a name was first declared with
 _PREFIX = "links/tables/"
 _LISTED = 10_000
 _BATCH = 1000
+_ROWS_A_FILE = 10_000  # that we write ourselves
 
 
 @dataclass(frozen=True)
@@ -117,11 +118,20 @@ def groups(bucket: Bucket, table: str, key: str, column: str) -> Iterator[list[A
     if not (loaded and loaded.num_rows):
         return
     [batch] = loaded.combine_chunks().to_batches()
-    order = np.argsort(batch[column].to_numpy())
+    order = np.argsort(batch[column].to_numpy(), kind="stable")
     parts = (batch.take(Array(order[at : at + _BATCH])) for at in range(0, len(order), _BATCH))
     rows = (row for part in parts for row in part.to_struct_array().to_pylist())
     for _, group in groupby(rows, itemgetter(column)):
         yield list(group)
+
+
+def write(
+    bucket: Bucket, table: str, number: int, rows: Iterator[dict[str, Any]], types: dict[str, str]
+) -> None:
+    """Add files to a table. Writing the same rows under the same `number` again changes nothing."""
+    for part, some in enumerate(iter(lambda: list(islice(rows, _ROWS_A_FILE)), [])):
+        data = parquet.encode([parquet.by_column(some)], types)
+        bucket.put(f"{folder(table)}{number}-{part}.parquet", data)
 
 
 def _load(bucket: Bucket, table: str, key: str) -> Table | None:
