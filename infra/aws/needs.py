@@ -32,6 +32,7 @@ _NEVER_IN = {
     "embed": ("otsing.index",),
     "render": ("otsing.index",),
     "ocr": ("otsing.index",),
+    "indexnow": ("otsing.index",),
 }
 
 

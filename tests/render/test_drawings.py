@@ -1,5 +1,6 @@
 """A page whose scripts read a URL that is then closed to it. A stand-in plays the browser."""
 
+import json
 import sys
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from otsing.admin import blocks
 from otsing.model import urls
 from otsing.render.renderer import Renderer
 from otsing.render.tab import Drawing, PageRequest
+from otsing.web import events
+from otsing_local.invoke import invoke
 from tests.support.robot import MovedClock, Robot
 from tests.support.scripted import shell
 from tests.support.web import Reply, Web, page
@@ -58,6 +61,9 @@ def test_it_is_rendered_again_without_what_it_may_no_longer_read(robot, close):
     assert robot.record(APP).drawn_from == (APP, DATA)
 
     close(robot)
+    if close is not exclude:  # the gate hides it before any task has run
+        asked = events.get("/api/search", {"q": "lingonberries"})
+        assert json.loads(events.body_of(invoke("search", asked, robot.connections)))["total"] == 0
     robot.crawl()
     assert (robot.found("lingonberries"), robot.found("welcome")) == ([], [APP])
     assert "lingonberries" not in robot.connections.pages.get(ID).extracted
