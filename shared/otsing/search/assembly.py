@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
-from otsing.search import auto, completions, curation, facets, listing
+from otsing.search import auto, completions, curation, facets, listing, named
 from otsing.search.answer import Answer, Notice, Reason, Result
 from otsing.search.finder import Outcome
 from otsing.search.hits import Hit, Tier, at, hits_in, reading
@@ -128,7 +128,8 @@ class Assembly:
         is_strict = self._criteria.needed is None
         full = self._matches.hits if is_strict else self._full_matches()
         best = max((hit.score for hit in full), default=math.inf)
-        return [hit for hit in self._outcome.named if hit.score > best]
+        margin = named.margin(self._criteria)
+        return [hit for hit in self._outcome.named if hit.score > best * margin]
 
     def _beside_the_matches(self) -> list[Hit]:
         """The hits that are listed although they do not match."""
@@ -154,9 +155,9 @@ class Assembly:
     def _missing(self, hit: Hit) -> list[str]:
         if hit.tier == Tier.USUAL:
             return [word for word in self._optional if word not in hit.probes]
-        for named in self._named:
-            if named.url == hit.url:
-                return [x.text for x in self._criteria.terms if x.text not in named.probes]
+        for page in self._named:
+            if page.url == hit.url:
+                return [x.text for x in self._criteria.terms if x.text not in page.probes]
         return []
 
     def _more_from(self, sites: set[str]) -> dict[str, str]:
