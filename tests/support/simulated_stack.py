@@ -128,7 +128,7 @@ class SimulatedStack:
         self._last_round, end = None, self.time.now + _LONGEST_SECONDS
         while not self._is_at_rest():
             assert self.time.now < end, "the stack never came to rest"
-            self._tick(end)
+            self._tick(end, poll=False)  # a stack that looks for news never rests for long
 
     def run(self, seconds):
         end = self.time.now + seconds
@@ -150,10 +150,10 @@ class SimulatedStack:
         closing = [batch.closes_at for each in self._triggers for batch in each.gathering]
         return min(*map(self.aws.next_visible, _CONSUMERS), *closing)
 
-    def _tick(self, end):
+    def _tick(self, end, *, poll=True):
         if self.time.now >= self._next_round:
             self._next_round = self.time.now + self._schedule["interval"]
-            self._last_round = self._start("dispatch", self._schedule)
+            self._last_round = self._start("dispatch", self._schedule | {"poll": poll})
         for trigger in self._triggers:
             self._poll(trigger)
         quiet_until = 0 if self._running else min(self._next_round, self._next_message(), end)

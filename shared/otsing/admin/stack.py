@@ -86,7 +86,8 @@ class StackInstallation(Installation):
 
     def crawl(self, tick: Tick) -> None:
         # The schedule would do it all, but only one step of links a minute.
-        self._wait_for(lambda: self.invoke("dispatch", {"interval": 60})["idle"], tick)
+        event = {"interval": 60, "poll": False}  # or each of our rounds might start more work
+        self._wait_for(lambda: self.invoke("dispatch", event)["idle"], tick)
         self.finish_crawl(tick)
 
     def drain(self, tick: Tick = no_tick) -> None:
