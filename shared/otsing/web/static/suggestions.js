@@ -1,5 +1,5 @@
 // Suggestions under the search box, as a WAI-ARIA combobox. Each request costs a Lambda call, so
-// it waits for a pause in the typing, and the browser caches the answers.
+// it waits for a pause in the typing.
 (() => {
   const PAUSE_MS = 100;
   const SHORTEST = 2;
