@@ -10,9 +10,9 @@ from otsing.model.settings import Settings
 from otsing.search import highlighting, snippets
 from otsing.search.highlighting import Marker
 from otsing.search.needles import Needles
+from otsing.search.snippet_places import Locator
 from otsing.search.syntax.parser import parse
 from otsing.search.syntax.tree import wanted_terms
-from otsing.search.whereabouts import Locator
 
 FILLER = "Nothing of interest is said here. "
 
@@ -60,6 +60,14 @@ def test_the_passage_with_the_most_terms_is_chosen_however_late():
 def test_terms_in_one_sentence_beat_terms_that_are_merely_near():
     text = "It is tin. See the roof. " + FILLER * 10 + "A tin roof lasts. " + FILLER * 10
     assert shown("tin roof", text).startswith("A [tin] [roof] lasts.")
+
+
+def test_a_word_beside_typographic_signs_chooses_the_passage_too():
+    text = "A roof. " + FILLER * 20 + "L’école has a «tin» roof."
+    assert shown("tin roof", text) == shown("école roof", text).replace("[école]", "école").replace(
+        "«tin»", "«[tin]»"
+    )
+    assert shown("tin roof", text).endswith("«[tin]» [roof].")
 
 
 def test_a_term_that_the_page_seldom_uses_weighs_more():

@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 from otsing.analysis.words import tidy
 from otsing.model.document import Content, Passage
 
-MAX_HEADING = 150  # characters of a line that counts as one for choosing a snippet
+_HEADING_LENGTH = 150  # characters of a line that counts as one for choosing a snippet
 _MAX_LINK = 300  # characters of a heading that a result links to, and of its fragment
 _MAX_HEADINGS = 500
 _OTHER_TEXT_KEPT = 2000  # characters; all of it is searched
@@ -78,8 +78,8 @@ def of(content: Content, details: Details, forms: str) -> Display:
     lines = {
         at: main[at:end]
         for at in sorted({*opened, *questions})[:_MAX_HEADINGS]
-        if at >= body and (end := main.find(b"\n", at, at + 4 * MAX_HEADING)) > at
-        if len(main[at:end].decode()) < MAX_HEADING
+        if at >= body and (end := main.find(b"\n", at, at + 4 * _HEADING_LENGTH)) > at
+        if len(main[at:end].decode()) < _HEADING_LENGTH
     }
     other, longest = content.quotable_other_text, content.max_snippet
     description = content.description or (details.entry[1] if details.entry else "")

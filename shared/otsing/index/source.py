@@ -77,7 +77,7 @@ def _source(
     )
     analyzer = page_analyzer(language, dictionaries)
     searched, listing = analyse(document, analyzer)
-    date = content.published or (None if signals.modified_by_deploy else content.modified)
+    date = content.own_date or (None if signals.modified_by_deploy else content.modified)
     group, series = standing.fold_keys(url, content, signals, document.audience)
     summed_up = Summary(
         url,
@@ -139,7 +139,7 @@ def _details(document: Document, signals: Signals, date: datetime | None) -> Det
     return Details(
         content.title,
         _iso(content.modified),
-        _iso(content.published),
+        _iso(content.own_date),
         _iso(date),
         document.size,
         content.filetype,

@@ -15,8 +15,8 @@ class Summary(NamedTuple):
     site: str
     group: int = 0  # `fields.GROUP`
     series: int = 0  # `fields.SERIES`
-    edition: int = 0  # its `standing.places`
-    copy: int = 0
+    edition_place: int = 0  # its `standing.places`
+    copy_place: int = 0
     edition_names: Sequence[str] = ()
     rank: int = 0
     language: str = ""  # of the text, as detected

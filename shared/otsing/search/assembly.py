@@ -40,8 +40,7 @@ class Assembly:
         if len(self._list.hits) < min(last, DEPTH) and not (self._list.is_whole or is_late):
             shape = shape._replace(per_site=0) if self._list.is_one_site else shape
             further = yield from self._plan.find_further(self._criteria, shape, DEPTH)
-            self._list = self._listed(further, shape)
-            self._list = self._list._replace(length=len(self._list.hits))
+            self._list = listing.continued(self._list, self._listed(further, shape), shape)
         hits = self._list.hits[:DEPTH][last - self._request.size : last]
         if unread := {hit.url: hit for hit in hits if hit.display is None}:
             body = {"query": at(unread), "size": len(unread)} | reading(displays=True)

@@ -41,7 +41,7 @@ class Hit:
     display: str | None = None  # packed; a search for a deep page reads it later
     vector: str | None = None  # in base64
     probes: Collection[str] = ()  # the names of the clauses that it was tested by, and matches
-    sort_date: float = 0  # or the value of another `RankedQuery.order`; the greater comes first
+    sort_value: float = 0  # or the value of another `RankedQuery.order`; the greater comes first
     tier: float = Tier.USUAL  # pins add a fraction, to keep their order
     pin: Pin | None = None
     gains: tuple[Gain, ...] = ()  # already counted in `score`
@@ -62,7 +62,7 @@ class Hit:
 
 def precedence(hit: Hit) -> tuple[float, float, float, str]:
     """The URL settles ties, so that every request sees the same list."""
-    return -hit.tier, -hit.sort_date, -hit.score, hit.url
+    return -hit.tier, -hit.sort_value, -hit.score, hit.url
 
 
 def in_order(hits: Iterable[Hit]) -> list[Hit]:
@@ -101,5 +101,5 @@ def _hit(found: Json, fetched: bool) -> Hit:
         hit.probes = found["matched_queries"]
     if "sort" in found:  # see `RankedQuery.sort`
         *date, hit.score, _ = found["sort"]
-        hit.sort_date = max([*date, _UNDATED]) if date else 0
+        hit.sort_value = max([*date, _UNDATED]) if date else 0
     return hit

@@ -79,6 +79,14 @@ def result_list(
     return ResultList(kept.hits, is_whole, length, kept.duplicates, limited, is_one_site)
 
 
+def continued(earlier: ResultList, further: ResultList, shape: Shape) -> ResultList:
+    """A list that was read to its depth. Its head may have had more hits, so `earlier` stands."""
+    key = _key(shape.fold_by)
+    listed = set(map(key, earlier.hits))
+    hits = earlier.hits + [hit for hit in further.hits if key(hit) not in listed]
+    return further._replace(hits=hits, length=len(hits))
+
+
 class _Kept:
     """The results so far, which decide whether a further hit is one."""
 
@@ -151,7 +159,7 @@ def _folded(hits: list[Hit], fold_by: str | None, placing: Placing) -> list[Hit]
         shown = min((best, *others), key=lambda hit: _preference(hit, placing)) if others else best
         if (lead := best.score - shown.score) > 0:
             shown.add(Gain(Signal.DUPLICATE, lead))
-        shown.tier = max(shown.tier, best.tier)
+        shown.tier, shown.sort_value = max(shown.tier, best.tier), best.sort_value
         kept += [shown, *(x for x in others if x.tier >= Tier.ADDRESSED and x is not shown)]
     return in_order(kept)
 
@@ -162,10 +170,10 @@ def _preference(hit: Hit, placing: Placing) -> tuple[float | str, ...]:
         -hit.tier,
         set(summary.edition_names).isdisjoint(placing.edition_names),
         -prod(weight.factor for weight in placing.weights if matches_any([weight.match], url)),
-        summary.edition,
+        summary.edition_place,
         *(hit.language != language for language in placing.languages),
         hit.is_untranslated,
-        summary.copy,
+        summary.copy_place,
         # Of exact copies that no analysis has seen yet.
         *(-summary.rank, "?" in url, url.startswith("http:"), len(url), url),
     )

@@ -163,7 +163,7 @@ def _read(
         found.is_spread_whole = len(found.spread) < sampled
     if groups := aggregated.get("sorted"):
         spread = (hit for group in groups["buckets"] for hit in hits_in(group["hits"]))
-        found.spread = sorted(spread, key=lambda hit: (-hit.sort_date, -hit.score, hit.url))
+        found.spread = sorted(spread, key=lambda hit: (-hit.sort_value, -hit.score, hit.url))
         found.is_spread_whole = len(groups["buckets"]) <= DEPTH
     if limit := aggregated.get("limit"):
         found.sites = frozenset(each["key"] for each in limit["listed"]["sites"]["buckets"])

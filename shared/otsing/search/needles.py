@@ -3,6 +3,7 @@
 A search does this for every result. What it cannot find so, `highlighting.Marker` finds by reading.
 """
 
+import re
 import string
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,6 +15,7 @@ from otsing.search.highlighting import Marker, Span, spans
 
 _GAPS = (string.punctuation + string.whitespace).encode()
 _PLAIN = bytes.maketrans(_GAPS, b" " * len(_GAPS)).lower()
+_WIDE_GAPS = re.compile(rb"\xe2\x80[\x90-\xa6]")  # dashes, quotation marks and the ellipsis
 _HINT = 3  # letters that the forms of a word share
 
 
@@ -22,6 +24,10 @@ def plain(text: bytes) -> bytes:
 
     So a needle that begins with a space is found at the offset that its word has in the text.
     """
+    if not text.isascii():
+        text = (
+            _WIDE_GAPS.sub(b"   ", text).replace("«".encode(), b"  ").replace("»".encode(), b"  ")
+        )
     return b" %b " % text.translate(_PLAIN)
 
 
@@ -109,4 +115,4 @@ def _of_words(*words: str) -> tuple[Needle, ...]:
 def _spelt(word: str) -> list[bytes]:
     """How `plain` may have a word. It has nothing of a sign."""
     cases = [word] if word.isascii() else dict.fromkeys([word, word.capitalize(), word.upper()])
-    return list(filter(None, (each.encode().translate(_PLAIN).strip() for each in cases)))
+    return list(filter(None, (plain(each.encode()).strip() for each in cases)))

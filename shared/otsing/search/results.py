@@ -14,10 +14,10 @@ from otsing.search.criteria import Criteria
 from otsing.search.highlighting import Marker
 from otsing.search.hits import Hit
 from otsing.search.needles import Needles
+from otsing.search.snippet_places import Locator
 from otsing.search.snippets import Snippet
 from otsing.search.syntax import tree
 from otsing.search.syntax.tree import Word
-from otsing.search.whereabouts import Locator
 
 _MAX_CHOOSING = 10  # terms; a snippet has no room for more
 _IN_FRAGMENT = "!$&'()*+,;=:@/?"  # what RFC 3986 allows there, beside unreserved characters

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from otsing.search.highlighting import Span
 from otsing.search.needles import Needles
-from otsing.search.whereabouts import LENGTH, Place
+from otsing.search.snippet_places import LENGTH, Place
 
 _TO_SENTENCE_START = 120  # characters; a snippet starts at its sentence, if that is so near
 _LEAD = 70  # else so much comes before the first term
@@ -40,7 +40,7 @@ def cut(
     last = min(last, start + LENGTH)
     end = _end(near, start, last)
     for at in headings[bisect_right(headings, until) :][:2]:
-        if at - until <= len(near):
+        if at - until <= _WIDEST * LENGTH:
             at = len(before + text[begin:at].decode())
             if at <= end and (at - start > _LEAD or near.endswith(_FULL_STOPS, start, at - 1)):
                 end = at - 1
