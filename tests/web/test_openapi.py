@@ -31,5 +31,6 @@ def test_the_document_has_the_parameters_and_keys_for_search_as_you_type(site):
     document = site.get("/openapi.json").json
     for path, name in [("/api/search", "partial"), ("/api/suggest", "section")]:
         assert name in [each["name"] for each in document["paths"][path]["get"]["parameters"]]
+    assert not any(x["required"] for x in document["paths"]["/api/search"]["get"]["parameters"])
     keys = document["components"]["schemas"]["Answer"]["properties"]
     assert keys.keys() == site.get("/api/search", q="kat", partial="true").json.keys()

@@ -116,8 +116,8 @@ def _parameters(model: type[BaseModel], defaults: Mapping[str, int]) -> Iterator
             "name": name,
             "in": "query",
             "description": field.description,
-            "required": field.is_required(),
-            "allowEmptyValue": not field.is_required(),
+            "required": False,  # even `q`, beside a filter
+            "allowEmptyValue": True,
             "schema": {k: v for k, v in schema.items() if k not in _PROSE and v is not None},
         }
 
