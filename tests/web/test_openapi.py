@@ -14,7 +14,7 @@ def test_schemathesis_finds_no_fault(site, tmp_path):
     options = ["--checks=all", "--seed=1", "--max-examples=40", "--suppress-health-check=all"]
     run = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 5" in run.stdout
+    assert "Tested: 6" in run.stdout
 
 
 def test_the_document_gives_the_live_default_per_site(site):
@@ -24,13 +24,12 @@ def test_the_document_gives_the_live_default_per_site(site):
     }
     assert parameters["per_site"]["schema"]["default"] == 7
     assert parameters["match"]["schema"]["enum"] == ["all", "any", "auto"]
-    assert [name for name, each in parameters.items() if each["required"]] == ["q"]
+    assert [name for name, each in parameters.items() if each["required"]] == []
 
 
 def test_the_document_has_the_parameters_and_keys_for_search_as_you_type(site):
     document = site.get("/openapi.json").json
     for path, name in [("/api/search", "partial"), ("/api/suggest", "section")]:
         assert name in [each["name"] for each in document["paths"][path]["get"]["parameters"]]
-    assert not any(x["required"] for x in document["paths"]["/api/search"]["get"]["parameters"])
     keys = document["components"]["schemas"]["Answer"]["properties"]
     assert keys.keys() == site.get("/api/search", q="kat", partial="true").json.keys()
