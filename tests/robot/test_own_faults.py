@@ -7,10 +7,12 @@ from otsing.admin.crawl import revisit_pages
 from otsing.fetch import robots_txt, visitor
 from otsing.fetch.http import FetchError
 from otsing.fetch.session import HostSession
+from otsing.frontier import network
 from otsing.model import urls
 from otsing.model.clock import DAY, HOUR
 from otsing.model.url_record import Cause
 from otsing.process import history
+from tests.support.command import wait_until
 from tests.support.web import Reply, page
 
 A, B = "http://a.test/", "http://b.test/"
@@ -19,16 +21,23 @@ A, B = "http://a.test/", "http://b.test/"
 @pytest.fixture
 def silent(fetcher, web, monkeypatch):
     """The hosts whose names DNS does not find."""
-    hosts, reach = set(), HostSession._reach
+    hosts, reach, probe = set(), HostSession._reach, network.probe
 
     def reached(session, request):
         if urls.host(request.url) in hosts:
             return FetchError(Cause.DNS)
         return reach(session, request)
 
+    def probe_once_answered(rows, *rest):
+        """In place of the pause for other hosts, which a busy machine could outlast."""
+        if "b.test" not in hosts:
+            wait_until(lambda: not network.read(rows).silent_since, 30)
+        return probe(rows, *rest)
+
     monkeypatch.setattr(HostSession, "_reach", reached)
+    monkeypatch.setattr(network, "probe", probe_once_answered)
     monkeypatch.setattr(robots_txt, "_FIRST_PAUSE", 0)
-    monkeypatch.setattr(visitor, "_PROBING_SECONDS", 1.5)
+    monkeypatch.setattr(visitor, "_PROBING_SECONDS", 0)
     web[A], web[B] = page("A", "apples"), page("B", "beans")
     fetcher.crawl(A, B)
     return hosts
@@ -42,7 +51,9 @@ def test_failures_do_not_count_while_nothing_answers(fetcher, clock, silent):
     assert fetcher.stored() == {A, B}
     said = crawl_notices.notices(fetcher.connections.rows, fetcher.settings, clock.now())
     assert "No server has answered" in next(said)
-    assert "0 have. 5 more do not count" in fetcher.why(A)
+    failures = fetcher.record(A).failures  # it is also tried to see whether B is at fault
+    assert failures >= 5
+    assert f"; 0 have. {failures} more do not count" in fetcher.why(A)
 
     silent.remove("b.test")
     clock.pass_days(1)
