@@ -7,9 +7,27 @@ from pathlib import Path
 
 from cfnlint.decode import cfn_yaml
 
+from tests.compatibility.installation import missing
+
 # CloudFormation replaces a resource whose name changes, and these hold the installation's data.
 _STATEFUL = ("AWS::DynamoDB::", "AWS::S3::Bucket", "AWS::SQS::Queue", "AWS::OpenSearchService::")
 _LIMITS = ("minimum", "maximum", "maxLength", "default", "type", "MinValue", "MaxValue")
+
+
+def narrowed(old, new):
+    """Where `new` takes less than `old` did. What has become optional or any text takes more."""
+
+    def as_strict(old, new):
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            return new
+        strict = {key: as_strict(old.get(key), value) for key, value in new.items()}
+        if old.get("required") is True and new.get("required") is False:
+            strict["required"] = True
+        if new.get("type") == "string" and not any(key.startswith("may be ") for key in new):
+            strict |= {key: True for key in old if key.startswith("may be ")}
+        return strict
+
+    return missing(old, as_strict(old, new))
 
 
 def commands(python):

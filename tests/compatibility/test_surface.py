@@ -32,8 +32,17 @@ def test_a_loss_or_a_change_is_noticed_and_an_addition_is_not():
     ]
 
 
+def test_a_parameter_may_take_more_and_not_less():
+    strict = {"p": {"type": "string", "required": True, "may be a": True}}
+    loose = {"p": {"type": "string", "required": False}}
+    other = {"p": {"type": "string", "required": True, "may be b": True}}
+    assert surface.narrowed(strict, loose) == []
+    assert surface.narrowed(loose, strict) == ["/p/required was False, and is True"]
+    assert surface.narrowed(strict, other) == ["/p/may be a is gone"]
+
+
 def test_commands_and_flags():
-    assert missing(RELEASED["commands"], surface.commands(sys.executable)) == []
+    assert surface.narrowed(RELEASED["commands"], surface.commands(sys.executable)) == []
 
 
 def test_settings_and_their_defaults(otsing):
@@ -47,7 +56,7 @@ def test_the_keys_of_json_output(otsing):
 def test_the_apis_routes_parameters_and_keys(otsing):
     with installation.serving(otsing) as get:
         wait_until(lambda: get("/health")[0] == 200)
-        assert missing(RELEASED["api"], surface.api(get)) == []
+        assert surface.narrowed(RELEASED["api"], surface.api(get)) == []
 
 
 def test_the_templates_parameters_outputs_handlers_and_stores():

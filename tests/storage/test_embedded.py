@@ -101,10 +101,12 @@ def test_a_killed_commands_scratch_folder_is_swept_and_a_living_ones_is_not(tmp_
         assert list(tmp_path.iterdir()) == [ours]
 
 
-def test_a_killed_commands_draft_is_swept(tmp_path):
+def test_a_killed_commands_draft_is_swept_and_one_being_written_is_not(tmp_path, monkeypatch):
+    bucket = embedded(tmp_path, "").bucket
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(os, "fsync", lambda _: embedded(tmp_path, ""))  # another command starts
+        bucket.put("key", b"whole")
+    assert bucket.get("key") == b"whole"
+    (left := tmp_path / "store.drafts" / "left").touch()
     embedded(tmp_path, "")
-    for name, age in (("left", DAY), ("being written", 0)):
-        (draft := tmp_path / "store.drafts" / name).touch()
-        os.utime(draft, (time.time() - age,) * 2)
-    embedded(tmp_path, "")
-    assert [path.name for path in draft.parent.iterdir()] == ["being written"]
+    assert not left.exists()

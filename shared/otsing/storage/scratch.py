@@ -20,7 +20,7 @@ def folder(parent: Path | None = None) -> Iterator[Path]:
         while True:
             path = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
             with suppress(FileNotFoundError):  # another's sweep took it before it was locked
-                stack.enter_context(_locked(path, fcntl.LOCK_SH))
+                stack.enter_context(locked(path, fcntl.LOCK_SH))
                 if path.exists():
                     break
         stack.callback(shutil.rmtree, path, ignore_errors=True)
@@ -30,13 +30,14 @@ def folder(parent: Path | None = None) -> Iterator[Path]:
 def sweep(parent: Path) -> None:
     """Remove the folders whose lock is free. The system frees it when its process ends."""
     for path in parent.glob(f"{PREFIX}*"):
-        with suppress(OSError), _locked(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        with suppress(OSError), locked(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
             shutil.rmtree(path)
 
 
 @contextmanager
-def _locked(path: Path, how: int) -> Iterator[None]:
-    handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+def locked(path: Path, how: int) -> Iterator[None]:
+    """Hold a folder's lock. `how` is as `fcntl.flock` takes it."""
+    handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(handle, how)
         yield

@@ -1,8 +1,8 @@
 """A bucket on files, which announces changed pages as S3 does."""
 
+import fcntl
 import json
 import os
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote_plus
 
-from otsing.model.clock import HOUR
 from otsing.model.messages import Message
-from otsing.storage import PAGES_PREFIX, Queue
+from otsing.storage import PAGES_PREFIX, Queue, scratch
 from otsing.storage.embedded import disk
 
 
@@ -32,7 +31,8 @@ class FileBucket:
             path.parent.mkdir(parents=True, exist_ok=True)
             for folder in Path(key).parents:
                 disk.sync(self._root / folder)
-        disk.write_whole(path, data, self._drafts / uuid.uuid4().hex)
+        with scratch.locked(self._drafts, fcntl.LOCK_SH):
+            disk.write_whole(path, data, self._drafts / uuid.uuid4().hex)
         self._announce("ObjectCreated:Put", key)
 
     def get(self, key: str) -> bytes | None:
@@ -54,11 +54,10 @@ class FileBucket:
         return f"{self._root}/{key}"
 
     def _sweep_drafts(self) -> None:
-        """Remove those of killed processes. A living one's draft is only moments old."""
-        for draft in self._drafts.iterdir():
-            with suppress(OSError):
-                if abs(time.time() - draft.stat().st_mtime) > HOUR:
-                    draft.unlink()
+        """Remove those of killed processes. A living writer holds the lock, and so spares all."""
+        with suppress(OSError), scratch.locked(self._drafts, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            for draft in self._drafts.iterdir():
+                draft.unlink()
 
     def _walk(self, folder: str, prefix: str, after: str) -> Iterator[str]:
         try:
