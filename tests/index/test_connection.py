@@ -57,7 +57,7 @@ def test_a_server_that_is_away_is_named_without_its_password():
         (400, {"error": {"type": "snapshot_in_progress_exception", "reason": "Cannot delete"}}),
         (503, "<h1>Service\nUnavailable</h1>"),
         (200, "<h1>Some other server</h1>"),
-        (200, {"_shards": {"failed": 1}, "hits": {"hits": []}}),
+        (200, {"responses": [{"_shards": {"failed": 1}, "hits": {"hits": []}}]}),
     ],
 )
 def test_overload_and_partial_answers_are_an_outage_told_in_one_line(status, body):

@@ -77,6 +77,11 @@ def test_each_group_of_mirrors_shows_once_as_its_first_page(corpus, query, group
     assert sorted(found) == sorted(f"http://m0.test/{number}" for number in range(groups))
 
 
+def test_duplicates_that_were_never_read_are_counted_too(corpus):
+    answer = corpus.ask("rarely", match="auto")
+    assert (answer.total, answer.duplicates) == (3 * MIRRORS, 3 * (MIRRORS - 1))
+
+
 def test_if_a_filter_removes_the_first_page_another_shows(corpus):
     assert len(whole_list(corpus, "vacuum site:m7.test", match="auto")) == CHAPTERS
     assert corpus.urls("c5 -site:m0.test", match="auto") == ["http://m1.test/5"]

@@ -26,7 +26,7 @@ class ResultList(NamedTuple):
     hits: list[Hit]  # from the first
     is_whole: bool  # reading further would add nothing
     length: int  # unless it is whole, about so many
-    duplicates: int  # hits that were read, and left out as duplicates or editions
+    duplicates: int  # hits that are known to be left out as duplicates or editions
     limited: bool  # the limit per site leaves matches out
     is_one_site: bool  # so the limit was lifted
 
@@ -68,6 +68,8 @@ def result_list(
         kept.extend(entries)
         is_whole = True
 
+    if is_whole and found.is_distinct_whole:  # some were never read
+        kept.duplicates = max(kept.duplicates, found.pages - (found.distinct or 0))
     counted = found.pages if found.distinct is None or is_one_site else found.distinct
     expected = counted + len(entries) - (kept.duplicates if found.distinct is None else 0)
     if not found.is_exact and found.distinct is None:
