@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from otsing.admin import markup_survey, settings
+from otsing.admin import markup_survey, settings, status, trial_search
 from otsing.admin.markup_survey import Source
 from otsing.model.settings import FieldSettings, Settings
 from otsing_local.installation import LocalInstallation
@@ -95,3 +95,13 @@ def test_a_colleagues_change_of_a_field_is_kept_or_asked_about(user, installatio
         "number",
     )
     assert user.press(form, "Remove it").status_code == 409
+
+
+def test_a_new_definition_reaches_results_and_unread_values_are_counted(installation):
+    for source, fees, unread in [("meta:level", [], 1), ("jsonld:offers.price", [100], 0)]:
+        settings.edit(installation, {"fields": {"fee": {"from": source, "type": "number"}}}, "kai")
+        installation.drain()
+        [result] = trial_search.search(installation, "intitle:100", 1).results
+        notices = status.of_installation(installation)[0].notices
+        assert result.fields.get("fee", []) == fees
+        assert sum("The field fee has a value that is no clear" in x for x in notices) == unread

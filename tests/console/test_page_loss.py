@@ -11,7 +11,10 @@ from click.testing import CliRunner
 
 from otsing.admin import page_loss, seeds, settings
 from otsing.admin.page_loss import PageLoss
-from otsing.model.settings import Settings
+from otsing.frontier.audiences import login_id
+from otsing.model.host_record import HostName, HostRecord
+from otsing.model.settings import Login, Settings
+from otsing.model.url_record import UrlRecord
 from otsing_cli import options
 from otsing_cli.main import otsing
 from tests.support import small_site
@@ -44,6 +47,24 @@ def loss(installation, **scope):
 def test_the_pages_that_would_go_are_counted_once(installation):
     assert loss(installation, domains=["a.test"], exclude=["/y", "/x"]) == PageLoss(2, 8)
     assert loss(installation, domains=["test"]).pages == 0
+
+
+def test_pages_that_lose_their_connect_to_are_counted_and_it_is_kept(installation):
+    rows, old = installation.connections().rows, Settings(connect_to={"a.test": "127.0.0.1:1"})
+    assert str(page_loss.count(rows, old, Settings())) == "up to 7 of 8 pages"
+    assert page_loss.count(rows, old, Settings(connect_to={"*.test": "127.0.0.1:2"})).pages == 0
+    assert page_loss.with_old_scope(Settings(), old) == old
+
+
+def test_pages_that_lose_their_login_are_counted_and_it_is_kept(connections):
+    login = Login(url="http://a.test/", user="a", secret="B", audience="staff")
+    old, other = Settings(logins=[login]), login.model_copy(update={"url": "http://b.test/"})
+    record = UrlRecord(PAGES[0], digest="d", login=login_id(login))
+    connections.rows.put(record.id, record)
+    connections.rows.put("a.test", HostName("a.test"))
+    connections.rows.put("a.test", HostRecord("a.test", pages=1))
+    assert str(page_loss.count(connections.rows, old, Settings())) == "up to 1 of 1 page"
+    assert page_loss.with_old_scope(Settings(logins=[other]), old).logins == (other, login)
 
 
 def test_a_large_crawl_is_sampled(installation, monkeypatch):

@@ -90,12 +90,12 @@ def agreed_file(
     loss = page_loss.count(rows, saved, file if whole else with_file(rows, saved, file))
     if not loss.is_large:
         return file
-    if confirm(f"The scope in the settings file would remove {loss}. Put it in force?"):
-        say(f"The new scope removes {loss}.")
+    if confirm(f"The settings file would remove {loss}. Put it in force?"):
+        say(f"The settings file removes {loss}.")
         return file
     say(
-        f"The old scope is kept, since the settings file's would remove {loss}."
-        " `otsing settings apply --yes` puts it in force."
+        "The old scope is kept, with its logins and connect_to, since the settings file would"
+        f" remove {loss}. `otsing settings apply --yes` puts all of it in force."
     )
     # As last applied, so that the next command sees the same change in the file, and asks again.
     return page_loss.with_old_scope(file, saved if whole else _applied_file(rows) or saved)
