@@ -11,9 +11,9 @@ from urllib.request import urlopen
 from otsing.index.document import Document
 from otsing.model import urls
 from otsing.model.document import Content
-from otsing_local import gateway
 from otsing_local.invoke import bound
 from tests.benchmarks.frame import Row
+from tests.support.serving import fronting
 
 _PAGES_A_HOST = 2
 _HOSTS_AN_ADDRESS = 10
@@ -27,7 +27,7 @@ def run(bench):
     hosts = [f"{name}.test" for name in names][: 5000 if bench.quick else None]
     connections = bench.otsing().connections()
     _fill(connections.index, hosts)
-    with gateway.fronting(bound("search", connections), "127.0.0.1", 0) as url:
+    with fronting(bound("search", connections), "127.0.0.1", 0) as url:
         _ask(url, q="warm")
         first, answer = _ask(url)
         sample = chance.sample(hosts, _REQUESTS)

@@ -1,10 +1,29 @@
-"""A command that serves the site, and a visitor to it."""
+"""A command or a function that serves the site, and a visitor to it."""
 
 import json
 import signal
 from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import urlopen
+
+from otsing.web import events
+from otsing_local import gateway, server
+
+
+@contextmanager
+def fronting(function, host, port, *, stage=""):
+    """Pass requests to `function`, under a stage as API Gateway would. Yields the address."""
+    prefix = f"/{stage}" if stage else ""
+
+    def staged(event):
+        if not f"{event['path']}/".startswith(f"{prefix}/"):
+            return {"statusCode": 403}
+        within = events.get(event["path"].removeprefix(prefix) or "/")
+        event["requestContext"]["stage"] = stage or "$default"
+        return function(event | {x: within[x] for x in ("resource", "path", "pathParameters")})
+
+    with server.hosting(gateway.relaying(staged), server.listen(host, port)) as address:
+        yield address + prefix
 
 
 @contextmanager

@@ -14,10 +14,11 @@ from otsing.connections import Connections, embedded
 from otsing.model.settings import Settings
 from otsing.storage import control
 from otsing.web import events
-from otsing_local import demo, gateway
+from otsing_local import demo
 from otsing_local.invoke import bound, invoke
 from otsing_local.runtime import Runtime
 from tests.support import chromium
+from tests.support.serving import fronting
 from tests.support.web import Web
 from tests.web import odd_web
 
@@ -77,7 +78,7 @@ def site(site_folder, opensearch_url, third_party):
         seeds.add(connections, [*small.seeds, *odd_seeds])
         catalogue.store(connections, [*spreadsheet.read(small.catalogue), odd_web.ENTRY])
         Runtime(connections).crawl()
-    with gateway.fronting(bound("search", connections), "127.0.0.1", 0, stage="Prod") as url:
+    with fronting(bound("search", connections), "127.0.0.1", 0, stage="Prod") as url:
         yield Site(connections, url)
     connections.index.drop()
 

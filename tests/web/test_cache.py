@@ -19,10 +19,10 @@ from otsing.search.highlighting import Mark
 from otsing.web import cached_copy
 from otsing.web.copy_parts import CopyPart, Sought, Source, copy_of
 from otsing.web.sanitising import clean
-from otsing_local import gateway
 from otsing_local.invoke import bound
 from tests.support import stored
 from tests.support.pdf import pdf
+from tests.support.serving import fronting
 
 LAMBDA_LIMIT = 6 * 2**20
 URL = "http://a.test/"
@@ -184,7 +184,7 @@ def test_a_crowd_at_a_large_copy_is_turned_away_and_holds_up_nothing_else(new_si
             return connection.getresponse().status
 
     function = bound("search", new_site.connections)
-    with gateway.fronting(function, "127.0.0.1", 0) as url, ThreadPoolExecutor(25) as pool:
+    with fronting(function, "127.0.0.1", 0) as url, ThreadPoolExecutor(25) as pool:
         try:
             copies = [pool.submit(status, f"/cache?url={URL}") for _ in range(25)]
             assert next(as_completed(copies, timeout=60)).result() == 503

@@ -10,9 +10,9 @@ from otsing.connections import embedded
 from otsing.model import urls
 from otsing.model.settings import Settings
 from otsing.web import events
-from otsing_local import gateway
 from otsing_local.invoke import bound
 from tests.search.test_fields import COURSES
+from tests.support.serving import fronting
 from tests.web.conftest import Site
 
 SETTINGS = {
@@ -40,7 +40,7 @@ def titles(items):
 def test_filter_may_be_repeated_and_q_left_out(college):
     function = bound("search", college.connections, lambda: college.settings)
     asked = "filter=level:Undergraduate&filter=fee:..12000&filter=level:Short+course&sort=-fee"
-    with gateway.fronting(function, "127.0.0.1", 0) as url:
+    with fronting(function, "127.0.0.1", 0) as url:
         assert titles(json.load(urlopen(f"{url}/api/search?{asked}"))["results"]) == "law art"
     assert not list(college.connections.search_log.read(0))
     assert college.get("/api/search", sort="fee").json["error"]["code"] == "empty_query"

@@ -13,8 +13,9 @@ import flask
 import pytest
 
 from otsing.model.errors import OtsingError
-from otsing_local import gateway, server
+from otsing_local import server
 from tests.support.command import wait_until
+from tests.support.serving import fronting
 
 
 def echo(event):
@@ -22,7 +23,7 @@ def echo(event):
 
 
 def test_a_request_becomes_an_api_gateway_event():
-    with gateway.fronting(echo, "127.0.0.1", 0, stage="Prod") as url:
+    with fronting(echo, "127.0.0.1", 0, stage="Prod") as url:
         event = json.load(urlopen(f"{url}/k%C3%A4si?q=a&q=%C3%B5un+C%2B%2B&empty=&bad=%FF"))
         with pytest.raises(HTTPError, match="403"):
             urlopen(f"{url}uction/")
@@ -35,7 +36,7 @@ def test_a_request_becomes_an_api_gateway_event():
 def test_a_host_that_is_no_address_is_one_clear_line():
     with (
         pytest.raises(OtsingError, match="Cannot listen on '::zz'"),
-        gateway.fronting(echo, "::zz", 0),
+        fronting(echo, "::zz", 0),
     ):
         pass
 
@@ -77,7 +78,7 @@ def test_stop_with_nothing_running_says_so_and_makes_nothing(tmp_path):
 
 
 def test_a_header_with_an_underscore_does_not_pass_for_its_twin():
-    with gateway.fronting(echo, "127.0.0.1", 0) as url:
+    with fronting(echo, "127.0.0.1", 0) as url:
         event = json.load(urlopen(Request(url, headers={"X_Audience": "staff", "X-Other": "a"})))
     assert [name for name in event["headers"] if name.startswith("x")] == ["x-other"]
 

@@ -17,8 +17,8 @@ from otsing.model.document import Content
 from otsing.model.errors import OtsingError
 from otsing.model.page import Page
 from otsing.web import events
-from otsing_local import gateway
 from otsing_local.invoke import bound
+from tests.support.serving import fronting
 from tests.support.stored import store
 from tests.web.conftest import Site
 
@@ -163,7 +163,7 @@ def test_the_sign_in_cookie_is_out_of_the_reach_of_scripts_and_other_sites(estat
 
 
 def test_staff_sign_in_and_out_in_a_browser(estate, browser):
-    serving = gateway.fronting(bound("search", estate.connections), "127.0.0.1", 0, stage="Prod")
+    serving = fronting(bound("search", estate.connections), "127.0.0.1", 0, stage="Prod")
     with serving as url, browser.new_context(locale="en") as context:
         page = context.new_page()
         page.goto(f"{url}/signin?token={token(estate, 'staff')}")

@@ -8,8 +8,9 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from otsing_local import gateway, server
+from otsing_local import server
 from tests.support.command import wait_until
+from tests.support.serving import fronting
 
 BODY = "x" * 5_000_000
 REQUEST = b"GET / HTTP/1.1\r\nHost: a\r\n\r\n"
@@ -23,7 +24,7 @@ def url(request, monkeypatch):
     def large(event):
         return {"statusCode": 200, "multiValueHeaders": {}, "body": BODY}
 
-    with gateway.fronting(large, "127.0.0.1", 0) as url:
+    with fronting(large, "127.0.0.1", 0) as url:
         yield url
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from otsing_local import gateway
 from otsing_local.invoke import bound
+from tests.support.serving import fronting
 
 PACKAGES = ("@googleapis/customsearch@7.0.1",)
 SCRIPT = """
@@ -37,7 +37,7 @@ def project():
 
 
 def test_it_searches_and_reads_an_error(project, site):
-    with gateway.fronting(bound("search", site.connections), "127.0.0.1", 0) as url:
+    with fronting(bound("search", site.connections), "127.0.0.1", 0) as url:
         command = ["node", "-e", SCRIPT, url, site.url]
         printed = subprocess.check_output(command, cwd=project, env={"PATH": os.environ["PATH"]})
     found, part, status, message = json.loads(printed)
