@@ -100,7 +100,8 @@ def test_a_page_follows_its_audience_through_changes_and_a_rebuild(opensearch_ur
     def finders_after(audience, version):
         index.write({id: audience and replace(document, audience=audience)}, version)
         index.refresh()
-        return {x for x in ("public", "staff", "board") if index.visible_to({x}).count()}
+        view = snapshot_of(index).view
+        return {x for x in ("public", "staff", "board") if view(frozenset({x})).count()}
 
     assert finders_after("staff", 3) == {"staff"}
     assert finders_after("public", 2) == {"staff"}  # a late write of an older state

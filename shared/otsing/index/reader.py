@@ -7,7 +7,7 @@ import copy
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any, Self
 
@@ -18,10 +18,8 @@ from otsing.index import languages
 from otsing.index.aliases import Alias, AliasLayout
 from otsing.index.connection import Connection, Refused, cause, is_passing
 from otsing.model.errors import IndexDown
-from otsing.model.settings import PUBLIC
 
 Json = dict[str, Any]
-_Audiences = frozenset[str] | None  # the private ones that a reader counts; None is all
 
 IF_THERE: Json = {"ignore_unavailable": True}
 
@@ -34,28 +32,24 @@ _SHARD_GONE = re.compile(
 
 
 class IndexReader:
-    """It sees the public pages alone, until `visible_to` or `unrestricted` says otherwise."""
+    """It sees the public pages alone, until `unrestricted` says otherwise."""
 
     def __init__(self, connection: Connection, prefix: str, dictionaries: Dictionaries) -> None:
         self._connection, self._dictionaries = connection, dictionaries
         self._pages = Alias.of_pages(connection, prefix)
         self._catalogue = Alias(connection, f"{prefix}-catalogue")
         self.pages, self.catalogue = self._pages.name, self._catalogue.name
-        self._audiences: _Audiences = frozenset()
+        self._sees_private = False
         # An analyzer remembers the words that it has met, so it is kept while its languages last.
         self.query_analyzer = lru_cache(maxsize=8)(
             partial(languages.query_analyzer, dictionaries=dictionaries)
         )
 
-    def visible_to(self, audiences: Iterable[str]) -> Self:
-        """A reader that also sees the pages of these audiences. It costs nothing to make."""
-        if self._audiences is None:
-            return self
-        return self._view(self._audiences.union(audiences) - {PUBLIC})
-
     def unrestricted(self) -> Self:
         """A reader of every audience's pages."""
-        return self._view(None)
+        reader = copy.copy(self)
+        reader._sees_private = True
+        return reader
 
     def healthy(self) -> bool:
         try:
@@ -103,23 +97,12 @@ class IndexReader:
         options = _options(names, body, preference) | {"include_named_queries_score": True}
         return self._complete(self.read(f"{names}/_search", json.dumps(body), **options))
 
-    def _view(self, audiences: _Audiences) -> Self:
-        if audiences == self._audiences:
-            return self
-        view = copy.copy(self)
-        view._audiences = audiences
-        return view
-
     def _private(self) -> list[str]:
         """The private indexes that it sees. A rebuild may replace them at any time."""
-        if self._audiences == frozenset():
+        if not self._sees_private:
             return []
         layout = AliasLayout(self.pages, self.read(f"{self.pages}-*/_alias"))
-        if not layout.live:
-            return []
-        if self._audiences is None:
-            return layout.private(layout.live)
-        return layout.readable_by(layout.live, self._audiences)
+        return layout.private(layout.live) if layout.live else []
 
     def _visible(self) -> str:
         return ",".join([self.pages, *self._private()])
