@@ -58,6 +58,7 @@ def test_a_crawl_says_so_and_search_goes_on(otsing, resize):
 def test_an_import_says_so(otsing, resize, tmp_path):
     otsing("crawl", B, "--data", "elsewhere")
     otsing("export", "all.warc", "--data", "elsewhere")
+    otsing.env["OTSING_INDEX"] += "own"  # that index is the other folder's
     done = otsing.run("import", "all.warc")
     assert (done.returncode, "disk is full" in done.stderr.splitlines()[-1]) == (1, True)
 
