@@ -2,11 +2,13 @@
 
 Each thread is a greenlet that runs until it sleeps, and then the one that is due first goes on. So
 threads race as real ones do, at every wait, and an hour costs only the processor time used in it.
+Other real threads, such as that of a site which an earlier test has served, keep to real time.
 """
 
 import heapq
 import itertools
 import math
+import threading
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -41,7 +43,7 @@ class LogicalTime:
         self.now = time.time()
         self.clock = Clock(self._read, self.sleep)
         self.process = self._outside = Process()  # that of the thread at work
-        self._main = getcurrent()
+        self._main, self._real_thread = getcurrent(), threading.get_ident()
         self._due = []  # a heap of (time, number, thread, process)
         self._numbers = itertools.count()
         self._resumed_at = 0.0  # by the processor's clock
@@ -56,6 +58,9 @@ class LogicalTime:
         self._wake(greenlet(run, self._main), process or self.process, self.now)
 
     def sleep(self, seconds):
+        if self._is_elsewhere():
+            time.sleep(seconds)
+            return
         self._account()
         until = max(self.now, self.process.busy_until) + max(seconds, 0)
         if getcurrent() is not self._main:
@@ -83,18 +88,27 @@ class LogicalTime:
     @contextmanager
     def in_thread_pools(self):
         pools = WeakKeyDictionary()
+        real_submit, real_shutdown = ThreadPoolExecutor.submit, ThreadPoolExecutor.shutdown
 
         def submit(pool, task, /, *args, **kwargs):
+            if self._is_elsewhere():
+                return real_submit(pool, task, *args, **kwargs)
             if pool not in pools:
                 pools[pool] = _Pool(self, pool._max_workers)
             return pools[pool].submit(lambda: task(*args, **kwargs))
 
-        def shutdown(pool, wait=True, **_):
+        def shutdown(pool, wait=True, **options):
+            if self._is_elsewhere():
+                real_shutdown(pool, wait, **options)
+                return
             for future in pools.pop(pool).futures if wait and pool in pools else ():
                 self.wait(future)
 
         with patch.multiple(ThreadPoolExecutor, submit=submit, shutdown=shutdown):
             yield
+
+    def _is_elsewhere(self):
+        return threading.get_ident() != self._real_thread
 
     def _wake(self, thread, process, at):
         heapq.heappush(self._due, (at, next(self._numbers), thread, process))

@@ -1,5 +1,6 @@
 """The simulation itself: what it says of Otsing is worth only as much as its likeness to AWS."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -60,6 +61,19 @@ def test_threads_wait_side_by_side_and_share_the_processor(stack):
     [made] = fetches(stack)
     waits, computing = 2 * WAITS["s3"], 8 * CLIENT_CPU / made.speed
     assert max(waits, computing) < made.seconds - COLD_START < waits + computing + 0.001
+
+
+def test_a_real_thread_that_another_test_has_left_stays_off_the_clock(stack):
+    def stray():
+        stack.time.sleep(0.01)
+        with ThreadPoolExecutor(1) as pool:
+            results.append(pool.submit(lambda: "done").result())
+
+    results, before = [], stack.time.now
+    (thread := threading.Thread(target=stray)).start()
+    thread.join()
+    assert (results, stack.time.now) == (["done"], before)
+    stack.run(1)
 
 
 def test_two_threads_that_write_one_item_conflict(stack):
