@@ -10,8 +10,8 @@ from otsing.storage import control
 from otsing.storage.embedded.log import FileLog
 from otsing.web.widget import embed_code
 from otsing_functions import search
-from otsing_local import gateway
 from tests.heavy.embed.firefox import until
+from tests.support.serving import fronting
 from tests.support.web import Reply, Web
 from tests.web.conftest import browser, site, site_folder, third_party  # noqa: F401
 
@@ -64,7 +64,7 @@ class Service:
 def service(site, tmp_path):  # noqa: F811
     with Web() as host:
         service = Service(replace(site.connections, search_log=FileLog(tmp_path / "log")), host)
-        with gateway.fronting(service, "127.0.0.1", 0, stage="Prod") as service.url:
+        with fronting(service, "127.0.0.1", 0, stage="Prod") as service.url:
             yield service
 
 
