@@ -1,7 +1,6 @@
 """API Gateway's part on one machine: HTTP requests become events for the functions."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
 from urllib.parse import parse_qs
@@ -9,7 +8,6 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from otsing.web import events
 from otsing.web.events import Event
-from otsing_local.server import hosting, listen
 
 Function = Callable[[Event], Event]
 
@@ -25,29 +23,18 @@ STARTING: Event = {
 }
 
 
-@contextmanager
-def fronting(function: Function, host: str, port: int, *, stage: str = "") -> Iterator[str]:
-    """Pass requests to `function` until the block ends. Yields the address."""
-    with hosting(relaying(function, stage), listen(host, port)) as address:
-        yield address + (f"/{stage}" if stage else "")
-
-
 def function_for(event: Event) -> str:
     """The name of the function that the template gives this path to."""
     return "indexnow" if event["path"] == "/indexnow" else "search"
 
 
-def relaying(function: Function, stage: str = "") -> WSGIApplication:
-    return partial(_relay, function, stage)
+def relaying(function: Function) -> WSGIApplication:
+    return partial(_relay, function)
 
 
 def _relay(
-    function: Function, stage: str, environ: WSGIEnvironment, start_response: StartResponse
+    function: Function, environ: WSGIEnvironment, start_response: StartResponse
 ) -> Iterable[bytes]:
-    path, prefix = _text(environ["PATH_INFO"]), f"/{stage}" if stage else ""
-    if not f"{path}/".startswith(f"{prefix}/"):
-        start_response("403 Forbidden", [])  # as API Gateway answers outside its stages
-        return []
     repeated = parse_qs(_text(environ["QUERY_STRING"]), keep_blank_values=True)
     parameters = {name: values[-1] for name, values in repeated.items()}
     headers = {
@@ -55,10 +42,10 @@ def _relay(
         for name, value in environ.items()
         if name.startswith("HTTP_")
     }
-    event = events.get(path.removeprefix(prefix) or "/", parameters, headers, stage)
+    event = events.get(_text(environ["PATH_INFO"]), parameters, headers)
     event = events.with_body(event, environ["REQUEST_METHOD"], environ["wsgi.input"].read())
     event["multiValueQueryStringParameters"] = repeated or None
-    event["requestContext"] |= {"path": path, "identity": {"sourceIp": environ["REMOTE_ADDR"]}}
+    event["requestContext"]["identity"] = {"sourceIp": environ["REMOTE_ADDR"]}
 
     answer = function(event)
     status = HTTPStatus(answer["statusCode"])
