@@ -1,5 +1,6 @@
 """How many requests a search makes to OpenSearch, and what it does when time runs out."""
 
+import threading
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,7 @@ from otsing.search.answer import Notice
 from otsing.search.request import Request
 from otsing.search.searcher import search
 from tests.search.corpus import page
+from tests.support.threads import stray_threads
 
 SETTINGS = validate(
     {
@@ -58,7 +60,14 @@ def corpus(make_corpus):
 def ask(corpus, monkeypatch):
     """The answer, and the requests that it took."""
     snapshot, made, call = corpus.snapshot(SETTINGS), [], Connection.call
-    monkeypatch.setattr(Connection, "call", lambda *a, **k: made.append(a) or call(*a, **k))
+    strays = stray_threads()
+
+    def noting(*given, **named):
+        if threading.current_thread() not in strays:
+            made.append(given)
+        return call(*given, **named)
+
+    monkeypatch.setattr(Connection, "call", noting)
 
     def ask(q, audiences=frozenset(), **parameters):
         made.clear()

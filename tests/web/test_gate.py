@@ -30,6 +30,7 @@ from otsing.web.mcp import protocol
 from otsing_local.invoke import bound
 from tests.support.command import wait_until
 from tests.support.stored import store
+from tests.support.threads import stray_threads
 
 OPEN, SECRET = "http://open.test/", "http://www.inner.test/staff/pay"
 TEXTS = {OPEN: "Library opening hours", SECRET: "Library quokka salaries"}
@@ -211,10 +212,11 @@ def test_a_slow_response_does_not_show_what_was_hidden_meanwhile(town, clocks, m
 
 
 def test_on_one_machine_a_thread_renews_the_snapshot_until_the_site_goes(town, monkeypatch):
-    takers, take = [], Snapshot.take
+    takers, take, strays = [], Snapshot.take, stray_threads()
 
     def noting(*given):
-        takers.append(threading.current_thread())
+        if threading.current_thread() not in strays:
+            takers.append(threading.current_thread())
         return take(*given)
 
     monkeypatch.setattr(Snapshot, "take", noting)
