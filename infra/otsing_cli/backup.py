@@ -8,9 +8,9 @@ import click
 from otsing.admin import index
 from otsing.admin.files import whole_or_not_at_all
 from otsing.model.errors import OtsingError
+from otsing.model.wording import counted
 from otsing_cli import options, progress
 from otsing_cli.index import take_over_option
-from otsing_cli.terminal import counted
 from otsing_local import backup as backups
 from otsing_local.installation import LocalInstallation
 

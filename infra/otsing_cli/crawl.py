@@ -13,8 +13,9 @@ from otsing.admin import right_pages, targets
 from otsing.admin.seeds import SeedCheck
 from otsing.model.errors import OtsingError
 from otsing.model.settings import Order
+from otsing.model.wording import counted
 from otsing_cli import console, options, progress, serve
-from otsing_cli.terminal import counted, say
+from otsing_cli.terminal import say
 
 _NAMED_SEEDS = 50
 

@@ -5,8 +5,8 @@ from functools import partial
 import click
 
 from otsing.admin import index as admin
+from otsing.model.wording import counted
 from otsing_cli import options, progress
-from otsing_cli.terminal import counted
 
 
 @click.command()

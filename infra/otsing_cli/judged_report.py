@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from otsing.admin.right_pages import Judged
 from otsing.evaluation.places import LISTED, MRR_DEPTH, Lists, mrr
-from otsing_cli.terminal import counted, plain
+from otsing.model.wording import counted
+from otsing_cli.terminal import plain
 
 
 def as_json(judged: Judged, earlier: Lists | None) -> dict[str, object]:

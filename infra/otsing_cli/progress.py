@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from otsing.admin import status
 from otsing.admin.installation import Installation, Tick
-from otsing_cli.terminal import counted, plain, say
+from otsing.model.wording import counted
+from otsing_cli.terminal import plain, say
 
 if TYPE_CHECKING:
     from rich.status import Status

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from otsing.model.wording import counted
 from otsing_cli import options
-from otsing_cli.terminal import counted, plain, say
+from otsing_cli.terminal import plain, say
 
 if TYPE_CHECKING:
     from otsing.search.answer import Answer, Result

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import click
 
 from otsing.admin import seeds as admin
+from otsing.model.wording import counted
 from otsing_cli import options
-from otsing_cli.terminal import counted, plain, say
+from otsing_cli.terminal import plain, say
 
 
 @click.group(invoke_without_command=True)

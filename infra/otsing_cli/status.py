@@ -8,8 +8,9 @@ import click
 
 from otsing.admin import targets
 from otsing.admin.status import Status, of_installation
+from otsing.model.wording import counted
 from otsing_cli import options
-from otsing_cli.terminal import counted, plain, say
+from otsing_cli.terminal import plain, say
 
 
 @click.command()

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import click
 
 from otsing.admin import tokens
+from otsing.model.wording import counted
 from otsing_cli import options
-from otsing_cli.terminal import counted, plain, say
+from otsing_cli.terminal import plain, say
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from otsing.admin import archives
+from otsing.model.wording import counted
 from otsing_cli import options, progress
-from otsing_cli.terminal import counted, plain, say
+from otsing_cli.terminal import plain, say
 
 
 @click.command("import")

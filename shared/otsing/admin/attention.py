@@ -9,6 +9,7 @@ from otsing.model.document import Need, Rejection
 from otsing.model.page import MAX_BYTES
 from otsing.model.settings import ContentSettings, Login, Settings
 from otsing.model.url_record import Cause, UrlRecord, totals_under
+from otsing.model.wording import counted
 from otsing.process import extraction, refusals
 from otsing.storage.jobs import JobQueue, counter
 from otsing.storage.rows import Rows
@@ -85,7 +86,7 @@ def _unread_fields(settings: Settings, totals: Mapping[str, int]) -> Iterator[st
         if name in settings.fields:
             yield (
                 f"The field {name} has a value that is no clear {settings.fields[name].type} on"
-                f" {_counted(number, 'page')}, and is left out there."
+                f" {counted(number, 'page')}, and is left out there."
             )
 
 
@@ -99,7 +100,7 @@ def _refused(rows: Rows, totals: Mapping[str, int]) -> Iterator[str]:
             if page.id in records
         )
         yield (
-            f"OpenSearch refused {_counted(number, 'page')} for good{example}."
+            f"OpenSearch refused {counted(number, 'page')} for good{example}."
             " `otsing reindex` tries again."
         )
 
@@ -107,7 +108,7 @@ def _refused(rows: Rows, totals: Mapping[str, int]) -> Iterator[str]:
 def _logins(settings: Settings, totals: Mapping[str, int]) -> Iterator[str]:
     for login, number in holds.failing_logins(settings, totals).items():
         yield (
-            f"The login for {login.url} fails at {_counted(number, 'URL')}:"
+            f"The login for {login.url} fails at {counted(number, 'URL')}:"
             f" {_login_fault(login, totals)}. Nothing is deleted; `otsing crawl` tries it again."
         )
 
@@ -132,7 +133,7 @@ def _holds(rows: Rows, settings: Settings, totals: Mapping[str, int], now: float
     more = [f"{len(areas) - _NAMED_AREAS:,} more"] if len(areas) > _NAMED_AREAS else []
     where = f" at {', '.join([*areas[:_NAMED_AREAS], *more])}" if areas else ""
     yield (
-        f"{_counted(held, 'page')} held, not removed, since one after another was refused or"
+        f"{counted(held, 'page')} held, not removed, since one after another was refused or"
         f" replaced{where}. They are tried again soon, and go if that lasts"
         f" {settings.crawl.remove_after_days:g} days."
     )
@@ -142,17 +143,17 @@ def _unread(rows: Rows, content: ContentSettings, totals: Mapping[str, int]) -> 
     for need, noun in _NOUNS.items():
         reader, number = _READERS[need], totals.get(f"needs:{need}", 0)
         if number and not _is_on(need, content):
-            yield f"{_counted(number, noun)}, whose text cannot be found: {_how_to_turn_on(need)}."
+            yield f"{counted(number, noun)}, whose text cannot be found: {_how_to_turn_on(need)}."
         if need not in extraction.wanted(content):
             continue
         if waiting := totals.get(counter(need, failed=False)):
-            pages = _counted(waiting, "page")
+            pages = counted(waiting, "page")
             yield f"{reader} has yet to read {pages}. {_fault(rows, need)}".strip()
         if failed := totals.get(counter(need, failed=True)):
-            yield f"{reader} could not read {_counted(failed, 'page')}; `otsing why URL` tells why."
+            yield f"{reader} could not read {counted(failed, 'page')}; `otsing why URL` tells why."
     for cause, noun in _FILES.items():
         if number := totals.get(f"cause:{cause}", 0):
-            yield f'{_counted(number, noun)} not read: see `otsing report urls --cause "{cause}"`.'
+            yield f'{counted(number, noun)} not read: see `otsing report urls --cause "{cause}"`.'
 
 
 def _is_on(need: Need, content: ContentSettings) -> bool:
@@ -165,7 +166,3 @@ def _how_to_turn_on(need: Need) -> str:
 
 def _fault(rows: Rows, step: str) -> str:
     return JobQueue(rows, step).fault()
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,6 +8,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from otsing.model.wording import counted
+
 # Controls, and the marks that would turn the direction of the text around them.
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_VALUE = 300  # characters
@@ -15,10 +17,6 @@ _MAX_VALUE = 300  # characters
 
 def number(value: float) -> str:
     return f"{value:,}"
-
-
-def counted(value: int, noun: str, plural: str = "") -> str:
-    return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
 
 
 def moment(seconds: float) -> str:

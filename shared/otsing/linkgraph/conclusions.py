@@ -6,6 +6,7 @@ from dataclasses import replace
 from otsing.linkgraph.site import blocks
 from otsing.model.document import Content, ParsedDocument
 from otsing.model.signals import MAX_CLICKS, Edition, PageKind, Signals
+from otsing.model.wording import counted
 
 _KINDS = {
     PageKind.STANDING: "It is a standing page.",
@@ -49,7 +50,7 @@ def _prominence(signals: Signals) -> Iterator[str]:
     elif signals.clicks > 1 and signals.page_kind is not PageKind.STANDING:
         yield "The front page does not link to it."
     else:
-        clicks = _counted(signals.clicks, "click") + " or more" * (signals.clicks == MAX_CLICKS)
+        clicks = counted(signals.clicks, "click") + " or more" * (signals.clicks == MAX_CLICKS)
         yield f"It is {clicks} from the front page."
     if signals.in_menu:
         words = [f'"{anchor.text}"' for anchor in signals.anchors if anchor.in_menu][:_MOST_NAMED]
@@ -77,7 +78,7 @@ def _edition(edition: Edition) -> str:
 
 def _text(signals: Signals) -> Iterator[str]:
     if signals.template:
-        count = _counted(len(signals.template), "block")
+        count = counted(len(signals.template), "block")
         yield f"Its site's template accounts for {count} of its text, which make no snippet."
     if signals.has_excerpts:
         yield "It has excerpts of other pages, which weigh little."
@@ -87,7 +88,3 @@ def _text(signals: Signals) -> Iterator[str]:
         yield "Many pages have its picture, so that is not shown as its own."
     if signals.modified_by_deploy:
         yield "Many pages share its Last-Modified, so that is not taken as its date."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -25,11 +25,11 @@ from otsing.console.context import (
     refusal_told,
     tell,
 )
-from otsing.console.display import counted
 from otsing.console.downloads import attachment
 from otsing.console.paging import page_of
 from otsing.model.catalogue import Entry
 from otsing.model.errors import OtsingError
+from otsing.model.wording import counted
 
 blueprint = Blueprint("catalogue", __name__)
 

@@ -12,8 +12,9 @@ from otsing.admin.status import Status
 from otsing.admin.trends import Trends
 from otsing.console.charts import Chart
 from otsing.console.context import PAGE_SIZE, changed, console, go, installation
-from otsing.console.display import counted, moment
+from otsing.console.display import moment
 from otsing.model.errors import IndexDown
+from otsing.model.wording import counted
 
 blueprint = Blueprint("overview", __name__)
 

@@ -9,9 +9,9 @@ from werkzeug import Response
 from otsing.admin import audit, users
 from otsing.console import resending
 from otsing.console.context import author, console, go, installation, refusal_told, tell
-from otsing.console.display import counted
 from otsing.console.sessions import LINK_HOLDER
 from otsing.model.errors import OtsingError
+from otsing.model.wording import counted
 
 blueprint = Blueprint("sign_in", __name__)
 

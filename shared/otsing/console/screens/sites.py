@@ -17,8 +17,8 @@ from otsing.console.context import (
     refusal_told,
     settings_changed,
 )
-from otsing.console.display import counted
 from otsing.console.paging import page_of
+from otsing.model.wording import counted
 
 blueprint = Blueprint("sites", __name__)
 
