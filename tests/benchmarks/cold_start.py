@@ -22,9 +22,10 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver
 """
 _SEARCH = """
-import json, sys
+import json, sys, types
 from otsing_functions.search import handler
-answer = handler(json.loads(sys.argv[1]), None)
+context = types.SimpleNamespace(get_remaining_time_in_millis=lambda: 29_000)
+answer = handler(json.loads(sys.argv[1]), context)
 assert json.loads(answer["body"])["results"], answer
 """
 _END = "import os; os._exit(0)"  # Lambda freezes an interpreter, and never winds it up

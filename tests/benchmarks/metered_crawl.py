@@ -66,7 +66,8 @@ def measure(bench, delay: float, hosts: int, pages_a_host: int) -> MeteredCrawl:
         idle, a_search = _phase(stack, lambda: _idle(stack)), _a_search(stack)
         stack.time.sleep(settings.crawl.refresh_days * 86_400)
         unchanged = _phase(stack, stack.work)
-        confirmed = sum(hit.status == 304 for hit in served.hits()[earlier:])
+        again = served.hits()[earlier:]  # with the polls of each front page
+        confirmed = len({hit.url for hit in again if hit.status == 304})
         assert pages == confirmed == hosts * pages_a_host, (pages, confirmed)
         assert not stack.timed_out
     kept = {store: size / pages for store, size in kept.items()}
