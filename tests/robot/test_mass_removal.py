@@ -98,6 +98,14 @@ def test_a_site_that_moves_is_not_held(fetcher, web, site):
     assert fetcher.stored() == {f"{url}-new" for url in ALL}
 
 
+def test_held_pages_are_tried_again_by_the_present_robots_txt(fetcher, web, site):
+    close(web, Reply("", 403))
+    fetcher.again()
+    web["http://a.test/robots.txt"] = "User-agent: *\nDisallow: /p0"
+    fetcher.crawl()
+    assert fetcher.stored() == ALL - {PAGES[0]}
+
+
 def test_robots_txt_and_noindex_remove_at_once_during_a_hold(fetcher, web, site):
     close(web, Reply("", 403))
     fetcher.again()

@@ -8,7 +8,7 @@ from otsing.admin import targets
 from otsing.admin.installation import Installation, Tick, no_tick
 from otsing.admin.why import outcome
 from otsing.connections import Connections
-from otsing.frontier import holds, redirects, seeds, withdrawals
+from otsing.frontier import holds, redirects, robots, seeds, withdrawals
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
 from otsing.model.document import Rejection
@@ -38,12 +38,13 @@ def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_
     """Make seeds of these URLs.
 
     One that gave no page before is tried again now. So are failing logins, and the pages that are
-    held or were withdrawn in bulk.
+    held or were withdrawn in bulk, by their host's robots.txt as it is now.
     """
     given = [Seed(each) if isinstance(each, str) else each for each in wanted]
     rows, tasks = connections.rows, connections.queues.tasks
     settings = control.read(rows).settings
     crawl, retries = settings.crawl, holds.retries(rows, settings, connections.clock.now())
+    robots.expire(rows, {backfill.host for backfill in retries})
     tasks.send([backfill.message() for backfill in retries])
     withdrawals.watch(rows, tasks, connections.clock.now(), at_once=True)
     for start in range(0, len(given), _AT_ONCE):
