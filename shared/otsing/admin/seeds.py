@@ -44,7 +44,7 @@ def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_
     rows, tasks = connections.rows, connections.queues.tasks
     settings = control.read(rows).settings
     crawl, retries = settings.crawl, holds.retries(rows, settings, connections.clock.now())
-    robots.expire(rows, {backfill.host for backfill in retries})
+    robots.expire(rows, {backfill.host for backfill in retries if backfill.host})
     tasks.send([backfill.message() for backfill in retries])
     withdrawals.watch(rows, tasks, connections.clock.now(), at_once=True)
     for start in range(0, len(given), _AT_ONCE):
