@@ -105,3 +105,15 @@ def test_a_new_definition_reaches_results_and_unread_values_are_counted(installa
         notices = status.of_installation(installation)[0].notices
         assert result.fields.get("fee", []) == fees
         assert sum("The field fee has a value that is no clear" in x for x in notices) == unread
+
+
+def test_a_first_definition_reaches_pages_that_no_crawl_has_brought(
+    tmp_path, index_prefix, monkeypatch
+):
+    monkeypatch.setenv("OTSING_INDEX", index_prefix)
+    imported = LocalInstallation(tmp_path, None, print)
+    small_site.store(imported, {"http://a.test/1": course("Master", "100")})
+    settings.edit(imported, {"fields": {"level": {"from": "meta:level"}}}, "kai")
+    imported.drain()
+    [result] = trial_search.search(imported, "course", 1).results
+    assert result.fields == {"level": ["Master"]}

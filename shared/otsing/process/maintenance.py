@@ -79,6 +79,8 @@ def start_tasks(rows: Rows, tasks: Queue, now: float) -> None:
             backfills.append(Backfill(reparse=True))
         tasks.send([backfill.message() for backfill in backfills if backfill])
         new = _keep_time(rows, tasks, old, new, now)
+    elif rows.table.totals().get("stored"):  # imported, and parsed by settings that are not known
+        tasks.send([Backfill(reparse=True).message()])
     if new != old:
         rows.put(_ID, new)
 
