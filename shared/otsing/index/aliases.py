@@ -162,9 +162,13 @@ class Alias:
         return f"{self.name}-{max([time.time_ns(), *numbers])}"
 
     def _create(self, name: str, aliases: dict[str, Any]) -> None:
-        nodes = self._call("GET", "_cluster/stats", filter_path="nodes")["nodes"]
-        alone = "single-node" in nodes.get("discovery_types", {})
-        definition = mapping.definition(shards=nodes["count"]["data"], alone=alone)
+        # Not `_cluster/stats`, which reads every shard, and can leave out a node that is at work.
+        wanted = "nodes.*.roles,nodes.*.settings.discovery.type"
+        found = self._call("GET", "_nodes", filter_path=wanted)
+        nodes = found["nodes"].values()
+        alone = any(x.get("settings") == {"discovery": {"type": "single-node"}} for x in nodes)
+        shards = sum("data" in node.get("roles", ()) for node in nodes)
+        definition = mapping.definition(shards=shards, alone=alone)
         if alone:  # or a damaged file would go unnoticed, and fail some searches for good
             definition["settings"]["shard.check_on_startup"] = "checksum"
         self._call("PUT", name, definition | {"aliases": aliases})
