@@ -45,13 +45,7 @@ def _lines(now: Status) -> Iterator[str]:
     yield f"Stored   {counted(now.stored, 'page')}, {_size(now.page_bytes)} before compression"
     if now.records:
         yield f"Records  {now.records:,}"
-    if now.indexed is None:
-        yield "Indexed  unknown"
-    else:
-        rebuilding = "; a new index is being built" if now.reindexing else ""
-        yield f"Indexed  {counted(now.indexed, 'page')}, {_size(now.index_bytes or 0)}{rebuilding}"
-    if now.embedded or now.to_embed:
-        yield f"Embedded {counted(now.embedded, 'page')}, {now.to_embed:,} waiting"
+    yield from _index_lines(now)
     if now.median_age_days is not None and now.oldest_age_days is not None:
         oldest = counted(now.oldest_age_days, "day")
         yield f"Age      median {counted(now.median_age_days, 'day')}, oldest {oldest}"
@@ -70,6 +64,18 @@ def _lines(now: Status) -> Iterator[str]:
     yield from _list("Slowest hosts, in seconds an answer", now.slowest_hosts, "{:.3f}")
     title = "Hosts too large for their delay, in days to visit every page"
     yield from _list(title, now.oversized_hosts, "{:,.1f}")
+
+
+def _index_lines(now: Status) -> Iterator[str]:
+    if now.indexed is None:
+        yield "Indexed  unknown"
+    else:
+        rebuilding = "; a new index is being built" if now.reindexing else ""
+        yield f"Indexed  {counted(now.indexed, 'page')}, {_size(now.index_bytes or 0)}{rebuilding}"
+    if now.awaiting_analysis:
+        yield "         The other pages follow when `otsing crawl` ends. Run it if it has stopped."
+    if now.embedded or now.to_embed:
+        yield f"Embedded {counted(now.embedded, 'page')}, {now.to_embed:,} waiting"
 
 
 def _list(title: str, figures: Mapping[str, float], form: str) -> Iterator[str]:

@@ -23,16 +23,19 @@ class Consumer:
         capacity: int,
         visibility: float,
     ) -> None:
-        """`sources` are queues with their largest batches; `capacity` is the calls at once."""
+        """`sources` are queues with their largest batches; `capacity` is the calls at once.
+
+        It may be set lower later, and back.
+        """
         self._function, self._sources = function, list(sources)
-        self._capacity, self._visibility = capacity, visibility
+        self.capacity, self._visibility = capacity, visibility
         self._pool = ThreadPoolExecutor(capacity)
         self._left: dict[Queue, int] = {}
         self.calls: dict[Future[Event], tuple[Queue, list[Delivery]]] = {}
 
     def feed(self) -> None:
         empty = 0
-        while len(self.calls) < self._capacity and empty < len(self._sources):
+        while len(self.calls) < self.capacity and empty < len(self._sources):
             queue, size = self._sources[0]
             self._sources.append(self._sources.pop(0))  # they take turns
             deliveries = queue.receive(self._share(queue, size), self._visibility)
@@ -63,10 +66,10 @@ class Consumer:
             return most
         # Counting a long queue is slow, so it is counted again only once it may have got short.
         size = self._left.get(queue, 0)
-        if size < 2 * self._capacity * most:
+        if size < 2 * self.capacity * most:
             size = queue.backlog().size
         self._left[queue] = size - most
-        return min(max(size // (2 * self._capacity), least), most)
+        return min(max(size // (2 * self.capacity), least), most)
 
     @staticmethod
     def _failed(call: Future[Event], batch: Sequence[Delivery]) -> set[str]:

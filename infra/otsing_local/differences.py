@@ -11,7 +11,7 @@ from otsing.frontier import recount
 from otsing.model.clock import Deadline
 from otsing.model.url_record import Cause, totals_under
 from otsing.process import steps
-from otsing.storage import Queue, control
+from otsing.storage import Queue, Queues, control
 from otsing.storage.embedded.queue import SqliteQueue
 from otsing_local.held_pages import HeldPages
 
@@ -24,9 +24,11 @@ MAINTENANCE_SECONDS = 1.0
 # 2. In `otsing crawl`, most pages wait to be indexed until their sites have been analysed.
 #    While they are written the index is refreshed less often, which a kill leaves so until the
 #    next crawl.
-def held_pages(tasks: Queue) -> HeldPages | None:
-    """Only an embedded queue has room for them."""
-    return HeldPages(tasks) if isinstance(tasks, SqliteQueue) else None
+def held_pages(queues: Queues) -> HeldPages | None:
+    """Only the embedded queues have room for them."""
+    if isinstance(queues.tasks, SqliteQueue) and isinstance(queues.held, SqliteQueue):
+        return HeldPages(queues.tasks, queues.held)
+    return None
 
 
 def deliver_now(queue: Queue) -> None:
@@ -63,3 +65,14 @@ def after_crawl(connections: Connections) -> None:
 #    where on AWS the dispatch function invokes them.
 
 # 7. Only `otsing up` polls feeds and front pages between their visits, since a crawl must end.
+
+# 8. The fetchers are threads of the runtime's own process. Hundreds of them that never wait would
+#    take its processor, so that it could not feed the workers, and only add to their queue.
+FETCHERS = 256  # hosts served at one time
+_FEWEST_FETCHERS = 4
+_PAGES_A_HALVING = 250
+
+
+def fetchers(unparsed: int) -> int:
+    """How many hosts to serve at once while so many fetched pages wait for a worker."""
+    return max(FETCHERS >> unparsed // _PAGES_A_HALVING, _FEWEST_FETCHERS)

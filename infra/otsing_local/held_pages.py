@@ -21,12 +21,9 @@ _MESSAGES_A_STEP = 500
 
 
 class HeldPages:
-    def __init__(self, tasks: SqliteQueue) -> None:
-        self._tasks, self._held = tasks, tasks.sibling("held")
+    def __init__(self, tasks: SqliteQueue, held: SqliteQueue) -> None:
+        self._tasks, self._held = tasks, held
         self._allowance: float = PAGES_AHEAD
-
-    def any(self) -> bool:
-        return self._held.backlog().size > 0
 
     def add(self, ids: Collection[str]) -> None:
         self._held.send(IndexPages.messages(ids, LEAST_WAIT))
@@ -46,7 +43,7 @@ class HeldPages:
 
     def release_all(self) -> None:
         """Site analysis has asked for most of them too, and those requests are dropped."""
-        if not self.any():
+        if not self._held.backlog().size:
             return
         import numpy as np  # a set of millions of ids would take four times the memory
 

@@ -134,12 +134,10 @@ class LocalInstallation(Installation):
         def is_done() -> bool:
             from otsing.frontier import hosts  # a search does without the robot's modules
             from otsing.process import steps
-            from otsing_local import differences
 
             connections, now = self.connections(), time.time()
-            rows = connections.rows
-            held = differences.held_pages(connections.queues.tasks)
-            is_busy = steps.any_busy(rows, now) or hosts.any_active(rows) or (held and held.any())
+            rows, queues = connections.rows, connections.queues
+            is_busy = steps.any_busy(rows, now) or hosts.any_active(rows) or queues.is_holding()
             return not is_busy and _drained(connections, now)
 
         if not self._run(lambda runtime: runtime.crawl(tick), is_done, tick):

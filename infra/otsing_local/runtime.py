@@ -19,7 +19,6 @@ from otsing_local.invoke import bound
 from otsing_local.schedules import Schedules, run_daily_jobs
 from otsing_local.step_calls import StepCalls
 
-FETCHERS = 256  # hosts served at one time
 _PAGES_BATCH = 100  # messages
 _TASKS_BATCH = 4
 _POLL_SECONDS = 0.1
@@ -42,12 +41,12 @@ class Runtime:
         queues = connections.queues
         self._dispatcher = bound("dispatch", connections)
         fetch = bound("fetch", connections)
-        self._fetchers = Consumer(fetch, [(queues.frontier, 1)], FETCHERS, visibility)
+        self._fetchers = Consumer(fetch, [(queues.frontier, 1)], differences.FETCHERS, visibility)
         sources = [(queues.pages, _PAGES_BATCH), (queues.tasks, _TASKS_BATCH)]
         self._indexers = Consumer(self._index, sources, workers.COUNT, visibility)
         self._embedders = StepCalls(connections, [EMBED], workers.COUNT)
         self._extractors = StepCalls(connections, list(Need), workers.COUNT)
-        self._held = differences.held_pages(queues.tasks)
+        self._held = differences.held_pages(queues)
         self._is_holding = False
         self._maintain_at = self._dispatch_at = 0.0
         self._index_up = True
@@ -137,9 +136,11 @@ class Runtime:
         is_crawling = skips or self._dispatch(maintain=maintain)["busy"]
         busy |= is_crawling
         if self._index_up:
-            if maintain and is_crawling and self._held:
+            if maintain:
                 unparsed = self._connections.queues.pages.backlog().ready
-                self._held.release_some(is_behind=unparsed > _PAGES_BATCH)
+                self._fetchers.capacity = differences.fetchers(unparsed)
+                if is_crawling and self._held:
+                    self._held.release_some(is_behind=unparsed > _PAGES_BATCH)
             self._fetchers.feed()
             self._indexers.feed()
         if maintain:

@@ -77,7 +77,8 @@ def embedded(
 
     clock = clock or Clock()
     database = Database(folder / DATABASE_FILE, synced=synced, read_only=read_only)
-    queues = Queues(*(SqliteQueue(database, name, clock.now) for name in QUEUE_NAMES))
+    names = (*QUEUE_NAMES, "chores-held")
+    queues = Queues(*(SqliteQueue(database, name, clock.now) for name in names))
     bucket = FileBucket(folder / STORE_FOLDER, queues.pages, read_only=read_only)
     table = SqliteTable(database)
     search_log = NoLog() if read_only else FileLog(folder / "search-log")

@@ -4,11 +4,10 @@ from collections import Counter
 
 import pytest
 
-from otsing.admin import seeds
+from otsing.admin import seeds, status
 from otsing.model.messages import IndexPages, ProcessPages, read_task
 from otsing.process.indexer import Indexer
 from otsing_local import differences, held_pages
-from otsing_local.held_pages import HeldPages
 from otsing_local.runtime import Runtime
 from tests.support.web import page
 
@@ -39,7 +38,7 @@ def waiting(tasks):
 
 def test_releasing_loses_no_page_and_no_other_task_and_repeats_none(fetcher):
     tasks, other = fetcher.connections.queues.tasks, ProcessPages(pages=("a",))
-    held = HeldPages(tasks)
+    held = differences.held_pages(fetcher.connections.queues)
     held.add(["d", "b"])
     tasks.send([other.message(), IndexPages(pages=("a", "b", "c", "e")).message()])
     held.release_all()
@@ -48,12 +47,12 @@ def test_releasing_loses_no_page_and_no_other_task_and_repeats_none(fetcher):
         IndexPages(pages=("d", "b")): 1,
         IndexPages(pages=("a", "c", "e")): 1,
     }
-    assert not held.any()
+    assert not fetcher.connections.queues.is_holding()
 
 
 def test_the_oldest_few_go_ahead_once_they_have_waited(fetcher, clock):
     tasks, ids = fetcher.connections.queues.tasks, [f"{number:03}" for number in range(200)]
-    held = HeldPages(tasks)
+    held = differences.held_pages(fetcher.connections.queues)
     for at in range(0, len(ids), 10):
         held.add(ids[at : at + 10])
     held.release_some(is_behind=False)
@@ -66,7 +65,7 @@ def test_the_oldest_few_go_ahead_once_they_have_waited(fetcher, clock):
 def test_busy_workers_write_only_a_share_twice(fetcher, monkeypatch):
     monkeypatch.setattr(held_pages, "LEAST_WAIT", 0)
     tasks = fetcher.connections.queues.tasks
-    held = HeldPages(tasks)
+    held = differences.held_pages(fetcher.connections.queues)
     for batch in range(50):
         held.add([f"{batch} {number}" for number in range(20)])
         held.release_some(is_behind=True)
@@ -92,6 +91,8 @@ def test_pages_that_a_killed_crawl_held_are_indexed_by_any_command(fetcher, web,
     with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
         killed.setattr("otsing_local.runtime.run_daily_jobs", lambda _: 1 / 0)
         fetcher.crawl(FRONT)
-    assert fetcher.connections.index.count() == 0
+    now = status.status(fetcher.connections)
+    assert (now.stored, now.indexed, now.awaiting_analysis) == (1, 0, True)
     fetcher.drain()
-    assert fetcher.connections.index.count() == 1
+    now = status.status(fetcher.connections)
+    assert (now.stored, now.indexed, now.awaiting_analysis) == (1, 1, False)

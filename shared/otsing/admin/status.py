@@ -54,6 +54,7 @@ class Status:
     rest: str | None  # why nothing may be fetched now
     index_fault: str | None  # why the index takes no pages now
     reindexing: bool
+    awaiting_analysis: bool  # some stored pages enter the index only after site analysis
     embedded: int  # pages that have vectors for semantic search
     to_embed: int
     unread: Unread
@@ -114,6 +115,7 @@ def status(connections: Connections, *, index: bool = True) -> Status:
         rest=state.pause(now),
         index_fault=_index_fault(connections),
         reindexing=rebuild.under_way(rows) is not None,
+        awaiting_analysis=connections.queues.is_holding(),
         embedded=totals.get(embeddings.EMBEDDED, 0),
         to_embed=totals.get(embeddings.WAITING, 0),
         unread=Unread.of(totals),

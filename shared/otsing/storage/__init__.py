@@ -124,6 +124,10 @@ class Queues:
     frontier: Queue  # FetchBatch messages, for the fetch function
     pages: Queue  # S3 events and ProcessPages messages, for the index function
     tasks: Queue  # the other work of the index function
+    held: Queue | None = None  # on one machine: the indexing that waits for site analysis
 
     def by_name(self) -> dict[str, Queue]:
         return dict(zip(QUEUE_NAMES, (self.frontier, self.pages, self.tasks), strict=True))
+
+    def is_holding(self) -> bool:
+        return bool(self.held and self.held.backlog().size)

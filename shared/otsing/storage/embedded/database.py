@@ -13,6 +13,8 @@ from otsing.model.errors import NewerFormat
 from otsing.storage.embedded import disk
 
 FORMAT = 1
+# 32 MB. Keys are hashes, so each row changes a page of its own, and a shorter log saves few writes.
+_CHECKPOINT_PAGES = 8000
 # `lane` and `place` are an item's `IndexKey`: its partition and its sort key.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -51,6 +53,7 @@ class Database:
         with FileLock(path.with_suffix(".lock")):
             self._connection.execute("PRAGMA journal_mode = WAL")
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+            self._connection.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
             if not self._format():
                 self._connection.executescript(_SCHEMA)
 

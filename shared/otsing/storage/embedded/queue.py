@@ -20,7 +20,7 @@ class SqliteQueue:
 
     @property
     def dead_letters(self) -> "SqliteQueue":
-        return self.sibling(_DEAD)
+        return SqliteQueue(self._database, f"{self._name}-{_DEAD}", self._clock)
 
     def send(self, messages: Sequence[Message]) -> None:
         if not messages:
@@ -70,9 +70,6 @@ class SqliteQueue:
         return Backlog(size, oldest, ready)
 
     # SQS has none of the following: they serve the local runtime, which is the only consumer.
-
-    def sibling(self, suffix: str) -> "SqliteQueue":
-        return SqliteQueue(self._database, f"{self._name}-{suffix}", self._clock)
 
     def move_to(self, other: "SqliteQueue") -> None:
         """All messages at once, as if they had never been delivered."""
