@@ -10,18 +10,8 @@ from infra.aws.bundle import MAX_BYTES, size_of
 from otsing_functions.programs import archive_name
 from tests.stack import runtime_api
 from tests.stack.tools import ROOT, sam
+from tests.template.rendering import FUNCTIONS
 
-FUNCTIONS = [
-    "dispatch",
-    "fetch",
-    "index",
-    "embed",
-    "rank",
-    "catalogue",
-    "search",
-    "answer",
-    "indexnow",
-]
 ELF_AARCH64 = 183
 
 

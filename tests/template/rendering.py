@@ -8,6 +8,17 @@ from pathlib import Path
 from cfnlint.decode import cfn_yaml
 
 ROOT = Path(__file__).parents[2]
+FUNCTIONS = [
+    "dispatch",
+    "fetch",
+    "index",
+    "embed",
+    "rank",
+    "catalogue",
+    "search",
+    "answer",
+    "indexnow",
+]
 _NO_VALUE = object()
 
 

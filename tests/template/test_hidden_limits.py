@@ -23,18 +23,8 @@ from otsing.search import limits
 from otsing.storage import MAX_DELAY, MAX_ITEM_BYTES, Delivery
 from otsing.web import events
 from otsing_local.invoke import invoke, sqs_event
+from tests.template.rendering import FUNCTIONS
 
-FUNCTIONS = [
-    "dispatch",
-    "fetch",
-    "index",
-    "embed",
-    "rank",
-    "catalogue",
-    "search",
-    "answer",
-    "indexnow",
-]
 NEW_ACCOUNTS_CONCURRENCY = 10
 
 

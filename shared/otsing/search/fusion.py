@@ -104,14 +104,12 @@ def find(
         "rescore": query.rescoring(_NEAREST, first_share=0),
         "size": _NEAREST,
     }
-    own = {"query": at(hit.url for hit in head), "size": len(head)}
-    answers = yield from ask(
-        {
-            "nearest": (view.pages, nearest | _reading(query, [matches, *probes])),
-            "head": (view.pages, own | _reading(query, [])),
-        }
-    )
-    known = _compared(answers["head"], query, vector)
+    searches = {"nearest": (view.pages, nearest | _reading(query, [matches, *probes]))}
+    if head:
+        own = {"query": at(hit.url for hit in head), "size": len(head)}
+        searches["head"] = view.pages, own | _reading(query, [])
+    answers = yield from ask(searches)
+    known = _compared(answers["head"], query, vector) if head else []
     listed = {hit.url for hit in head}
     others = [x for x in _compared(answers["nearest"], query, vector) if x.hit.url not in listed]
     further = [each.hit for each in others if _MATCHES in each.hit.probes]
