@@ -161,6 +161,30 @@ def test_a_query_is_given_less_memory_than_its_function_has(monkeypatch, size, l
     assert duck.memory_limits() == limits
 
 
+class PlansBadly:
+    """DuckDB on a million pages, whose joins fit in its memory only in their written order."""
+
+    def __init__(self, database):
+        self.database, self.close, self.sql = database, database.close, database.sql
+        self.limits = set()
+
+    def execute(self, sql):
+        settings = "SELECT current_setting('memory_limit'), current_setting('disabled_optimizers')"
+        if sql.startswith("COPY"):
+            [(limit, disabled)] = self.sql(settings).fetchall()
+            self.limits.add(limit)
+            if "build_side_probe_side" not in disabled:
+                raise duckdb.OutOfMemoryException
+        self.database.execute(sql)
+
+
+def test_a_query_is_tried_as_written_before_it_is_given_more(connections, monkeypatch):
+    database = PlansBadly(duckdb.connect())
+    monkeypatch.setattr(duckdb, "connect", lambda config: database)
+    assert analysed(connections, page("a/", "b/"), page("b/")) == RankReport(True, 2, 1, 1)
+    assert len(database.limits) == 1
+
+
 class LateToCleanUp:
     """DuckDB as it is now and then: a failed query's files go after the next query has ended."""
 

@@ -7,6 +7,7 @@ import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 
 import duckdb
@@ -17,6 +18,9 @@ from otsing.storage import Bucket, scratch
 
 # DuckDB spills to disk beyond its limit. A query that cannot, as when it makes lists, gets more.
 _MEMORY_LIMITS = (400, 900, 2800, 9000)  # MB
+# The planner may hold the wide side of each join in memory, where the queries are written to stream
+# it. So before a query gets more, it is tried without these optimizers.
+_SWAPPING = "join_order,build_side_probe_side"
 _SHARE_OF_FUNCTION = 0.7  # of a Lambda function's memory; DuckDB uses some beyond its limit
 _ROWS_A_FILE = 50_000  # of a table that is read back
 # Beside a table of this many MB, a limit would only make the queries slow, and so is not tried.
@@ -86,19 +90,20 @@ class DuckEngine:
         self._cleanup.close()
 
     def _write_within_least_limit(self, name: str, query: tables.SqlQuery) -> str:
-        *lesser, greatest = self._limits
-        for limit in lesser:
+        *earlier, last = product(self._limits, ("", _SWAPPING))
+        for limit, disabled in earlier:
             with suppress(duckdb.OutOfMemoryException):
-                return self._write(name, query, limit)
-        return self._write(name, query, greatest)
+                return self._write(name, query, limit, disabled)
+        return self._write(name, query, *last)
 
-    def _write(self, name: str, query: tables.SqlQuery, memory_limit: int) -> str:
+    def _write(self, name: str, query: tables.SqlQuery, memory_limit: int, disabled: str) -> str:
         # No two tries share a folder, be they two workers' or one's: DuckDB deletes the files of
         # a failed query on a thread of its own, at times after the next query has ended.
         table = _marked(name)
         folder = self._path(tables.folder(table))
         try:
             self._database.execute(f"SET memory_limit = '{memory_limit}MB'")
+            self._database.execute(f"SET disabled_optimizers = '{disabled}'")
             self._database.execute(
                 f"COPY ({query.sql}) TO {_literal(str(folder))}"
                 " (FORMAT parquet, FILE_SIZE_BYTES '128MB')"
