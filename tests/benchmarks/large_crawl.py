@@ -35,7 +35,7 @@ def _against_release(bench: Bench) -> list[Row]:
         before = measure([*commands, *served.urls], env=old.env, cwd=old.folder)
         size_before = _merged_size(old)  # first, so that its merge has ended
         now = new.run("crawl", "--delay", 0, *served.urls)
-    writes = searchable.ask(new, "_stats/indexing")["_all"]["primaries"]["indexing"]["index_total"]
+    writes = searchable.writes(new)
     size = _merged_size(new)
     pages, pages_before = searchable.count(new), searchable.count(old)
     ratio = (pages / now.seconds) / (pages_before / before.seconds)

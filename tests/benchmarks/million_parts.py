@@ -14,7 +14,8 @@ from urllib.request import HTTPCookieProcessor, build_opener
 from otsing.admin import url_lists
 from otsing.index.connection import Connection
 from otsing.model import urls
-from tests.benchmarks.command import Otsing
+from tests.benchmarks import manuals, searchable
+from tests.benchmarks.command import Measured, Otsing
 from tests.benchmarks.frame import Bench, Row
 from tests.benchmarks.large_search import Call, Queries
 from tests.benchmarks.made_up_web import BROKEN_A_HOST, Web, sentences
@@ -131,20 +132,37 @@ def backup(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     file.unlink()
 
 
+def later(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
+    """One more site, of one page. Its crawl has all pages analysed again."""
+    root, before = bench.folder(), searchable.writes(otsing)
+    link = f'<a href="http://{web.names[0]}/about/">Our partner</a>'
+    (root / "index.html").write_text(f"<title>A newcomer</title><p>We are new here. {link}")
+    with manuals.serving(bench, [root]) as served:
+        measured = otsing.run("crawl", *served.urls)
+    yield Row("A later crawl of one new page, with site analysis", _cost(measured))
+    written = searchable.writes(otsing) - before
+    yield Row(
+        "Pages that it writes", f"{written:,}", target="under 1%", met=written < web.size / 100
+    )
+
+
 def reindex(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     yield timed(otsing, "reindex")
 
 
-PARTS = {x.__name__: x for x in (check, disk, search, commands, console, backup, reindex)}
+PARTS = {x.__name__: x for x in (check, disk, search, commands, console, backup, later, reindex)}
 
 
 def timed(otsing: Otsing, *arguments: str) -> Row:
     measured = otsing.run(*arguments)
     listed = f", {len(json.loads(measured.output)):,} listed" if "--json" in arguments else ""
-    return Row(
-        f"`{' '.join(arguments)}`",
+    return Row(f"`{' '.join(arguments)}`", _cost(measured) + listed)
+
+
+def _cost(measured: Measured) -> str:
+    return (
         f"{measured.seconds:.1f} s, CPU {measured.cpu_seconds:.1f} s,"
-        f" {measured.peak_bytes / 1e6:,.0f} MB{listed}",
+        f" {measured.peak_bytes / 1e6:,.0f} MB"
     )
 
 

@@ -29,6 +29,11 @@ def count(otsing: Otsing) -> int:
         return 0
 
 
+def writes(otsing: Otsing) -> int:
+    """Of pages, since the server started."""
+    return ask(otsing, "_stats/indexing")["_all"]["primaries"]["indexing"]["index_total"]
+
+
 def seconds_until(otsing: Otsing, pages: int, *arguments) -> float:
     """Run a command until so many pages can be found."""
     with closing(_watch(otsing, *arguments)) as counts:
