@@ -75,8 +75,8 @@ class Otsing:
     def connections(self) -> Connections:
         return embedded(self.data, self.opensearch_url, self.prefix)
 
-    def add_user(self, name: str, password: str) -> None:
-        command = _otsing("users", "add", name, "--password-stdin", "--replace")
+    def add_user(self, name: str, password: str, role: str) -> None:
+        command = _otsing("users", "add", name, "--role", role, "--password-stdin", "--replace")
         options = {"env": self.env, "cwd": self.folder, "capture_output": True}
         subprocess.run(command, input=password.encode(), check=True, **options)
 
@@ -85,11 +85,11 @@ class Otsing:
         return _running(_otsing(*arguments), env=self.env, cwd=self.folder, **options)
 
     @contextmanager
-    def serving(self, command: str = "serve"):
+    def serving(self, command: str = "serve", *flags):
         """`otsing serve` or `console`; yields its address, with no slash at the end."""
         port = free_port()
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with self.running(command, "--port", port, **quiet) as process:
+        with self.running(command, *flags, "--port", port, **quiet) as process:
             wait_for_port(process, "127.0.0.1", port)
             yield f"http://127.0.0.1:{port}"
 

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, build_opener
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
 from otsing.admin import url_lists
 from otsing.index.connection import Connection
 from otsing.model import urls
 from tests.benchmarks import manuals, searchable
-from tests.benchmarks.command import Measured, Otsing
+from tests.benchmarks.command import Measured, Otsing, free_port
 from tests.benchmarks.frame import Bench, Row
 from tests.benchmarks.large_search import Call, Queries
 from tests.benchmarks.made_up_web import BROKEN_A_HOST, Web, sentences
@@ -23,7 +23,8 @@ from tests.benchmarks.made_up_web import BROKEN_A_HOST, Web, sentences
 _QUERIES = 30  # of each kind
 _SCREEN_TARGET = 2  # seconds
 _IDS_A_READ = 10_000
-_USER, _PASSWORD = "operator", "a password for one benchmark"
+_SCRAPES = 20
+_PASSWORD = "a password for one benchmark"
 
 
 def check(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
@@ -84,6 +85,18 @@ def commands(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     yield timed(otsing, "report", "broken-links", "--json")
     yield timed(otsing, "report", "broken-links", "--json", "--host", host)
     yield timed(otsing, "report", "urls", "--json", "--cause", "404")
+    with web.serving(bench):
+        yield timed(otsing, "doctor")
+
+
+def metrics(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
+    port, times = free_port(), []
+    with otsing.serving("serve", "--metrics-port", port):
+        for _ in range(_SCRAPES):
+            started = time.monotonic()
+            urlopen(f"http://127.0.0.1:{port}/metrics").read()
+            times.append(1000 * (time.monotonic() - started))
+    yield Row("A scrape of the metrics", f"median {statistics.median(times):.0f} ms")
 
 
 def console(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
@@ -91,7 +104,7 @@ def console(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     host = web.names[-1]
     screens = [
         *("", "sites", "urls", "broken-links", "page", "searches", "pins", "catalogue"),
-        *("fields", "fields/field", "settings", "log", "start"),
+        *("fields", "fields/field", "settings", "log", "start", "summary"),
         f"sites?name={host}",
         f"sites/drop?seed=http://{host}/",
         f"site?host={host}",
@@ -103,12 +116,18 @@ def console(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
         f"page?url=http://{host}/about/",
         "searches/query?q=pressure",
     ]
-    otsing.add_user(_USER, _PASSWORD)
+    yield from _opened(otsing, "admin", screens)
+    # For these, each URL is checked for being private.
+    yield from _opened(otsing, "viewer", ["urls", "urls?state=broken", "broken-links"])
+
+
+def _opened(otsing: Otsing, role: str, screens: list[str]) -> Iterator[Row]:
+    otsing.add_user(role, _PASSWORD, role)
     with otsing.serving("console") as address:
         browser, base = build_opener(HTTPCookieProcessor()), f"{address}/console"
         form = browser.open(f"{base}/sign-in").read().decode()
         token = re.search(r'name="csrf_token" value="([^"]+)"', form)[1]
-        fields = {"name": _USER, "password": _PASSWORD, "csrf_token": token}
+        fields = {"name": role, "password": _PASSWORD, "csrf_token": token}
         browser.open(f"{base}/sign-in", urlencode(fields).encode()).read()
         for screen in screens:
             started = time.monotonic()
@@ -118,7 +137,7 @@ def console(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
                     raise RuntimeError(f"The console asks to sign in at /{screen}.")
             seconds = time.monotonic() - started
             yield Row(
-                f"Console: /{screen}",
+                f"Console, as {role}: /{screen}",
                 f"{seconds:.2f} s",
                 target=f"{_SCREEN_TARGET} s",
                 met=seconds <= _SCREEN_TARGET,
@@ -150,7 +169,10 @@ def reindex(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     yield timed(otsing, "reindex")
 
 
-PARTS = {x.__name__: x for x in (check, disk, search, commands, console, backup, later, reindex)}
+PARTS = {
+    part.__name__: part
+    for part in (check, disk, search, commands, metrics, console, backup, later, reindex)
+}
 
 
 def timed(otsing: Otsing, *arguments: str) -> Row:
