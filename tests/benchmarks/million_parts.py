@@ -86,7 +86,7 @@ def commands(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
     yield timed(otsing, "report", "broken-links", "--json", "--host", host)
     yield timed(otsing, "report", "urls", "--json", "--cause", "404")
     with web.serving(bench):
-        yield timed(otsing, "doctor")
+        yield timed(otsing, "doctor", f"http://{host}/")
 
 
 def metrics(bench: Bench, otsing: Otsing, web: Web) -> Iterator[Row]:
