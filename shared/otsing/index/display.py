@@ -120,7 +120,7 @@ def of(content: Content, details: Details, forms: str) -> Display:
 
 def pack(display: Display) -> str:
     head = to_json((tuple(display.details), tuple(display.offsets)))
-    return b64encode_as_string(zstd.compress(_BETWEEN.join((head, *display.texts)), 1))
+    return b64encode_as_string(zstd.compress(_BETWEEN.join((head, *display.texts)), 3))
 
 
 def unpack(stored: str) -> Display:
