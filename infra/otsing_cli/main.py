@@ -79,7 +79,7 @@ def main() -> None:
         command = error.ctx.command_path if error.ctx else "otsing"
         _fail(f"{error.format_message()} See `{command} --help`.", 2)
     except click.Abort:
-        status = 128 + (signal.SIGTERM if termination.received.is_set() else signal.SIGINT)
+        status = 128 + (signal.SIGTERM if termination.received else signal.SIGINT)
         _fail("Interrupted. Nothing is lost: run the command again to go on.", status)
     except (OtsingError, click.ClickException) as error:
         _fail(str(error))
