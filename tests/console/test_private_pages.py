@@ -54,7 +54,8 @@ def test_an_admin_sees_its_title_and_links_but_not_its_text(user):
     shown = user.get("/page", query_string={"url": PAYROLL}).text
     assert "Secret title" in shown and "Salaries" not in shown
     assert "Fees rise" in user.get("/page?url=a.test/").text
-    assert "Secret words" in user.get("/broken-links").text
+    broken = user.get("/broken-links").text
+    assert "Secret words" in broken and "link to 1 broken URL" in broken
     assert "secret-unfetched" in user.get("/urls").text
 
 
@@ -68,7 +69,8 @@ def test_the_others_see_neither_it_nor_what_only_it_leads_to(installation, role)
     for screen in SCREENS:
         answer = visitor.get(screen)
         assert answer.status_code == 200 and "secret" not in answer.text.lower(), screen
-    assert "An open link" in visitor.get("/broken-links").text
+    broken = visitor.get("/broken-links").text
+    assert "An open link" in broken and "these broken URLs" in broken  # with no count of all
     assert "Linked from 1 page<" in visitor.get("/page?url=a.test/lost").text
     for url in (PAYROLL, f"{SITE}/secret-unfetched", f"{SITE}/staff/no-such-page"):
         shown = visitor.get("/page", query_string={"url": url}).text

@@ -1,6 +1,6 @@
 """Keeps the pages that are private or blocked from every user but an admin."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
@@ -10,7 +10,7 @@ from otsing.admin.pages import KnownPage
 from otsing.admin.reports import BrokenLink, Inlinks
 from otsing.admin.roles import Role
 from otsing.console import access
-from otsing.console.context import installation
+from otsing.console.context import PAGE_SIZE, installation
 from otsing.model.errors import OtsingError
 
 T = TypeVar("T")
@@ -26,8 +26,7 @@ def look_up(address: str) -> KnownPage:
 
 
 def rows(every: Iterable[T], url: Callable[[T], str]) -> Iterator[T]:
-    rest = iter(every)
-    while batch := list(islice(rest, _AT_ONCE)):
+    for batch in _batches(every, _AT_ONCE):
         hidden = _hidden(map(url, batch))
         yield from (row for row in batch if url(row) not in hidden)
 
@@ -37,14 +36,20 @@ def inlinks(found: Inlinks) -> Inlinks:
     return replace(found, pages=found.pages - len(found.first) + len(shown), first=shown)
 
 
-def broken_links(found: Sequence[BrokenLink]) -> list[BrokenLink]:
+def broken_links(found: Iterable[BrokenLink]) -> Iterator[BrokenLink]:
     """A URL that only hidden pages link to goes with them."""
-    hidden = _hidden(source.url for link in found for source in link.linked_from)
-    return [
-        replace(link, pages=link.pages - len(link.linked_from) + len(shown), linked_from=shown)
-        for link in found
-        if (shown := tuple(x for x in link.linked_from if x.url not in hidden))
-    ]
+    for batch in _batches(found, PAGE_SIZE):
+        hidden = _hidden(source.url for link in batch for source in link.linked_from)
+        for link in batch:
+            if shown := tuple(x for x in link.linked_from if x.url not in hidden):
+                left_out = len(link.linked_from) - len(shown)
+                yield replace(link, pages=link.pages - left_out, linked_from=shown)
+
+
+def _batches(every: Iterable[T], size: int) -> Iterator[list[T]]:
+    """So that a screen checks little more than it shows."""
+    rest = iter(every)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _hidden(addresses: Iterable[str]) -> set[str]:

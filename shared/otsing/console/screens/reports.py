@@ -7,8 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from otsing.admin import reports
 from otsing.admin.reports import ReportedState, ReportedUrl
+from otsing.admin.roles import Role
 from otsing.admin.tables import one_link_a_row
-from otsing.console import downloads, visibility
+from otsing.console import access, downloads, visibility
 from otsing.console.context import installation
 from otsing.console.paging import page_of
 
@@ -29,8 +30,10 @@ def urls() -> ResponseReturnValue:
 @blueprint.get("/broken-links")
 def broken_links() -> ResponseReturnValue:
     host = request.args.get("host")
-    found = visibility.broken_links(reports.broken_links(installation(), host=host))
+    every = reports.broken_links(installation(), host=host)
+    found = visibility.broken_links(every)
     if request.args.get("format") == "csv":
         rows = one_link_a_row(map(asdict, found))
         return downloads.report("broken-links", rows, ["url", "cause", "linked_from", "link_text"])
-    return render_template("broken_links.html", host=host, total=len(found), links=page_of(found))
+    total = len(every) if access.has(Role.ADMIN) else None  # it counts hidden pages' links too
+    return render_template("broken_links.html", host=host, total=total, links=page_of(found))
