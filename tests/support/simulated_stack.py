@@ -23,6 +23,7 @@ from moto.sqs.models import sqs_backends
 from otsing.connections import on_aws
 from otsing.fetch.http import Client
 from otsing.index.connection import Connection
+from otsing.storage.log import NoLog
 from otsing_local.invoke import sqs_event
 from tests.support.aws import moto, new_resources
 from tests.support.logical_time import LogicalTime, Process
@@ -237,7 +238,7 @@ class SimulatedStack:
         self.time.sleep(COLD_START)
         clients = {name: _Slowed(self, function, name) for name in ("dynamodb", "sqs", "s3")}
         stores = on_aws(self.environ, SimpleNamespace(**clients))
-        connections = replace(stores, clock=self.time.clock)
+        connections = replace(stores, clock=self.time.clock, search_log=NoLog())
         if self.connections.opensearch_url:
             vars(connections)["index"] = self.connections.index  # its dictionaries load slowly
         bind = self.stand_ins.get(function) or import_module(f"otsing_functions.{function}").bind

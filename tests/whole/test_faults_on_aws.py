@@ -101,7 +101,7 @@ def final_state(stack, web):
         "pages": {name: host.pages for name, host in rows.get_many(HostRecord, HOSTS).items()},
         "totals": {name: n for name, n in totals.items() if not name.startswith(("due:", "day:"))},
         "dead": sum(
-            queue.dead_letters.backlog().size for queue in vars(connections.queues).values()
+            queue.dead_letters.backlog().size for queue in connections.queues.by_name().values()
         ),
         "hasty": [b - a for times in starts for a, b in pairwise(times) if b - a < DELAY],
     }
