@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
 
+from otsing.model.chunking import chunks
 from otsing.model.host_record import HostName
 from otsing.model.row import Row
 from otsing.model.url_record import Cause, UrlRecord, cause_list, host_queue, totals_under
@@ -62,7 +62,7 @@ def with_causes(
     # The totals leave out the robot's wrong guesses, whose causes may be no other URL's.
     for cause in sorted(filter(is_wanted, {*causes(rows), *Cause})):
         ids = (id for host in hosts or [""] for id in _listed(rows, cause, host))
-        while some := list(islice(ids, _ROWS_A_READ)):
+        for some in chunks(ids, _ROWS_A_READ):
             found = rows.get_many(UrlRecord, some)
             yield from (found[id] for id in some if id in found and found[id].cause == cause)
 
@@ -81,6 +81,6 @@ def _list_earlier_urls(rows: Rows) -> None:
         return
     if any(sum(1 for _ in _listed(rows, cause)) < n for cause, n in causes(rows).items()):
         places = filter(None, (record.listing() for record in of_hosts(rows, all_hosts(rows))))
-        while some := list(islice(places, _ROWS_A_READ)):
+        for some in chunks(places, _ROWS_A_READ):
             listings.add(rows.table, some)
     rows.put(_ID, CausesListed())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
 from otsing.admin import pages, privacy
@@ -11,6 +10,7 @@ from otsing.admin.reports import BrokenLink, Inlinks
 from otsing.admin.roles import Role
 from otsing.console import access
 from otsing.console.context import PAGE_SIZE, installation
+from otsing.model.chunking import chunks
 from otsing.model.errors import OtsingError
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ def look_up(address: str) -> KnownPage:
 
 
 def rows(every: Iterable[T], url: Callable[[T], str]) -> Iterator[T]:
-    for batch in _batches(every, _AT_ONCE):
+    for batch in chunks(every, _AT_ONCE):
         hidden = _hidden(map(url, batch))
         yield from (row for row in batch if url(row) not in hidden)
 
@@ -38,18 +38,12 @@ def inlinks(found: Inlinks) -> Inlinks:
 
 def broken_links(found: Iterable[BrokenLink]) -> Iterator[BrokenLink]:
     """A URL that only hidden pages link to goes with them."""
-    for batch in _batches(found, PAGE_SIZE):
+    for batch in chunks(found, PAGE_SIZE):  # so that a screen checks little more than it shows
         hidden = _hidden(source.url for link in batch for source in link.linked_from)
         for link in batch:
             if shown := tuple(x for x in link.linked_from if x.url not in hidden):
                 left_out = len(link.linked_from) - len(shown)
                 yield replace(link, pages=link.pages - left_out, linked_from=shown)
-
-
-def _batches(every: Iterable[T], size: int) -> Iterator[list[T]]:
-    """So that a screen checks little more than it shows."""
-    rest = iter(every)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _hidden(addresses: Iterable[str]) -> set[str]:

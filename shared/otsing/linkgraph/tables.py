@@ -14,6 +14,7 @@ from arro3.core import Array, Table
 from arro3.io import read_parquet
 
 from otsing.linkgraph import log, parquet
+from otsing.model.chunking import chunks
 from otsing.storage import Bucket
 
 LOG = f"log{log.FORMAT}"  # Glue keeps the columns that a name was first declared with
@@ -129,7 +130,7 @@ def write(
     bucket: Bucket, table: str, number: int, rows: Iterator[dict[str, Any]], types: dict[str, str]
 ) -> None:
     """Add files to a table. Writing the same rows under the same `number` again changes nothing."""
-    for part, some in enumerate(iter(lambda: list(islice(rows, _ROWS_A_FILE)), [])):
+    for part, some in enumerate(chunks(rows, _ROWS_A_FILE)):
         data = parquet.encode([parquet.by_column(some)], types)
         bucket.put(f"{folder(table)}{number}-{part}.parquet", data)
 

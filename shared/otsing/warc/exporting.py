@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from otsing.frontier.freshness import GONE_STATUSES
+from otsing.model.chunking import chunks
 from otsing.model.gate import Gate
 from otsing.model.host_record import HostName
 from otsing.model.page import Page
@@ -47,8 +48,7 @@ def export_to(
     settings = control.read(rows).settings
     outcome.records = rows.table.totals().get(Record.PARTITION, 0)
     if private:
-        targets = blocks.targets(rows)
-        while some := list(islice(targets, _BLOCKS_A_RECORD)):
+        for some in chunks(blocks.targets(rows), _BLOCKS_A_RECORD):
             writer.blocks(some)
             outcome.blocks += len(some)
     for pages in _pages(store, outcome):

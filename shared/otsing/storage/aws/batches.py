@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from otsing.model.errors import OtsingError
@@ -12,11 +12,6 @@ _FIRST_PAUSE = 0.02
 _LONGEST_PAUSE = 2.0
 
 T = TypeVar("T")
-
-
-def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    listed = list(items)
-    return (listed[at : at + size] for at in range(0, len(listed), size))
 
 
 def finish(work: Sequence[T], call: Callable[[Sequence[T]], Sequence[T]], service: str) -> None:

@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from otsing.storage.aws.batches import chunks, finish
+from otsing.model.chunking import chunks
+from otsing.storage.aws.batches import finish
 from otsing.storage.aws.clients import Clients
 
 _KEYS_PER_READ = 100

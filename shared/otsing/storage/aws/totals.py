@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
+from otsing.model.chunking import chunks
 from otsing.storage.aws import items
-from otsing.storage.aws.batches import chunks, finish
+from otsing.storage.aws.batches import finish
 from otsing.storage.aws.clients import Clients
 from otsing.storage.aws.items import Attributes
 
