@@ -342,6 +342,17 @@ def test_each_state_passes_axe_and_fits_the_screen(visit, service, attributes, s
         assert_accessible(page)
 
 
+@pytest.mark.parametrize("style", ["", DARK])
+def test_results_stay_readable_while_the_next_ones_are_awaited(visit, service, style):
+    address = service.host_page(style=style)
+    page = visit(f"{address}?q=fees", bypass_csp=True, reduced_motion="reduce")
+    expect(titles(page)).to_have_count(2)
+    page.route("**/api/search*", lambda route: None)  # never answered
+    box(page).fill("katus")
+    expect(page.locator(".busy")).to_have_count(1)
+    assert_accessible(page)
+
+
 def test_the_page_of_its_own(visit, service):
     page = visit(f"{service.url}/widget?q=katus", bypass_csp=True, **PHONE)
     expect(titles(page)).to_have_count(5 + 3 + 2)  # with the finder's classes, and the events
