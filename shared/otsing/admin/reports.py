@@ -15,6 +15,7 @@ from otsing.linkgraph import inlinks
 from otsing.linkgraph.inlinks import Inlink
 from otsing.linkgraph.inlinks import Inlinks as Inlinks
 from otsing.model import urls as addresses
+from otsing.model.chunking import chunks
 from otsing.model.clock import DAY
 from otsing.model.errors import OtsingError
 from otsing.model.host_record import HostName
@@ -157,8 +158,7 @@ def state_of(record: UrlRecord) -> ReportedState:
 
 
 def _of(rows: Rows, wanted: list[str]) -> Iterator[UrlRecord]:
-    for start in range(0, len(wanted), _ROWS_A_READ):
-        ids = [addresses.page_id(url) for url in wanted[start : start + _ROWS_A_READ]]
+    for ids in chunks(map(addresses.page_id, wanted), _ROWS_A_READ):
         yield from rows.get_many(UrlRecord, ids).values()
 
 

@@ -11,6 +11,7 @@ from otsing.connections import Connections
 from otsing.frontier import holds, redirects, robots, seeds, withdrawals
 from otsing.frontier.seeds import Seed
 from otsing.model import urls
+from otsing.model.chunking import chunks
 from otsing.model.document import Rejection
 from otsing.model.errors import OtsingError
 from otsing.model.host_record import HostRecord
@@ -47,8 +48,8 @@ def add(connections: Connections, wanted: Sequence[str | Seed], tick: Tick = no_
     robots.expire(rows, {backfill.host for backfill in retries if backfill.host})
     tasks.send([backfill.message() for backfill in retries])
     withdrawals.watch(rows, tasks, connections.clock.now(), at_once=True)
-    for start in range(0, len(given), _AT_ONCE):
-        seeds.inject(rows, tasks, given[start : start + _AT_ONCE], crawl, connections.clock.now())
+    for some in chunks(given, _AT_ONCE):
+        seeds.inject(rows, tasks, some, crawl, connections.clock.now())
         tick()
 
 

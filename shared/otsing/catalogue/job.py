@@ -9,6 +9,7 @@ from otsing.frontier import redirects
 from otsing.index.index import PageIndex
 from otsing.model import urls
 from otsing.model.catalogue import Entry, PageEntry
+from otsing.model.chunking import chunks
 from otsing.model.clock import Deadline
 from otsing.model.messages import IndexPages
 from otsing.model.row import Row
@@ -89,8 +90,8 @@ def update(
     links = ends | {entry.url for entry in known if _destination(entry, moved) in ends}
     ids = sorted(map(urls.page_id, links))
     index.put_entries(dict.fromkeys(ids) | _public(rows, entries, moved))
-    for at in range(0, len(ids), _STEP):
-        _relist(rows, tasks, tuple(ids[at : at + _STEP]), entries)
+    for some in chunks(ids, _STEP):
+        _relist(rows, tasks, tuple(some), entries)
 
 
 def by_page(
@@ -148,7 +149,7 @@ def _changed_pages(rows: Rows, entries: Mapping[str, Entry]) -> list[tuple[str, 
     stored = rows.walk(PageEntry, PageEntry.PARTITION)
     old = {urls.page_id(each.entry.url): each.entry for each in stored}
     changed = sorted(id for id in {*old, *entries} if old.get(id) != entries.get(id))
-    return [tuple(changed[at : at + _STEP]) for at in range(0, len(changed), _STEP)]
+    return list(map(tuple, chunks(changed, _STEP)))
 
 
 def _set_to(entry: Entry | None) -> Change[PageEntry]:

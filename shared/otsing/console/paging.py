@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from flask import request
 
 from otsing.console.context import PAGE_SIZE
+from otsing.model.chunking import chunks
 
 T = TypeVar("T")
 
@@ -21,12 +22,15 @@ class ListPage(NamedTuple, Generic[T]):
 
 
 def page_of(every: Iterable[T]) -> ListPage[T]:
-    number = min(max(request.args.get("page", 1, type=int), 1), _MAX_PAGE)
-    rows = list(islice(every, (number - 1) * PAGE_SIZE, number * PAGE_SIZE + 1))
+    """A page past the end gives the last one, since a list may shrink while it is being read."""
+    wanted = min(max(request.args.get("page", 1, type=int), 1), _MAX_PAGE)
+    rest = iter(every)
+    pages = enumerate(islice(chunks(rest, PAGE_SIZE), wanted), 1)
+    number, rows = max(pages, default=(1, []))
     return ListPage(
-        rows[:PAGE_SIZE],
+        rows,
         link_with(page=number - 1) if number > 1 else None,
-        link_with(page=number + 1) if rows[PAGE_SIZE:] else None,
+        link_with(page=number + 1) if list(islice(rest, 1)) else None,
     )
 
 

@@ -11,6 +11,7 @@ from otsing.index.document import Document
 from otsing.index.index import PageIndex
 from otsing.linkgraph import log, runner
 from otsing.model import urls
+from otsing.model.chunking import chunks
 from otsing.model.clock import Deadline
 from otsing.model.document import Content, Link
 from otsing.model.errors import IndexDown, OtsingError
@@ -36,8 +37,7 @@ def scratch_index(
             connections.index.ensure()
             if collection.links:
                 _analyse_links(connections, collection)
-            for start in range(0, len(docs), _BATCH):
-                batch = docs[start : start + _BATCH]
+            for batch in chunks(docs, _BATCH):
                 _write(connections, batch, language)
                 tick(len(batch))
             connections.index.refresh()

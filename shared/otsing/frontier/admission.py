@@ -17,6 +17,7 @@ from otsing.frontier import (
 from otsing.frontier.order import LinkingPage
 from otsing.frontier.robots import RobotsFiles
 from otsing.model import media, urls
+from otsing.model.chunking import chunks
 from otsing.model.clock import HOUR, Clock
 from otsing.model.document import Link
 from otsing.model.settings import PUBLIC, Order, Settings
@@ -77,8 +78,8 @@ class Admission:
         wanted = [url for url, each in found.items() if _is_sitemap(each) or not _by_looks(url)]
         outside = scope.outside(self._rows, self._settings, wanted)  # their rows are not read
         wanted = [url for url in wanted if url not in outside]
-        for start in range(0, len(wanted), _BATCH):
-            records = self._admit({url: found[url] for url in wanted[start : start + _BATCH]})
+        for batch in chunks(wanted, _BATCH):
+            records = self._admit({url: found[url] for url in batch})
             self._seen.add(records, self._settings.crawl.order)
 
     def admit_sitemaps(self, robots_url: str, sitemaps: Sequence[str]) -> None:

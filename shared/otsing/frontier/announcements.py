@@ -11,6 +11,7 @@ from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
 
+from otsing.model.chunking import chunks
 from otsing.model.clock import DAY
 from otsing.model.host_record import HostRecord
 from otsing.model.indexnow import MAX_URLS, Announcement, Key
@@ -68,8 +69,8 @@ def receive(rows: Rows, announcement: Announcement, now: float) -> HTTPStatus:
     if not (host := rows.get(HostRecord, name)) or host.robots_only:
         return HTTPStatus.ACCEPTED
     parts = {
-        uuid.uuid4().hex[:16]: Announced(key, every[at : at + _URLS_A_PART], now)
-        for at in range(0, len(every), _URLS_A_PART)
+        uuid.uuid4().hex[:16]: Announced(key, tuple(part), now)
+        for part in chunks(every, _URLS_A_PART)
     }
     added = partial(_with_parts, key.id, tuple(parts), now)
     seen = read(rows, name)

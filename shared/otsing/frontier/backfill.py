@@ -14,6 +14,7 @@ from otsing.frontier import (
     seeds,
 )
 from otsing.frontier.records import RecordWriter
+from otsing.model.chunking import chunks
 from otsing.model.host_record import HostName
 from otsing.model.messages import Backfill, FollowLinks, IndexPages, Message, ProcessPages
 from otsing.model.settings import PUBLIC, Settings
@@ -111,7 +112,7 @@ def _needs_processing(task: Backfill, record: UrlRecord) -> bool:
 
 
 def _following(task: Backfill, ids: list[str]) -> list[Message]:
-    parts = (ids[at : at + _PAGES_TO_FOLLOW] for at in range(0, len(ids), _PAGES_TO_FOLLOW))
+    parts = chunks(ids, _PAGES_TO_FOLLOW)
     return [FollowLinks(pages=tuple(part), hosts=task.linked_hosts).message() for part in parts]
 
 

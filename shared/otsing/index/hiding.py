@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from otsing.index import fields
+from otsing.model.chunking import chunks
 from otsing.model.gate import Gate
 from otsing.model.settings import PUBLIC, Login
 
@@ -33,8 +34,7 @@ def _rules(gate: Gate) -> Iterator[Rule]:
         (fields.DRAWN_FROM, [*gate.blocked_urls, *gate.blocks.sites]),
         (fields.SITE, sorted(gate.blocks.sites)),
     ):
-        for start in range(0, len(blocked), _TERMS_A_RULE):
-            yield Rule({"terms": {field: blocked[start : start + _TERMS_A_RULE]}})
+        yield from (Rule({"terms": {field: some}}) for some in chunks(blocked, _TERMS_A_RULE))
     for field in _ADDRESSES:
         yield from (Rule({"prefix": {field: prefix}}) for prefix in gate.blocked_prefixes)
         for login in gate.logins:

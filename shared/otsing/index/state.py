@@ -11,6 +11,7 @@ from otsing.index import fields, hiding, languages, mapping
 from otsing.index.aliases import AliasLayout
 from otsing.index.hiding import Rule
 from otsing.index.reader import IndexReader, Json
+from otsing.model.chunking import chunks
 from otsing.model.errors import IndexDown, NewerFormat
 from otsing.model.gate import Gate
 
@@ -111,7 +112,7 @@ def _facts(
         moment = {comparison: int(now * 1000), "format": "epoch_millis"}
         return {"range": {fields.EXPIRES: moment}}
 
-    chunks = [rules[at : at + _RULES_A_SEARCH] for at in range(0, len(rules), _RULES_A_SEARCH)]
+    batches = list(chunks(rules, _RULES_A_SEARCH))
     has_entry = {"exists": {"field": fields.CATEGORY}}
     searches = [
         _counting({"match_all": {}}, {"terms": {"field": fields.SITE, "size": 2}}),
@@ -120,7 +121,7 @@ def _facts(
         _counting(expiring("lte"), {"max": {"field": fields.EXPIRES}}),
         _counting(expiring("gt"), {"min": {"field": fields.EXPIRES}}),
         _counting(has_entry, {"sum": {"field": fields.TIE_BREAKER}}),
-        *map(_covered, chunks),
+        *map(_covered, batches),
     ]
     answers = reader.msearch([(name, each) for each in searches])
     every, traits, by_language, expired, expiring_later, listed, *covered = answers
@@ -139,8 +140,8 @@ def _facts(
         languages=_counts(by_language),
         rules=tuple(
             rule
-            for chunk, answer in zip(chunks, covered, strict=True)
-            for rule, bucket in zip(chunk, _aggregated(answer).get("buckets", ()), strict=False)
+            for batch, answer in zip(batches, covered, strict=True)
+            for rule, bucket in zip(batch, _aggregated(answer).get("buckets", ()), strict=False)
             if bucket["doc_count"]
         ),
         last_expiry=None if last is None else int(last),

@@ -8,6 +8,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from otsing.model.chunking import chunks
+
 PAGES_PER_MESSAGE = 25
 
 
@@ -53,9 +55,7 @@ class _PagesTask(_Body):
     def messages(
         cls, ids: Iterable[str], delay: float = 0.0, size: int = PAGES_PER_MESSAGE
     ) -> list[Message]:
-        pages = tuple(ids)
-        starts = range(0, len(pages), size)
-        return [cls(pages=pages[at : at + size]).message(delay) for at in starts]
+        return [cls(pages=tuple(pages)).message(delay) for pages in chunks(ids, size)]
 
 
 class ProcessPages(_PagesTask):
