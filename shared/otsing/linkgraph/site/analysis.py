@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from otsing.linkgraph.site import affixes, deploys, editions, kinds, marks
 from otsing.linkgraph.site.page import Menu, Page
 from otsing.model import urls
+from otsing.model.copying import replace
 from otsing.model.signals import Anchor, PageKind, Signals
 
 _POST_CLICKS = 3

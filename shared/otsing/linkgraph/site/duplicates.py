@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 
 from otsing.linkgraph.site import marks, sketches
 from otsing.linkgraph.site.page import Page
 from otsing.model import urls
+from otsing.model.copying import replace
 from otsing.model.signals import MAX_CLICKS, Group, PageKind, Signals
 
 _NEAR = 0.9  # the similarity of near-copies
