@@ -21,6 +21,7 @@ _LINEAR = 1.25  # the most that the time for a link may grow
 # Not `otsing rank`, which would go on to look for these pages in the page store.
 _JOB = """
 import json, pathlib, sys
+import otsing_functions  # sets the garbage collector as every entry point does
 from otsing.linkgraph import job, runner
 from otsing.connections import embedded
 from otsing.model.clock import Clock, Deadline
