@@ -121,6 +121,8 @@ def configure(installed: Installed, home: Path, port: int) -> None:
         "transport.port": 0,
         "path.data": str(home / "data"),
         "path.logs": str(home / "logs"),
+        # By default the clock is read five times a second, and a search overruns its deadline.
+        "thread_pool.estimated_time_interval": "0ms",
         # In bytes: the default percentages lock the index on a large disk that has room.
         f"{watermark}.low": "300mb",
         f"{watermark}.high": f"{LEAST_FREE_BYTES}b",

@@ -11,7 +11,7 @@ DEADLINE_MS = 400  # OpenSearch may take as long again to notice that it has pas
 # No query is slow on so few pages. A server that has just started is, and is worth waiting for.
 _SMALL_INDEX, _DEADLINE_IF_SMALL_MS = 20_000, 3000
 _FEW_MATCHES = 2000
-_TICK_MS = 200  # OpenSearch reads its clock only so often
+_TICK_MS = 200  # a server with default settings, as on AWS, reads its clock only so often
 
 
 class Session:
