@@ -9,12 +9,18 @@ import click
 received = False
 
 
+class _Terminated(KeyboardInterrupt):
+    """Under `python -m`, a plain one that leaves an `exec` makes the process die of SIGINT at its
+    end, even if it was caught. Importing a dataclass runs `exec`.
+    """
+
+
 def listen() -> None:
     def interrupt(number: int, frame: object) -> None:
         global received
         if not received:  # a second one would cut the ending short
             received = True
-            raise KeyboardInterrupt
+            raise _Terminated
 
     signal.signal(signal.SIGTERM, interrupt)
 
