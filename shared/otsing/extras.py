@@ -100,7 +100,7 @@ def from_conda(
 
     import rattler
 
-    target = rattler.Platform(platform) if platform else rattler.Platform.current()
+    target = rattler.Subdir(platform) if platform else rattler.Subdir.current()
 
     async def install(cache: Path) -> None:
         build = rattler.BuildString("0")
