@@ -4,6 +4,8 @@ import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 import psutil
@@ -46,9 +48,11 @@ def test_a_busy_site_gets_another_process_which_ends_with_it(otsing):
     otsing("crawl", A)
     with serving(otsing, "serve") as (site, process), ThreadPoolExecutor(16) as visitors:
         command = psutil.Process(process.pid)
+        # Each is new, since answers from the cache do not keep a process busy.
+        queries = (f"shared+-absent{number}" for number in count())
 
         def another_answers():
-            assert set(visitors.map(lambda _: total(site, "shared"), range(64))) == {2}
+            assert set(visitors.map(partial(total, site), islice(queries, 64))) == {2}
             return any(len(each.net_connections()) > 1 for each in command.children())
 
         assert not command.children()
